@@ -1,0 +1,129 @@
+#!/bin/sh
+# Installs the pinned programs that the tests run into .tools/.
+#
+#   scripts/install-tools.sh        Terraform, OpenTofu, gcloud and the providers
+#   scripts/install-tools.sh lint   golangci-lint
+#
+# With micromamba they come from conda-forge. Without it, the programs on PATH
+# are linked and Terraform downloads the providers.
+set -eu
+
+TERRAFORM=1.15.5
+OPENTOFU=1.11.5
+GCLOUD=588.0.0
+PROVIDERS="3.51.0 3.90.0 4.84.0 5.42.0 6.49.2 7.33.0"
+GOLANGCI_LINT=2.12.2
+
+cd "$(dirname "$0")/.."
+[ -d .tools ] || mkdir .tools
+tools=$(cd .tools && pwd -P)
+
+have() { command -v "$1" >/dev/null 2>&1; }
+
+die() {
+	echo "install-tools: $*" >&2
+	exit 1
+}
+
+# conda PREFIX ARG... installs packages into a new or an existing prefix.
+conda() {
+	prefix=$1
+	shift
+	verb=create
+	[ ! -d "$prefix/conda-meta" ] || verb=install
+	echo "install-tools: installing $*" >&2
+	micromamba "$verb" --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+}
+
+# installed PREFIX NAME VERSION
+installed() {
+	set -- "$1/conda-meta/$2-$3"-*.json
+	[ -f "$1" ]
+}
+
+# link_from_path PROGRAM DESCRIPTION
+link_from_path() {
+	[ ! -x "$tools/cli/bin/$1" ] || return 0
+	have "$1" || die "$1 is not on PATH: install $2, or install micromamba and run this again"
+	mkdir -p "$tools/cli/bin"
+	ln -sf "$(command -v "$1")" "$tools/cli/bin/$1"
+}
+
+install_programs() {
+	if ! have micromamba; then
+		link_from_path terraform "Terraform $TERRAFORM"
+		link_from_path tofu "OpenTofu $OPENTOFU"
+		link_from_path gcloud "the Google Cloud CLI $GCLOUD"
+	elif ! { installed "$tools/cli" terraform $TERRAFORM &&
+		installed "$tools/cli" opentofu $OPENTOFU &&
+		installed "$tools/cli" google-cloud-sdk $GCLOUD; }; then
+		conda "$tools/cli" terraform=$TERRAFORM opentofu=$OPENTOFU google-cloud-sdk=$GCLOUD
+	fi
+}
+
+provider_binary() {
+	[ ! -d "$tools/p$1" ] || find "$tools/p$1" -type f -name "terraform-provider-google_v$1*" | head -n 1
+}
+
+download_provider() {
+	if have micromamba; then
+		conda "$tools/p$1" --no-deps "terraform-provider-google=$1"
+		return
+	fi
+	have unzip || die "unzip is not on PATH: install it and run this again"
+	echo "install-tools: downloading the Google provider $1" >&2
+	mkdir -p "$tools/p$1"
+	cat >"$tools/p$1/main.tf" <<HCL
+terraform {
+  required_providers {
+    google = { source = "hashicorp/google", version = "$1" }
+  }
+}
+HCL
+	"$tools/cli/bin/terraform" -chdir="$tools/p$1" providers mirror zip >/dev/null ||
+		die "could not download the Google provider $1: install micromamba and run this again"
+	find "$tools/p$1/zip" -name '*.zip' -exec unzip -oq {} -d "$tools/p$1/bin" \;
+	rm -r "$tools/p$1/zip"
+}
+
+# Terraform hashes a provider's whole package on every command. The mirror
+# therefore holds a two-line launcher in place of the 180 MB program.
+mirror_provider() {
+	[ -n "$(provider_binary "$1")" ] || download_provider "$1"
+	binary=$(provider_binary "$1")
+	[ -n "$binary" ] || die "the package of the Google provider $1 holds no program"
+	quoted=$(printf '%s' "$binary" | sed "s/'/'\\\\''/g")
+	for registry in registry.terraform.io registry.opentofu.org; do
+		dir=$tools/mirror/$registry/hashicorp/google/$1/$platform
+		mkdir -p "$dir"
+		printf "#!/bin/sh\nexec '%s' \"\$@\"\n" "$quoted" >"$dir/terraform-provider-google_v$1"
+		chmod +x "$dir/terraform-provider-google_v$1"
+	done
+}
+
+install_test_tools() {
+	pins="$tools $TERRAFORM $OPENTOFU $GCLOUD $PROVIDERS"
+	[ "$(cat "$tools/installed" 2>/dev/null)" != "$pins" ] || return 0
+	install_programs
+	platform=$(go env GOHOSTOS)_$(go env GOHOSTARCH)
+	for version in $PROVIDERS; do
+		mirror_provider "$version"
+	done
+	echo "$pins" >"$tools/installed"
+}
+
+install_linter() {
+	[ "$(cat "$tools/lint/installed" 2>/dev/null)" != $GOLANGCI_LINT ] || return 0
+	if have micromamba; then
+		conda "$tools/lint" --no-deps golangci-lint=$GOLANGCI_LINT
+	else
+		GOBIN=$tools/lint/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$GOLANGCI_LINT
+	fi
+	echo $GOLANGCI_LINT >"$tools/lint/installed"
+}
+
+case ${1:-test} in
+test) install_test_tools ;;
+lint) install_linter ;;
+*) die "unknown argument $1: give none, or lint" ;;
+esac
