@@ -1,0 +1,172 @@
+// Package cloud indexes the live objects that were read, and knows what was
+// not, so that absence is never mistaken for deletion.
+package cloud
+
+import (
+	"slices"
+	"sync"
+
+	"gcedrift/internal/value"
+)
+
+// Collections that are not lists of a project's resources.
+const (
+	// Project holds one object a project, with the id projects/P.
+	Project = "project"
+	// GroupMembers holds {"instances": [links]} under an instance group's id.
+	GroupMembers = "instanceGroupMembers"
+	// ImageFamilies holds the newest image under projects/P/global/images/family/F.
+	ImageFamilies = "imageFamilies"
+	// Operations holds Compute's recent operations.
+	Operations = "operations"
+)
+
+// Object is a live object as the API describes it.
+type Object struct {
+	ID  string
+	API value.Value
+}
+
+// Scope is a collection of a project, at one location or, with none, at all.
+type Scope struct{ Project, Collection, Location string }
+
+// Index is safe for concurrent use. The zero Index has read nothing.
+type Index struct {
+	// Lookup, if set, reads and adds an object of GroupMembers or
+	// ImageFamilies when it is first asked for. It may be asked again.
+	Lookup func(collection, id string)
+
+	mu sync.RWMutex
+	// Objects stay encoded until asked for: an estate's would fill the memory.
+	objects map[string]map[string][]byte
+	read    map[Scope]bool
+	gaps    map[Scope]bool
+	derived sync.Map
+}
+
+// Add records an object as the API's JSON.
+func (x *Index) Add(collection, id string, json []byte) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.objects == nil {
+		x.objects = map[string]map[string][]byte{}
+	}
+	if x.objects[collection] == nil {
+		x.objects[collection] = map[string][]byte{}
+	}
+	x.objects[collection][id] = json
+}
+
+// MarkRead records that a scope was listed.
+func (x *Index) MarkRead(scope Scope) { x.mark(&x.read, scope) }
+
+// MarkGap records that a listing lacks a scope.
+func (x *Index) MarkGap(scope Scope) { x.mark(&x.gaps, scope) }
+
+func (x *Index) mark(set *map[Scope]bool, scope Scope) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if *set == nil {
+		*set = map[Scope]bool{}
+	}
+	(*set)[scope] = true
+}
+
+// Get is the object at an id or link of a listed collection, or null.
+func (x *Index) Get(link string) value.Value {
+	return x.In(CollectionOf(link), Relative(link))
+}
+
+// CollectionOf is the collection that lists an id or link.
+func CollectionOf(link string) string {
+	id := ParseID(link)
+	if id.Project != "" && id.Scope == "" {
+		return Project
+	}
+	return id.Collection
+}
+
+// In is the object of a collection with that id, or null.
+func (x *Index) In(collection, id string) value.Value {
+	json := x.encoded(collection, id)
+	if json == nil && x.Lookup != nil && (collection == GroupMembers || collection == ImageFamilies) {
+		x.Lookup(collection, id)
+		json = x.encoded(collection, id)
+	}
+	if json == nil {
+		return value.Null
+	}
+	object, _ := value.FromJSON(json) // It was valid JSON when it was listed.
+	return object
+}
+
+// Has reports whether an id or link is live, without decoding it.
+func (x *Index) Has(link string) bool { return x.encoded(CollectionOf(link), Relative(link)) != nil }
+
+func (x *Index) encoded(collection, id string) []byte {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return x.objects[collection][id]
+}
+
+// IDs lists a collection across every project, sorted.
+func (x *Index) IDs(collection string) []string {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	ids := make([]string, 0, len(x.objects[collection]))
+	for id := range x.objects[collection] {
+		ids = append(ids, id)
+	}
+	slices.Sort(ids)
+	return ids
+}
+
+// Covers reports whether the place of an id was read, so that an object
+// missing from it does not exist.
+func (x *Index) Covers(link string) bool {
+	id := ParseID(link)
+	everywhere := Scope{Project: id.Project, Collection: CollectionOf(link)}
+	here := everywhere
+	here.Location = id.Location()
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	return (x.read[everywhere] || x.read[here]) && !x.gaps[everywhere] && !x.gaps[here]
+}
+
+// CoversAll reports whether a collection was read everywhere in a project, and
+// has a gap in none, so that a moved object cannot be hiding.
+func (x *Index) CoversAll(project, collection string) bool {
+	x.mu.RLock()
+	defer x.mu.RUnlock()
+	for gap := range x.gaps {
+		if gap.Collection == collection {
+			return false
+		}
+	}
+	return x.read[Scope{Project: project, Collection: collection}]
+}
+
+// Derived caches something worked out from the whole index, such as a reverse
+// lookup, so that asking once per object stays linear.
+type Derived[T any] struct {
+	Build func(*Index) T
+}
+
+type derivedKey struct {
+	derived any
+	size    int
+}
+
+// Of is the value for an index; it is built again after objects are added.
+func (d *Derived[T]) Of(x *Index) T {
+	x.mu.RLock()
+	key := derivedKey{derived: d}
+	for collection, objects := range x.objects {
+		if collection != GroupMembers && collection != ImageFamilies {
+			key.size += len(objects)
+		}
+	}
+	x.mu.RUnlock()
+	build, _ := x.derived.LoadOrStore(key, sync.OnceValue(func() T { return d.Build(x) }))
+	return build.(func() T)()
+}

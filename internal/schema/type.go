@@ -1,0 +1,222 @@
+// Package schema is the vocabulary in which package gce describes resource
+// types, and the provider's refresh as those descriptions drive it.
+package schema
+
+import (
+	"strings"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/value"
+)
+
+// Type is how one release of the provider treats a resource type.
+type Type struct {
+	Name string
+	// Noun is what a sentence calls the object.
+	Noun string
+	// Collection and Scope ("zones", "regions" or "global") place the object in
+	// the API. A Part has those of its owner.
+	Collection, Scope string
+	// Joins are further collections that reading the object needs.
+	Joins []string
+	// Part is set for a type that stands for part of another object.
+	Part *Part
+	// Fields leave out project, zone, region and name, which ForRelease adds
+	// unless the type is a Part.
+	Fields []Field
+	// NotCompared gives the reason for each configurable attribute that Fields
+	// lack, by dotted path without indexes.
+	NotCompared map[string]string
+
+	// NumericID is the state attribute that tells one incarnation from the next.
+	NumericID string
+	// Gone reports that the provider would not recognise the live object as the
+	// one in state, although its name is the same.
+	Gone func(Source) bool
+	// Identity is set for a type whose objects are looked for when they move.
+	Identity *Identity
+	// NoImport marks a type without an importer.
+	NoImport bool
+
+	// Precious marks VMs and disks: destroying one is never a harmless edit.
+	Precious bool
+	// AtRisk names the data that is lost when the object is destroyed.
+	AtRisk func(cloud.Object) []string
+	// Broken tells of a live fault that no plan shows, and of its repair.
+	Broken func(Change) *Fault
+	// Foreign reports that an untracked object belongs to something else.
+	Foreign func(cloud.Object, *cloud.Index) bool
+	// Unlisted types are never proposed for untracked objects, because another
+	// type describes the same objects.
+	Unlisted bool
+}
+
+// Fault is something wrong with a live object.
+type Fault struct {
+	Summary, Effect string
+	Repair          Advice
+}
+
+// Part describes attachments, memberships and the like.
+type Part struct {
+	// ID makes the import id from state or configuration, or "" if it cannot.
+	ID func(attrs value.Value, defaults Place) string
+	// Owner is the id of the object that holds the part with this id.
+	Owner func(id string) string
+	// List finds the parts of an owner. Fields read from the objects it makes.
+	List func(owner cloud.Object, live *cloud.Index) []cloud.Object
+	// Follow is a part's id once the objects it names have moved.
+	Follow func(id string, attrs value.Value, moved func(id string) string) string
+	// Contests is the owner's field that lists the same parts, and Member this
+	// type's field that names the same object as an entry of that list.
+	Contests, Member string
+}
+
+// Identity is how an object is recognised under another id.
+type Identity struct {
+	// Recorded and Observed give the traits of an object as Terraform knew it,
+	// and of a live one. A shared Key is evidence that they are the same.
+	Recorded func(id string, attrs value.Value) []Trait
+	Observed func(cloud.Object, *cloud.Index) []Trait
+	// Shape lists the dotted paths of attributes that a move normally keeps.
+	Shape []string
+	// Carries pairs what the object held with what its successor holds instead.
+	Carries func(attrs value.Value, successor cloud.Object) map[string]string
+}
+
+// Trait is a mark of identity. Weight and Says are those of the observed one.
+type Trait struct {
+	Key    string
+	Weight int
+	Says   string
+}
+
+// Weights of evidence. A match needs Convincing in all.
+const (
+	Proof      = 100
+	Convincing = 50
+	Strong     = 30
+	Hint       = 20
+)
+
+// Place is the provider's default project, region and zone.
+type Place struct{ Project, Region, Zone string }
+
+// ScopeAttribute is "zone", "region" or "".
+func (t *Type) ScopeAttribute() string {
+	if t.Scope == "global" {
+		return ""
+	}
+	return strings.TrimSuffix(t.Scope, "s")
+}
+
+// ID is the id that state or configuration gives an object, or "" if unknown.
+func (t *Type) ID(attrs value.Value, defaults Place) string {
+	if t.Part != nil {
+		return t.Part.ID(attrs, defaults)
+	}
+	return defaults.ID(attrs, t.Scope, t.Collection, attrs.Attr("name"))
+}
+
+// ID places a name by the project, zone or region in attrs, else by p. A name
+// that is a link places itself. The result is "" if any part is unknown.
+func (p Place) ID(attrs value.Value, scope, collection string, name value.Value) string {
+	if id := cloud.ParseID(name.Text()); id.Name != "" {
+		return id.String()
+	}
+	or := func(attribute, fallback string) string {
+		if given := attrs.Attr(attribute); !given.IsEmpty() {
+			return cloud.Name(given.Text())
+		}
+		return fallback
+	}
+	id := cloud.ID{Project: or("project", p.Project), Scope: scope, Collection: collection, Name: cloud.Name(name.Text())}
+	switch scope {
+	case "zones":
+		id.Place = or("zone", p.Zone)
+	case "regions":
+		id.Place = or("region", p.Region)
+	}
+	if id.Project == "" || id.Name == "" || (id.Place == "" && scope != "global") {
+		return ""
+	}
+	return id.String()
+}
+
+// Owner is the id of the API object that is, or holds, the object with this id.
+func (t *Type) Owner(id string) string {
+	if t.Part != nil {
+		return t.Part.Owner(id)
+	}
+	return id
+}
+
+// Find is the live object with this id; its API is null if there is none.
+func (t *Type) Find(id string, live *cloud.Index) cloud.Object {
+	owner := cloud.Object{ID: t.Owner(id), API: live.Get(t.Owner(id))}
+	if t.Part == nil {
+		return owner
+	}
+	if !owner.API.IsNull() {
+		for _, part := range t.Part.List(owner, live) {
+			if part.ID == id {
+				return part
+			}
+		}
+	}
+	return cloud.Object{ID: id}
+}
+
+// ForRelease completes a description: it adds the fields that place an object,
+// fills in API names, and drops the fields that the release does not have.
+func (t Type) ForRelease(v Version) *Type {
+	if t.Part == nil {
+		t.Fields = append(t.placeFields(), t.Fields...)
+	}
+	t.Fields = fieldsOfRelease(t.Fields, v)
+	return &t
+}
+
+// placeFields are those the type's own table lacks.
+func (t *Type) placeFields() []Field {
+	fromID := func(part func(cloud.ID) string) func(Source) value.Value {
+		return func(s Source) value.Value { return value.String(part(cloud.ParseID(s.Object.ID))) }
+	}
+	sameName := func(config, state string) bool { return cloud.Name(config) == cloud.Name(state) }
+	var fields []Field
+	for _, field := range []Field{
+		{Name: "name", Required: true, Action: Replace},
+		{Name: "project", Computed: true, Action: Replace, Same: sameName, Read: fromID(func(id cloud.ID) string { return id.Project })},
+		{Name: t.ScopeAttribute(), Computed: true, Action: Replace, Same: sameName, Declare: Always, Read: fromID(func(id cloud.ID) string { return id.Place })},
+		{Name: "id", Output: true, Unreported: true, Read: fromID(cloud.ID.String)},
+		{Name: "self_link", Output: true, Unreported: true, Read: fromID(func(id cloud.ID) string { return cloud.Link(id.String()) })},
+	} {
+		if field.Name != "" && Find(t.Fields, field.Name) == nil {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+func fieldsOfRelease(fields []Field, v Version) []Field {
+	var kept []Field
+	for _, field := range fields {
+		if field.Since != "" && v.Before(field.Since) {
+			continue
+		}
+		if field.API == "" {
+			field.API = camelCase(field.Name)
+		}
+		field.Fields = fieldsOfRelease(field.Fields, v)
+		kept = append(kept, field)
+	}
+	return kept
+}
+
+func camelCase(name string) string {
+	words := strings.Split(name, "_")
+	for i, word := range words[1:] {
+		words[i+1] = strings.ToUpper(word[:1]) + word[1:]
+	}
+	return strings.Join(words, "")
+}

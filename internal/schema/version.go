@@ -1,0 +1,28 @@
+package schema
+
+import "github.com/hashicorp/go-version"
+
+// Version is a release of the Google provider. The zero Version is the newest.
+type Version struct{ release *version.Version }
+
+// ParseVersion reads a version as a lock file gives it.
+func ParseVersion(text string) (Version, error) {
+	release, err := version.NewVersion(text)
+	return Version{release}, err
+}
+
+// Before reports whether v is older than a release such as "5.12".
+func (v Version) Before(release string) bool {
+	return v.release != nil && v.release.LessThan(version.Must(version.NewVersion(release)))
+}
+
+// Since reports whether v is that release or a later one.
+func (v Version) Since(release string) bool { return !v.Before(release) }
+
+// ReplacesBefore is the action of a field that became updatable in a release.
+func (v Version) ReplacesBefore(release string, later Action) Action {
+	if v.Before(release) {
+		return Replace
+	}
+	return later
+}

@@ -1,0 +1,47 @@
+package reconcile
+
+// Adoption is the edits and state commands that make Terraform accept the live
+// objects. Making one changes nothing. Its JSON form is what adopt prints.
+type Adoption struct {
+	FormatVersion string `json:"format_version"`
+	Root          string `json:"root"`
+	Workspace     string `json:"workspace"`
+	// Complete is false when something could not be read; Errors says what.
+	Complete bool  `json:"complete"`
+	Fixes    []Fix `json:"fixes"`
+	// Refusals are left for a person.
+	Refusals []Refusal  `json:"refusals"`
+	Files    []FileDiff `json:"files"`
+	// DiffBase is the folder, relative to the working directory, that the
+	// paths in the diffs start from.
+	DiffBase string `json:"diff_base"`
+	// Commands are shell lines to run, in order, once the files are edited.
+	Commands []string  `json:"commands"`
+	Warnings []Advice  `json:"warnings"`
+	Errors   []Problem `json:"errors"`
+}
+
+// Fix is a finding that the adoption settles.
+type Fix struct {
+	Finding Finding `json:"finding"`
+	// Steps explain each edit, as a chain from the argument to its text, and
+	// each change to the state.
+	Steps []string `json:"steps"`
+	// Remains says what the next plan will still do, if anything.
+	Remains string `json:"remains,omitempty"`
+}
+
+// Refusal is a finding that the adoption leaves alone.
+type Refusal struct {
+	Finding Finding  `json:"finding"`
+	Reason  string   `json:"reason"`
+	Advice  []Advice `json:"advice"`
+}
+
+// FileDiff is the edit of one file as a unified diff.
+type FileDiff struct {
+	Path string `json:"path"`
+	Diff string `json:"diff"`
+	// Masked means that secrets are hidden, so that Diff is no valid patch.
+	Masked bool `json:"masked"`
+}

@@ -1,0 +1,13 @@
+// Package reconcile compares a Terraform configuration, its state and the live
+// Compute Engine inventory, and works out how to adopt the differences.
+//
+//	report, err := reconcile.Scan(ctx, reconcile.Options{Dirs: []string{"infra"}})
+//	if err != nil {
+//		return err
+//	}
+//	for _, finding := range report.Findings {
+//		fmt.Println(finding.Severity, finding.Summary)
+//	}
+//
+// Nothing in this package writes to the cloud.
+package reconcile

@@ -1,0 +1,170 @@
+package reconcile
+
+import (
+	"encoding/json"
+	"slices"
+	"time"
+)
+
+const formatVersion = "1"
+
+// Report is the result of a scan. Its JSON form is what --format json prints.
+type Report struct {
+	FormatVersion string `json:"format_version"`
+	// Complete is false when something could not be read; Errors says what.
+	Complete bool   `json:"complete"`
+	Roots    []Root `json:"roots"`
+	// Findings are in a stable order, worst first.
+	Findings   []Finding    `json:"findings"`
+	NotChecked []NotChecked `json:"not_checked"`
+	Errors     []Problem    `json:"errors"`
+	// Ignored are the findings that a rule in a settings file set aside.
+	Ignored []Finding `json:"ignored,omitempty"`
+	// Resolved are the findings of the baseline that are gone.
+	Resolved []Finding `json:"resolved,omitempty"`
+}
+
+// Root is one workspace of one root module.
+type Root struct {
+	Dir             string `json:"dir"`
+	Workspace       string `json:"workspace"`
+	ProviderVersion string `json:"provider_version"`
+	// Compared counts its resource instances that were compared.
+	Compared int `json:"compared"`
+}
+
+// Finding is one object whose configuration, state and live values disagree.
+// It holds no secret.
+type Finding struct {
+	// ID is stable across runs.
+	ID        string `json:"id"`
+	Root      string `json:"root"`
+	Workspace string `json:"workspace"`
+	// Address is nil for an object that no configuration declares.
+	Address *string `json:"address"`
+	Type    string  `json:"type"`
+	// Object is the id of the live object, or of the missing one.
+	Object string `json:"object"`
+	// FormerObject is where Terraform looks for an object that has moved.
+	FormerObject string `json:"former_object,omitempty"`
+	Project      string `json:"project"`
+	// Place is the object's zone or region, or "global".
+	Place      string      `json:"place"`
+	Kind       Kind        `json:"kind"`
+	Plan       Action      `json:"plan"`
+	Severity   Severity    `json:"severity"`
+	Attributes []Attribute `json:"attributes"`
+	// Location is nil when the configuration has no block for the object.
+	Location *Location `json:"location"`
+	// Summary says what happened, and Effect what the next apply would do.
+	Summary string `json:"summary"`
+	Effect  string `json:"effect"`
+	// AtRisk names the data that the next apply would destroy.
+	AtRisk []string `json:"at_risk,omitempty"`
+	// Evidence says why a live object is, or is not, taken for this one.
+	Evidence []string          `json:"evidence,omitempty"`
+	Advice   []Advice          `json:"advice,omitempty"`
+	Labels   map[string]string `json:"labels,omitempty"`
+	// History is nil when Compute's operations could not be looked up, and
+	// empty when Compute no longer has one for the object.
+	History []Operation `json:"history,omitzero"`
+	// Diff is the edit that adopts the finding, when Options.Diffs asks for it.
+	Diff string `json:"diff,omitempty"`
+	// Baseline is "new" or "lasting" in a scan against a baseline.
+	Baseline string `json:"baseline,omitempty"`
+	// IgnoredBecause is the reason of the rule that set the finding aside.
+	IgnoredBecause string `json:"ignored_because,omitempty"`
+}
+
+// Attribute is one attribute's three values. Null means not set. The strings
+// "(sensitive)", "(known after apply)" and "(unknown)" stand in for values.
+type Attribute struct {
+	Path   string          `json:"path"`
+	Config json.RawMessage `json:"config"`
+	State  json.RawMessage `json:"state"`
+	Live   json.RawMessage `json:"live"`
+	// Plan is what this attribute alone makes the next apply do.
+	Plan Action `json:"plan"`
+}
+
+// Location is a line of a file, whose path is relative to the working directory.
+type Location struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+}
+
+// Advice is something for a person to know or do. Commands are shell lines.
+type Advice struct {
+	Text     string   `json:"text"`
+	Commands []string `json:"commands,omitempty"`
+}
+
+// Operation is an entry of Compute's operations list.
+type Operation struct {
+	User string    `json:"user"`
+	Type string    `json:"type"`
+	Time time.Time `json:"time"`
+}
+
+// NotChecked is a type, an attribute of a type, or an address that was not compared.
+type NotChecked struct {
+	Root      string `json:"root"`
+	Workspace string `json:"workspace"`
+	Type      string `json:"type,omitempty"`
+	Address   string `json:"address,omitempty"`
+	Attribute string `json:"attribute,omitempty"`
+	Reason    string `json:"reason"`
+}
+
+// Problem is something that could not be read.
+type Problem struct {
+	Root      string `json:"root,omitempty"`
+	Workspace string `json:"workspace,omitempty"`
+	Message   string `json:"message"`
+}
+
+// Kind is what happened to an object.
+type Kind string
+
+// The kinds of finding.
+const (
+	KindChanged   Kind = "changed"
+	KindRecreated Kind = "recreated"
+	KindMoved     Kind = "moved"
+	KindRenamed   Kind = "renamed"
+	KindDeleted   Kind = "deleted"
+	KindPending   Kind = "pending"
+	KindHazard    Kind = "hazard"
+	KindConflict  Kind = "conflict"
+	KindUnmanaged Kind = "unmanaged"
+)
+
+// Action is what the next apply would do to an object.
+type Action string
+
+// The actions of a plan.
+const (
+	ActionNone           Action = "none"
+	ActionUpdate         Action = "update"
+	ActionUpdateWithStop Action = "update-with-stop"
+	ActionCreate         Action = "create"
+	ActionReplace        Action = "replace"
+	ActionDelete         Action = "delete"
+	ActionUnknown        Action = "unknown"
+)
+
+// Severity is how much harm the next apply would do.
+type Severity string
+
+// The severities, least first. Only SeverityInfo needs no attention.
+const (
+	SeverityInfo     Severity = "info"
+	SeverityChange   Severity = "change"
+	SeverityOutage   Severity = "outage"
+	SeverityDataLoss Severity = "data-loss"
+)
+
+// Rank orders severities from 0 for SeverityInfo. It is -1 for other text.
+func (s Severity) Rank() int {
+	return slices.Index([]Severity{SeverityInfo, SeverityChange, SeverityOutage, SeverityDataLoss}, s)
+}
