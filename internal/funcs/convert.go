@@ -1,0 +1,56 @@
+package funcs
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2/ext/customdecode"
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+)
+
+func converter(want cty.Type) function.Function {
+	to := convertTo(want)
+	return define(want, func(args []cty.Value) (cty.Value, error) { return to(args[0]) }, anything("v"))
+}
+
+func convertTo(want cty.Type) func(cty.Value) (cty.Value, error) {
+	return func(value cty.Value) (cty.Value, error) {
+		result, err := convert.Convert(asCollection(value, want), want)
+		if err != nil {
+			// The library's message could quote a secret.
+			return cty.NilVal, fmt.Errorf("cannot convert this %s to %s", value.Type().FriendlyName(), want.FriendlyNameForConstraint())
+		}
+		return result, nil
+	}
+}
+
+// asCollection turns a tuple or object whose elements share a type into a list
+// or map. cty would find that type by comparing every pair of elements.
+func asCollection(value cty.Value, want cty.Type) cty.Value {
+	ty := value.Type()
+	toList := ty.IsTupleType() && (want.IsListType() || want.IsSetType())
+	toMap := ty.IsObjectType() && want.IsMapType()
+	if !toList && !toMap || value.IsMarked() || !value.IsKnown() || value.IsNull() || value.LengthInt() == 0 {
+		return value
+	}
+	elements := value.AsValueSlice()
+	for _, element := range elements {
+		if element.Type().HasDynamicTypes() || !element.Type().Equals(elements[0].Type()) {
+			return value
+		}
+	}
+	if toMap {
+		return cty.MapVal(value.AsValueMap())
+	}
+	return cty.ListVal(elements)
+}
+
+func convertToConstraint(args []cty.Value) (cty.Value, error) {
+	want, diags := typeexpr.TypeConstraint(customdecode.ExpressionFromVal(args[1]))
+	if diags.HasErrors() {
+		return cty.NilVal, function.NewArgError(1, diags)
+	}
+	return convertTo(want)(args[0])
+}

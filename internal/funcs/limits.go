@@ -1,0 +1,117 @@
+package funcs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"go.yaml.in/yaml/v3"
+)
+
+const (
+	maxBytes         = 256 << 20
+	maxNesting       = 200
+	maxYAMLValues    = 5_000_000 // with aliases expanded
+	maxOperators     = 10_000    // in one ${...} of a template
+	maxTemplateDepth = 32
+)
+
+// errLimit marks a refusal that Terraform would not make, which try and can
+// must therefore not hide.
+var errLimit = errors.New("over the limit")
+
+var (
+	errTooLarge = fmt.Errorf("%w of %d MiB", errLimit, maxBytes>>20)
+	errTooDeep  = fmt.Errorf("%w of %d levels of nesting", errLimit, maxNesting)
+)
+
+// The checks below leave syntax errors to the real decoder.
+
+func checkJSON(text string) error {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	depth := 0
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		switch token {
+		case json.Delim('{'), json.Delim('['):
+			depth++
+		case json.Delim('}'), json.Delim(']'):
+			depth--
+		}
+		if depth > maxNesting {
+			return errTooDeep
+		}
+	}
+	return nil
+}
+
+func checkYAML(text string) error {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &document); err != nil && strings.Contains(err.Error(), "exceeded max depth") {
+		return errTooDeep
+	}
+	switch size := measure(&document, map[*yaml.Node]extent{}); {
+	case size.depth > maxNesting:
+		return errTooDeep
+	case size.values > maxYAMLValues:
+		return fmt.Errorf("%w of %d values once aliases are expanded", errLimit, maxYAMLValues)
+	}
+	return nil
+}
+
+type extent struct{ depth, values int }
+
+// measure gives a node's extent with aliases expanded, without expanding them.
+func measure(node *yaml.Node, anchors map[*yaml.Node]extent) extent {
+	if node.Kind == yaml.AliasNode {
+		return anchors[node.Alias]
+	}
+	size := extent{values: 1}
+	for _, child := range node.Content {
+		inner := measure(child, anchors)
+		size.depth = max(size.depth, inner.depth)
+		size.values = min(size.values+inner.values, maxYAMLValues+1)
+	}
+	if node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode {
+		size.depth++
+	}
+	if node.Anchor != "" {
+		anchors[node] = size
+	}
+	return size
+}
+
+// checkTemplate bounds all that makes HCL's parser or evaluator recurse:
+// brackets, directives and chains of operators.
+func checkTemplate(text string) error {
+	tokens, _ := hclsyntax.LexTemplate([]byte(text), "", hcl.InitialPos)
+	brackets, directives, operators := 0, 0, 0
+	for i, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenTemplateControl:
+			directives = max(0, directives+directiveDepth[string(tokens[i+1].Bytes)])
+			brackets++
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp:
+			brackets++
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			brackets = max(0, brackets-1)
+		}
+		if brackets == 0 {
+			operators = 0
+		} else if len(token.Bytes) > 0 && strings.IndexByte("!-+*/%?&|<>.[", token.Bytes[0]) >= 0 {
+			operators++
+		}
+		if brackets+directives > maxNesting {
+			return errTooDeep
+		}
+		if operators > maxOperators {
+			return fmt.Errorf("%w of %d operators in one expression", errLimit, maxOperators)
+		}
+	}
+	return nil
+}
+
+var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}
