@@ -1,0 +1,248 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gcedrift/reconcile"
+)
+
+const noHistory = "Compute has no operation for it, and keeps them for between an hour and 14 days."
+
+var worstFirst = []reconcile.Severity{
+	reconcile.SeverityDataLoss, reconcile.SeverityOutage, reconcile.SeverityChange, reconcile.SeverityInfo,
+}
+
+// sections are a report's findings by how much room they get.
+type sections struct {
+	urgent, lasting, info, unmanaged []reconcile.Finding
+}
+
+func sectionsOf(report *reconcile.Report) sections {
+	var s sections
+	for _, finding := range bySeverity(report.Findings) {
+		switch {
+		case needsAttention(finding) && finding.Baseline == "lasting":
+			s.lasting = append(s.lasting, finding)
+		case needsAttention(finding):
+			s.urgent = append(s.urgent, finding)
+		case finding.Address == nil && finding.Kind == reconcile.KindUnmanaged:
+			s.unmanaged = append(s.unmanaged, finding)
+		default:
+			s.info = append(s.info, finding)
+		}
+	}
+	return s
+}
+
+func bySeverity(findings []reconcile.Finding) []reconcile.Finding {
+	return slices.SortedStableFunc(slices.Values(findings), func(a, b reconcile.Finding) int {
+		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+	})
+}
+
+func needsAttention(finding reconcile.Finding) bool {
+	return finding.Severity != reconcile.SeverityInfo
+}
+
+// subject is what a finding is about: its address, or else its object.
+func subject(finding reconcile.Finding) string {
+	if finding.Address != nil {
+		return *finding.Address
+	}
+	return finding.Object
+}
+
+// origin says where a finding is declared: its file and line, or else its
+// root, and any workspace but the default one.
+func origin(finding reconcile.Finding) string {
+	if finding.Location == nil {
+		return rootName(finding.Root, finding.Workspace)
+	}
+	text := fmt.Sprintf("%s:%d", finding.Location.File, finding.Location.Line)
+	// Several roots can share a module, so the file alone may not tell them apart.
+	if !isHere(finding.Root) && !strings.HasPrefix(finding.Location.File, finding.Root+"/") {
+		return text + " in " + rootName(finding.Root, finding.Workspace)
+	}
+	return strings.TrimSpace(text + " " + rootName("", finding.Workspace))
+}
+
+// rootName is empty for the default workspace of the working directory.
+func rootName(dir, workspace string) string {
+	if isHere(dir) {
+		dir = ""
+	}
+	if isDefault(workspace) {
+		return dir
+	}
+	return strings.TrimSpace(dir + " (workspace " + workspace + ")")
+}
+
+func whereabouts(finding reconcile.Finding) string {
+	if finding.FormerObject != "" {
+		return finding.Object + " (was " + finding.FormerObject + ")"
+	}
+	return finding.Object
+}
+
+// history says who did what and when, newest first.
+func history(finding reconcile.Finding) []string {
+	const most = 5
+	if finding.History != nil && len(finding.History) == 0 {
+		return []string{noHistory}
+	}
+	operations := slices.SortedStableFunc(slices.Values(finding.History), func(a, b reconcile.Operation) int {
+		return b.Time.Compare(a.Time)
+	})
+	var lines []string
+	for _, operation := range operations[:min(most, len(operations))] {
+		lines = append(lines, fmt.Sprintf("%s  %s by %s", timestamp(operation.Time), operation.Type, cmp.Or(operation.User, "an unnamed caller")))
+	}
+	if len(operations) > most {
+		lines = append(lines, "and "+count(len(operations)-most, "earlier operation"))
+	}
+	return lines
+}
+
+func timestamp(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 UTC") }
+
+func problemText(problem reconcile.Problem) string {
+	return joinPresent(": ", rootName(problem.Root, problem.Workspace), problem.Message)
+}
+
+// group is the names that share a heading.
+type group struct {
+	Heading string
+	Names   []string
+}
+
+// groupBy keeps the order in which headings first appear, and drops repeats.
+func groupBy[T any](items []T, split func(T) (heading, name string)) []group {
+	var groups []group
+	position := map[string]int{}
+	seen := map[[2]string]bool{}
+	for _, item := range items {
+		heading, name := split(item)
+		if _, ok := position[heading]; !ok {
+			position[heading] = len(groups)
+			groups = append(groups, group{Heading: heading})
+		}
+		if key := [2]string{heading, name}; !seen[key] {
+			seen[key] = true
+			groups[position[heading]].Names = append(groups[position[heading]].Names, name)
+		}
+	}
+	return groups
+}
+
+func notCheckedGroups(report *reconcile.Report) []group {
+	return groupBy(report.NotChecked, func(item reconcile.NotChecked) (string, string) {
+		name := joinPresent(".", cmp.Or(item.Address, item.Type), item.Attribute)
+		if item.Address != "" && len(report.Roots) > 1 {
+			name = joinPresent(" in ", name, rootName(item.Root, item.Workspace))
+		}
+		return item.Reason, name
+	})
+}
+
+func unmanagedGroups(findings []reconcile.Finding) []group {
+	return groupBy(findings, func(finding reconcile.Finding) (string, string) {
+		slash := strings.LastIndexByte(finding.Object, '/')
+		return finding.Object[:slash+1], finding.Object[slash+1:]
+	})
+}
+
+func ignoredGroups(report *reconcile.Report) []group {
+	return groupBy(report.Ignored, func(finding reconcile.Finding) (string, string) {
+		return finding.IgnoredBecause, joinPresent(" in ", subject(finding), rootName(finding.Root, finding.Workspace))
+	})
+}
+
+// verdict is a report in one line.
+func verdict(report *reconcile.Report) string {
+	s := sectionsOf(report)
+	parts := []string{headline(report, s)}
+	for _, other := range []struct {
+		n    int
+		what string
+	}{
+		{len(s.lasting), "lasting"}, {len(report.Resolved), "resolved"}, {len(s.info), "for information"},
+		{len(s.unmanaged), "unmanaged"}, {len(report.Ignored), "ignored"}, {len(report.NotChecked), "not checked"},
+	} {
+		if other.n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", other.n, other.what))
+		}
+	}
+	compared := 0
+	for _, root := range report.Roots {
+		compared += root.Compared
+	}
+	text := strings.Join(parts, "; ") + ". Compared " + count(compared, "resource")
+	if len(report.Roots) > 1 {
+		text += " in " + count(len(report.Roots), "root")
+	}
+	if !report.Complete {
+		text = "Incomplete: " + count(len(report.Errors), "error") + ". " + text
+	}
+	return text + "."
+}
+
+func headline(report *reconcile.Report, s sections) string {
+	nothing, noun := "Nothing", "finding"
+	if slices.ContainsFunc(report.Findings, func(finding reconcile.Finding) bool { return finding.Baseline != "" }) {
+		nothing, noun = "Nothing new", "new finding"
+	}
+	switch {
+	case len(s.urgent) == 0 && !report.Complete:
+		return nothing + " needs attention in what was read"
+	case len(s.urgent) == 0:
+		return nothing + " needs attention"
+	}
+	var levels []string
+	totals := countBySeverity(s.urgent)
+	for _, severity := range worstFirst {
+		if totals[severity] > 0 {
+			levels = append(levels, fmt.Sprintf("%d %s", totals[severity], severity))
+		}
+	}
+	verb := "need"
+	if len(s.urgent) == 1 {
+		verb = "needs"
+	}
+	return fmt.Sprintf("%s %s attention (%s)", count(len(s.urgent), noun), verb, strings.Join(levels, ", "))
+}
+
+func countBySeverity(findings []reconcile.Finding) map[reconcile.Severity]int {
+	totals := map[reconcile.Severity]int{}
+	for _, finding := range findings {
+		totals[finding.Severity]++
+	}
+	return totals
+}
+
+// adoptCommands has one command for each root with a finding that needs attention.
+func adoptCommands(report *reconcile.Report, options Options) []string {
+	var commands []string
+	seen := map[[2]string]bool{}
+	for _, finding := range bySeverity(report.Findings) {
+		if root := [2]string{finding.Root, finding.Workspace}; needsAttention(finding) && !seen[root] {
+			seen[root] = true
+			commands = append(commands, options.adoptCommand(finding.Root, finding.Workspace))
+		}
+	}
+	return commands
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+func joinPresent(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
