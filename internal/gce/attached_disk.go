@@ -1,0 +1,58 @@
+package gce
+
+import (
+	"path"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+func attachedDisk(schema.Version) schema.Type {
+	return schema.Type{
+		Name: "google_compute_attached_disk", Noun: "disk attachment", Collection: "instances", Scope: "zones",
+		Part: &schema.Part{
+			ID: func(attrs value.Value, defaults schema.Place) string {
+				vm, disk := defaults.ID(attrs, "zones", "instances", attrs.Attr("instance")), attrs.Attr("disk").Text()
+				if vm == "" || disk == "" {
+					return ""
+				}
+				return vm + "/" + cloud.Name(disk)
+			},
+			Owner: path.Dir,
+			List: func(vm cloud.Object, _ *cloud.Index) []cloud.Object {
+				var parts []cloud.Object
+				for _, disk := range where(vm.API.Attr("disks"), isData).Items() {
+					parts = append(parts, cloud.Object{ID: vm.ID + "/" + cloud.Name(disk.Attr("source").Text()), API: disk})
+				}
+				return parts
+			},
+			Follow: func(id string, attrs value.Value, moved func(string) string) string {
+				return moved(path.Dir(id)) + "/" + cloud.Name(moved(cloud.Relative(attrs.Attr("disk").Text())))
+			},
+			Contests: "attached_disk", Member: "disk",
+		},
+		Fields: append(ownerPlaceFields("zone", path.Dir),
+			schema.Field{Name: "instance", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace,
+				Read: func(s schema.Source) value.Value { return value.String(path.Dir(s.Object.ID)) }},
+			schema.Field{Name: "disk", API: "source", Convert: cloud.Relative, Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace},
+			schema.Field{Name: "device_name", Computed: true, Action: schema.Replace, Declare: isChosenDeviceName},
+			schema.Field{Name: "mode", Default: value.String("READ_WRITE"), Action: schema.Replace},
+			schema.Field{Name: "interface", Since: "6.4", WriteOnly: true, Action: schema.Replace},
+			deletionPolicy(),
+		),
+	}
+}
+
+// ownerPlaceFields are the id of a part, and the project and zone or region
+// that it shares with its owner.
+func ownerPlaceFields(scopeAttribute string, owner func(id string) string) []schema.Field {
+	place := func(s schema.Source) cloud.ID { return cloud.ParseID(owner(s.Object.ID)) }
+	return []schema.Field{
+		{Name: "id", Output: true, Unreported: true, Read: func(s schema.Source) value.Value { return value.String(s.Object.ID) }},
+		{Name: "project", Computed: true, Action: schema.Replace,
+			Read: func(s schema.Source) value.Value { return value.String(place(s).Project) }},
+		{Name: scopeAttribute, Computed: true, Same: sameName, Action: schema.Replace, Declare: schema.Always,
+			Read: func(s schema.Source) value.Value { return value.String(place(s).Place) }},
+	}
+}

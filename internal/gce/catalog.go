@@ -1,0 +1,54 @@
+// Package gce describes, one file a type, how the Google provider reads and
+// compares Compute resources.
+package gce
+
+import (
+	"slices"
+
+	"gcedrift/internal/schema"
+)
+
+// descriptions lists every type that is compared. A type whose objects carry
+// others along when they move comes before those.
+var descriptions = []func(schema.Version) schema.Type{
+	instance,
+	instanceFromTemplate,
+	disk,
+	regionDisk,
+	attachedDisk,
+	resourcePolicy,
+	diskPolicyAttachment,
+	regionDiskPolicyAttachment,
+}
+
+// Catalog is the resource types as one release of the provider has them.
+type Catalog []*schema.Type
+
+// ForRelease returns the catalog of a provider release.
+func ForRelease(v schema.Version) Catalog {
+	catalog := make(Catalog, len(descriptions))
+	for i, describe := range descriptions {
+		catalog[i] = describe(v).ForRelease(v)
+	}
+	return catalog
+}
+
+// Type is the type of that name, or nil if it is not compared.
+func (c Catalog) Type(name string) *schema.Type {
+	for _, t := range c {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}
+
+// Collections are those that reading objects of these types needs.
+func (c Catalog) Collections() []string {
+	var collections []string
+	for _, t := range c {
+		collections = append(append(collections, t.Collection), t.Joins...)
+	}
+	slices.Sort(collections)
+	return slices.Compact(collections)
+}

@@ -1,0 +1,87 @@
+package gce
+
+import (
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/shell"
+	"gcedrift/internal/value"
+)
+
+// Fields and readers that several types share.
+
+func deletionPolicy() schema.Field {
+	return schema.Field{Name: "deletion_policy", Since: "7.33", WriteOnly: true, Computed: true}
+}
+
+func creationTime() schema.Field {
+	return schema.Field{Name: "creation_timestamp", Output: true, Unreported: true}
+}
+
+// resourceManagerTags is the params block, whose tags are set at creation.
+func resourceManagerTags(since string, tagChange schema.Action) schema.Field {
+	return schema.Field{Name: "params", Since: since, Kind: schema.Blocks, WriteOnly: true, Action: schema.Replace, Fields: []schema.Field{
+		{Name: "resource_manager_tags", Kind: schema.Map, Action: tagChange},
+	}}
+}
+
+// suppliedKey is a customer-supplied key, which the API never returns.
+func suppliedKey(name, since string, action schema.Action) schema.Field {
+	return schema.Field{Name: name, Since: since, WriteOnly: true, Secret: true, Action: action}
+}
+
+// metadataOf turns the API's list of items into a map.
+func metadataOf(metadata value.Value) value.Value {
+	entries := map[string]value.Value{}
+	for _, item := range metadata.Attr("items").Items() {
+		entries[item.Attr("key").Text()] = value.String(item.Attr("value").Text())
+	}
+	return value.Object(entries)
+}
+
+// each collects one attribute from every object of a list.
+func each(list value.Value, name string) value.Value {
+	var items []value.Value
+	for _, item := range list.Items() {
+		items = append(items, item.Attr(name))
+	}
+	return value.List(items...)
+}
+
+func where(list value.Value, keep func(value.Value) bool) value.Value {
+	var items []value.Value
+	for _, item := range list.Items() {
+		if keep(item) {
+			items = append(items, item)
+		}
+	}
+	return value.List(items...)
+}
+
+// ifInState reads an API field only for those who already track the attribute.
+func ifInState(attribute, api string) func(schema.Source) value.Value {
+	return func(s schema.Source) value.Value {
+		if s.Prior.Attr(attribute).IsEmpty() {
+			return value.Null
+		}
+		return s.API.Get(api)
+	}
+}
+
+// shrinks holds when applying would make a disk smaller than it is.
+func shrinks(c schema.Change) bool { return !c.Config.IsUnknown() && c.Config.Int() < c.Live.Int() }
+
+// warnOfNew warns whenever a live value is adopted, but not its absence.
+func warnOfNew(text string) func(schema.Change) *schema.Advice {
+	return func(c schema.Change) *schema.Advice {
+		if c.Live.IsEmpty() {
+			return nil
+		}
+		return &schema.Advice{Text: text}
+	}
+}
+
+// instanceCommand is a gcloud command on the VM with this id.
+func instanceCommand(id, verb string, flags ...string) shell.Command {
+	vm := cloud.ParseID(id)
+	return append(shell.Command{"gcloud", "compute", "instances", verb, vm.Name, "--project=" + vm.Project, "--zone=" + vm.Place}, flags...)
+}

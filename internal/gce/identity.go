@@ -1,0 +1,182 @@
+package gce
+
+import (
+	"fmt"
+	"strings"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// maxLineage bounds the walk from a disk back through the copies it came from.
+const maxLineage = 8
+
+// traits gathers marks of identity, leaving out those with no value.
+type traits []schema.Trait
+
+func (t *traits) add(kind, mark string, weight int, says string, args ...any) {
+	if mark != "" {
+		*t = append(*t, schema.Trait{Key: kind + " " + mark, Weight: weight, Says: fmt.Sprintf(says, args...)})
+	}
+}
+
+func (t *traits) record(kind, mark string) { t.add(kind, mark, 0, "") }
+
+func instanceIdentity() *schema.Identity {
+	return &schema.Identity{
+		Recorded: recordedVM, Observed: observedVM, Carries: disksByDevice,
+		Shape: []string{
+			"machine_type", "tags", "labels", "metadata", "metadata_startup_script", "description", "hostname",
+			"service_account.0.email", "network_interface.0.network",
+		},
+	}
+}
+
+func recordedVM(id string, attrs value.Value) []schema.Trait {
+	var t traits
+	t.record("id", attrs.Attr("instance_id").Text())
+	t.record("name", cloud.Name(id))
+	boot := attrs.Get("boot_disk.0.source").Text()
+	if boot == "" {
+		// A boot disk made with its VM takes the VM's name.
+		boot = strings.Replace(id, "/instances/", "/disks/", 1)
+	}
+	t.record("boot", cloud.Relative(boot))
+	t.record("boot-snapshot", cloud.Name(boot))
+	t.record("restored", cloud.Name(id))
+	for _, disk := range attrs.Attr("attached_disk").Items() {
+		t.record("disk", cloud.Relative(disk.Attr("source").Text()))
+	}
+	for _, nic := range attrs.Attr("network_interface").Items() {
+		t.record("address", nic.Get("access_config.0.nat_ip").Text())
+		t.record("address", internalAddress(nic.Attr("network"), nic.Attr("network_ip")))
+	}
+	return t
+}
+
+func internalAddress(network, address value.Value) string {
+	if address.Text() == "" {
+		return ""
+	}
+	return cloud.Relative(network.Text()) + " " + address.Text()
+}
+
+func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
+	var t traits
+	t.add("id", vm.API.Attr("id").Text(), schema.Proof, "it has the same numeric id")
+	t.add("name", cloud.Name(vm.ID), schema.Strong, "it has the same name")
+	for _, disk := range vm.API.Attr("disks").Items() {
+		source := cloud.Relative(disk.Attr("source").Text())
+		kind, weight, role := "disk", schema.Strong, "disk"
+		if isBoot(disk) {
+			kind, weight, role = "boot", schema.Convincing, "boot disk"
+		}
+		t.add(kind, source, weight, "it holds the same %s, %s", role, cloud.Name(source))
+		ancestors, lostSnapshot := lineage(source, live)
+		for _, ancestor := range ancestors {
+			t.add(kind, ancestor.id, weight, "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
+		}
+		if isBoot(disk) && lostSnapshot != "" {
+			t.add("restored", cloud.Name(vm.ID), schema.Hint, "its boot disk was restored from snapshot %s, which is gone", lostSnapshot)
+			for _, name := range namesWithin(lostSnapshot) {
+				t.add("boot-snapshot", name, schema.Strong, "that snapshot was named after disk %s", name)
+			}
+		}
+	}
+	for _, nic := range vm.API.Attr("networkInterfaces").Items() {
+		external := nic.Get("accessConfigs.0.natIP").Text()
+		t.add("address", external, schema.Hint, "it has the same external address, %s", external)
+		t.add("address", internalAddress(nic.Attr("network"), nic.Attr("networkIP")), schema.Hint, "it has the same internal address, %s", nic.Attr("networkIP").Text())
+	}
+	return t
+}
+
+// disksByDevice pairs a VM's disks with those now in the same slots.
+func disksByDevice(attrs value.Value, vm cloud.Object) map[string]string {
+	pairs := map[string]string{}
+	for _, disk := range vm.API.Attr("disks").Items() {
+		recorded := attrs.Attr("boot_disk")
+		if !isBoot(disk) {
+			recorded = where(attrs.Attr("attached_disk"), func(block value.Value) bool {
+				return block.Attr("device_name").Text() == disk.Attr("deviceName").Text()
+			})
+		}
+		if source := recorded.Get("0.source").Text(); source != "" {
+			pairs[cloud.Relative(source)] = cloud.Relative(disk.Attr("source").Text())
+		}
+	}
+	return pairs
+}
+
+func diskIdentity() *schema.Identity {
+	return &schema.Identity{
+		Shape: []string{"size", "type", "labels", "description"},
+		Recorded: func(id string, attrs value.Value) []schema.Trait {
+			var t traits
+			t.record("id", attrs.Attr("disk_id").Text())
+			t.record("name", cloud.Name(id))
+			t.record("copy", id)
+			t.record("restored", cloud.Name(id))
+			t.record("snapshot", cloud.Name(id))
+			return t
+		},
+		Observed: func(disk cloud.Object, live *cloud.Index) []schema.Trait {
+			var t traits
+			t.add("id", disk.API.Attr("id").Text(), schema.Proof, "it has the same numeric id")
+			ancestors, lostSnapshot := lineage(disk.ID, live)
+			// A blank disk of the same name holds none of the data.
+			nameWeight := schema.Hint
+			if len(ancestors) > 0 || lostSnapshot != "" {
+				nameWeight = schema.Strong
+			}
+			t.add("name", cloud.Name(disk.ID), nameWeight, "it has the same name")
+			for _, ancestor := range ancestors {
+				t.add("copy", ancestor.id, schema.Convincing, "it is a copy of %s%s", ancestor.id, ancestor.through)
+			}
+			if lostSnapshot != "" {
+				t.add("restored", cloud.Name(disk.ID), schema.Hint, "it was restored from snapshot %s, which is gone", lostSnapshot)
+				for _, name := range namesWithin(lostSnapshot) {
+					t.add("snapshot", name, schema.Strong, "it was restored from a snapshot named after disk %s", name)
+				}
+			}
+			return t
+		},
+	}
+}
+
+type ancestor struct{ id, through string }
+
+// lineage lists the disks that a disk was copied from, nearest first, and
+// names the snapshot at which the trail ends if that no longer exists.
+func lineage(id string, live *cloud.Index) (ancestors []ancestor, lostSnapshot string) {
+	through := ""
+	for range maxLineage {
+		object := live.Get(id)
+		if object.IsNull() && cloud.CollectionOf(id) == "snapshots" {
+			return ancestors, cloud.Name(id)
+		}
+		id = cloud.Relative(object.Attr("sourceDisk").Or(object.Attr("sourceSnapshot")).Or(object.Attr("sourceImage")).Text())
+		switch collection := cloud.CollectionOf(id); collection {
+		case "":
+			return ancestors, ""
+		case "disks":
+			ancestors = append(ancestors, ancestor{id, through})
+		default:
+			through = ", made through " + strings.TrimSuffix(collection, "s") + " " + cloud.Name(id)
+		}
+	}
+	return ancestors, ""
+}
+
+// namesWithin lists every run of whole words in a dashed name.
+func namesWithin(name string) []string {
+	words := strings.Split(name, "-")
+	var names []string
+	for start := range words {
+		for end := start + 1; end <= len(words); end++ {
+			names = append(names, strings.Join(words[start:end], "-"))
+		}
+	}
+	return names
+}

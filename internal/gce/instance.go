@@ -1,0 +1,219 @@
+package gce
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/shell"
+	"gcedrift/internal/value"
+)
+
+func instance(v schema.Version) schema.Type {
+	return schema.Type{
+		Name: "google_compute_instance", Noun: "VM",
+		Collection: "instances", Scope: "zones", Joins: []string{"disks", "addresses"},
+		NumericID: "instance_id", Identity: instanceIdentity(),
+		Precious: true, AtRisk: disksLostWithVM, Broken: missingBootDisk, Foreign: isGroupMember,
+		Fields: slices.Concat(
+			machineFields(v),
+			instanceMetadataFields(v),
+			[]schema.Field{bootDisk(v), attachedDisks(), scratchDisks(), networkInterface(v), scheduling(v), serviceAccount()},
+			[]schema.Field{
+				schema.LabelsField(v),
+				{Name: "tags", Kind: schema.Set, API: "tags.items"},
+				{Name: "description", Action: v.ReplacesBefore("5.12", schema.Update)},
+				{Name: "hostname", Action: schema.Replace},
+				{Name: "can_ip_forward", Kind: schema.Bool, Action: v.ReplacesBefore("4.5", schema.Update)},
+				{Name: "deletion_protection", Kind: schema.Bool},
+				instancePolicies(v),
+				{Name: "desired_status", Read: ifInState("desired_status", "status"), Disrupts: true},
+				{Name: "key_revocation_action_type", Since: "6.9", Action: schema.Replace},
+				{Name: "instance_encryption_key", Since: "6.28", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
+					{Name: "kms_key_self_link", API: "kmsKeyName", Computed: true, Same: sameKey, Action: schema.Replace, Declare: schema.Always},
+					{Name: "kms_key_service_account", Action: schema.Replace},
+				}},
+				resourceManagerTags("4.71", v.ReplacesBefore("5.12", schema.Update)),
+				{Name: "allow_stopping_for_update", Kind: schema.Bool, WriteOnly: true},
+				deletionPolicy(),
+				{Name: "current_status", API: "status", Output: true},
+				{Name: "instance_id", API: "id", Output: true, Unreported: true},
+				creationTime(),
+			},
+		),
+	}
+}
+
+func machineFields(v schema.Version) []schema.Field {
+	machineType := schema.Field{Name: "machine_type", Required: true, Convert: cloud.Name, Action: schema.Stop}
+	if v.Since("5.30") {
+		machineType.Same = sameName
+	}
+	return []schema.Field{
+		machineType,
+		{Name: "min_cpu_platform", Computed: true, Action: schema.Stop, Declare: schema.Unless("Automatic"), Same: func(config, state string) bool {
+			return v.Since("4.75") && strings.EqualFold(config+state, "automatic")
+		}},
+		{Name: "enable_display", Kind: schema.Bool, API: "displayDevice.enableDisplay", Action: schema.Stop},
+		{Name: "shielded_instance_config", Kind: schema.Blocks, Computed: true, Action: schema.Stop, Fields: []schema.Field{
+			{Name: "enable_secure_boot", Kind: schema.Bool, Action: schema.Stop},
+			{Name: "enable_vtpm", Kind: schema.Bool, Default: value.Bool(true), Action: schema.Stop},
+			{Name: "enable_integrity_monitoring", Kind: schema.Bool, Default: value.Bool(true), Action: schema.Stop},
+		}},
+		{Name: "advanced_machine_features", Since: "3.75", Kind: schema.Blocks, Action: schema.Stop, Fields: []schema.Field{
+			{Name: "enable_nested_virtualization", Kind: schema.Bool, Action: schema.Stop},
+			{Name: "threads_per_core", Kind: schema.Number, Action: schema.Stop},
+			{Name: "visible_core_count", Since: "4.35", Kind: schema.Number, Action: schema.Stop},
+			{Name: "turbo_mode", Since: "6.10", Action: schema.Stop},
+			{Name: "performance_monitoring_unit", Since: "6.12", Action: schema.Stop, Same: func(config, state string) bool {
+				return v.Since("7.39") && config+state == "STANDARD"
+			}},
+			{Name: "enable_uefi_networking", Since: "6.13", Kind: schema.Bool, Action: schema.Replace},
+		}},
+		{Name: "confidential_instance_config", Since: "3.35", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Fields: []schema.Field{
+			{Name: "enable_confidential_compute", Kind: schema.Bool},
+			{Name: "confidential_instance_type", Since: "5.36"},
+		}},
+		{
+			Name: "guest_accelerator", Kind: schema.Blocks, API: "guestAccelerators", Computed: true, Action: schema.Replace,
+			Excused: func(c schema.Change) bool { return c.Config.Len() == 1 && c.Config.Get("0.count").IsEmpty() },
+			Fields: []schema.Field{
+				{Name: "type", API: "acceleratorType", Required: true, Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},
+				{Name: "count", API: "acceleratorCount", Kind: schema.Number, Required: true, Action: schema.Replace},
+			},
+		},
+		{Name: "reservation_affinity", Since: "3.71", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Declare: isReserved, Fields: []schema.Field{
+			{Name: "type", API: "consumeReservationType", Required: true, Action: schema.Replace},
+			{Name: "specific_reservation", Kind: schema.Blocks, Read: specificReservation, Action: schema.Replace, Fields: []schema.Field{
+				{Name: "key", Required: true, Action: schema.Replace},
+				{Name: "values", Kind: schema.List, Required: true, Action: schema.Replace},
+			}},
+		}},
+		{Name: "network_performance_config", Since: "4.67", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
+			{Name: "total_egress_bandwidth_tier", Required: true, Action: schema.Replace},
+		}},
+	}
+}
+
+func isReserved(c schema.Change) bool { return c.Live.Get("0.type").Text() != "ANY_RESERVATION" }
+
+func specificReservation(s schema.Source) value.Value {
+	if s.API.Attr("consumeReservationType").Text() != "SPECIFIC_RESERVATION" {
+		return value.Null
+	}
+	return s.API
+}
+
+func scheduling(v schema.Version) schema.Field {
+	duration := func(name, since string) schema.Field {
+		return schema.Field{Name: name, Since: since, Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
+			{Name: "seconds", Kind: schema.Number, Required: true, Action: schema.Replace},
+			{Name: "nanos", Kind: schema.Number, Action: schema.Replace},
+		}}
+	}
+	affinityChange := v.ReplacesBefore("3.66", schema.Stop)
+	minCPUsChange := schema.Update
+	if v.Since("5.35") {
+		minCPUsChange = schema.Stop
+	}
+	return schema.Field{Name: "scheduling", Kind: schema.Blocks, Computed: true, Fields: []schema.Field{
+		{Name: "on_host_maintenance", Computed: true, Declare: schema.Unless("MIGRATE")},
+		{Name: "automatic_restart", Kind: schema.Bool, Default: value.Bool(true)},
+		{Name: "preemptible", Kind: schema.Bool, Action: schema.Replace},
+		{Name: "provisioning_model", Since: "4.20", Computed: true, Action: schema.Replace, Declare: schema.Unless("STANDARD")},
+		{Name: "instance_termination_action", Since: "4.30"},
+		{Name: "min_node_cpus", Since: "3.62", Kind: schema.Number, Action: minCPUsChange},
+		{Name: "availability_domain", Since: "6.15", Kind: schema.Number},
+		{Name: "termination_time", Since: "6.25", Action: schema.Replace},
+		duration("max_run_duration", "5.37"),
+		duration("local_ssd_recovery_timeout", "4.77"),
+		{Name: "on_instance_stop_action", Since: "5.37", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
+			{Name: "discard_local_ssd", Kind: schema.Bool, Action: schema.Replace},
+		}},
+		{Name: "node_affinities", Kind: schema.BlockSet, Action: affinityChange, Fields: []schema.Field{
+			{Name: "key", Required: true, Action: affinityChange},
+			{Name: "operator", Required: true, Action: affinityChange},
+			{Name: "values", Kind: schema.Set, Required: true, Action: affinityChange},
+		}},
+	}}
+}
+
+func serviceAccount() schema.Field {
+	return schema.Field{
+		Name: "service_account", Kind: schema.Blocks, API: "serviceAccounts", Action: schema.Stop,
+		Excused: func(c schema.Change) bool {
+			blank := func(blocks value.Value) bool {
+				return blocks.Get("0.email").IsEmpty() && blocks.Get("0.scopes").IsEmpty()
+			}
+			return blank(c.Config) && blank(c.Live)
+		},
+		Warn: warnOfNew("the VM now runs as a service account; check what that account may do"),
+		Fields: []schema.Field{
+			{Name: "email", Computed: true, Action: schema.Stop, Declare: schema.Always,
+				Warn: warnOfNew("the VM now runs as another service account; check what that account may do")},
+			{Name: "scopes", Kind: schema.Set, Required: true, Same: sameScope, Action: schema.Stop,
+				Warn: warnOfNew("the VM has gained an access scope; check that it needs it")},
+		},
+	}
+}
+
+func instancePolicies(v schema.Version) schema.Field {
+	field := schema.Field{
+		Name: "resource_policies", Kind: schema.List, Same: samePath, Link: schema.URL,
+		Action: v.ReplacesBefore("3.87", schema.Update),
+	}
+	if field.Action == schema.Replace {
+		field.Remedy = changePoliciesByHand
+	}
+	return field
+}
+
+func changePoliciesByHand(c schema.Change) *schema.Advice {
+	var commands []shell.Command
+	for _, policy := range c.Live.Texts() {
+		commands = append(commands, instanceCommand(c.ID, "remove-resource-policies", "--resource-policies="+cloud.Name(policy)))
+	}
+	for _, policy := range c.Config.Texts() {
+		if policy == "" {
+			return &schema.Advice{Text: "create the policy first with terraform apply -target, then scan again for the gcloud command that attaches it"}
+		}
+		commands = append(commands, instanceCommand(c.ID, "add-resource-policies", "--resource-policies="+cloud.Name(policy)))
+	}
+	return &schema.Advice{Text: "before provider 3.87, Terraform replaces a VM to change its policy; gcloud changes it in place", Commands: commands}
+}
+
+func disksLostWithVM(vm cloud.Object) []string {
+	var lost []string
+	for _, disk := range vm.API.Attr("disks").Items() {
+		name := cloud.Name(disk.Attr("source").Text())
+		switch {
+		case isScratch(disk):
+			lost = append(lost, fmt.Sprintf("local SSD %s", disk.Attr("deviceName").Text()))
+		case !disk.Attr("autoDelete").True():
+		case isBoot(disk):
+			lost = append(lost, fmt.Sprintf("boot disk %s, which is deleted with the VM", name))
+		default:
+			lost = append(lost, fmt.Sprintf("disk %s, which is deleted with the VM", name))
+		}
+	}
+	return lost
+}
+
+func isGroupMember(vm cloud.Object, _ *cloud.Index) bool {
+	return strings.Contains(metadataOf(vm.API.Attr("metadata")).Attr("created-by").Text(), "/instanceGroupManagers/") || isGKEs(vm)
+}
+
+// isGKEs holds for what Kubernetes Engine and other services make for themselves.
+func isGKEs(object cloud.Object) bool {
+	name := cloud.Name(object.ID)
+	hasPrefix := func(text string, prefixes ...string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	}
+	return hasPrefix(name, "gke-", "gk3-", "k8s-", "k8s1-", "k8s2-") ||
+		strings.Contains(object.API.Attr("description").Text(), "kubernetes.io/") ||
+		slices.ContainsFunc(object.API.Attr("labels").Keys(), func(key string) bool {
+			return hasPrefix(key, "goog-gke-", "goog-k8s-", "goog-dataproc-", "goog-composer-")
+		})
+}

@@ -1,0 +1,28 @@
+package gce
+
+import (
+	"slices"
+
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// instanceFromTemplate is a VM whose template supplies whatever it omits.
+func instanceFromTemplate(v schema.Version) schema.Type {
+	t := instance(v)
+	t.Name, t.NoImport, t.Unlisted = "google_compute_instance_from_template", true, true
+	for _, name := range []string{"boot_disk", "machine_type", "network_interface"} {
+		schema.Find(t.Fields, name).Required = false
+	}
+	t.Fields = append(allComputed(t.Fields), schema.Field{Name: "source_instance_template", Required: true, WriteOnly: true, Action: schema.Replace})
+	return t
+}
+
+func allComputed(fields []schema.Field) []schema.Field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		field := &fields[i]
+		field.Computed, field.Default, field.Fields = !field.Required, value.Null, allComputed(field.Fields)
+	}
+	return fields
+}

@@ -1,0 +1,96 @@
+package gce
+
+import (
+	"strings"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+func networkInterface(v schema.Version) schema.Field {
+	rewire := v.ReplacesBefore("3.42", schema.Stop)
+	return schema.Field{Name: "network_interface", Kind: schema.Blocks, API: "networkInterfaces", Required: true, Action: schema.Replace, Fields: []schema.Field{
+		{Name: "network", Computed: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: rewire, Declare: usesAutoSubnet},
+		{Name: "subnetwork", Computed: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: rewire,
+			Declare: func(c schema.Change) bool { return !usesAutoSubnet(c) }},
+		{Name: "subnetwork_project", API: "subnetwork", Computed: true, Unreported: true, Action: rewire,
+			Convert: func(link string) string { return cloud.ParseID(link).Project }},
+		{Name: "network_ip", API: "networkIP", Computed: true, Declare: isReservedAddress, ActionOf: func(c schema.Change) schema.Action {
+			if v.Since("3.44") && changesNetwork(c.Block) {
+				return schema.Stop
+			}
+			return schema.Replace
+		}},
+		{Name: "network_attachment", Since: "6.24", Convert: cloud.Relative, Computed: true, Same: sameNameOrPath, Link: schema.Path, Action: schema.Replace, Declare: schema.Always},
+		{Name: "nic_type", Since: "3.60", Action: schema.Replace},
+		{Name: "queue_count", Since: "4.2", Kind: schema.Number, Action: schema.Replace},
+		{Name: "vlan", Since: "7.19", Kind: schema.Number, Action: schema.Replace},
+		{Name: "stack_type", Since: "3.88", Computed: true, Declare: schema.Unless("IPV4_ONLY")},
+		{Name: "igmp_query", Since: "7.17", Computed: true},
+		{Name: "ipv6_address", Since: "4.83", Computed: true, Same: sameAddress},
+		{Name: "internal_ipv6_prefix_length", Since: "4.83", Kind: schema.Number, Computed: true},
+		{Name: "name", Output: true, Unreported: true},
+		accessConfig(),
+		{Name: "alias_ip_range", Kind: schema.Blocks, API: "aliasIpRanges", Key: "ip_cidr_range", Fields: []schema.Field{
+			{Name: "ip_cidr_range", Required: true, Same: func(config, state string) bool {
+				return strings.HasPrefix(config, "/") && strings.HasSuffix(state, config)
+			}},
+			{Name: "subnetwork_range_name"},
+		}},
+		{Name: "ipv6_access_config", Since: "3.88", Kind: schema.Blocks, API: "ipv6AccessConfigs", Warn: warnOfNew(externalAddressWarning), Fields: []schema.Field{
+			{Name: "network_tier", Required: true},
+			{Name: "public_ptr_domain_name"},
+			{Name: "external_ipv6", Computed: true, Same: sameAddress, Action: schema.Replace},
+			{Name: "external_ipv6_prefix_length", Computed: true, Action: schema.Replace},
+			{Name: "name", Since: "4.77", Computed: true, Action: schema.Replace},
+		}},
+	}}
+}
+
+const externalAddressWarning = "the VM has gained an external address; check that it should be reachable from the internet"
+
+func accessConfig() schema.Field {
+	return schema.Field{
+		Name: "access_config", Kind: schema.Blocks, API: "accessConfigs", Disrupts: true, Warn: warnOfNew(externalAddressWarning),
+		Fields: []schema.Field{
+			{Name: "nat_ip", API: "natIP", Computed: true, Disrupts: true, Declare: isReservedAddress,
+				Ephemeral: func(c schema.Change) bool { return !isReservedAddress(c) }},
+			{Name: "network_tier", Computed: true, Declare: schema.Unless("PREMIUM")},
+			{Name: "public_ptr_domain_name", Read: func(s schema.Source) value.Value {
+				if !s.API.Attr("setPublicPtr").True() {
+					return value.Null
+				}
+				return s.API.Attr("publicPtrDomainName")
+			}},
+		},
+	}
+}
+
+func usesAutoSubnet(c schema.Change) bool {
+	network, subnet := c.Block.Live.Attr("network").Text(), c.Block.Live.Attr("subnetwork").Text()
+	return subnet == "" || (cloud.Name(network) == cloud.Name(subnet) && c.Cloud.Get(network).Attr("autoCreateSubnetworks").True())
+}
+
+func changesNetwork(nic schema.Values) bool {
+	for _, name := range []string{"network", "subnetwork", "subnetwork_project"} {
+		config, live := nic.Config.Attr(name), nic.Live.Attr(name).Text()
+		if !config.IsEmpty() && config.Text() != live && !sameNameOrPath(config.Text(), live) {
+			return true
+		}
+	}
+	return false
+}
+
+// reservedAddresses holds each project's static addresses as "project address".
+var reservedAddresses = cloud.Derived[map[string]bool]{Build: func(live *cloud.Index) map[string]bool {
+	reserved := map[string]bool{}
+	for _, id := range live.IDs("addresses") {
+		reserved[cloud.ParseID(id).Project+" "+live.Get(id).Attr("address").Text()] = true
+	}
+	return reserved
+}}
+
+func isReservedAddress(c schema.Change) bool {
+	return reservedAddresses.Of(c.Cloud)[cloud.ParseID(c.ID).Project+" "+c.Live.Text()]
+}
