@@ -1,0 +1,154 @@
+package statedoc
+
+import (
+	"fmt"
+	"path"
+	"strings"
+)
+
+// An id template names its variable parts in braces, each after the attribute
+// that holds it. The part called {*} is the collection.
+const (
+	zonalID    = "projects/{project}/zones/{zone}/{*}/{name}"
+	regionalID = "projects/{project}/regions/{region}/{*}/{name}"
+	globalID   = "projects/{project}/global/{*}/{name}"
+)
+
+var specialIDs = map[string]string{
+	"google_compute_attached_disk":                          "projects/{project}/zones/{zone}/instances/{instance}/{disk}",
+	"google_compute_disk_resource_policy_attachment":        "{project}/{zone}/{disk}/{name}",
+	"google_compute_region_disk_resource_policy_attachment": "{project}/{region}/{disk}/{name}",
+	"google_compute_instance_group_membership":              "{project}/{zone}/{instance_group}/{instance}",
+}
+
+// Binding is the parts of an id, by the name of the attribute that holds each.
+type Binding struct {
+	template string
+	parts    map[string]string
+}
+
+// ParseID splits the id of an object of a resource type.
+func ParseID(resourceType, id string) (Binding, error) {
+	templates := []string{zonalID, regionalID, globalID}
+	if special, ok := specialIDs[resourceType]; ok {
+		templates = []string{special}
+	}
+	for _, template := range templates {
+		if parts, ok := match(template, id); ok {
+			return Binding{template, parts}, nil
+		}
+	}
+	return Binding{}, fmt.Errorf("%q is not an id like %s", id, strings.Replace(templates[0], "*", "collection", 1))
+}
+
+func match(template, id string) (map[string]string, bool) {
+	wanted, got := strings.Split(template, "/"), strings.Split(id, "/")
+	if len(wanted) != len(got) {
+		return nil, false
+	}
+	parts := map[string]string{}
+	for i, segment := range wanted {
+		name := strings.Trim(segment, "{}")
+		if got[i] == "" || (name == segment && got[i] != segment) {
+			return nil, false
+		}
+		if name != segment {
+			parts[name] = got[i]
+		}
+	}
+	return parts, true
+}
+
+// String is the id.
+func (b Binding) String() string {
+	segments := strings.Split(b.template, "/")
+	for i, segment := range segments {
+		if segment[0] == '{' {
+			segments[i] = b.parts[strings.Trim(segment, "{}")]
+		}
+	}
+	return strings.Join(segments, "/")
+}
+
+// SameKind reports whether two ids lie in the same collection and kind of location.
+func (b Binding) SameKind(other Binding) bool {
+	return b.template == other.template && b.parts["*"] == other.parts["*"]
+}
+
+// BoundID is the id of the object that the provider would read for an entry.
+// It goes by project, location and name, as the provider does, since the id
+// attribute may be out of step with them.
+func BoundID(resourceType string, attributes Object) string {
+	id := attributes.Text("id")
+	binding, err := ParseID(resourceType, id)
+	if err != nil {
+		// Before 3.0 an id was a bare name.
+		if binding, err = ParseID(resourceType, relative(attributes.Text("self_link"))); err != nil {
+			return id
+		}
+	}
+	for name := range binding.parts {
+		if text := attributes.Text(name); text != "" {
+			binding.parts[name] = path.Base(text)
+		}
+	}
+	return binding.String()
+}
+
+// ID is the BoundID of an entry, or "" for none.
+func (e *Entry) ID() string {
+	if e == nil {
+		return ""
+	}
+	return BoundID(e.Resource.Text("type"), e.Instance.Child("attributes"))
+}
+
+// Bind makes an entry stand for another object.
+func (e *Entry) Bind(to Binding) {
+	attributes := e.Instance.Child("attributes")
+	old := attributes.Text("project")
+	to.assign(&attributes, old)
+	attributes.SetText("id", to.String())
+	if link := attributes.Text("self_link"); link != "" {
+		attributes.SetText("self_link", strings.TrimSuffix(link, relative(link))+to.String())
+	}
+	// A template is read by the numeric id in this link, when there is one.
+	if attributes.Text("self_link_unique") != "" {
+		attributes.SetText("self_link_unique", "")
+	}
+	e.Instance.SetChild("attributes", attributes)
+	if identity := e.Instance.Child("identity"); identity != nil {
+		to.assign(&identity, old)
+		e.Instance.SetChild("identity", identity)
+	}
+}
+
+func (b Binding) assign(fields *Object, oldProject string) {
+	for name, part := range b.parts {
+		if fields.Get(name) != nil {
+			fields.SetText(name, b.respell(fields.Text(name), part, oldProject))
+		}
+	}
+}
+
+// respell writes a part in the form of the value that it replaces: a bare
+// name, or a link. A link into another project stays there.
+func (b Binding) respell(old, part, oldProject string) string {
+	link, err := ParseID("", relative(old))
+	if err != nil {
+		return part
+	}
+	if link.parts["project"] == oldProject {
+		link.parts["project"] = b.parts["project"]
+	}
+	link.parts["name"] = part
+	if zone := b.parts["zone"]; zone != "" {
+		link.parts["zone"] = zone
+		link.parts["region"] = zone[:max(0, strings.LastIndexByte(zone, '-'))]
+	} else if region := b.parts["region"]; region != "" {
+		link.parts["region"] = region
+	}
+	return strings.TrimSuffix(old, relative(old)) + link.String()
+}
+
+func relative(link string) string { return link[max(0, strings.Index(link, "projects/")):] }
