@@ -1,0 +1,188 @@
+package gcpclient
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"google.golang.org/api/googleapi"
+)
+
+// Request names what to list in one project.
+type Request struct {
+	Project string
+	// Collections are named as in the API: instances, disks, resourcePolicies,
+	// snapshots, images, addresses, firewalls, networks, subnetworks, routes,
+	// routers, instanceGroups, instanceGroupManagers, instanceTemplates and
+	// autoscalers, each with its zonal, regional and global objects. There are
+	// also "project", the project itself, and "operations", the newest changes.
+	Collections []string
+	// Zones, if any, narrows the lists to these zones, their regions and global
+	// objects. They are read side by side, which is faster than reading everywhere.
+	Zones []string
+}
+
+// Who made a change is a nicety, and gets little time.
+const (
+	maxOperationPages = 3
+	operationPatience = 2 * time.Second
+	operationFields   = "selfLink,operationType,targetLink,targetId,user,insertTime,status,httpErrorStatusCode,error/errors/code"
+)
+
+// listing is one paged call.
+type listing struct {
+	scope      Scope
+	send       request
+	decode     decoder
+	options    []googleapi.CallOption
+	permission string
+	patience   time.Duration
+	// maxPages is 0 for no limit.
+	maxPages int
+}
+
+// List reads the collections side by side. It returns soon after ctx ends,
+// with a Gap for whatever is unfinished.
+func (c *Client) List(ctx context.Context, request Request) *Inventory {
+	var jobs []job
+	known := collectionsOf(c.api)
+	for _, name := range request.Collections {
+		scope := Scope{Project: request.Project, Collection: name}
+		kind, ok := known[name]
+		switch {
+		case request.Project == "":
+			jobs = append(jobs, refused(scope, "no project is named"))
+		case name == project:
+			jobs = append(jobs, c.projectJob(scope))
+		case !ok:
+			jobs = append(jobs, refused(scope, "there is no such collection"))
+		default:
+			jobs = append(jobs, c.listJobs(kind, scope, request.Zones)...)
+		}
+	}
+	return c.runAll(ctx, jobs)
+}
+
+func refused(scope Scope, why string) job {
+	return job{scope, func(context.Context) *Inventory { return failed(scope, why) }}
+}
+
+func (c *Client) listJobs(kind collection, scope Scope, zones []string) []job {
+	var jobs []job
+	add := func(location string, send request, aggregated bool) {
+		l := c.listing(Scope{scope.Project, scope.Collection, location}, send, aggregated)
+		jobs = append(jobs, job{l.scope, func(ctx context.Context) *Inventory { return c.list(ctx, l) }})
+	}
+	if kind.aggregated == nil {
+		add("", kind.global(scope.Project), false)
+		return jobs
+	}
+	if len(zones) == 0 {
+		add("", kind.aggregated(scope.Project), true)
+	}
+	if kind.global != nil && (len(zones) > 0 || kind.globalApart) {
+		add("global", kind.global(scope.Project), false)
+	}
+	for _, zone := range zones {
+		if kind.zonal != nil {
+			add("zones/"+zone, kind.zonal(scope.Project, zone), false)
+		}
+		if dash := strings.LastIndexByte(zone, '-'); kind.regional != nil && dash > 0 {
+			add("regions/"+zone[:dash], kind.regional(scope.Project, zone[:dash]), false)
+		}
+	}
+	return jobs
+}
+
+func (c *Client) listing(scope Scope, send request, aggregated bool) listing {
+	l := listing{scope: scope, send: send, decode: decodeList, permission: listPermission(scope), patience: c.patience}
+	fields := "items(" + operationFields + "),nextPageToken,warning"
+	if aggregated {
+		l.decode = decodeAggregated(scope.Collection)
+		l.options = append(l.options, googleapi.QueryParameter("returnPartialSuccess", "true"))
+		fields = "items/*/operations(" + operationFields + "),items/*/warning,nextPageToken,unreachables,warning"
+	}
+	if scope.Collection == operations {
+		l.options = append(l.options, googleapi.QueryParameter("orderBy", "creationTimestamp desc"), googleapi.QueryParameter("fields", fields))
+		l.maxPages, l.patience = maxOperationPages, min(c.patience, operationPatience)
+	}
+	return l
+}
+
+func listPermission(scope Scope) string {
+	name := scope.Collection
+	switch level, _, _ := strings.Cut(scope.Location, "/"); {
+	case name == operations && (level == "zones" || level == "regions"):
+		name = strings.TrimSuffix(level, "s") + "Operations"
+	case name == operations:
+		name = "globalOperations"
+	case name == "addresses" && level == "global":
+		name = "globalAddresses"
+	}
+	return "compute." + name + ".list"
+}
+
+// list keeps the pages that came before a failure, beside the gap.
+func (c *Client) list(ctx context.Context, l listing) *Inventory {
+	pages := make(chan page, 1)
+	var err error
+	go func() {
+		defer close(pages)
+		err = c.eachPage(ctx, l, func(p page) { pages <- p })
+	}()
+	inv := &Inventory{}
+	for p := range pages {
+		inv.addPage(l.scope, p)
+	}
+	if err != nil {
+		inv.miss(l.scope, reason(err, l.permission))
+	}
+	if err == nil || errors.Is(err, errCutShort) {
+		inv.Read = []Scope{l.scope}
+	}
+	return inv
+}
+
+var errCutShort = errors.New("older ones were left unread")
+
+func (c *Client) eachPage(ctx context.Context, l listing, use func(page)) error {
+	options := l.options
+	seen := map[string]bool{}
+	for {
+		p, err := c.fetch(ctx, l.patience, l.send, options, l.decode)
+		if err != nil {
+			return err
+		}
+		use(p)
+		switch {
+		case p.next == "":
+			return nil
+		case seen[p.next]:
+			return errors.New("the API sent the same page token twice")
+		case len(seen)+1 == l.maxPages:
+			return fmt.Errorf("after %d pages, %w", l.maxPages, errCutShort)
+		}
+		seen[p.next] = true
+		options = append([]googleapi.CallOption{googleapi.QueryParameter("pageToken", p.next)}, l.options...)
+	}
+}
+
+func (inv *Inventory) addPage(scope Scope, p page) {
+	for _, item := range p.items {
+		id := idOf(textMember(item, "selfLink"))
+		if id == "" {
+			inv.miss(scope, "the API listed an object without a selfLink")
+			continue
+		}
+		inv.Objects = append(inv.Objects, Object{id, scope.Collection, []byte(item)})
+	}
+	for location, why := range p.unread {
+		missed := scope
+		if location != "" {
+			missed.Location = location
+		}
+		inv.miss(missed, why)
+	}
+}

@@ -1,0 +1,109 @@
+package gcpclient
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"regexp"
+	"slices"
+
+	"google.golang.org/api/compute/v1"
+
+	"gcedrift/internal/googlehttp"
+)
+
+var (
+	groupID  = regexp.MustCompile(`^projects/([^/]+)/(zones|regions)/([^/]+)/instanceGroups/([^/]+)$`)
+	familyID = regexp.MustCompile(`^projects/([^/]+)/global/images/family/([^/]+)$`)
+)
+
+// GroupMembers reads the VMs in instance groups, given by ID. Each group
+// becomes an object of the collection "instanceGroupMembers" with the group's
+// ID and the JSON {"instances":[links]}. One that does not exist is in Read,
+// and has no object.
+func (c *Client) GroupMembers(ctx context.Context, groupIDs ...string) *Inventory {
+	var jobs []job
+	for _, id := range groupIDs {
+		parts := groupID.FindStringSubmatch(id)
+		if parts == nil {
+			jobs = append(jobs, refused(Scope{"", groupMembers, id}, "this is not the ID of an instance group"))
+			continue
+		}
+		owner, level, place, name := parts[1], parts[2], parts[3], parts[4]
+		l := listing{scope: Scope{owner, groupMembers, id}, decode: decodeList, permission: "compute.instanceGroups.list", patience: c.patience}
+		if level == "zones" {
+			l.send = requestOf(c.api.InstanceGroups.ListInstances(owner, place, name, &compute.InstanceGroupsListInstancesRequest{InstanceState: "ALL"}))
+		} else {
+			l.send = requestOf(c.api.RegionInstanceGroups.ListInstances(owner, place, name, &compute.RegionInstanceGroupsListInstancesRequest{InstanceState: "ALL"}))
+		}
+		jobs = append(jobs, job{l.scope, func(ctx context.Context) *Inventory { return c.members(ctx, l) }})
+	}
+	return c.runAll(ctx, jobs)
+}
+
+func (c *Client) members(ctx context.Context, l listing) *Inventory {
+	links, partial := []string{}, ""
+	err := c.eachPage(ctx, l, func(p page) {
+		for _, item := range p.items {
+			links = append(links, textMember(item, "instance"))
+		}
+		for _, why := range p.unread {
+			partial = why
+		}
+	})
+	if partial != "" {
+		return failed(l.scope, partial)
+	}
+	slices.Sort(links)
+	body, _ := json.Marshal(map[string][]string{"instances": links})
+	return lookedUp(l.scope, body, err, l.permission)
+}
+
+// ImageFamilies reads the newest image of each family, given as
+// projects/P/global/images/family/F. Each becomes an object of the collection
+// "imageFamilies" with the ID that was asked for. A family that does not exist
+// is in Read, and has no object.
+func (c *Client) ImageFamilies(ctx context.Context, ids ...string) *Inventory {
+	var jobs []job
+	for _, id := range ids {
+		parts := familyID.FindStringSubmatch(id)
+		if parts == nil {
+			jobs = append(jobs, refused(Scope{"", imageFamilies, id}, "this is not the ID of an image family"))
+			continue
+		}
+		scope := Scope{parts[1], imageFamilies, id}
+		jobs = append(jobs, job{scope, func(ctx context.Context) *Inventory {
+			body, err := c.get(ctx, requestOf(c.api.Images.GetFromFamily(parts[1], parts[2])))
+			return lookedUp(scope, body, err, "compute.images.getFromFamily")
+		}})
+	}
+	return c.runAll(ctx, jobs)
+}
+
+func lookedUp(scope Scope, body []byte, err error, permission string) *Inventory {
+	switch {
+	case googlehttp.Status(err) == http.StatusNotFound:
+		return &Inventory{Read: []Scope{scope}}
+	case err != nil:
+		return failed(scope, reason(err, permission))
+	}
+	return &Inventory{Read: []Scope{scope}, Objects: []Object{{scope.Location, scope.Collection, body}}}
+}
+
+func (c *Client) projectJob(scope Scope) job {
+	return job{scope, func(ctx context.Context) *Inventory {
+		body, err := c.get(ctx, requestOf(c.api.Projects.Get(scope.Project)))
+		if err != nil {
+			return failed(scope, reason(err, "compute.projects.get"))
+		}
+		return &Inventory{Read: []Scope{scope}, Objects: []Object{{"projects/" + scope.Project, project, body}}}
+	}}
+}
+
+func (c *Client) get(ctx context.Context, send request) ([]byte, error) {
+	p, err := c.fetch(ctx, c.patience, send, nil, decodeObject)
+	if err != nil {
+		return nil, err
+	}
+	return p.items[0], nil
+}

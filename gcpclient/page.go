@@ -1,0 +1,140 @@
+package gcpclient
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// page is one reply, split into objects that are left as they came.
+type page struct {
+	items []jsontext.Value
+	next  string
+	// unread gives the reason for each location that the reply leaves out.
+	unread map[string]string
+}
+
+type decoder func(body []byte) (page, error)
+
+var fast = jsontext.AllowDuplicateNames(true)
+
+type warning struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// hidesObjects tells the warnings that mean missing data from those that are
+// advice, or that only say that a location has nothing on this page.
+func (w warning) hidesObjects() bool { return w.Code == "UNREACHABLE" || w.Code == "PARTIAL_SUCCESS" }
+
+func (w warning) String() string { return strings.TrimSpace(w.Code + " " + w.Message) }
+
+type reply[Items any] struct {
+	Items        Items    `json:"items"`
+	Next         string   `json:"nextPageToken"`
+	Unreachables []string `json:"unreachables"`
+	Warning      warning  `json:"warning"`
+}
+
+func decodeReply[Items any](body []byte) (Items, page, error) {
+	var r reply[Items]
+	err := json.Unmarshal(body, &r, fast)
+	if err == nil && jsontext.Value(body).Kind() != '{' {
+		err = errors.New("not a JSON object")
+	}
+	result := page{next: r.Next, unread: map[string]string{}}
+	for _, name := range r.Unreachables {
+		result.unread[locationIn(name)] = "the API reports it unreachable"
+	}
+	return r.Items, result.warned(r.Warning), err
+}
+
+func (p page) warned(w warning) page {
+	if w.hidesObjects() && len(p.unread) == 0 {
+		p.unread[""] = w.String()
+	}
+	return p
+}
+
+func decodeList(body []byte) (page, error) {
+	items, result, err := decodeReply[[]jsontext.Value](body)
+	result.items = items
+	return result, err
+}
+
+func decodeObject(body []byte) (page, error) {
+	if object := jsontext.Value(body); object.Kind() != '{' || !object.IsValid(fast) {
+		return page{}, errors.New("not a JSON object")
+	}
+	return page{items: []jsontext.Value{bytes.TrimSpace(body)}}, nil
+}
+
+// scopedList is one location of an aggregated list.
+type scopedList struct {
+	Warning warning `json:"warning"`
+	// Lists has one member, named after the collection.
+	Lists map[string]jsontext.Value `json:",embed"`
+}
+
+func decodeAggregated(collection string) decoder {
+	return func(body []byte) (page, error) {
+		scopes, result, err := decodeReply[map[string]scopedList](body)
+		if err != nil {
+			return result, err
+		}
+		for location, scoped := range scopes {
+			var items []jsontext.Value
+			if list, ok := scoped.Lists[collection]; ok {
+				if err := json.Unmarshal(list, &items, fast); err != nil {
+					return result, err
+				}
+			}
+			result.items = append(result.items, items...)
+			if scoped.Warning.hidesObjects() {
+				result.unread[location] = scoped.Warning.String()
+			}
+		}
+		return result, nil
+	}
+}
+
+// locationIn finds zones/z or regions/r in a name or link. Failing that it
+// returns "", so that the gap is taken to be everywhere.
+func locationIn(name string) string {
+	parts := strings.Split(name, "/")
+	for i, part := range parts[:len(parts)-1] {
+		if part == "zones" || part == "regions" {
+			return part + "/" + parts[i+1]
+		}
+	}
+	return ""
+}
+
+// textMember returns a string member of a JSON object, reading no further.
+func textMember(object []byte, name string) string {
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(object), fast)
+	if open, err := tokens.ReadToken(); err != nil || open.Kind() != '{' {
+		return ""
+	}
+	for tokens.PeekKind() == '"' {
+		key, _ := tokens.ReadValue()
+		found := len(key) > 2 && string(key[1:len(key)-1]) == name
+		value, _ := tokens.ReadValue()
+		if found {
+			text, _ := jsontext.AppendUnquote(nil, value)
+			return string(text)
+		}
+	}
+	return ""
+}
+
+// idOf is a link from "projects/" on, or "".
+func idOf(link string) string {
+	if _, rest, ok := strings.Cut(link, "projects/"); ok {
+		return "projects/" + rest
+	}
+	return ""
+}

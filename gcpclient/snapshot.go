@@ -1,0 +1,120 @@
+package gcpclient
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
+
+	"gcedrift/internal/secret"
+)
+
+const snapshotVersion = 1
+
+type snapshot struct {
+	Version int `json:"gcedrift_snapshot"`
+	Inventory
+}
+
+// WriteSnapshot saves an inventory as JSON in a stable order. Login keys,
+// metadata whose key names a secret, encryption keys, and every string that
+// contains one of secrets are saved as salted digests. Object IDs are kept.
+func WriteSnapshot(w io.Writer, inv *Inventory, secrets []string) error {
+	saved := snapshot{snapshotVersion, *Merge(inv)}
+	hide := newRedactor(secrets)
+	for i, object := range saved.Objects {
+		var tree any
+		decoder := json.NewDecoder(bytes.NewReader(object.JSON))
+		decoder.UseNumber()
+		err := decoder.Decode(&tree)
+		if err == nil {
+			saved.Objects[i].JSON, err = json.Marshal(hide.value(tree, false))
+		}
+		if err != nil {
+			return fmt.Errorf("cannot save %s: %w", object.ID, err)
+		}
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", " ")
+	return encoder.Encode(saved)
+}
+
+// ReadSnapshot reads what WriteSnapshot wrote.
+func ReadSnapshot(r io.Reader) (*Inventory, error) {
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	var saved snapshot
+	err = jsonv2.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &saved, fast)
+	switch {
+	case saved.Version > snapshotVersion:
+		return nil, fmt.Errorf("the snapshot is in format %d, and this gcedrift reads format %d; upgrade gcedrift", saved.Version, snapshotVersion)
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("the snapshot is cut off; take another with `gcedrift snapshot`")
+	case saved.Version <= 0:
+		return nil, errors.New("this is not an inventory snapshot; take one with `gcedrift snapshot`")
+	case err != nil:
+		return nil, fmt.Errorf("the snapshot is damaged (%w); take another with `gcedrift snapshot`", err)
+	}
+	for _, object := range saved.Objects {
+		if object.ID == "" || object.Collection == "" || !bytes.HasPrefix(object.JSON, []byte("{")) {
+			return nil, fmt.Errorf("the snapshot is damaged: the object %q lacks an id, a collection or its json", object.ID)
+		}
+	}
+	return &saved.Inventory, nil
+}
+
+type redactor struct {
+	salt string
+	// eraser finds any of many secrets in one pass over a string.
+	eraser *strings.Replacer
+}
+
+func newRedactor(secrets []string) redactor {
+	var pairs []string
+	for _, text := range secrets {
+		if text != "" {
+			pairs = append(pairs, text, "")
+		}
+	}
+	return redactor{rand.Text(), strings.NewReplacer(pairs...)}
+}
+
+func (r redactor) value(value any, isSecret bool) any {
+	switch value := value.(type) {
+	case string:
+		if value != "" && !secret.IsDigest(value) && (isSecret || len(r.eraser.Replace(value)) < len(value)) {
+			return secret.Digest(r.salt, value)
+		}
+	case []any:
+		for i, element := range value {
+			value[i] = r.value(element, isSecret)
+		}
+	case map[string]any:
+		r.object(value, isSecret)
+	}
+	return value
+}
+
+// object knows metadata in both of its shapes: a list of {key, value}, and the
+// plain map of an instance group manager.
+func (r redactor) object(object map[string]any, isSecret bool) {
+	key, _ := object["key"].(string)
+	for name, member := range object {
+		if metadata, ok := member.(map[string]any); ok && name == "metadata" {
+			for key, value := range metadata {
+				if secret.IsKey(key) {
+					metadata[key] = r.value(value, true)
+				}
+			}
+		}
+		hidden := name == "rawKey" || name == "rsaEncryptedKey" || (name == "value" && secret.IsKey(key))
+		object[name] = r.value(member, isSecret || hidden)
+	}
+}

@@ -1,0 +1,123 @@
+// Package googlehttp signs and retries requests to Google's APIs.
+package googlehttp
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"strings"
+
+	"cloud.google.com/go/auth"
+	"cloud.google.com/go/auth/credentials"
+	"cloud.google.com/go/auth/credentials/impersonate"
+	"github.com/mitchellh/go-homedir"
+)
+
+// Identity says whom to sign in as. With neither AccessToken nor Credentials,
+// Application Default Credentials are used.
+type Identity struct {
+	// AccessToken and Credentials are each a path or the text itself.
+	AccessToken  string
+	Credentials  string
+	Impersonate  string
+	Delegates    []string
+	QuotaProject string
+}
+
+// ErrSignIn marks a failure to get a token.
+var ErrSignIn = errors.New("cannot sign in to Google")
+
+// Impersonating needs this scope on the caller's own token.
+const platformScope = "https://www.googleapis.com/auth/cloud-platform"
+
+// Transport signs requests with a token for one OAuth scope.
+func Transport(ctx context.Context, identity Identity, scope string) (http.RoundTripper, error) {
+	creds, err := identity.credentials(scope)
+	if err == nil && identity.QuotaProject == "" {
+		identity.QuotaProject, err = creds.QuotaProjectID(ctx)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrSignIn, err)
+	}
+	base := http.DefaultTransport.(*http.Transport).Clone()
+	base.MaxIdleConnsPerHost = base.MaxIdleConns
+	return &signer{creds, identity.QuotaProject, base}, nil
+}
+
+func (i Identity) credentials(scope string) (*auth.Credentials, error) {
+	if i.Impersonate == "" {
+		return i.ownCredentials(scope)
+	}
+	own, err := i.ownCredentials(platformScope)
+	if err != nil {
+		return nil, err
+	}
+	return impersonate.NewCredentials(&impersonate.CredentialsOptions{
+		TargetPrincipal: i.Impersonate, Delegates: i.Delegates, Scopes: []string{scope}, Credentials: own,
+	})
+}
+
+func (i Identity) ownCredentials(scope string) (*auth.Credentials, error) {
+	options := &credentials.DetectOptions{Scopes: []string{scope}}
+	switch {
+	case i.AccessToken != "":
+		token, err := PathOrContents(i.AccessToken)
+		return auth.NewCredentials(&auth.CredentialsOptions{TokenProvider: fixedToken(token)}), err
+	case i.Credentials != "":
+		text, err := PathOrContents(i.Credentials)
+		if err != nil {
+			return nil, err
+		}
+		var key struct{ Type credentials.CredType }
+		if json.Unmarshal([]byte(text), &key) != nil || key.Type == "" {
+			// The value may be a damaged key, so it is not shown.
+			return nil, errors.New("the credentials (GOOGLE_CREDENTIALS, or `credentials` in the configuration) are neither a JSON key nor the path of one")
+		}
+		return credentials.NewCredentialsFromJSON(key.Type, []byte(text), options)
+	}
+	creds, err := credentials.DetectDefault(options)
+	if err != nil {
+		return nil, fmt.Errorf("%w; run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN", err)
+	}
+	return creds, nil
+}
+
+// PathOrContents returns the text of the file that value names, or else value,
+// which is how Terraform takes keys and tokens.
+func PathOrContents(value string) (string, error) {
+	path, _ := homedir.Expand(value)
+	if _, err := os.Stat(path); err == nil {
+		data, err := os.ReadFile(path)
+		return string(bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))), err
+	}
+	return strings.TrimSpace(value), nil
+}
+
+type fixedToken string
+
+func (t fixedToken) Token(context.Context) (*auth.Token, error) {
+	return &auth.Token{Value: string(t)}, nil
+}
+
+type signer struct {
+	tokens       auth.TokenProvider
+	quotaProject string
+	next         http.RoundTripper
+}
+
+func (s *signer) RoundTrip(request *http.Request) (*http.Response, error) {
+	token, err := s.tokens.Token(request.Context())
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrSignIn, err)
+	}
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+token.Value)
+	if s.quotaProject != "" {
+		request.Header.Set("X-Goog-User-Project", s.quotaProject)
+	}
+	return s.next.RoundTrip(request)
+}
