@@ -1,0 +1,79 @@
+package tfcli
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+)
+
+// StatePull returns the state, which is empty if there is none.
+func (t Tool) StatePull(ctx context.Context) ([]byte, error) {
+	return t.run(ctx, nil, "state", "pull", "-no-color")
+}
+
+// StatePush stores a state under the lock. Terraform refuses one of another
+// lineage, and one whose serial has been taken or passed meanwhile.
+func (t Tool) StatePush(ctx context.Context, state []byte) error {
+	_, err := t.run(ctx, state, "state", "push", "-no-color", "-")
+	return err
+}
+
+// StateRemove forgets entries and leaves their objects alone.
+func (t Tool) StateRemove(ctx context.Context, addresses ...string) error {
+	_, err := t.run(ctx, nil, append([]string{"state", "rm", "-no-color"}, addresses...)...)
+	return err
+}
+
+// Import binds an address to an object. vars are -var and -var-file arguments.
+func (t Tool) Import(ctx context.Context, address, id string, vars []string) error {
+	_, err := t.run(ctx, nil, slices.Concat([]string{"import", "-no-color", "-input=false"}, vars, []string{address, id})...)
+	return err
+}
+
+// Init prepares the directory, with further arguments.
+func (t Tool) Init(ctx context.Context, args ...string) error {
+	_, err := t.run(ctx, nil, append([]string{"init", "-no-color", "-input=false"}, args...)...)
+	return err
+}
+
+// Plan saves a plan in a file, with further arguments such as -var.
+func (t Tool) Plan(ctx context.Context, file string, args []string) error {
+	_, err := t.run(ctx, nil, append([]string{"plan", "-no-color", "-input=false", "-out=" + file}, args...)...)
+	return err
+}
+
+// ShowJSON returns a saved plan in its JSON form.
+func (t Tool) ShowJSON(ctx context.Context, file string) ([]byte, error) {
+	return t.run(ctx, nil, "show", "-no-color", "-json", file)
+}
+
+// ResourceChanges returns what a saved plan does with each resource.
+func (t Tool) ResourceChanges(ctx context.Context, file string) ([]*tfjson.ResourceChange, error) {
+	data, err := t.ShowJSON(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	var plan struct {
+		Changes []*tfjson.ResourceChange `json:"resource_changes"`
+	}
+	if err := json.Unmarshal(data, &plan); err != nil {
+		return nil, fmt.Errorf("cannot read the plan from `%s show -json`: %w", t.Bin, err)
+	}
+	return plan.Changes, nil
+}
+
+// Workspaces lists the backend's workspaces.
+func (t Tool) Workspaces(ctx context.Context) ([]string, error) {
+	out, err := t.run(ctx, nil, "workspace", "list", "-no-color")
+	var names []string
+	for line := range strings.Lines(string(out)) {
+		if strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "  ") {
+			names = append(names, strings.TrimSpace(line[2:]))
+		}
+	}
+	return names, err
+}
