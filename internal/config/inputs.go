@@ -1,0 +1,119 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Input is the value that a root variable is given.
+type Input struct {
+	Expr hclsyntax.Expression
+	// Outside is "--var NAME" or "TF_VAR_NAME" when no file holds the value.
+	Outside string
+}
+
+// loadInputs applies the sources of values from lowest precedence to highest.
+func (c *Config) loadInputs() error {
+	c.Inputs = map[string]*Input{}
+	for _, entry := range c.options.Environ {
+		key, text, _ := strings.Cut(entry, "=")
+		if name, ok := strings.CutPrefix(key, "TF_VAR_"); ok {
+			if err := c.setText(name, text, key); err != nil {
+				return err
+			}
+		}
+	}
+	automatic, err := c.automaticFiles()
+	if err != nil {
+		return err
+	}
+	for _, given := range append(automatic, c.options.Vars...) {
+		if err := c.set(given); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Config) automaticFiles() ([]Var, error) {
+	names, err := c.source.list(c.Dir)
+	var files []Var
+	for _, name := range []string{"terraform.tfvars", "terraform.tfvars.json"} {
+		if slices.Contains(names, name) {
+			files = append(files, Var{File: filepath.Join(c.Dir, name)})
+		}
+	}
+	for _, name := range names {
+		if strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".auto.tfvars") {
+			files = append(files, Var{File: filepath.Join(c.Dir, name)})
+		}
+	}
+	return files, err
+}
+
+func (c *Config) set(given Var) error {
+	if given.File != "" {
+		return c.setFromFile(given.File)
+	}
+	name, text, ok := strings.Cut(given.Assignment, "=")
+	if !ok {
+		return errors.New("--var takes NAME=VALUE")
+	}
+	if c.Tree.Module.Variable(name) == nil {
+		return fmt.Errorf("--var %s: the root declares no variable of that name", name)
+	}
+	return c.setText(name, text, "--var "+name)
+}
+
+func (c *Config) setFromFile(name string) error {
+	path := c.Abs(name)
+	if _, err := c.source.read(path); errors.Is(err, os.ErrNotExist) {
+		if path, err = filepath.Abs(name); err != nil {
+			return err
+		}
+	}
+	file, err := c.source.parse(path, valuesFile)
+	if err != nil {
+		return err
+	}
+	if blocks := file.Body.Blocks; len(blocks) > 0 {
+		return errorAt(blocks[0].Header, "a variable file holds only NAME = VALUE, not blocks")
+	}
+	c.VarFiles = append(c.VarFiles, file)
+	for _, attribute := range file.Body.Attributes {
+		c.Inputs[attribute.Name] = &Input{Expr: attribute.Expr}
+	}
+	return nil
+}
+
+// setText takes text literally if the variable has a primitive type or none,
+// and as an expression otherwise.
+func (c *Config) setText(name, text, origin string) error {
+	variable := c.Tree.Module.Variable(name)
+	if variable == nil {
+		return nil
+	}
+	input := &Input{Outside: origin, Expr: &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: variable.Header}}
+	c.Inputs[name] = input
+	declared := variable.Expr("type")
+	if declared == nil || slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(Static(declared))) {
+		return nil
+	}
+	if err := checkNesting(origin, []byte(text), '{', false); err != nil {
+		return err
+	}
+	expr, diags := hclsyntax.ParseExpression([]byte(text), origin, hcl.InitialPos)
+	if diags.HasErrors() {
+		return fmt.Errorf("%s: %s", origin, diags[0].Summary)
+	}
+	input.Expr = expr
+	return nil
+}

@@ -1,0 +1,120 @@
+package config
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+)
+
+// source is the file system as one Config sees it: the disk, read once so
+// that every later step works on the same bytes, under an overlay of edits.
+type source struct {
+	disk    *disk
+	overlay map[string][]byte
+	parsed  map[string]*File
+	// earlier holds the files of the Config that this one was made from.
+	earlier map[string]*File
+}
+
+type disk struct {
+	sync.Mutex
+	files map[string][]byte
+}
+
+func newSource() *source {
+	return &source{disk: &disk{files: map[string][]byte{}}, overlay: map[string][]byte{}, parsed: map[string]*File{}}
+}
+
+func (s *source) with(files map[string][]byte) *source {
+	next := &source{disk: s.disk, overlay: maps.Clone(s.overlay), parsed: map[string]*File{}, earlier: s.parsed}
+	for path, content := range files {
+		next.overlay[RealPath(path)] = content
+	}
+	return next
+}
+
+// RealPath follows links, so that a file has one name however it is reached.
+// The file itself need not exist.
+func RealPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		return filepath.Join(dir, filepath.Base(path))
+	}
+	return path
+}
+
+func (s *source) read(path string) ([]byte, error) {
+	if len(s.overlay) > 0 {
+		if content, ok := s.overlay[RealPath(path)]; ok {
+			return content, nil
+		}
+	}
+	s.disk.Lock()
+	defer s.disk.Unlock()
+	if content, ok := s.disk.files[path]; ok {
+		return content, nil
+	}
+	content, err := readLimited(path)
+	if err == nil {
+		s.disk.files[path] = content
+	}
+	return content, err
+}
+
+func readLimited(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
+	if len(content) > maxFileSize {
+		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxFileSize>>20)
+	}
+	return content, err
+}
+
+// list returns the names of the files in dir, in lexical order.
+func (s *source) list(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, entry := range entries {
+		if !entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	for path := range s.overlay {
+		if filepath.Dir(path) == RealPath(dir) {
+			names = append(names, filepath.Base(path))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+func (s *source) parse(path string, kind fileKind) (*File, error) {
+	content, err := s.read(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, known := range []*File{s.parsed[path], s.earlier[path]} {
+		if known != nil && slices.Equal(known.Bytes, content) {
+			s.parsed[path] = known
+			return known, nil
+		}
+	}
+	file, err := parseFile(path, content, kind)
+	if err == nil {
+		s.parsed[path] = file
+	}
+	return file, err
+}

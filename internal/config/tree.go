@@ -1,0 +1,109 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+)
+
+// Node is a module at one place in the tree of calls. Calls of the same
+// directory share one Module.
+type Node struct {
+	// Module is nil when the module is not installed.
+	Module *Module
+	// Call is the module block in Parent. Both are nil at the root.
+	Call     *Block
+	Parent   *Node
+	Children map[string]*Node
+	// Key names the calls that lead here, joined by dots.
+	Key string
+	// Downloaded is true for a module that terraform init fetched, and for
+	// the modules inside it.
+	Downloaded bool
+}
+
+type treeLoader struct {
+	root      *Root
+	source    *source
+	installed map[string]string
+	modules   map[string]*Module
+	calls     int
+}
+
+func loadTree(root *Root, module *Module, src *source) (*Node, error) {
+	installed, err := installedModules(root, src)
+	if err != nil {
+		return nil, err
+	}
+	loader := treeLoader{root: root, source: src, installed: installed, modules: map[string]*Module{}}
+	tree := &Node{Module: module}
+	return tree, loader.loadChildren(tree, 0)
+}
+
+// installedModules reads where terraform init put each call's module.
+func installedModules(root *Root, src *source) (map[string]string, error) {
+	path := filepath.Join(root.DataDir, "modules", "modules.json")
+	content, err := src.read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var manifest struct{ Modules []struct{ Key, Dir string } }
+	if err := json.Unmarshal(content, &manifest); err != nil {
+		return nil, fmt.Errorf("%s: %w; run terraform init", path, err)
+	}
+	dirs := map[string]string{}
+	for _, module := range manifest.Modules {
+		dirs[module.Key] = root.Abs(module.Dir)
+	}
+	return dirs, nil
+}
+
+func (l *treeLoader) loadChildren(parent *Node, depth int) error {
+	parent.Children = map[string]*Node{}
+	for _, call := range parent.Module.All("module") {
+		if depth >= maxModuleDepth {
+			return errorAt(call.Header, "modules are nested deeper than the limit of %d; does one call itself?", maxModuleDepth)
+		}
+		if l.calls++; l.calls > maxModuleCalls {
+			return errorAt(call.Header, "there are more than the limit of %d module calls", maxModuleCalls)
+		}
+		child, err := l.loadCall(parent, call)
+		if err == nil && child.Module != nil {
+			err = l.loadChildren(child, depth+1)
+		}
+		if err != nil {
+			return err
+		}
+		parent.Children[call.Labels[0]] = child
+	}
+	return nil
+}
+
+func (l *treeLoader) loadCall(parent *Node, call *Block) (*Node, error) {
+	node := &Node{Call: call, Parent: parent, Key: strings.TrimPrefix(parent.Key+"."+call.Labels[0], ".")}
+	source, _ := call.Text("source")
+	source = strings.ReplaceAll(source, `\`, "/")
+	local := strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+	node.Downloaded = parent.Downloaded || !local
+	dir := l.installed[node.Key]
+	if local {
+		dir = filepath.Join(parent.Module.Dir, source)
+	}
+	if node.Module = l.modules[dir]; node.Module != nil || dir == "" {
+		return node, nil
+	}
+	module, err := loadModule(dir, l.root.OpenTofu, l.source)
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && local:
+		return nil, errorAt(call.Header, "module %q: %v", call.Labels[0], err)
+	case err != nil && !missing:
+		return nil, err
+	}
+	node.Module, l.modules[dir] = module, module
+	return node, nil
+}

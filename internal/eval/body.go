@@ -1,0 +1,110 @@
+package eval
+
+import (
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/config"
+)
+
+// These names belong to the language, not to the provider.
+var (
+	resourceMeta = []string{"count", "for_each", "provider", "depends_on", "lifecycle", "provisioner", "connection"}
+	providerMeta = []string{"alias", "version", "for_each"}
+)
+
+// Body is a block as one instance sees it.
+type Body struct {
+	// Block holds the arguments: for a generated block, the content.
+	Block *config.Block
+	Scope *Scope
+	// Dynamic is the block that generated this one, or nil.
+	Dynamic *config.Block
+}
+
+// arguments evaluates a block. Nested blocks become tuples of objects.
+func (s *Scope) arguments(block *config.Block, meta []string) map[string]cty.Value {
+	args := make(map[string]cty.Value, len(block.Attributes)+len(block.Blocks))
+	for _, attribute := range block.Attributes {
+		if !slices.Contains(meta, attribute.Name) {
+			args[attribute.Name] = s.value(attribute.Expr)
+		}
+	}
+	for _, child := range block.Blocks {
+		name := child.Generates()
+		if _, done := args[name]; !done && !slices.Contains(meta, name) {
+			args[name] = Body{Block: block, Scope: s}.nestedValue(name)
+		}
+	}
+	return args
+}
+
+func (b Body) nestedValue(blockType string) cty.Value {
+	bodies, unknown := b.nested(blockType)
+	if unknown != nil {
+		return *unknown
+	}
+	objects := make([]cty.Value, len(bodies))
+	for i, body := range bodies {
+		objects[i] = cty.ObjectVal(body.Scope.arguments(body.Block, nil))
+	}
+	return cty.TupleVal(objects)
+}
+
+// Nested returns the blocks of one type, static and generated, and whether
+// they are known.
+func (b Body) Nested(blockType string) ([]Body, bool) {
+	bodies, unknown := b.nested(blockType)
+	return bodies, unknown == nil
+}
+
+func (b Body) nested(blockType string) (bodies []Body, unknown *cty.Value) {
+	for _, child := range b.Block.Blocks {
+		switch {
+		case child.Generates() != blockType:
+		case !child.IsDynamic():
+			bodies = append(bodies, Body{Block: child, Scope: b.Scope})
+		default:
+			scopes, unknown := b.Scope.generate(child)
+			if unknown != nil {
+				return nil, unknown
+			}
+			for _, scope := range scopes {
+				bodies = append(bodies, Body{Block: child.Child("content"), Scope: scope, Dynamic: child})
+			}
+		}
+	}
+	return bodies, nil
+}
+
+// Iterator is the name that a dynamic block binds.
+func Iterator(dynamic *config.Block) string {
+	if expr := dynamic.Expr("iterator"); expr != nil {
+		return hcl.ExprAsKeyword(config.Static(expr))
+	}
+	return dynamic.Generates()
+}
+
+func (s *Scope) generate(dynamic *config.Block) (scopes []*Scope, unknown *cty.Value) {
+	run, expr := s.module.run, dynamic.Expr("for_each")
+	if expr == nil || dynamic.Child("content") == nil {
+		run.problem(dynamic.Header, "Invalid dynamic block", "A dynamic block needs for_each and content.")
+		return nil, new(cty.DynamicVal)
+	}
+	collection, marks := s.value(expr).Unmark()
+	if !collection.IsKnown() || collection.Type().IsSetType() && !collection.IsWhollyKnown() {
+		return nil, new(cty.DynamicVal.WithMarks(marks))
+	}
+	if collection.IsNull() || !collection.CanIterateElements() {
+		run.problem(expr.Range(), "Invalid dynamic block", "The for_each must be a collection.")
+		return nil, new(cty.DynamicVal)
+	}
+	scopes, err := s.iterate(Iterator(dynamic), expr, collection, marks)
+	if err != nil {
+		run.problem(expr.Range(), "Invalid dynamic block", "The for_each %s.", err)
+		return nil, new(cty.DynamicVal)
+	}
+	return scopes, nil
+}
