@@ -1,0 +1,262 @@
+package gcesim
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+const (
+	running    = "RUNNING"
+	terminated = "TERMINATED"
+	suspended  = "SUSPENDED"
+)
+
+func instanceKind() *kind {
+	return &kind{
+		singular: "instance", scopes: []string{"zones"}, labelled: true, fingerprint: true,
+		create: createInstance, remove: removeInstance, seal: sealInstance,
+		verbs: map[string]verb{
+			"start": startInstance, "startWithEncryptionKey": startInstance, "resume": startInstance,
+			"stop":    func(t *tx, _ *call, d doc) { t.halt(d, terminated) },
+			"suspend": func(t *tx, c *call, d doc) { t.requireStatus(c, d, running); t.halt(d, suspended) },
+			"reset":   func(t *tx, c *call, d doc) { t.requireStatus(c, d, running) },
+			"setName": renameInstance,
+			"update":  updateInstance,
+
+			"setMachineType":      whenStopped(setFields("machineType")),
+			"setMinCpuPlatform":   whenStopped(setFields("minCpuPlatform")),
+			"setMachineResources": whenStopped(setFields("guestAccelerators")),
+			"setServiceAccount":   whenStopped(setServiceAccount),
+			"setScheduling":       setScheduling,
+			"setTags":             func(t *tx, c *call, d doc) { t.setTags(d.ensure("tags"), c.body) },
+			"setMetadata":         func(t *tx, c *call, d doc) { t.setMetadata(d.ensure("metadata"), c.body) },
+			"setDeletionProtection": func(_ *tx, c *call, d doc) {
+				d["deletionProtection"] = !strings.EqualFold(c.query.Get("deletionProtection"), "false")
+			},
+			"updateDisplayDevice":                whenStopped(mergeInto("displayDevice")),
+			"updateShieldedInstanceConfig":       whenStopped(mergeInto("shieldedInstanceConfig")),
+			"setShieldedInstanceIntegrityPolicy": mergeInto("shieldedInstanceIntegrityPolicy"),
+			"addResourcePolicies":                addPolicies,
+			"removeResourcePolicies":             removePolicies,
+
+			"attachDisk": attachDisk, "detachDisk": detachDisk, "setDiskAutoDelete": setDiskAutoDelete,
+
+			"addAccessConfig": addAccessConfig, "deleteAccessConfig": deleteAccessConfig,
+			"updateAccessConfig": updateAccessConfig, "updateNetworkInterface": updateNetworkInterface,
+		},
+	}
+}
+
+func createInstance(t *tx, r ref, d doc) {
+	d.merge(doc{"status": running, "cpuPlatform": "Intel Broadwell", "startRestricted": false, "lastStartTimestamp": d["creationTimestamp"]})
+	t.settleMachine(r, d)
+	metadata, tags := d.child("metadata"), d.child("tags")
+	metadata.drop("fingerprint")
+	tags.drop("fingerprint")
+	t.setMetadata(d.ensure("metadata"), metadata)
+	t.setTags(d.ensure("tags"), tags)
+	t.adoptPolicies(r, d)
+
+	disks := d.children("disks")
+	d.drop("disks")
+	for _, disk := range disks {
+		t.attach(r, d, disk)
+	}
+	t.require(bootDisk(d) != nil, "Invalid value for field 'resource.disks': the first disk must be a boot disk.")
+	if bootDisk(d).find("guestOsFeatures", "type", "UEFI_COMPATIBLE") != nil {
+		d.ensure("shieldedInstanceConfig").defaults(doc{"enableSecureBoot": false, "enableVtpm": true, "enableIntegrityMonitoring": true})
+		d.ensure("shieldedInstanceIntegrityPolicy").defaults(doc{"updateAutoLearnPolicy": true})
+	}
+	t.connectInterfaces(r, d)
+}
+
+// settleMachine completes and checks the settings that several verbs can change.
+func (t *tx) settleMachine(r ref, d doc) {
+	d.tidy().defaults(doc{"canIpForward": false, "deletionProtection": false})
+	d["machineType"] = t.catalogLink(r, "machineTypes", d.str("machineType"))
+	if strings.EqualFold(d.str("minCpuPlatform"), "automatic") {
+		d.drop("minCpuPlatform")
+	}
+	for _, accelerator := range d.children("guestAccelerators") {
+		accelerator["acceleratorType"] = t.catalogLink(r, "acceleratorTypes", accelerator.str("acceleratorType"))
+	}
+	for _, account := range d.children("serviceAccounts") {
+		if email := account.str("email"); email == "" || email == "default" {
+			account["email"] = defaultServiceAccount(r.project)
+		}
+	}
+	t.settleScheduling(d.ensure("scheduling"))
+	t.require(!d.has("guestAccelerators") || d.child("scheduling").str("onHostMaintenance") == "TERMINATE",
+		"Instances with guest accelerators do not support live migration.")
+}
+
+func (t *tx) settleScheduling(s doc) {
+	if s.str("provisioningModel") == "SPOT" {
+		s["preemptible"] = true
+		s.defaults(doc{"instanceTerminationAction": "STOP"})
+	}
+	if s.flag("preemptible") {
+		s.defaults(doc{"automaticRestart": false, "onHostMaintenance": "TERMINATE"})
+		t.require(!s.flag("automaticRestart") && s.str("onHostMaintenance") == "TERMINATE",
+			"Invalid value for field 'scheduling': a preemptible instance must have automaticRestart false and onHostMaintenance TERMINATE.")
+	}
+	s.defaults(doc{"automaticRestart": true, "onHostMaintenance": "MIGRATE", "preemptible": false, "provisioningModel": "STANDARD"})
+}
+
+func sealInstance(_ ref, d doc) (claims []string) {
+	for i, disk := range d.children("disks") {
+		disk["index"] = i
+	}
+	for _, nic := range d.children("networkInterfaces") {
+		nic.drop("fingerprint")
+		nic["fingerprint"] = fingerprint(nic)
+		for _, ip := range interfaceIPs(nic) {
+			claims = append(claims, usedClaim(ip))
+		}
+	}
+	return claims
+}
+
+func removeInstance(t *tx, r ref, d doc) {
+	t.require(!d.flag("deletionProtection"), "Invalid resource usage: 'Resource cannot be deleted if it's protected against deletion.'.")
+	for _, attached := range d.children("disks") {
+		if attached.has("source") {
+			disk := parseLink(attached.str("source"))
+			if unused := t.releaseDisk(r, disk); unused && attached.flag("autoDelete") {
+				t.delete(disk)
+			}
+		}
+	}
+	for _, nic := range d.children("networkInterfaces") {
+		for _, ip := range interfaceIPs(nic) {
+			t.releaseIP(ip)
+		}
+	}
+	for _, list := range t.store.mentioning(members, r) {
+		t.removeMember(list.sibling("instanceGroups", list.name), r)
+	}
+}
+
+func (t *tx) requireStatus(c *call, d doc, status string) {
+	if d.str("status") != status {
+		t.fail(&Error{http.StatusBadRequest, "resourceNotReady", "The resource '" + c.String() + "' must be " + status + " for " + c.action() + "."})
+	}
+}
+
+func startInstance(t *tx, c *call, d doc) {
+	if c.verb == "resume" {
+		t.requireStatus(c, d, suspended)
+	} else if d.str("status") != running {
+		t.requireStatus(c, d, terminated)
+	}
+	t.require(bootDisk(d) != nil, "The instance '%s' has no boot disk attached, and cannot be started.", c.ref)
+	d["status"], d["cpuPlatform"], d["lastStartTimestamp"] = running, "Intel Broadwell", t.store.now()
+	for _, access := range accessConfigs(d) {
+		if !access.has("natIP") {
+			access["natIP"] = t.newExternalIP()
+		}
+	}
+}
+
+// halt stops or suspends a VM, which gives up its ephemeral external addresses.
+func (t *tx) halt(d doc, status string) {
+	d["status"], d["cpuPlatform"], d["lastStopTimestamp"] = status, "Unknown CPU Platform", t.store.now()
+	for _, access := range accessConfigs(d) {
+		if _, static := t.store.claims[reservedClaim(ip{address: access.str("natIP")})]; !static {
+			access.drop("natIP")
+		}
+	}
+}
+
+func whenStopped(v verb) verb {
+	return func(t *tx, c *call, d doc) {
+		t.requireStatus(c, d, terminated)
+		v(t, c, d)
+	}
+}
+
+func setFields(keys ...string) verb {
+	return func(t *tx, c *call, d doc) {
+		d.take(c.body, keys...)
+		t.settleMachine(c.ref, d)
+	}
+}
+
+func mergeInto(key string) verb {
+	return func(_ *tx, c *call, d doc) { d.ensure(key).merge(c.body) }
+}
+
+func setServiceAccount(t *tx, c *call, d doc) {
+	d.drop("serviceAccounts")
+	if c.body.str("email") != "" {
+		d.add("serviceAccounts", doc{"email": c.body["email"], "scopes": c.body["scopes"]})
+	}
+	t.settleMachine(c.ref, d)
+}
+
+func setScheduling(t *tx, c *call, d doc) {
+	before := d.child("scheduling").clone()
+	d.ensure("scheduling").merge(c.body)
+	t.settleMachine(c.ref, d)
+	for _, key := range []string{"preemptible", "provisioningModel", "nodeAffinities", "maxRunDuration", "terminationTime", "minNodeCpus"} {
+		if after := d.child("scheduling"); !sameJSON(before[key], after[key]) && (before.has(key) || after.str(key) != "0") {
+			t.requireStatus(c, d, terminated)
+		}
+	}
+}
+
+func (t *tx) setTags(tags, sent doc) {
+	t.checkFingerprint(sent.str("fingerprint"), tags.str("fingerprint"))
+	var items []any
+	for _, tag := range slices.Compact(slices.Sorted(slices.Values(sent.strings("items")))) {
+		t.require(validName.MatchString(tag), "Invalid value for field 'tags': '%s'. Must be a match of regex '%s'", tag, validName)
+		items = append(items, tag)
+	}
+	tags["items"], tags["fingerprint"] = items, fingerprint(tidyList(items))
+}
+
+// renameInstance keeps the numeric id, and updates what links to the VM.
+func renameInstance(t *tx, c *call, d doc) {
+	t.requireStatus(c, d, terminated)
+	t.require(c.body.str("currentName") == "" || c.body.str("currentName") == c.name, "The current name is '%s'.", c.name)
+	renamed := c.sibling("instances", c.body.str("name"))
+	t.checkNewName(renamed)
+	d["name"], d["selfLink"] = renamed.name, renamed.link()
+	t.put(c.ref, nil)
+	t.put(renamed, d)
+	for collection, key := range map[string]string{"disks": "users", "addresses": "users", members: "instances"} {
+		for _, holder := range t.store.mentioning(collection, c.ref) {
+			t.edit(holder).removeString(key, c.link())
+			t.edit(holder).add(key, renamed.link())
+		}
+	}
+}
+
+// updateInstance is instances.update, which takes the whole VM.
+func updateInstance(t *tx, c *call, d doc) {
+	sent := c.body.tidy()
+	t.checkFingerprint(sent.str("fingerprint"), d.str("fingerprint"))
+	before := d.clone()
+	needRestart := []string{
+		"machineType", "minCpuPlatform", "serviceAccounts", "scheduling", "guestAccelerators", "advancedMachineFeatures",
+		"shieldedInstanceConfig", "displayDevice", "keyRevocationActionType", "reservationAffinity",
+	}
+	d.take(sent, needRestart...)
+	d.take(sent, "description", "canIpForward", "deletionProtection", "labels", "resourcePolicies")
+	t.checkLabels(d.child("labels"))
+	t.settleMachine(c.ref, d)
+	t.adoptPolicies(c.ref, d)
+	t.setMetadata(d.ensure("metadata"), sent.child("metadata"))
+	t.setTags(d.ensure("tags"), sent.child("tags"))
+	for _, disk := range sent.children("disks") {
+		if attached := d.find("disks", "deviceName", disk.str("deviceName")); attached != nil {
+			attached["autoDelete"] = disk.flag("autoDelete")
+		}
+	}
+	allowed := c.query.Get("mostDisruptiveAllowedAction")
+	for _, key := range needRestart {
+		t.require(sameJSON(before[key], d[key]) || d.str("status") == terminated || allowed == "" || allowed == "RESTART",
+			"Changing '%s' needs a restart, but the most disruptive allowed action is %s.", key, allowed)
+	}
+}

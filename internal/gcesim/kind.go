@@ -1,0 +1,169 @@
+package gcesim
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+)
+
+// kind describes one collection of the API.
+type kind struct {
+	singular    string
+	scopes      []string // of "zones", "regions" and "global"
+	labelled    bool
+	fingerprint bool
+	// patchable lists the fields that PATCH and PUT may change.
+	patchable []string
+	// usedBy lists the collections whose links to an object block its deletion.
+	usedBy []string
+
+	create func(t *tx, r ref, d doc) // completes a new object
+	settle func(t *tx, r ref, d doc) // completes it again after insert, PATCH and PUT
+	remove func(t *tx, r ref, d doc)
+	// seal derives fields just before an object is stored, and returns its claims.
+	seal func(r ref, d doc) []string
+
+	verbs map[string]verb
+	reads map[string]func(t *tx, c *call) any
+}
+
+// verb is a custom method that changes the object d.
+type verb func(t *tx, c *call, d doc)
+
+var kinds map[string]*kind
+
+// Handlers insert objects of other kinds, so the table cannot be an initialiser.
+func init() {
+	kinds = map[string]*kind{
+		"addresses":             addressKind(),
+		"autoscalers":           autoscalerKind(),
+		"disks":                 diskKind(),
+		"firewalls":             firewallKind(),
+		"images":                imageKind(),
+		"instanceGroupManagers": managerKind(),
+		"instanceGroups":        groupKind(),
+		"instanceTemplates":     templateKind(),
+		"instances":             instanceKind(),
+		"networks":              networkKind(),
+		"operations":            operationKind(),
+		"resourcePolicies":      policyKind(),
+		"routers":               routerKind(),
+		"routes":                routeKind(),
+		"snapshots":             snapshotKind(),
+		"subnetworks":           subnetworkKind(),
+	}
+}
+
+func (k *kind) livesIn(scope string) bool {
+	if scope == aggregated {
+		return !slices.Equal(k.scopes, []string{global})
+	}
+	level, _, _ := strings.Cut(scope, "/")
+	return slices.Contains(k.scopes, level)
+}
+
+func (k *kind) finish(r ref, d doc) (claims []string) {
+	if k.labelled {
+		d["labelFingerprint"] = fingerprint(d["labels"])
+	}
+	if k.seal != nil {
+		claims = k.seal(r, d)
+	}
+	if k.fingerprint {
+		d.drop("fingerprint")
+		d["fingerprint"] = fingerprint(d)
+	}
+	return claims
+}
+
+func (t *tx) serveKind(k *kind, c *call) any {
+	c.ref = t.byID(c.ref)
+	switch action := c.action(); {
+	case action == "list":
+		return t.list(k, c)
+	case action == "get", action == "wait":
+		t.existing(c.ref)
+		return t.store.get(c.ref)
+	case k.reads[action] != nil:
+		return k.reads[action](t, c)
+	case c.method == http.MethodGet, c.scope == aggregated, c.collection == "operations":
+		t.fail(noSuchMethod(c))
+		return nil
+	case action == "insert" && c.name == "":
+		c.name = c.body.str("name")
+		t.applyInsertQuery(c)
+		return t.operation(c, t.insert(c.ref, c.body))
+	}
+	if c.name == "" { // autoscalers are named in the query
+		c.name = c.query.Get("autoscaler")
+	}
+	d := t.edit(c.ref)
+	if t.err == nil {
+		t.change(k, c, d)
+	}
+	return t.operation(c, d)
+}
+
+// applyInsertQuery moves the sources that an insert names in its query into its body.
+func (t *tx) applyInsertQuery(c *call) {
+	if image := c.query.Get("sourceImage"); image != "" {
+		c.body["sourceImage"] = image
+	}
+	if template := c.query.Get("sourceInstanceTemplate"); template != "" {
+		overrides := c.body.tidy()
+		c.body = t.instanceFromTemplate(c.inGlobal().resolve("instanceTemplates", template))
+		maps.Copy(c.body, overrides)
+	}
+}
+
+func (t *tx) change(k *kind, c *call, d doc) {
+	switch action := c.action(); {
+	case k.verbs[action] != nil:
+		k.verbs[action](t, c, d)
+	case action == "delete":
+		t.delete(c.ref)
+	case action == "setLabels" && k.labelled:
+		t.checkFingerprint(c.body.str("labelFingerprint"), d.str("labelFingerprint"))
+		t.checkLabels(c.body.child("labels"))
+		d.take(c.body, "labels")
+	case (action == "patch" || action == "update") && k.patchable != nil:
+		t.patch(k, c, d)
+	default:
+		t.fail(noSuchMethod(c))
+	}
+}
+
+func (t *tx) patch(k *kind, c *call, d doc) {
+	t.checkFingerprint(c.body.str("fingerprint"), d.str("fingerprint"))
+	if c.method == http.MethodPut {
+		d.drop(k.patchable...)
+	}
+	maps.DeleteFunc(c.body, func(key string, _ any) bool { return !slices.Contains(k.patchable, key) })
+	d.merge(c.body)
+	if k.settle != nil {
+		k.settle(t, c.ref, d.tidy())
+	}
+}
+
+func operationKind() *kind {
+	return &kind{singular: "operation", scopes: []string{"zones", "regions", global}}
+}
+
+// operation logs a finished change to target.
+func (t *tx) operation(c *call, target doc) doc {
+	now := t.store.now()
+	r := c.sibling("operations", fmt.Sprintf("operation-%d-%012x", t.store.clock.UnixMilli(), t.store.next()))
+	if r.scope == "" {
+		r.scope = global
+	}
+	op := doc{
+		"kind": "compute#operation", "id": t.store.newID(), "name": r.name, "selfLink": r.link(),
+		"operationType": c.action(), "targetLink": c.link(), "targetId": target["id"], "user": c.user,
+		"status": "DONE", "progress": 100, "insertTime": now, "startTime": now, "endTime": now,
+	}
+	setLocation(r, op)
+	t.put(r, op)
+	return op
+}

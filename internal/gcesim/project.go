@@ -1,0 +1,73 @@
+package gcesim
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strconv"
+)
+
+func projectNumber(project string) string {
+	return strconv.FormatUint(100_000_000_000+uint64(crc32.ChecksumIEEE([]byte(project))), 10)
+}
+
+func defaultServiceAccount(project string) string {
+	return projectNumber(project) + "-compute@developer.gserviceaccount.com"
+}
+
+// ensureProject gives a project, when first named, what a new one has.
+func (s *Sim) ensureProject(project string) {
+	r := ref{project: project}
+	if s.store.get(r) != nil {
+		return
+	}
+	t := s.begin()
+	t.put(r, doc{
+		"kind": "compute#project", "id": s.store.newID(), "name": project, "selfLink": r.link(),
+		"creationTimestamp": s.store.now(), "defaultServiceAccount": defaultServiceAccount(project),
+		"defaultNetworkTier": "PREMIUM", "xpnProjectStatus": "UNSPECIFIED_XPN_PROJECT_STATUS",
+		"commonInstanceMetadata": doc{"kind": "compute#metadata", "fingerprint": fingerprint(nil)},
+	})
+	if !isImageProject(project) {
+		t.addDefaultNetwork(r.inGlobal())
+	}
+	t.commit()
+}
+
+func (t *tx) addDefaultNetwork(r ref) {
+	t.insert(r.sibling("networks", "default"), doc{"autoCreateSubnetworks": true, "description": "Default network for the project"})
+	for _, rule := range []struct{ name, source, allowed string }{
+		{"icmp", "0.0.0.0/0", `{"IPProtocol": "icmp"}`},
+		{"internal", "10.128.0.0/9", `{"IPProtocol": "tcp", "ports": ["0-65535"]}, {"IPProtocol": "udp", "ports": ["0-65535"]}, {"IPProtocol": "icmp"}`},
+		{"rdp", "0.0.0.0/0", `{"IPProtocol": "tcp", "ports": ["3389"]}`},
+		{"ssh", "0.0.0.0/0", `{"IPProtocol": "tcp", "ports": ["22"]}`},
+	} {
+		body := fmt.Appendf(nil, `{"priority": 65534, "sourceRanges": [%q], "allowed": [%s]}`, rule.source, rule.allowed)
+		t.insert(r.sibling("firewalls", "default-allow-"+rule.name), mustDecode(body))
+	}
+}
+
+func (t *tx) serveProject(c *call) any {
+	switch c.action() {
+	case "get":
+		return t.store.get(c.ref)
+	case "setCommonInstanceMetadata":
+		d := t.edit(c.ref)
+		t.setMetadata(d.ensure("commonInstanceMetadata"), c.body)
+		return t.operation(c, d)
+	}
+	t.fail(noSuchMethod(c))
+	return nil
+}
+
+// setMetadata replaces the items of a VM's or a project's metadata.
+func (t *tx) setMetadata(metadata, sent doc) {
+	t.checkFingerprint(sent.str("fingerprint"), metadata.str("fingerprint"))
+	seen := map[string]bool{}
+	for _, item := range sent.children("items") {
+		key := item.str("key")
+		t.require(key != "" && !seen[key], "Invalid value for field 'metadata': the key '%s' is empty or repeated.", key)
+		seen[key] = true
+	}
+	metadata["items"] = tidyList(sent.list("items"))
+	metadata["kind"], metadata["fingerprint"] = "compute#metadata", fingerprint(metadata["items"])
+}
