@@ -14,10 +14,18 @@ import (
 )
 
 // Repo returns the root of the checkout.
-func Repo() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Repo() string { return repo }
+
+// repo is found at start-up, before any test can change directory.
+var repo = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 func toolsDir() string { return filepath.Join(Repo(), ".tools") }
 
