@@ -11,9 +11,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// MaxNesting is how deep a data file or a template may nest.
+const MaxNesting = 200
+
 const (
 	maxBytes         = 256 << 20
-	maxNesting       = 200
 	maxYAMLValues    = 5_000_000 // with aliases expanded
 	maxOperators     = 10_000    // in one ${...} of a template
 	maxTemplateDepth = 32
@@ -25,7 +27,7 @@ var errLimit = errors.New("over the limit")
 
 var (
 	errTooLarge = fmt.Errorf("%w of %d MiB", errLimit, maxBytes>>20)
-	errTooDeep  = fmt.Errorf("%w of %d levels of nesting", errLimit, maxNesting)
+	errTooDeep  = fmt.Errorf("%w of %d levels of nesting", errLimit, MaxNesting)
 )
 
 // The checks below leave syntax errors to the real decoder.
@@ -41,7 +43,7 @@ func checkJSON(text string) error {
 		case json.Delim('}'), json.Delim(']'):
 			depth--
 		}
-		if depth > maxNesting {
+		if depth > MaxNesting {
 			return errTooDeep
 		}
 	}
@@ -54,7 +56,7 @@ func checkYAML(text string) error {
 		return errTooDeep
 	}
 	switch size := measure(&document, map[*yaml.Node]extent{}); {
-	case size.depth > maxNesting:
+	case size.depth > MaxNesting:
 		return errTooDeep
 	case size.values > maxYAMLValues:
 		return fmt.Errorf("%w of %d values once aliases are expanded", errLimit, maxYAMLValues)
@@ -104,7 +106,7 @@ func checkTemplate(text string) error {
 		} else if len(token.Bytes) > 0 && strings.IndexByte("!-+*/%?&|<>.[", token.Bytes[0]) >= 0 {
 			operators++
 		}
-		if brackets+directives > maxNesting {
+		if brackets+directives > MaxNesting {
 			return errTooDeep
 		}
 		if operators > maxOperators {

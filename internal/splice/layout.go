@@ -115,7 +115,7 @@ func (y *layout) removeFromRow(first, last int) {
 		}
 		item, comma := y.Items[i], y.gaps[i+1].comma
 		if keptBefore {
-			y.cut(y.doc.backOverSpaces(item.Start), item.End)
+			y.cut(y.doc.BackOverSpaces(item.Start), item.End)
 		} else {
 			y.cut(item.Start, y.doc.SkipSpaces(item.End))
 		}

@@ -11,6 +11,12 @@ func (d *Doc) Line(offset int) int { return max(1, sort.SearchInts(d.lines, offs
 // LineStart is where an offset's line begins, after any byte-order mark.
 func (d *Doc) LineStart(offset int) int { return d.lines[d.Line(offset)-1] }
 
+// StartOfLine is where a line, numbered from 1, begins.
+func (d *Doc) StartOfLine(line int) int { return d.lines[min(line, len(d.lines))-1] }
+
+// LineEnd is where the text of an offset's line stops.
+func (d *Doc) LineEnd(offset int) int { return max(offset, d.NextLine(offset)-len(d.EOL(offset))) }
+
 // NextLine is where the line after an offset's begins.
 func (d *Doc) NextLine(offset int) int { return d.lines[min(d.Line(offset), len(d.lines)-1)] }
 
@@ -39,7 +45,8 @@ func (d *Doc) SkipSpaces(offset int) int {
 	return offset
 }
 
-func (d *Doc) backOverSpaces(offset int) int {
+// BackOverSpaces moves an offset back past spaces and tabs.
+func (d *Doc) BackOverSpaces(offset int) int {
 	for offset > 0 && isSpace(d.Src[offset-1]) {
 		offset--
 	}
