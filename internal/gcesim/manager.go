@@ -1,6 +1,7 @@
 package gcesim
 
 import (
+	"cmp"
 	"path"
 	"strconv"
 )
@@ -43,7 +44,10 @@ func groupOf(manager ref) ref { return manager.sibling("instanceGroups", manager
 func createManager(t *tx, r ref, d doc) {
 	t.insert(groupOf(r), doc{"description": "This instance group is controlled by Instance Group Manager '" + r.name + "'.", "namedPorts": d["namedPorts"]})
 	d["instanceGroup"] = groupOf(r).link()
-	d["status"] = doc{"isStable": true, "versionTarget": doc{"isReached": true}, "stateful": doc{"hasStatefulConfig": false}, "allInstancesConfig": doc{"effective": true}}
+	d["status"] = doc{
+		"isStable": true, "versionTarget": doc{"isReached": true},
+		"stateful": doc{"hasStatefulConfig": false, "perInstanceConfigs": doc{"allEffective": true}}, "allInstancesConfig": doc{"effective": true},
+	}
 	if !r.regional() {
 		return
 	}
@@ -113,6 +117,10 @@ func (t *tx) resizeGroup(r ref, d doc) {
 		t.delete(parseLink(current[n-1]))
 	}
 	d["currentActions"] = doc{"none": size}
+	for _, version := range d.children("versions") {
+		target := version.ensure("targetSize")
+		target["calculated"] = cmp.Or(target.num("fixed"), size*target.num("percent")/100, size)
+	}
 }
 
 func (t *tx) createMember(r ref, d doc, position int) {
