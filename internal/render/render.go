@@ -65,6 +65,14 @@ func Report(w io.Writer, format string, report *reconcile.Report, options Option
 		newTerminal(&out, options).report(report)
 	case "json":
 		err = JSON(&out, reportWithLists(*report))
+	case "markdown":
+		markdownReport(&out, report, options)
+	case "html":
+		err = htmlReport(&out, report, options)
+	case "sarif":
+		err = JSON(&out, sarifReport(report, options))
+	case "prometheus":
+		prometheusReport(&out, report, options)
 	default:
 		err = unknownFormat(format, ReportFormats())
 	}
@@ -83,6 +91,8 @@ func Adoption(w io.Writer, format string, adoption *reconcile.Adoption, options 
 		newTerminal(&out, options).adoption(adoption)
 	case "json":
 		err = JSON(&out, adoptionWithLists(*adoption))
+	case "markdown":
+		runbook{&out, adoption, options}.write()
 	default:
 		err = unknownFormat(format, AdoptionFormats())
 	}
@@ -100,18 +110,18 @@ func (o Options) adoptCommand(dir, workspace string) string {
 	if o.AdoptCommand != nil {
 		return o.AdoptCommand(dir, workspace)
 	}
-	return gcedriftCommand("adopt", dir, workspace)
-}
-
-func gcedriftCommand(verb, dir, workspace string) string {
-	command := shell.Command{"gcedrift", verb}
-	if !isHere(dir) {
-		command = append(command, operand(dir))
-	}
+	command := gcedriftCommand("adopt", dir)
 	if !isDefault(workspace) {
 		command = append(command, "--workspace", workspace)
 	}
 	return command.String()
+}
+
+func gcedriftCommand(verb, dir string) shell.Command {
+	if isHere(dir) {
+		return shell.Command{"gcedrift", verb}
+	}
+	return shell.Command{"gcedrift", verb, operand(dir)}
 }
 
 // terraformCommand runs Terraform in the adoption's root and workspace.

@@ -1,0 +1,141 @@
+package triage
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"gcedrift/reconcile"
+)
+
+// Ignore moves the findings that the settings set aside to report.Ignored, and
+// notes the rules that have expired. file is as for Load. After an error the
+// report is unchanged.
+func Ignore(report *reconcile.Report, file string, now time.Time) error {
+	dirs := []string{commonDir(report.Roots)}
+	for _, root := range report.Roots {
+		dirs = append(dirs, root.Dir)
+	}
+	for _, finding := range report.Findings {
+		if finding.Root != "" {
+			dirs = append(dirs, finding.Root)
+		}
+	}
+	files, inForce := loader{}, map[string][]rule{}
+	var notes []string
+	for _, dir := range dirs {
+		if _, done := inForce[dir]; done {
+			continue
+		}
+		settings, err := files.load(dir, file)
+		if err != nil {
+			return err
+		}
+		inForce[dir] = nil
+		for _, r := range settings.ignores {
+			if r.expired(now) {
+				notes = append(notes, r.expiryNote("ignore"))
+			} else {
+				inForce[dir] = append(inForce[dir], r)
+			}
+		}
+	}
+	// An unmanaged object may belong to no root.
+	inForce[""] = inForce[dirs[0]]
+
+	kept := []reconcile.Finding{}
+	for _, finding := range report.Findings {
+		if finding.IgnoredBecause = reasonToIgnore(inForce[finding.Root], finding); finding.IgnoredBecause != "" {
+			report.Ignored = append(report.Ignored, finding)
+		} else {
+			kept = append(kept, finding)
+		}
+	}
+	report.Findings = kept
+	slices.Sort(notes)
+	report.Notes = append(report.Notes, slices.Compact(notes)...)
+	return nil
+}
+
+// commonDir is the nearest folder that holds every root.
+func commonDir(roots []reconcile.Root) string {
+	if len(roots) == 0 {
+		return "."
+	}
+	common := absolute(roots[0].Dir)
+	for _, root := range roots[1:] {
+		for !within(common, absolute(root.Dir)) && common != filepath.Dir(common) {
+			common = filepath.Dir(common)
+		}
+	}
+	return common
+}
+
+// reasonToIgnore is empty for a finding that stays.
+func reasonToIgnore(rules []rule, finding reconcile.Finding) string {
+	var byAttribute []rule
+	for _, r := range rules {
+		switch {
+		case !r.selects(finding):
+		case r.attribute.isSet():
+			byAttribute = append(byAttribute, r)
+		default:
+			return r.reason
+		}
+	}
+	var reasons []string
+	for _, path := range causes(finding) {
+		i := slices.IndexFunc(byAttribute, func(r rule) bool { return r.attribute.matches(steps(path)) })
+		if i < 0 {
+			return ""
+		}
+		if !slices.Contains(reasons, byAttribute[i].reason) {
+			reasons = append(reasons, byAttribute[i].reason)
+		}
+	}
+	return strings.Join(reasons, "; ")
+}
+
+func (r rule) selects(finding reconcile.Finding) bool {
+	if r.address.isSet() && (finding.Address == nil || !r.address.matches(*finding.Address)) {
+		return false
+	}
+	for key, wanted := range r.labels {
+		if value, ok := finding.Labels[key]; !ok || !wanted.matches(value) {
+			return false
+		}
+	}
+	return r.workspace.matches(finding.Workspace) && r.object.matches(finding.Object) && r.resourceType.matches(finding.Type)
+}
+
+// causes lists the attributes that account for a finding. It is empty when
+// they do not tell the whole story, so that no attribute rule hides the rest.
+func causes(finding reconcile.Finding) []string {
+	if lostOrMoved(finding) {
+		return nil
+	}
+	var paths []string
+	explained := false
+	for _, attribute := range finding.Attributes {
+		if attribute.Plan != reconcile.ActionNone || finding.Plan == reconcile.ActionNone {
+			paths = append(paths, attribute.Path)
+		}
+		explained = explained || harm[attribute.Plan] >= harm[finding.Plan]
+	}
+	// A hazard that no plan shows, such as a lost boot disk, lies in no attribute.
+	unseen := finding.Plan == reconcile.ActionNone && finding.Severity != reconcile.SeverityInfo
+	if !explained || unseen {
+		return nil
+	}
+	return paths
+}
+
+func lostOrMoved(finding reconcile.Finding) bool {
+	switch finding.Kind {
+	case reconcile.KindMoved, reconcile.KindRenamed, reconcile.KindDeleted, reconcile.KindRecreated:
+		return true
+	default:
+		return finding.FormerObject != "" || finding.Plan == reconcile.ActionCreate || finding.Plan == reconcile.ActionDelete
+	}
+}

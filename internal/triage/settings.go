@@ -1,0 +1,147 @@
+package triage
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+const settingsName = ".gcedrift.hcl"
+
+// Settings are the rules that bear on one root.
+type Settings struct {
+	ignores, allows []rule
+}
+
+// rule is an ignore or an allow block. Every selector that it has must match.
+type rule struct {
+	// source is the block's file and line.
+	source, reason string
+	// lastDay is the last UTC day on which the rule applies, or zero.
+	lastDay time.Time
+
+	root, workspace, address, object, resourceType, attribute pattern
+	labels                                                    map[string]pattern
+	pipeline                                                  string
+}
+
+func (r rule) expired(now time.Time) bool {
+	return !r.lastDay.IsZero() && !now.Before(r.lastDay.AddDate(0, 0, 1))
+}
+
+func (r rule) expiryNote(block string) string {
+	return fmt.Sprintf("%s: this %s rule expired on %s and no longer applies: %s", r.source, block, r.lastDay.Format(time.DateOnly), r.reason)
+}
+
+// Load reads the settings of the root in dir: the named file or, if file is
+// empty, every .gcedrift.hcl from dir up to the top of the repository.
+func Load(dir, file string) (*Settings, error) {
+	return loader{}.load(dir, file)
+}
+
+// Allowed returns the reason of an allow block that lets the address be
+// destroyed in this pipeline, and whether there is one.
+func (s *Settings) Allowed(address, pipeline string, now time.Time) (reason string, ok bool) {
+	for _, r := range s.allows {
+		if !r.expired(now) && r.address.matches(address) && (r.pipeline == "" || r.pipeline == pipeline) {
+			return r.reason, true
+		}
+	}
+	return "", false
+}
+
+// ExpiredAllows has a sentence for each allow block that no longer applies.
+func (s *Settings) ExpiredAllows(now time.Time) []string {
+	var notes []string
+	for _, r := range s.allows {
+		if r.expired(now) {
+			notes = append(notes, r.expiryNote("allow"))
+		}
+	}
+	return notes
+}
+
+// loader parses each file once, however many roots share it.
+type loader map[string]*Settings
+
+func (l loader) load(dir, named string) (*Settings, error) {
+	files := []string{named}
+	if named == "" {
+		files = candidates(dir)
+	}
+	var merged Settings
+	for _, file := range files {
+		settings, err := l.read(file)
+		if named == "" && errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		root := filepath.ToSlash(relative(filepath.Dir(absolute(file)), absolute(dir)))
+		elsewhere := func(r rule) bool { return !r.root.matches(root) }
+		merged.ignores = append(merged.ignores, slices.DeleteFunc(slices.Clone(settings.ignores), elsewhere)...)
+		merged.allows = append(merged.allows, slices.DeleteFunc(slices.Clone(settings.allows), elsewhere)...)
+	}
+	return &merged, nil
+}
+
+func (l loader) read(file string) (*Settings, error) {
+	if settings, ok := l[file]; ok {
+		return settings, nil
+	}
+	settings, err := readSettings(file)
+	if err == nil {
+		l[file] = settings
+	}
+	return settings, err
+}
+
+// candidates lists the possible settings files, nearest first. Outside a
+// repository the search ends at the working directory.
+func candidates(dir string) []string {
+	top, here := RepositoryTop(dir), absolute(".")
+	if top == "" {
+		top = here
+	}
+	var files []string
+	for dir = absolute(dir); ; dir = filepath.Dir(dir) {
+		files = append(files, relative(here, filepath.Join(dir, settingsName)))
+		if dir == top || !within(top, dir) {
+			return files
+		}
+	}
+}
+
+// RepositoryTop is the absolute path of the nearest folder, from dir upwards,
+// that holds .git. It is empty if there is none.
+func RepositoryTop(dir string) string {
+	for dir = absolute(dir); ; dir = filepath.Dir(dir) {
+		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+func relative(base, path string) string {
+	if short, err := filepath.Rel(base, path); err == nil {
+		return short
+	}
+	return path
+}
+
+func within(parent, path string) bool { return filepath.IsLocal(relative(parent, path)) }
