@@ -3,6 +3,7 @@ package render
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -24,8 +25,11 @@ var severityStyle = map[reconcile.Severity]markup.Style{
 	reconcile.SeverityInfo:     markup.Cyan,
 }
 
-// terminal writes the text format. Untrusted text never starts a line, so
-// that it cannot pass for a diff's header or a CI system's command.
+// workflowCommand is a line that GitHub's runner obeys, whatever its indent.
+var workflowCommand = regexp.MustCompile(`(?m)^([\t\pZ]*)::`)
+
+// terminal writes the text format. Untrusted text never stands in the first
+// column, so that it cannot pass for a diff's header.
 type terminal struct {
 	markup.Color
 	out     *bytes.Buffer
@@ -37,7 +41,8 @@ func newTerminal(out *bytes.Buffer, options Options) terminal {
 }
 
 func (t terminal) line(parts ...string) {
-	t.out.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+	text := strings.TrimRight(strings.Join(parts, ""), " ")
+	t.out.WriteString(workflowCommand.ReplaceAllString(text, `$1\::`) + "\n")
 }
 
 // title starts the block about one finding.

@@ -70,8 +70,7 @@ func excerpt(text []rune, start, width int) string {
 	if len(text) <= width {
 		return string(text)
 	}
-	start = min(start, len(text)-width)
-	shown := string(text[start : start+width])
+	shown := string(text[start:min(start+width, len(text))])
 	if start > 0 {
 		shown = "..." + shown
 	}

@@ -1,0 +1,99 @@
+# Scans every root each night, and fails only for what is new or unreadable.
+name: Drift report
+
+on:
+  schedule:
+    - cron: "17 3 * * *"
+  workflow_dispatch:
+
+concurrency: drift-report
+
+permissions:
+  contents: read
+  id-token: write # to sign in to Google Cloud
+  security-events: write # only for the SARIF upload
+  actions: read # the same, in a private repository
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  scan:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+
+      - name: Check out gcedrift
+        uses: actions/checkout@v5
+        with:
+          repository: ${{ vars.GCEDRIFT_REPOSITORY }}
+          ref: ${{ vars.GCEDRIFT_REF }}
+          token: ${{ secrets.GCEDRIFT_CHECKOUT_TOKEN || github.token }}
+          path: gcedrift-source
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: gcedrift-source/go.mod
+          cache-dependency-path: gcedrift-source/go.sum
+      - name: Build gcedrift
+        run: |
+          go -C gcedrift-source build -o "$RUNNER_TEMP/bin/gcedrift" ./cmd/gcedrift
+          echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH"
+          rm -rf gcedrift-source
+
+      - uses: google-github-actions/auth@v3
+        with:
+          workload_identity_provider: ${{ vars.WORKLOAD_IDENTITY_PROVIDER }}
+          service_account: ${{ vars.READ_ONLY_ACCOUNT }}
+      - uses: hashicorp/setup-terraform@v3
+        with:
+          terraform_wrapper: false
+      - name: Install modules and backends of every root with a lock file
+        run: |
+          git ls-files -z '*.terraform.lock.hcl' | while IFS= read -r -d '' lock; do
+            terraform -chdir="$(dirname "$lock")" init -input=false || echo "::warning::terraform init failed for $lock"
+          done
+
+      - uses: actions/cache/restore@v4
+        with:
+          path: drift-baseline.json
+          key: drift-baseline-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: drift-baseline-
+
+      - name: Scan
+        id: scan
+        run: |
+          baseline=()
+          if [ -f drift-baseline.json ]; then baseline=(--baseline drift-baseline.json); fi
+          mkdir drift
+          status=0
+          gcedrift scan --recursive "${baseline[@]}" \
+            --report json=drift/report.json --report html=drift/report.html \
+            --report sarif=drift/report.sarif --report markdown=drift/report.md || status=$?
+          if [ -f drift/report.md ]; then cat drift/report.md >> "$GITHUB_STEP_SUMMARY"; fi
+          if [ "$status" -eq 0 ] || [ "$status" -eq 2 ]; then
+            cp drift/report.json drift-baseline.json
+            echo complete=true >> "$GITHUB_OUTPUT"
+          fi
+          exit "$status"
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: drift
+          path: drift/
+
+      # An incomplete scan must neither become the baseline nor close alerts.
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() && steps.scan.outputs.complete }}
+        with:
+          path: drift-baseline.json
+          key: drift-baseline-${{ github.run_id }}-${{ github.run_attempt }}
+      - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() && steps.scan.outputs.complete }}
+        with:
+          sarif_file: drift/report.sarif
+          category: gcedrift
