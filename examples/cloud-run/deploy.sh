@@ -29,7 +29,6 @@ gcloud secrets add-iam-policy-binding "$GIT_URL_SECRET" \
 gcloud run jobs deploy gcedrift --region "$REGION" --image "$IMAGE" \
 	--service-account "$scanner" --max-retries 0 --memory 2Gi \
 	--set-secrets "INFRA_GIT_URL=$GIT_URL_SECRET:latest" \
-	--clear-volumes --clear-volume-mounts \
 	--add-volume "name=reports,type=cloud-storage,bucket=$REPORT_BUCKET,mount-options=uid=1000;gid=1000" \
 	--add-volume-mount volume=reports,mount-path=/reports
 gcloud run jobs add-iam-policy-binding gcedrift --region "$REGION" \

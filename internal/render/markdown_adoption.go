@@ -94,8 +94,8 @@ func (r runbook) checks() {
 func (r runbook) backup() {
 	r.paragraph("## 2. Backup")
 	r.step("gcedrift saves the files, and its script saves the state, in `.gcedrift/` before either is changed. "+
-		"For a copy of your own, which holds the state's secrets and must stay out of version control:",
-		"(umask 077 && "+r.options.terraformCommand(r.adoption, "state", "pull")+" > before-adoption.tfstate)")
+		"For a copy of your own, which holds the state's secrets:",
+		"(umask 077 && "+r.options.terraformCommand(r.adoption, "state", "pull")+` > "$HOME/before-adoption-$(date +%Y%m%dT%H%M%S).tfstate")`)
 }
 
 func (r runbook) diffs() {
