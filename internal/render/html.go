@@ -26,19 +26,19 @@ var (
 
 // page is the data of the HTML template.
 type page struct {
-	Report           *reconcile.Report
-	Policy           string
-	Style            template.CSS
-	Script           template.JS
-	Verdict          string
-	Version, Made    string
-	Totals           []share
-	Map              driftMap
-	Filters          []filter
-	Rows             []row
-	Next, Problems   []string
-	NotChecked       []group
-	Ignored, Settled []group
+	Report                *reconcile.Report
+	Policy                string
+	Style                 template.CSS
+	Script                template.JS
+	Verdict               string
+	Version, Made         string
+	Totals                []share
+	Map                   driftMap
+	Filters               []filter
+	Rows                  []row
+	Next, Notes, Problems []string
+	NotChecked            []group
+	Ignored, Settled      []group
 }
 
 // row is a finding with the values that the filters go by.
@@ -85,7 +85,7 @@ func newPage(report *reconcile.Report, options Options) page {
 		Report: report,
 		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
 		Style:  template.CSS(style), Script: template.JS(script),
-		Verdict: verdict(report), Version: options.Version,
+		Verdict: verdict(report), Version: options.Version, Notes: options.Notes,
 		Totals: shares(report.Findings), Map: mapOf(report.Findings),
 		Next: adoptCommands(report, options), Problems: each(report.Errors, problemText),
 		NotChecked: notCheckedGroups(report), Ignored: ignoredGroups(report),

@@ -10,6 +10,12 @@ import (
 	"gcedrift/reconcile"
 )
 
+// reportDocument is what scan prints as JSON.
+type reportDocument struct {
+	reconcile.Report
+	Notes []string `json:"notes,omitempty"`
+}
+
 // JSON writes a document as indented JSON that is also safe on a terminal.
 func JSON[Document any](w io.Writer, document Document) error {
 	var encoded, out bytes.Buffer

@@ -34,7 +34,7 @@ func TestJSONMatchesThePublishedSchema(t *testing.T) {
 	bare := sampleReport(t)
 	bare.Findings[0].Attributes = nil
 	for _, output := range []string{
-		reportAs(t, "json", bare, Options{}),
+		reportAs(t, "json", bare, Options{Notes: []string{"A rule expired."}}),
 		reportAs(t, "json", &reconcile.Report{FormatVersion: "1"}, Options{}),
 		adoptionAs(t, "json", sampleAdoption(t), Options{}),
 		adoptionAs(t, "json", &reconcile.Adoption{FormatVersion: "1"}, Options{}),
@@ -72,9 +72,9 @@ func TestSchemaHasEveryField(t *testing.T) {
 			return
 		}
 		var want, got struct{ All, Required []string }
-		for field := range goType.Fields() {
+		for _, field := range reflect.VisibleFields(goType) {
 			name, option, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if !field.IsExported() || name == "-" {
+			if !field.IsExported() || field.Anonymous || name == "-" {
 				continue
 			}
 			if want.All = append(want.All, name); option == "" {
@@ -85,7 +85,7 @@ func TestSchemaHasEveryField(t *testing.T) {
 		slices.Sort(want.All)
 		slices.Sort(want.Required)
 		for name, definition := range schema.Definitions {
-			if strings.EqualFold(strings.ReplaceAll(name, "_", ""), goType.Name()) {
+			if strings.EqualFold(strings.ReplaceAll(name, "_", ""), strings.TrimSuffix(goType.Name(), "Document")) {
 				got.All, got.Required = slices.Sorted(maps.Keys(definition.Properties)), slices.Sorted(slices.Values(definition.Required))
 			}
 		}
@@ -93,7 +93,7 @@ func TestSchemaHasEveryField(t *testing.T) {
 			t.Errorf("%s in %s (-Go +schema):\n%s", goType, schemaFile, diff)
 		}
 	}
-	check(reflect.TypeFor[reconcile.Report]())
+	check(reflect.TypeFor[reportDocument]())
 	check(reflect.TypeFor[reconcile.Adoption]())
 }
 

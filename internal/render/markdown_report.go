@@ -39,7 +39,7 @@ func markdownReport(out *bytes.Buffer, report *reconcile.Report, options Options
 		{title: "Next, preview the fix", items: each(adoptCommands(report, options), func(command string) string {
 			return "- " + markup.Code(markup.Command(command)) + "\n"
 		})},
-		{title: "Notes", items: each(report.Notes, listItem)},
+		{title: "Notes", items: each(options.Notes, listItem)},
 		{"Lasting since the baseline", true, each(s.lasting, briefItem)},
 		{"Resolved since the baseline", true, each(report.Resolved, briefItem)},
 		{"For information", true, each(s.info, briefItem)},

@@ -48,7 +48,9 @@ type Options struct {
 	PlanArguments []string
 	Outcome       Outcome
 	// Script is the file that the adoption's commands were written to, if any.
-	Script  string
+	Script string
+	// Notes are remarks on a scan that do not change its exit code, such as an expired rule.
+	Notes   []string
 	Version string
 	Now     time.Time
 	// RepositoryTop is the folder that SARIF's paths start from; by default,
@@ -64,7 +66,7 @@ func Report(w io.Writer, format string, report *reconcile.Report, options Option
 	case "text":
 		newTerminal(&out, options).report(report)
 	case "json":
-		err = JSON(&out, reportWithLists(*report))
+		err = JSON(&out, reportDocument{reportWithLists(*report), options.Notes})
 	case "markdown":
 		markdownReport(&out, report, options)
 	case "html":

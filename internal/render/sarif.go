@@ -47,7 +47,7 @@ func sarifReport(report *reconcile.Report, options Options) sarifLog {
 	for _, problem := range report.Errors {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", plainMessage(problemText(problem))})
 	}
-	for _, note := range report.Notes {
+	for _, note := range options.Notes {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", plainMessage(note)})
 	}
 	for _, group := range notCheckedGroups(report) {

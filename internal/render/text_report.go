@@ -18,7 +18,7 @@ func (t terminal) report(report *reconcile.Report) {
 	t.groups(fmt.Sprintf("Unmanaged: live, and in no state (%d)", len(s.unmanaged)), unmanagedGroups(s.unmanaged))
 	t.groups(fmt.Sprintf("Ignored (%d)", len(report.Ignored)), ignoredGroups(report))
 	t.groups("Not checked", notCheckedGroups(report))
-	for _, note := range report.Notes {
+	for _, note := range t.options.Notes {
 		t.notice("note", markup.Cyan, note)
 		t.line()
 	}

@@ -30,6 +30,12 @@ func TestUnknownFormatNamesTheKnownOnes(t *testing.T) {
 	wantAll(t, fmt.Sprint(Adoption(io.Discard, "html", sampleAdoption(t), Options{})), `"html"`, "text, json, markdown")
 }
 
+func TestNotesReachEveryFormatThatHasProse(t *testing.T) {
+	for _, format := range []string{"text", "json", "markdown", "html", "sarif"} {
+		wantAll(t, reportAs(t, format, sampleReport(t), Options{Notes: []string{"A rule expired."}}), "A rule expired.")
+	}
+}
+
 func TestColorOnlyAddsEscapes(t *testing.T) {
 	sgr := regexp.MustCompile("\x1b\\[[0-9]+m")
 	both := func(options Options) string {
@@ -44,7 +50,7 @@ func TestColorOnlyAddsEscapes(t *testing.T) {
 func TestNoFormatPassesControlCharacters(t *testing.T) {
 	outputs := map[string]string{}
 	for _, format := range ReportFormats() {
-		outputs["report "+format] = reportAs(t, format, poisoned(sampleReport(t)), Options{})
+		outputs["report "+format] = reportAs(t, format, poisoned(sampleReport(t)), Options{Notes: []string{hostile}, Version: hostile})
 	}
 	for _, format := range AdoptionFormats() {
 		outputs["adoption "+format] = adoptionAs(t, format, poisoned(sampleAdoption(t)), Options{Script: hostile, Outcome: Written})

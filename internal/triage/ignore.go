@@ -10,9 +10,9 @@ import (
 )
 
 // Ignore moves the findings that the settings set aside to report.Ignored, and
-// notes the rules that have expired. file is as for Load. After an error the
-// report is unchanged.
-func Ignore(report *reconcile.Report, file string, now time.Time) error {
+// returns a note for each rule that has expired. file is as for Load. After an
+// error the report is unchanged.
+func Ignore(report *reconcile.Report, file string, now time.Time) ([]string, error) {
 	dirs := []string{commonDir(report.Roots)}
 	for _, root := range report.Roots {
 		dirs = append(dirs, root.Dir)
@@ -30,7 +30,7 @@ func Ignore(report *reconcile.Report, file string, now time.Time) error {
 		}
 		settings, err := files.load(dir, file)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		inForce[dir] = nil
 		for _, r := range settings.ignores {
@@ -54,8 +54,7 @@ func Ignore(report *reconcile.Report, file string, now time.Time) error {
 	}
 	report.Findings = kept
 	slices.Sort(notes)
-	report.Notes = append(report.Notes, slices.Compact(notes)...)
-	return nil
+	return slices.Compact(notes), nil
 }
 
 // commonDir is the nearest folder that holds every root.

@@ -107,7 +107,7 @@ func TestWhatARuleSetsAside(t *testing.T) {
 	} {
 		write(t, settingsName, c.settings)
 		report := reportOf(c.finding)
-		if err := Ignore(report, "", today); err != nil {
+		if _, err := Ignore(report, "", today); err != nil {
 			t.Fatal(err)
 		}
 		ignored := len(report.Ignored) == 1 && report.Ignored[0].IgnoredBecause == "why"
@@ -131,15 +131,16 @@ func TestSettingsReachFromTheRepositoryTopDown(t *testing.T) {
 			report.Findings = append(report.Findings, with(drifted(path+"=update"), func(f *reconcile.Finding) { f.Root, f.ID = root, root+":"+path }))
 		}
 	}
-	if err := Ignore(report, "", today); err != nil {
+	notes, err := Ignore(report, "", today)
+	if err != nil {
 		t.Fatal(err)
 	}
 	if got := ids(report.Ignored); got != "dev:tags dev:labels prod:tags" {
 		t.Errorf("ignored %s", got)
 	}
 	want := filepath.Join("..", settingsName) + ":5: this ignore rule expired on 2020-01-01 and no longer applies: why"
-	if len(report.Notes) != 1 || report.Notes[0] != want {
-		t.Errorf("notes %q", report.Notes)
+	if len(notes) != 1 || notes[0] != want {
+		t.Errorf("notes %q", notes)
 	}
 }
 

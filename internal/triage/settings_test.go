@@ -16,7 +16,7 @@ func TestTheSampleOpensHoweverItIsSaved(t *testing.T) {
 	for _, source := range []string{string(sample), "\ufeff" + strings.TrimSpace(strings.ReplaceAll(string(sample), "\n", "\r\n"))} {
 		file := write(t, filepath.Join(t.TempDir(), "rules.hcl"), source)
 		report := reportOf(drifted(`labels["patched-at"]=update`))
-		if err := Ignore(report, file, today); err != nil || len(report.Ignored) != 1 {
+		if _, err := Ignore(report, file, today); err != nil || len(report.Ignored) != 1 {
 			t.Fatalf("%v, %+v", err, report)
 		}
 		settings, err := Load(".", file)
@@ -63,7 +63,7 @@ func TestBadSettingsNameTheLine(t *testing.T) {
 	} {
 		write(t, settingsName, source)
 		report := reportOf(drifted())
-		if err := Ignore(report, "", today); !strings.Contains(fmt.Sprint(err), settingsName+want) || len(report.Findings) != 1 {
+		if _, err := Ignore(report, "", today); !strings.Contains(fmt.Sprint(err), settingsName+want) || len(report.Findings) != 1 {
 			t.Errorf("%.60q: got %v, want %s", source, err, want)
 		}
 	}
