@@ -56,7 +56,7 @@ func TestMarkdownFitsACommentAndCountsTheRest(t *testing.T) {
 		}
 		wantAll(t, page, "### data-loss", "gcedrift adopt infra", "google_compute_url_map")
 
-		urgent, _, _ := strings.Cut(page[strings.Index(page, "### data-loss"):], "### Next")
+		urgent, _, _ := strings.Cut(page[max(0, strings.Index(page, "### data-loss")):], "### Next")
 		accounted := len(regexp.MustCompile(`(?m)^(### |- \*\*)(data-loss|outage|change)`).FindAllString(urgent, -1))
 		if match := regexp.MustCompile(`_(\d+) more left out`).FindStringSubmatch(urgent); match != nil {
 			omitted, _ := strconv.Atoi(match[1])
