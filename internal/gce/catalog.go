@@ -19,6 +19,24 @@ var descriptions = []func(schema.Version) schema.Type{
 	resourcePolicy,
 	diskPolicyAttachment,
 	regionDiskPolicyAttachment,
+	address,
+	globalAddress,
+	network,
+	subnetwork,
+	firewall,
+	route,
+	router,
+	snapshot,
+	image,
+	instanceGroup,
+	groupMembership,
+	instanceTemplate,
+	groupManager,
+	regionGroupManager,
+	autoscaler,
+	regionAutoscaler,
+	projectMetadata,
+	projectMetadataItem,
 }
 
 // Catalog is the resource types as one release of the provider has them.
@@ -26,9 +44,11 @@ type Catalog []*schema.Type
 
 // ForRelease returns the catalog of a provider release.
 func ForRelease(v schema.Version) Catalog {
-	catalog := make(Catalog, len(descriptions))
-	for i, describe := range descriptions {
-		catalog[i] = describe(v).ForRelease(v)
+	var catalog Catalog
+	for _, describe := range descriptions {
+		if t := describe(v); t.Since == "" || v.Since(t.Since) {
+			catalog = append(catalog, t.ForRelease(v))
+		}
 	}
 	return catalog
 }

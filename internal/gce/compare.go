@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
 )
 
 // samePath holds when two links agree from "projects/" on.
@@ -32,6 +33,39 @@ func sameAddress(config, state string) bool {
 	a, errA := netip.ParseAddr(config)
 	b, errB := netip.ParseAddr(state)
 	return errA == nil && errB == nil && a == b
+}
+
+// sameRange holds for two spellings of one CIDR range.
+func sameRange(config, state string) bool {
+	a, errA := netip.ParsePrefix(config)
+	b, errB := netip.ParsePrefix(state)
+	return errA == nil && errB == nil && a == b
+}
+
+// rangeHolds reports whether one CIDR range or address includes all of another.
+func rangeHolds(outer, inner string) bool {
+	parse := func(text string) netip.Prefix {
+		if address, err := netip.ParseAddr(text); err == nil {
+			return netip.PrefixFrom(address, address.BitLen())
+		}
+		prefix, _ := netip.ParsePrefix(text) // An invalid range holds nothing.
+		return prefix
+	}
+	a, b := parse(outer), parse(inner)
+	return a.Bits() <= b.Bits() && a.Contains(b.Addr())
+}
+
+// emptyOr makes a value equal to its absence.
+func emptyOr(usual string) func(config, state string) bool {
+	return func(config, state string) bool { return config+state == usual && (config == "" || state == "") }
+}
+
+// sameSince is a rule that earlier releases lack.
+func sameSince(v schema.Version, release string, same func(config, state string) bool) func(config, state string) bool {
+	if v.Before(release) {
+		return nil
+	}
+	return same
 }
 
 const scopePrefix = "https://www.googleapis.com/auth/"

@@ -11,23 +11,27 @@ import (
 )
 
 func disk(v schema.Version) schema.Type {
-	t := anyDisk(v, sameName)
+	sameType := sameNameOrPath
+	if v.Since("5.30") {
+		sameType = sameName
+	}
+	t := anyDisk(v, sameType)
 	t.Name, t.Scope = "google_compute_disk", "zones"
 	t.Fields = append(t.Fields,
 		diskImage(v, ""),
 		schema.Field{Name: "disk_id", Since: "5.15", API: "id", Output: true, Unreported: true},
-		schema.Field{Name: "provisioned_iops", Since: "3.70", Kind: schema.Number, Computed: v.Since("4.0"), ActionOf: iopsChange(v, "4.70")},
+		schema.Field{Name: "provisioned_iops", Since: "3.70", Kind: schema.Number, Computed: v.Since("4.29"), ActionOf: iopsChange(v, "4.70")},
 		schema.Field{Name: "provisioned_throughput", Since: "4.72", Kind: schema.Number, Computed: true},
 		schema.Field{Name: "access_mode", Since: "5.40", Computed: true},
 		schema.Field{Name: "enable_confidential_compute", Since: "5.13", Kind: schema.Bool, Computed: true, Action: schema.Replace},
-		schema.Field{Name: "storage_pool", Since: "5.33", Same: sameName, Link: schema.Path, Action: schema.Replace},
+		schema.Field{Name: "storage_pool", Since: "5.33", Convert: cloud.Name, Same: sameName, Action: schema.Replace},
 		schema.Field{Name: "source_instant_snapshot", Since: "6.24", Same: sameNameOrPath, Action: schema.Replace, Ignore: ignoreSelf("source_instant_snapshot"), Unwanted: isOmitted},
 		schema.Field{Name: "architecture", Since: "6.24", WriteOnly: true, Action: schema.Replace},
 		schema.Field{Name: "source_storage_object", Since: "6.24", WriteOnly: true, Action: schema.Replace},
 		resourceManagerTags("6.24", schema.Replace),
-		diskKey("disk_encryption_key", "", kmsKey("kms_key_self_link", ""), kmsAccount(), suppliedKey("rsa_encrypted_key", "4.54", schema.Replace)),
-		diskKey("source_image_encryption_key", "", kmsKey("kms_key_self_link", ""), kmsAccount()),
-		diskKey("source_snapshot_encryption_key", "", kmsKey("kms_key_self_link", ""), kmsAccount()),
+		diskKey("disk_encryption_key", "", kmsKey(), kmsAccount(), suppliedKey("rsa_encrypted_key", "4.54", schema.Replace)),
+		diskKey("source_image_encryption_key", "", kmsKey(), kmsAccount()),
+		diskKey("source_snapshot_encryption_key", "", kmsKey(), kmsAccount()),
 	)
 	return t
 }
@@ -38,6 +42,7 @@ func anyDisk(v schema.Version, sameType func(config, state string) bool) schema.
 		Noun: "disk", Collection: "disks", Joins: []string{"instances"},
 		NumericID: "disk_id", Identity: diskIdentity(),
 		Precious: true, AtRisk: dataOnDisk, Foreign: belongsToVM,
+		NotCompared: betaOnly("resource_policies", "interface", "multi_writer"),
 		Fields: []schema.Field{
 			{Name: "type", Convert: cloud.Name, Default: value.String("pd-standard"), Same: sameType, Action: schema.Replace},
 			{Name: "size", API: "sizeGb", Kind: schema.Number, Computed: true, Declare: schema.Always, Unwanted: shrinks, ActionOf: func(c schema.Change) schema.Action {
@@ -56,7 +61,7 @@ func anyDisk(v schema.Version, sameType func(config, state string) bool) schema.
 			{Name: "guest_os_features", Since: "4.67", Kind: schema.BlockSet, Computed: true, Unreported: true, Declare: never, Action: schema.Replace, Fields: []schema.Field{
 				{Name: "type", Required: true, Action: schema.Replace},
 			}},
-			{Name: "async_primary_disk", Since: "4.64", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
+			{Name: "async_primary_disk", Since: "4.73", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
 				{Name: "disk", Required: true, Same: samePath, Link: schema.Path, Action: schema.Replace},
 			}},
 			{Name: "create_snapshot_before_destroy", Since: "6.25", Kind: schema.Bool, WriteOnly: true},
@@ -112,8 +117,15 @@ func diskKey(name, since string, fields ...schema.Field) schema.Field {
 	return schema.Field{Name: name, Since: since, Kind: schema.Blocks, Action: schema.Replace, Fields: fields}
 }
 
-func kmsKey(name, since string) schema.Field {
-	return schema.Field{Name: name, Since: since, API: "kmsKeyName", Convert: keyOf, Same: samePath, Action: schema.Replace}
+// exactKey is a KMS key that must be configured as the API spells it.
+func exactKey(name, since string) schema.Field {
+	return schema.Field{Name: name, Since: since, API: "kmsKeyName", Convert: keyOf, Action: schema.Replace}
+}
+
+func kmsKey() schema.Field {
+	key := exactKey("kms_key_self_link", "")
+	key.Same = samePath
+	return key
 }
 
 func kmsAccount() schema.Field {

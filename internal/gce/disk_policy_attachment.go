@@ -54,8 +54,8 @@ func policyAttachment(name, scope string) schema.Type {
 			return isGKEs(cloud.Object{ID: disk, API: live.Get(disk)})
 		},
 		Fields: append(ownerPlaceFields(strings.TrimSuffix(scope, "s"), owner),
-			schema.Field{Name: "name", Required: true, Same: sameName, Link: schema.BareName, Action: schema.Replace},
-			schema.Field{Name: "disk", Required: true, Same: sameName, Link: schema.BareName, Action: schema.Replace},
+			schema.Field{Name: "name", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Action: schema.Replace},
+			schema.Field{Name: "disk", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Action: schema.Replace},
 			deletionPolicy(),
 		),
 	}

@@ -1,6 +1,8 @@
 package gce
 
 import (
+	"slices"
+
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/shell"
@@ -65,6 +67,67 @@ func ifInState(attribute, api string) func(schema.Source) value.Value {
 		}
 		return s.API.Get(api)
 	}
+}
+
+// entries reads a map of the API as a list, with each entry's key under "key".
+func entries(api string) func(schema.Source) value.Value {
+	return func(s schema.Source) value.Value {
+		byKey := s.API.Get(api)
+		var items []value.Value
+		for _, key := range byKey.Keys() {
+			items = append(items, byKey.Attr(key).With("key", value.String(key)))
+		}
+		return value.List(items...)
+	}
+}
+
+// enabledLogs reads logConfig as a block that is absent while logging is off.
+func enabledLogs(s schema.Source) value.Value {
+	if !s.API.Get("logConfig.enable").True() {
+		return value.Null
+	}
+	return s.API.Attr("logConfig")
+}
+
+// isNew holds while a block is being written for an object that had none.
+func isNew(c schema.Change) bool { return c.Resource.Config.Len() == 0 }
+
+// labelsSince is the labels of a type that gained them late.
+func labelsSince(v schema.Version, release string) schema.Field {
+	field := schema.LabelsField(v)
+	field.Since = release
+	return field
+}
+
+// keySince is the Key of blocks that earlier releases keep in the API's order.
+func keySince(v schema.Version, release, key string) string {
+	if v.Before(release) {
+		return ""
+	}
+	return key
+}
+
+// networkLink is the network that an object belongs to.
+func networkLink(action schema.Action) schema.Field {
+	return schema.Field{Name: "network", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: action}
+}
+
+// immutable makes any change to these fields, or within them, a replacement.
+func immutable(fields ...schema.Field) []schema.Field {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		field := &fields[i]
+		field.Action, field.ActionOf, field.Fields = schema.Replace, nil, immutable(field.Fields...)
+	}
+	return fields
+}
+
+func betaOnly(paths ...string) map[string]string {
+	reasons := map[string]string{}
+	for _, path := range paths {
+		reasons[path] = "only the google-beta provider has it"
+	}
+	return reasons
 }
 
 // shrinks holds when applying would make a disk smaller than it is.

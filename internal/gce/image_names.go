@@ -19,7 +19,7 @@ var imageProjects = map[string]string{
 // sameImage compares a configured image or family with the link of the image
 // that a disk was made from. Like the provider, it goes by names alone.
 func sameImage(v schema.Version) func(config, state string) bool {
-	knowsArchitectures := v.Since("4.69")
+	rules := familyRules{arm: v.Since("4.31"), amd: v.Since("4.44"), ubuntuAMD: v.Since("5.35"), fedoraAndSUSE: v.Since("7.13")}
 	return func(config, state string) bool {
 		image := cloud.ParseID(state)
 		if image.Collection != "images" || !strings.HasPrefix(state, "https://") {
@@ -29,7 +29,7 @@ func sameImage(v schema.Version) func(config, state string) bool {
 		if project != "" && cmp.Or(imageProjects[project], project) != image.Project {
 			return false
 		}
-		return (mayBeImage && name == image.Name) || (mayBeFamily && inFamily(image.Name, name, knowsArchitectures))
+		return (mayBeImage && name == image.Name) || (mayBeFamily && rules.inFamily(image.Name, name))
 	}
 }
 
@@ -42,17 +42,20 @@ func parseImage(text string) (project, name string, mayBeImage, mayBeFamily bool
 	return strings.TrimSuffix(strings.TrimSuffix(text, name), "/"), name, true, true
 }
 
-func inFamily(image, family string, knowsArchitectures bool) bool {
-	if !knowsArchitectures {
-		return strings.Contains(image, family) || inVendorFamily(image, family)
+// familyRules are the ways in which a release tells an image's family.
+type familyRules struct{ arm, amd, ubuntuAMD, fedoraAndSUSE bool }
+
+func (r familyRules) inFamily(image, family string) bool {
+	spelledWith := func(marker string) bool { return strings.Contains(image, strings.TrimSuffix(family, marker)) }
+	agreesOn := func(marker string) bool { return strings.Contains(image, marker) == strings.HasSuffix(family, marker) }
+	switch {
+	case r.amd && !strings.Contains(image, "-arm64") && spelledWith("-amd64"):
+		return agreesOn("-amd64")
+	case r.arm && spelledWith("-arm64"):
+		return agreesOn("-arm64")
+	default:
+		return strings.Contains(image, family) || r.inVendorFamily(image, family)
 	}
-	for _, marker := range []string{"-amd64", "-arm64"} {
-		otherMarker := marker == "-amd64" && strings.Contains(image, "-arm64")
-		if !otherMarker && strings.Contains(image, strings.TrimSuffix(family, marker)) {
-			return strings.Contains(image, marker) == strings.HasSuffix(family, marker)
-		}
-	}
-	return inVendorFamily(image, family)
 }
 
 var (
@@ -65,8 +68,11 @@ var (
 )
 
 // inVendorFamily covers the public images whose names do not spell their family.
-func inVendorFamily(image, family string) bool {
+func (r familyRules) inVendorFamily(image, family string) bool {
 	if parts := ubuntuImage.FindStringSubmatch(image); parts != nil {
+		if (parts[2] == "arm64" && !r.arm) || (parts[2] == "amd64" && !r.ubuntuAMD) {
+			parts[2] = ""
+		}
 		return family == strings.TrimSuffix(parts[1]+"-lts-"+parts[2], "-")
 	}
 	if parts := sqlImage.FindStringSubmatch(image); parts != nil {
@@ -75,9 +81,9 @@ func inVendorFamily(image, family string) bool {
 	switch {
 	case cosImage.MatchString(image):
 		return family == cosImage.FindString(image)+"lts"
-	case fedoraImage.MatchString(image):
+	case r.fedoraAndSUSE && fedoraImage.MatchString(image):
 		return strings.HasPrefix(family, "fedora-")
-	case slesImage.MatchString(image):
+	case r.fedoraAndSUSE && slesImage.MatchString(image):
 		return strings.HasPrefix(family, "sles-")
 	default:
 		return strings.Contains(strings.Replace(image, "-dc-", "-", 1), strings.Replace(family, "windows-", "windows-server-", 1))

@@ -17,10 +17,11 @@ func instance(v schema.Version) schema.Type {
 		Collection: "instances", Scope: "zones", Joins: []string{"disks", "addresses"},
 		NumericID: "instance_id", Identity: instanceIdentity(),
 		Precious: true, AtRisk: disksLostWithVM, Broken: missingBootDisk, Foreign: isGroupMember,
+		NotCompared: betaOnly("partner_metadata", "network_interface.security_policy", "scheduling.graceful_shutdown", "scheduling.maintenance_interval"),
 		Fields: slices.Concat(
 			machineFields(v),
 			instanceMetadataFields(v),
-			[]schema.Field{bootDisk(v), attachedDisks(), scratchDisks(), networkInterface(v), scheduling(v), serviceAccount()},
+			[]schema.Field{bootDisk(v), attachedDisks(), scratchDisks(), networkInterface(v), scheduling(v), serviceAccount(v)},
 			[]schema.Field{
 				schema.LabelsField(v),
 				{Name: "tags", Kind: schema.Set, API: "tags.items"},
@@ -65,15 +66,13 @@ func machineFields(v schema.Version) []schema.Field {
 		{Name: "advanced_machine_features", Since: "3.75", Kind: schema.Blocks, Action: schema.Stop, Fields: []schema.Field{
 			{Name: "enable_nested_virtualization", Kind: schema.Bool, Action: schema.Stop},
 			{Name: "threads_per_core", Kind: schema.Number, Action: schema.Stop},
-			{Name: "visible_core_count", Since: "4.35", Kind: schema.Number, Action: schema.Stop},
+			{Name: "visible_core_count", Since: "4.44", Kind: schema.Number, Action: schema.Stop},
 			{Name: "turbo_mode", Since: "6.10", Action: schema.Stop},
-			{Name: "performance_monitoring_unit", Since: "6.12", Action: schema.Stop, Same: func(config, state string) bool {
-				return v.Since("7.39") && config+state == "STANDARD"
-			}},
+			{Name: "performance_monitoring_unit", Since: "6.13", Action: schema.Stop, Same: sameSince(v, "7.39", emptyOr("STANDARD"))},
 			{Name: "enable_uefi_networking", Since: "6.13", Kind: schema.Bool, Action: schema.Replace},
 		}},
-		{Name: "confidential_instance_config", Since: "3.35", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Fields: []schema.Field{
-			{Name: "enable_confidential_compute", Kind: schema.Bool},
+		{Name: "confidential_instance_config", Since: "3.52", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Fields: []schema.Field{
+			{Name: "enable_confidential_compute", Kind: schema.Bool, Required: v.Before("5.36")},
 			{Name: "confidential_instance_type", Since: "5.36"},
 		}},
 		{
@@ -84,12 +83,16 @@ func machineFields(v schema.Version) []schema.Field {
 				{Name: "count", API: "acceleratorCount", Kind: schema.Number, Required: true, Action: schema.Replace},
 			},
 		},
-		{Name: "reservation_affinity", Since: "3.71", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Declare: isReserved, Fields: []schema.Field{
+		{Name: "reservation_affinity", Since: "3.71", Kind: schema.Blocks, Computed: v.Since("3.75"), Action: schema.Replace, Declare: isReserved, Fields: []schema.Field{
 			{Name: "type", API: "consumeReservationType", Required: true, Action: schema.Replace},
 			{Name: "specific_reservation", Kind: schema.Blocks, Read: specificReservation, Action: schema.Replace, Fields: []schema.Field{
 				{Name: "key", Required: true, Action: schema.Replace},
 				{Name: "values", Kind: schema.List, Required: true, Action: schema.Replace},
 			}},
+		}},
+		{Name: "workload_identity_config", Since: "7.40", Kind: schema.Blocks, Fields: []schema.Field{
+			{Name: "identity", Action: schema.Replace},
+			{Name: "identity_certificate_enabled", Kind: schema.Bool, Action: schema.Replace},
 		}},
 		{Name: "network_performance_config", Since: "4.67", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
 			{Name: "total_egress_bandwidth_tier", Required: true, Action: schema.Replace},
@@ -114,17 +117,14 @@ func scheduling(v schema.Version) schema.Field {
 		}}
 	}
 	affinityChange := v.ReplacesBefore("3.66", schema.Stop)
-	minCPUsChange := schema.Update
-	if v.Since("5.35") {
-		minCPUsChange = schema.Stop
-	}
 	return schema.Field{Name: "scheduling", Kind: schema.Blocks, Computed: true, Fields: []schema.Field{
 		{Name: "on_host_maintenance", Computed: true, Declare: schema.Unless("MIGRATE")},
 		{Name: "automatic_restart", Kind: schema.Bool, Default: value.Bool(true)},
 		{Name: "preemptible", Kind: schema.Bool, Action: schema.Replace},
 		{Name: "provisioning_model", Since: "4.20", Computed: true, Action: schema.Replace, Declare: schema.Unless("STANDARD")},
 		{Name: "instance_termination_action", Since: "4.30"},
-		{Name: "min_node_cpus", Since: "3.62", Kind: schema.Number, Action: minCPUsChange},
+		{Name: "min_node_cpus", Since: "3.61", Kind: schema.Number},
+		{Name: "host_error_timeout_seconds", Since: "7.44", Kind: schema.Number},
 		{Name: "availability_domain", Since: "6.15", Kind: schema.Number},
 		{Name: "termination_time", Since: "6.25", Action: schema.Replace},
 		duration("max_run_duration", "5.37"),
@@ -140,14 +140,14 @@ func scheduling(v schema.Version) schema.Field {
 	}}
 }
 
-func serviceAccount() schema.Field {
+func serviceAccount(v schema.Version) schema.Field {
 	return schema.Field{
 		Name: "service_account", Kind: schema.Blocks, API: "serviceAccounts", Action: schema.Stop,
 		Excused: func(c schema.Change) bool {
 			blank := func(blocks value.Value) bool {
 				return blocks.Get("0.email").IsEmpty() && blocks.Get("0.scopes").IsEmpty()
 			}
-			return blank(c.Config) && blank(c.Live)
+			return v.Since("3.66") && blank(c.Config) && blank(c.Live)
 		},
 		Warn: warnOfNew("the VM now runs as a service account; check what that account may do"),
 		Fields: []schema.Field{
@@ -199,21 +199,4 @@ func disksLostWithVM(vm cloud.Object) []string {
 		}
 	}
 	return lost
-}
-
-func isGroupMember(vm cloud.Object, _ *cloud.Index) bool {
-	return strings.Contains(metadataOf(vm.API.Attr("metadata")).Attr("created-by").Text(), "/instanceGroupManagers/") || isGKEs(vm)
-}
-
-// isGKEs holds for what Kubernetes Engine and other services make for themselves.
-func isGKEs(object cloud.Object) bool {
-	name := cloud.Name(object.ID)
-	hasPrefix := func(text string, prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-	}
-	return hasPrefix(name, "gke-", "gk3-", "k8s-", "k8s1-", "k8s2-") ||
-		strings.Contains(object.API.Attr("description").Text(), "kubernetes.io/") ||
-		slices.ContainsFunc(object.API.Attr("labels").Keys(), func(key string) bool {
-			return hasPrefix(key, "goog-gke-", "goog-k8s-", "goog-dataproc-", "goog-composer-")
-		})
 }

@@ -36,11 +36,13 @@ func bootDisk(v schema.Version) schema.Field {
 			{Name: "mode", Default: value.String("READ_WRITE"), Action: schema.Replace},
 			{Name: "interface", Since: "6.2", Read: ifInState("interface", "interface")},
 			{Name: "guest_os_features", Since: "6.27", Kind: schema.List, Computed: true, Unreported: true, Action: schema.Replace,
-				Read: func(s schema.Source) value.Value { return each(s.API.Attr("guestOsFeatures"), "type") }},
+				Read: guestFeatures},
 			initializeParams(v),
 		}, attachmentKeys(schema.Replace)...),
 	}
 }
+
+func guestFeatures(s schema.Source) value.Value { return each(s.API.Attr("guestOsFeatures"), "type") }
 
 func initializeParams(v schema.Version) schema.Field {
 	sourceKey := func(name string) schema.Field {
@@ -68,7 +70,7 @@ func initializeParams(v schema.Version) schema.Field {
 			{Name: "resource_policies", Since: "6.3", Kind: schema.List, Computed: v.Since("6.6"), Same: samePath, Link: schema.URL, Action: schema.Replace},
 			{Name: "enable_confidential_compute", Since: "5.13", Kind: schema.Bool, Action: schema.Replace},
 			{Name: "storage_pool", Since: "5.39", Convert: cloud.Name, Same: sameName, Action: schema.Replace},
-			{Name: "replica_zones", Since: "7.32", Kind: schema.List, Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},
+			{Name: "replica_zones", Since: "7.32", Kind: schema.List, Convert: cloud.Name, Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},
 			{Name: "snapshot", Since: "6.28", WriteOnly: true, Computed: true, Same: sameNameOrPath, Action: schema.Replace},
 			{Name: "resource_manager_tags", Since: "4.71", Kind: schema.Map, WriteOnly: true, Action: schema.Replace},
 			sourceKey("source_image_encryption_key"),
@@ -141,13 +143,15 @@ func isChosenDeviceName(c schema.Change) bool {
 	return err != nil
 }
 
+const localSSDSize = 375
+
 func scratchDisks() schema.Field {
 	return schema.Field{
 		Name: "scratch_disk", Kind: schema.Blocks, Action: schema.Replace,
 		Read: func(s schema.Source) value.Value { return where(s.API.Attr("disks"), isScratch) },
 		Fields: []schema.Field{
 			{Name: "interface", Required: true},
-			{Name: "size", Since: "4.59", API: "diskSizeGb", Kind: schema.Number, Default: value.Int(375), Action: schema.Replace},
+			{Name: "size", Since: "4.59", API: "diskSizeGb", Kind: schema.Number, Default: value.Int(localSSDSize), Action: schema.Replace},
 			{Name: "device_name", Since: "5.1", Computed: true},
 		},
 	}

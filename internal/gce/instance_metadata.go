@@ -30,12 +30,7 @@ func instanceMetadataFields(v schema.Version) []schema.Field {
 				}
 				return metadata
 			},
-			Warn: func(c schema.Change) *schema.Advice {
-				if c.Key != scriptKey && c.Key != scriptKey+"-url" {
-					return nil
-				}
-				return warnOfNew(scriptWarning)(c)
-			},
+			Warn: warnOfScript,
 		},
 		{
 			Name: scriptAttribute,
@@ -54,6 +49,14 @@ func instanceMetadataFields(v schema.Version) []schema.Field {
 			Warn: warnOfNew(scriptWarning),
 		},
 	}
+}
+
+// warnOfScript covers the keys for Linux and Windows, inline and by URL.
+func warnOfScript(c schema.Change) *schema.Advice {
+	if !hasPrefix(c.Key, scriptKey, "windows-"+scriptKey) {
+		return nil
+	}
+	return warnOfNew(scriptWarning)(c)
 }
 
 func onlyChangesPlace(c schema.Change) bool {

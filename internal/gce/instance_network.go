@@ -32,7 +32,7 @@ func networkInterface(v schema.Version) schema.Field {
 		{Name: "internal_ipv6_prefix_length", Since: "4.83", Kind: schema.Number, Computed: true},
 		{Name: "name", Output: true, Unreported: true},
 		accessConfig(),
-		{Name: "alias_ip_range", Kind: schema.Blocks, API: "aliasIpRanges", Key: "ip_cidr_range", Fields: []schema.Field{
+		{Name: "alias_ip_range", Kind: schema.Blocks, API: "aliasIpRanges", Key: keySince(v, "5.41", "ip_cidr_range"), Fields: []schema.Field{
 			{Name: "ip_cidr_range", Required: true, Same: func(config, state string) bool {
 				return strings.HasPrefix(config, "/") && strings.HasSuffix(state, config)
 			}},
@@ -41,8 +41,8 @@ func networkInterface(v schema.Version) schema.Field {
 		{Name: "ipv6_access_config", Since: "3.88", Kind: schema.Blocks, API: "ipv6AccessConfigs", Warn: warnOfNew(externalAddressWarning), Fields: []schema.Field{
 			{Name: "network_tier", Required: true},
 			{Name: "public_ptr_domain_name"},
-			{Name: "external_ipv6", Computed: true, Same: sameAddress, Action: schema.Replace},
-			{Name: "external_ipv6_prefix_length", Computed: true, Action: schema.Replace},
+			{Name: "external_ipv6", Output: v.Before("4.77"), Computed: true, Same: sameAddress, Action: schema.Replace},
+			{Name: "external_ipv6_prefix_length", Output: v.Before("4.77"), Computed: true, Action: schema.Replace},
 			{Name: "name", Since: "4.77", Computed: true, Action: schema.Replace},
 		}},
 	}}

@@ -11,13 +11,17 @@ func resourcePolicy(v schema.Version) schema.Type {
 		for i := range fields {
 			fields[i].Action = max(fields[i].Action, change)
 		}
-		return schema.Field{Name: name, Since: since, Kind: schema.Blocks, Action: change, Fields: fields}
+		return schema.Field{Name: name, Since: since, Kind: schema.Blocks, NotEmpty: true, Action: change, Fields: fields}
+	}
+	required := func(field schema.Field) schema.Field {
+		field.Required = true
+		return field
 	}
 	startTime := schema.Field{Name: "start_time", Required: true, Same: func(config, state string) bool {
 		return v.Since("6.2") && "0"+config == state
 	}}
 	days := block("day_of_weeks", "", schema.Field{Name: "day", Required: true}, schema.Field{Name: "start_time", Required: true})
-	days.Kind = schema.BlockSet
+	days.Kind, days.Required = schema.BlockSet, true
 	cron := schema.Field{Name: "schedule", Required: true}
 	return schema.Type{
 		Name: "google_compute_resource_policy", Noun: "resource policy", Collection: "resourcePolicies", Scope: "regions",
@@ -25,11 +29,11 @@ func resourcePolicy(v schema.Version) schema.Type {
 			{Name: "name", Required: true, Action: change},
 			{Name: "description", Since: "3.69", Action: change},
 			block("snapshot_schedule_policy", "",
-				block("schedule", "",
+				required(block("schedule", "",
 					block("hourly_schedule", "", schema.Field{Name: "hours_in_cycle", Kind: schema.Number, Required: true}, startTime),
 					block("daily_schedule", "", schema.Field{Name: "days_in_cycle", Kind: schema.Number, Required: true}, startTime),
 					block("weekly_schedule", "", days),
-				),
+				)),
 				block("retention_policy", "",
 					schema.Field{Name: "max_retention_days", Kind: schema.Number, Required: true},
 					schema.Field{Name: "on_source_disk_delete", Default: value.String("KEEP_AUTO_SNAPSHOTS")},
@@ -54,7 +58,7 @@ func resourcePolicy(v schema.Version) schema.Type {
 				schema.Field{Name: "collocation"},
 				schema.Field{Name: "gpu_topology", Since: "6.40", Action: schema.Replace},
 			),
-			consistencyGroup(block("disk_consistency_group_policy", "4.64",
+			consistencyGroup(block("disk_consistency_group_policy", "4.73",
 				schema.Field{Name: "enabled", Kind: schema.Bool, Required: true, Action: schema.Replace},
 			)),
 			block("workload_policy", "6.40",
@@ -69,6 +73,7 @@ func resourcePolicy(v schema.Version) schema.Type {
 
 // consistencyGroup reads the API's empty object as enabled = true.
 func consistencyGroup(field schema.Field) schema.Field {
+	field.NotEmpty = false
 	field.Fields[0].Read = func(schema.Source) value.Value { return value.Bool(true) }
 	return field
 }

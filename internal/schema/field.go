@@ -2,6 +2,7 @@ package schema
 
 import (
 	"gcedrift/internal/cloud"
+	"gcedrift/internal/secret"
 	"gcedrift/internal/shell"
 	"gcedrift/internal/value"
 )
@@ -38,8 +39,9 @@ func (k Kind) IsMap() bool { return k == Map || k == Metadata || k == Labels }
 type Field struct {
 	Name string
 	Kind Kind
-	// Since is the first provider release that has the field.
-	Since string
+	// Since is the first provider release that has the field, and Until the
+	// first that no longer does.
+	Since, Until string
 	// Fields are those of a nested block.
 	Fields []Field
 	// Key is the inner field that tells the blocks of a list apart. A refresh
@@ -58,11 +60,15 @@ type Field struct {
 	WriteOnly bool
 	// Sticky blocks keep their state when the API has none.
 	Sticky bool
+	// NotEmpty blocks are absent when the API has an object with nothing in it.
+	NotEmpty bool
 	// Output fields cannot be configured; they serve references and reports.
 	Output bool
 	// Unreported fields change by themselves, or only along with others.
 	Unreported bool
 	Secret     bool
+	// SecretBy names the field beside this one that holds its metadata key.
+	SecretBy string
 
 	Required bool
 	// Computed means that omitting the field accepts any value.
@@ -100,6 +106,16 @@ type Field struct {
 	Warn func(Change) *Advice
 	// Remedy tells how to make a configured change without the plan's harm.
 	Remedy func(Change) *Advice
+}
+
+// IsSecret reports whether the field's value in this block must reach no
+// report and no file.
+func (f *Field) IsSecret(block Values) bool {
+	if f.SecretBy == "" {
+		return f.Secret
+	}
+	isKey := func(attrs value.Value) bool { return secret.IsKey(attrs.Attr(f.SecretBy).Text()) }
+	return isKey(block.Config) || isKey(block.State) || isKey(block.Live)
 }
 
 // Spelling is how a link is written in a configuration.

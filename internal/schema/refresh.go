@@ -29,12 +29,7 @@ func readBlock(fields []Field, source Source) value.Value {
 		if field.WriteOnly {
 			continue
 		}
-		var read value.Value
-		if field.Read != nil {
-			read = field.Read(source)
-		} else {
-			read = source.API.Get(field.API)
-		}
+		read := field.ReadFrom(source)
 		switch {
 		case field.Kind.IsBlock():
 			if !read.IsNull() || !field.Sticky {
@@ -49,6 +44,18 @@ func readBlock(fields []Field, source Source) value.Value {
 		}
 	}
 	return value.Object(attrs)
+}
+
+// ReadFrom is the field's value as the API holds it.
+func (f *Field) ReadFrom(source Source) value.Value {
+	switch {
+	case f.Read != nil:
+		return f.Read(source)
+	case f.API != "":
+		return source.API.Get(f.API)
+	default:
+		return source.API.Attr(camelCase(f.Name))
+	}
 }
 
 // tracked keeps the keys that state has; one that is gone reads as "".
@@ -83,7 +90,7 @@ func (f *Field) typed(read value.Value) value.Value {
 
 func readBlocks(field *Field, read value.Value, source Source) value.Value {
 	objects := read.Items()
-	if read.IsObject() {
+	if read.IsObject() && (read.Len() > 0 || !field.NotEmpty) {
 		objects = []value.Value{read}
 	}
 	priors := source.Prior.Attr(field.Name)

@@ -12,6 +12,8 @@ import (
 // Type is how one release of the provider treats a resource type.
 type Type struct {
 	Name string
+	// Since is the first provider release that has the type.
+	Since string
 	// Noun is what a sentence calls the object.
 	Noun string
 	// Collection and Scope ("zones", "regions" or "global") place the object in
@@ -19,6 +21,8 @@ type Type struct {
 	Collection, Scope string
 	// Joins are further collections that reading the object needs.
 	Joins []string
+	// Lookup is a collection that is read object by object, under the owner's id.
+	Lookup string
 	// Part is set for a type that stands for part of another object.
 	Part *Part
 	// Fields leave out project, zone, region and name, which ForRelease adds
@@ -70,6 +74,10 @@ type Part struct {
 	// Contests is the owner's field that lists the same parts, and Member this
 	// type's field that names the same object as an entry of that list.
 	Contests, Member string
+	// Whole is the type, with the same owner, that describes all these parts at once.
+	Whole string
+	// Import replaces the id in an import, or returns "" if no id would do.
+	Import func(id string, defaults Place) string
 }
 
 // Identity is how an object is recognised under another id.
@@ -151,6 +159,28 @@ func (t *Type) Owner(id string) string {
 	return id
 }
 
+// ImportID is what Terraform imports the object by, or "" if it cannot.
+func (t *Type) ImportID(id string, defaults Place) string {
+	switch {
+	case t.NoImport:
+		return ""
+	case t.Part != nil && t.Part.Import != nil:
+		return t.Part.Import(id, defaults)
+	default:
+		return id
+	}
+}
+
+// WasRead reports whether all that describes the object with this id was read,
+// or the object is known not to exist.
+func (t *Type) WasRead(id string, live *cloud.Index) bool {
+	owner := t.Owner(id)
+	if !live.Has(owner) {
+		return live.Covers(owner)
+	}
+	return t.Lookup == "" || !live.In(t.Lookup, owner).IsNull()
+}
+
 // Find is the live object with this id; its API is null if there is none.
 func (t *Type) Find(id string, live *cloud.Index) cloud.Object {
 	owner := cloud.Object{ID: t.Owner(id), API: live.Get(t.Owner(id))}
@@ -201,7 +231,7 @@ func (t *Type) placeFields() []Field {
 func fieldsOfRelease(fields []Field, v Version) []Field {
 	var kept []Field
 	for _, field := range fields {
-		if field.Since != "" && v.Before(field.Since) {
+		if (field.Since != "" && v.Before(field.Since)) || (field.Until != "" && v.Since(field.Until)) {
 			continue
 		}
 		if field.API == "" {

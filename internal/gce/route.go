@@ -1,0 +1,51 @@
+package gce
+
+import (
+	"slices"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+func route(v schema.Version) schema.Type {
+	return schema.Type{
+		Name: "google_compute_route", Noun: "route", Collection: "routes", Scope: "global", Foreign: isGeneratedRoute,
+		Fields: append(immutable(
+			networkLink(schema.Replace),
+			schema.Field{Name: "description"},
+			schema.Field{Name: "dest_range", Required: true},
+			schema.Field{Name: "priority", Kind: schema.Number, Default: value.Int(defaultPriority)},
+			schema.Field{Name: "tags", Kind: schema.Set},
+			schema.Field{Name: "next_hop_gateway", Same: sameNameOrPath, Link: schema.BareName},
+			schema.Field{Name: "next_hop_instance", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.Path},
+			schema.Field{Name: "next_hop_instance_zone", Computed: v.Since("3.83"), Unreported: true, Read: nextHopZone},
+			schema.Field{Name: "next_hop_ip", Computed: true, Declare: isOnlyHop},
+			schema.Field{Name: "next_hop_vpn_tunnel", Same: sameNameOrPath, Link: schema.Path},
+			schema.Field{Name: "next_hop_ilb", Same: sameNameOrPath},
+			resourceManagerTags("6.43", schema.Replace),
+		), deletionPolicy()),
+	}
+}
+
+func nextHopZone(s schema.Source) value.Value {
+	if zone := cloud.ParseID(s.API.Attr("nextHopInstance").Text()).Place; zone != "" {
+		return value.String(zone)
+	}
+	return s.Prior.Attr("next_hop_instance_zone")
+}
+
+// isOnlyHop fails for the address that the API reports beside a load balancer.
+func isOnlyHop(c schema.Change) bool {
+	return c.Block.Live.Attr("next_hop_ilb").IsEmpty() && c.Block.Live.Attr("next_hop_instance").IsEmpty()
+}
+
+// isGeneratedRoute holds for the routes of subnets, peerings, BGP and clusters,
+// and for a network's own default route.
+func isGeneratedRoute(route cloud.Object, _ *cloud.Index) bool {
+	has := func(field string) bool { return !route.API.Attr(field).IsEmpty() }
+	return isGKEs(route) || hasPrefix(cloud.Name(route.ID), "default-route-", "peering-route-") ||
+		slices.ContainsFunc([]string{"nextHopNetwork", "nextHopPeering", "nextHopHub"}, has) ||
+		(has("routeType") && route.API.Attr("routeType").Text() != "STATIC") ||
+		route.API.Attr("description").Text() == "k8s-node-route"
+}
