@@ -100,12 +100,12 @@ func checkSoleHolders(state *State, moved map[string]string) error {
 	families := map[string]bool{}
 	for _, object := range state.Objects {
 		if id, ok := moved[object.Address]; ok {
-			movers[claim{familyOf(object.Type), id}] = object.Address
-			families[familyOf(object.Type)] = true
+			movers[claim{statedoc.Family(object.Type), id}] = object.Address
+			families[statedoc.Family(object.Type)] = true
 		}
 	}
 	for _, object := range state.Objects {
-		family := familyOf(object.Type)
+		family := statedoc.Family(object.Type)
 		if object.Mode == "data" || !families[family] {
 			continue
 		}
@@ -122,11 +122,4 @@ func checkSoleHolders(state *State, moved map[string]string) error {
 		}
 	}
 	return nil
-}
-
-// familyOf groups the types that own the same kind of object. Others, such as
-// IAM policies, share its id without owning it.
-func familyOf(resourceType string) string {
-	family, _, _ := strings.Cut(resourceType, "_from_")
-	return family
 }

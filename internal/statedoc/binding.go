@@ -152,3 +152,10 @@ func (b Binding) respell(old, part, oldProject string) string {
 }
 
 func relative(link string) string { return link[max(0, strings.Index(link, "projects/")):] }
+
+// Family groups the types that own the same kind of object. Others, such as
+// IAM policies, share its id without owning it.
+func Family(resourceType string) string {
+	family, _, _ := strings.Cut(resourceType, "_from_")
+	return family
+}

@@ -49,6 +49,10 @@ func (o *Object) SetText(name, text string) {
 // SetChild replaces or adds an object member.
 func (o *Object) SetChild(name string, child Object) { o.set(name, child.raw()) }
 
+func (o *Object) remove(name string) {
+	*o = slices.DeleteFunc(*o, func(m member) bool { return m.name == name })
+}
+
 func (o *Object) set(name string, value jsontext.Value) {
 	if i := o.index(name); i >= 0 {
 		(*o)[i].value = value

@@ -22,21 +22,9 @@ func (t Tool) StatePush(ctx context.Context, state []byte) error {
 	return err
 }
 
-// StateRemove forgets entries and leaves their objects alone.
-func (t Tool) StateRemove(ctx context.Context, addresses ...string) error {
-	_, err := t.run(ctx, nil, append([]string{"state", "rm", "-no-color"}, addresses...)...)
-	return err
-}
-
 // Import binds an address to an object. vars are -var and -var-file arguments.
 func (t Tool) Import(ctx context.Context, address, id string, vars []string) error {
 	_, err := t.run(ctx, nil, slices.Concat([]string{"import", "-no-color", "-input=false"}, vars, []string{address, id})...)
-	return err
-}
-
-// Init prepares the directory, with further arguments.
-func (t Tool) Init(ctx context.Context, args ...string) error {
-	_, err := t.run(ctx, nil, append([]string{"init", "-no-color", "-input=false"}, args...)...)
 	return err
 }
 

@@ -2,8 +2,11 @@
 
 package tfcli
 
-import "os/exec"
+import (
+	"os"
+	"os/exec"
+)
 
-// interruptOnCancel only waits: Windows has no interrupt to send, and its
+// supervise only waits: Windows has no interrupt to send, and its
 // console has already passed Ctrl-C on.
-func interruptOnCancel(cmd *exec.Cmd) { cmd.Cancel = nil }
+func supervise(cmd *exec.Cmd, _ *os.File) { cmd.Cancel = nil }

@@ -52,6 +52,9 @@ type Tool struct {
 	Workspace string
 	// Environ is nil for this process's environment.
 	Environ []string
+	// Lock is a locked file that the program keeps open, so that the lock
+	// outlives a killed caller for as long as the program does.
+	Lock *os.File
 }
 
 func (t Tool) run(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
@@ -60,7 +63,7 @@ func (t Tool) run(ctx context.Context, stdin []byte, args ...string) ([]byte, er
 	cmd.Dir, cmd.Env = t.Dir, t.environ()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
 	cmd.WaitDelay = gracePeriod
-	interruptOnCancel(cmd)
+	supervise(cmd, t.Lock)
 	err := cmd.Run()
 	if err == nil {
 		return stdout.Bytes(), nil
