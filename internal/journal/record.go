@@ -103,7 +103,7 @@ func (r *record) expect(state *pulled, entries entrySet) {
 func (r *record) settle(state *pulled) (changed bool) {
 	for address, h := range r.Entries {
 		if entry := state.doc.Get(address); h != nil && entry != nil && h.awaits(entry) {
-			h.After, h.Importing, changed = append(h.After, entry.Digest()), "", true
+			h.After, h.Importing, changed = []string{entry.Digest()}, "", true
 		}
 	}
 	return changed

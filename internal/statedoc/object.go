@@ -1,6 +1,7 @@
 package statedoc
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -122,4 +123,9 @@ func (o *Object) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	}
 	_, err = decoder.ReadToken()
 	return err
+}
+
+// UnmarshalJSON lets encoding/json read an Object too.
+func (o *Object) UnmarshalJSON(data []byte) error {
+	return o.UnmarshalJSONFrom(jsontext.NewDecoder(bytes.NewBuffer(data)))
 }
