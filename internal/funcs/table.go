@@ -7,7 +7,6 @@ package funcs
 
 import (
 	"maps"
-	"os"
 
 	"github.com/hashicorp/go-cty-funcs/crypto"
 	"github.com/hashicorp/go-cty-funcs/encoding"
@@ -20,9 +19,6 @@ import (
 )
 
 type table = map[string]function.Function
-
-// Table is TableWith, reading from the disk.
-func Table(baseDir string) map[string]function.Function { return TableWith(baseDir, os.ReadFile) }
 
 // TableWith returns every built-in function, under its own name and under
 // core::. Relative paths start at baseDir, the root module's directory. File

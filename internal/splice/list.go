@@ -186,7 +186,7 @@ func (l *List) spread(gaps []gap) string {
 	}
 	for i, g := range gaps {
 		for _, comment := range g.comments {
-			text.WriteString(" " + d.Text(comment))
+			text.WriteString(place.EOL + place.Indent + d.Text(comment))
 		}
 		for _, addition := range l.added[i] {
 			line(addition.Render(place), addition.Apart)
