@@ -33,11 +33,22 @@ func (w *writer) changeBlock(n *node, removed []int, added []pair) {
 		default:
 			w.editLines(d.BackOverSpaces(e.start), d.LineEnd(e.value.span.End), "")
 		}
+		if w.cautious {
+			w.removeBlankLines(end)
+		}
 	}
 	if len(added) > 0 {
 		at, eol := d.NextLine(n.span.End), d.EOL(n.span.End)
 		lines := indent(w.like(n).blockPairs(added), w.margin(n.entries[0]))
 		w.editLines(at, at, strings.Join(lines, eol)+eol)
+	}
+}
+
+// removeBlankLines keeps blank lines from joining a |+ scalar further up.
+func (w *writer) removeBlankLines(from int) {
+	rest := bytes.TrimLeft(w.doc.Src[from:], whiteSpace)
+	if end := w.doc.LineStart(len(w.doc.Src) - len(rest)); end > from {
+		w.editLines(from, end, "")
 	}
 }
 

@@ -48,9 +48,13 @@ func asCollection(value cty.Value, want cty.Type) cty.Value {
 }
 
 func convertToConstraint(args []cty.Value) (cty.Value, error) {
-	want, diags := typeexpr.TypeConstraint(customdecode.ExpressionFromVal(args[1]))
+	want, defaults, diags := typeexpr.TypeConstraintWithDefaults(customdecode.ExpressionFromVal(args[1]))
 	if diags.HasErrors() {
 		return cty.NilVal, function.NewArgError(1, diags)
 	}
-	return convertTo(want)(args[0])
+	value, marks := args[0].UnmarkDeepWithPaths() // defaults cannot be applied to a marked value
+	if defaults != nil {
+		value = defaults.Apply(value)
+	}
+	return convertTo(want)(value.MarkWithPaths(marks))
 }

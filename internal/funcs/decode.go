@@ -36,5 +36,5 @@ func DecodeYAML(text string) (cty.Value, error) {
 	if err := checkYAML(text); err != nil {
 		return cty.NilVal, err
 	}
-	return ctyyaml.Standard.Unmarshal([]byte(text), cty.DynamicPseudoType)
+	return ctyyaml.YAMLDecodeFunc.Call([]cty.Value{cty.StringVal(text)})
 }

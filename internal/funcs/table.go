@@ -75,7 +75,6 @@ func unknownOf(result cty.Type) function.Function {
 // fromLibraries holds the functions that a library implements as Terraform does.
 var fromLibraries = table{
 	"abs":             stdlib.AbsoluteFunc,
-	"base64decode":    encoding.Base64DecodeFunc,
 	"base64encode":    encoding.Base64EncodeFunc,
 	"basename":        filesystem.BasenameFunc,
 	"ceil":            stdlib.CeilFunc,

@@ -74,6 +74,9 @@ func (t *templates) render(source templateSource, vars cty.Value, depth int) (ct
 	if diags.HasErrors() {
 		return cty.NilVal, failure(diags)
 	}
+	if result.IsNull() {
+		return cty.NilVal, fmt.Errorf("%s: the result is null", source.name)
+	}
 	return result.WithMarks(marks), nil
 }
 

@@ -27,6 +27,7 @@ import (
 
 var textFuncs = func() table {
 	funcs := table{
+		"base64decode":     ofStrings(cty.String, base64Decode, "str"),
 		"base64gunzip":     ofStrings(cty.String, base64Gunzip, "str"),
 		"base64gzip":       ofStrings(cty.String, base64Gzip, "str"),
 		"endswith":         predicate(strings.HasSuffix),
@@ -79,6 +80,15 @@ func replace(args []string) (cty.Value, error) {
 
 func base64Of(data []byte) (cty.Value, error) {
 	return cty.StringVal(base64.StdEncoding.EncodeToString(data)), nil
+}
+
+// base64Decode replaces the library's, which logs what it cannot decode.
+func base64Decode(args []string) (cty.Value, error) {
+	data, err := base64.StdEncoding.DecodeString(args[0])
+	if err != nil || !utf8.Valid(data) {
+		return cty.NilVal, errors.New("the argument is not UTF-8 text in base64")
+	}
+	return cty.StringVal(string(data)), nil
 }
 
 func base64Gzip(args []string) (cty.Value, error) {

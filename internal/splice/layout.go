@@ -117,15 +117,23 @@ func (y *layout) removeFromRow(first, last int) {
 		if keptBefore {
 			y.cut(y.doc.BackOverSpaces(item.Start), item.End)
 		} else {
-			y.cut(item.Start, y.doc.SkipSpaces(item.End))
+			y.cutWithSpaces(item.Start, item.End)
 		}
 		switch {
 		case comma >= 0 && keptBefore:
 			y.cut(comma, comma+1)
 		case comma >= 0:
-			y.cut(comma, y.doc.SkipSpaces(comma+1))
+			y.cutWithSpaces(comma, comma+1)
 		}
 	}
+}
+
+// cutWithSpaces also takes the spaces that follow, unless a # needs them.
+func (y *layout) cutWithSpaces(start, end int) {
+	if next := y.doc.SkipSpaces(end); y.doc.Src[next] != '#' {
+		end = next
+	}
+	y.cut(start, end)
 }
 
 // join puts additions between two neighbouring kept items and mends the
