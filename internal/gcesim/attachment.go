@@ -46,7 +46,7 @@ func (t *tx) usePersistentDisk(r ref, instance, attached doc) {
 	t.require(source.scope == r.scope || disk.contains("replicaZones", r.scopeLink()), "The disk '%s' is not in the zone of '%s'.", source, r)
 	t.checkShareable(r, source, disk, attached)
 	disk.add("users", r.link())
-	disk["lastAttachTimestamp"] = t.store.now()
+	disk["lastAttachTimestamp"] = timestamp()
 
 	attached.merge(doc{"source": source.link(), "diskSizeGb": disk["sizeGb"]})
 	attached.take(disk, "licenses", "architecture", "diskEncryptionKey")
@@ -96,7 +96,7 @@ func (t *tx) createInlineDisk(r ref, instance, attached doc) ref {
 func (t *tx) releaseDisk(user, disk ref) (unused bool) {
 	d := t.edit(disk)
 	d.removeString("users", user.link())
-	d["lastDetachTimestamp"] = t.store.now()
+	d["lastDetachTimestamp"] = timestamp()
 	return len(d.list("users")) == 0
 }
 

@@ -80,7 +80,7 @@ func familyClaim(project, family string) string { return "family " + project + "
 
 func (t *tx) resolveImage(base ref, text string) ref {
 	r := base.inGlobal().resolve("images", text)
-	if path.Base(path.Dir(text)) == "family" {
+	if parent := path.Base(path.Dir(text)); parent == "family" || parent == "imageFamilyViews" {
 		return t.latestInFamily(r.project, r.name)
 	}
 	return r

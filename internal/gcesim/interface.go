@@ -1,6 +1,11 @@
 package gcesim
 
-import "fmt"
+import (
+	"fmt"
+	"net/netip"
+	"strconv"
+	"strings"
+)
 
 func (t *tx) connectInterfaces(r ref, d doc) {
 	nics := d.children("networkInterfaces")
@@ -25,6 +30,33 @@ func (t *tx) connect(r ref, nic doc) {
 	nic["network"], nic["subnetwork"] = subnet["network"], subnet["selfLink"]
 	nic["networkIP"] = t.internalIP(subnet, t.literalIP(r, nic.str("networkIP")))
 	t.useIP(r, ip{nic.str("network"), nic.str("networkIP")})
+	t.allocateAliases(subnet, nic)
+}
+
+// allocateAliases turns a request for a size, such as "/28", into a range. Ranges
+// are cut from the top, away from the addresses that VMs get.
+func (t *tx) allocateAliases(subnet, nic doc) {
+	for _, alias := range nic.children("aliasIpRanges") {
+		pool, name := subnet, alias.str("subnetworkRangeName")
+		if name != "" {
+			pool = subnet.find("secondaryIpRanges", "rangeName", name)
+			t.require(pool != nil, "The subnetwork '%s' has no secondary range '%s'.", subnet.str("name"), name)
+		}
+		size, sized := strings.CutPrefix(alias.str("ipCidrRange"), "/")
+		if !sized || t.err != nil {
+			continue
+		}
+		prefix := t.parseRange(pool.str("ipCidrRange"))
+		bits, _ := strconv.Atoi(size)
+		if t.require(bits > prefix.Bits() && bits <= 32, "Invalid alias range size '/%s'.", size); t.err != nil {
+			return
+		}
+		counter, width := "aliases "+subnet.str("selfLink")+" "+name, 1<<(32-bits)
+		t.store.counters[counter] = (max(t.store.counters[counter], 2)+width-1)/width*width + width
+		offset := 1<<(32-prefix.Bits()) - t.store.counters[counter]
+		t.require(offset >= 0, "IP space of '%s' is exhausted.", prefix)
+		alias["ipCidrRange"] = netip.PrefixFrom(offsetIP(prefix.Addr(), offset), bits).String()
+	}
 }
 
 func (t *tx) chooseSubnetwork(r ref, nic doc) doc {
@@ -127,8 +159,9 @@ func updateNetworkInterface(t *tx, c *call, d doc) {
 	if !wanted.tidy().has("network") && !wanted.has("subnetwork") {
 		wanted.take(nic, "subnetwork")
 	}
-	sameSubnet := t.chooseSubnetwork(c.ref, wanted).str("selfLink") == nic.str("subnetwork")
-	if sameSubnet && (!wanted.has("networkIP") || wanted.str("networkIP") == nic.str("networkIP")) {
+	subnet := t.chooseSubnetwork(c.ref, wanted)
+	if subnet.str("selfLink") == nic.str("subnetwork") && (!wanted.has("networkIP") || wanted.str("networkIP") == nic.str("networkIP")) {
+		t.allocateAliases(subnet, nic)
 		return
 	}
 	t.requireStatus(c, d, terminated)

@@ -230,5 +230,5 @@ func fingerprint(v any) string {
 		return "42WmSpB8rSM="
 	}
 	sum := sha256.Sum256(encodeValue(v))
-	return base64.StdEncoding.EncodeToString(sum[:8])
+	return base64.URLEncoding.EncodeToString(sum[:8])
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 )
 
 // kind describes one collection of the API.
@@ -153,8 +154,8 @@ func operationKind() *kind {
 
 // operation logs a finished change to target.
 func (t *tx) operation(c *call, target doc) doc {
-	now := t.store.now()
-	r := c.sibling("operations", fmt.Sprintf("operation-%d-%012x", t.store.clock.UnixMilli(), t.store.next()))
+	now := timestamp()
+	r := c.sibling("operations", fmt.Sprintf("operation-%d-%012x", time.Now().UnixMilli(), t.store.next()))
 	if r.scope == "" {
 		r.scope = global
 	}

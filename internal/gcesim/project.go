@@ -23,7 +23,7 @@ func (s *Sim) ensureProject(project string) {
 	t := s.begin()
 	t.put(r, doc{
 		"kind": "compute#project", "id": s.store.newID(), "name": project, "selfLink": r.link(),
-		"creationTimestamp": s.store.now(), "defaultServiceAccount": defaultServiceAccount(project),
+		"creationTimestamp": timestamp(), "defaultServiceAccount": defaultServiceAccount(project),
 		"defaultNetworkTier": "PREMIUM", "xpnProjectStatus": "UNSPECIFIED_XPN_PROJECT_STATUS",
 		"commonInstanceMetadata": doc{"kind": "compute#metadata", "fingerprint": fingerprint(nil)},
 	})

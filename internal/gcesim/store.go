@@ -33,7 +33,6 @@ type store struct {
 	claims   map[string]ref
 	counters map[string]int
 	serial   uint64
-	clock    time.Time
 }
 
 func newStore() *store {
@@ -137,7 +136,6 @@ func (s *store) newID() string {
 // pacific is the offset in which the service writes its timestamps.
 var pacific = time.FixedZone("", -8*60*60)
 
-func (s *store) now() string {
-	s.clock = time.Now()
-	return s.clock.In(pacific).Format("2006-01-02T15:04:05.000-07:00")
+func timestamp() string {
+	return time.Now().In(pacific).Format("2006-01-02T15:04:05.000-07:00")
 }

@@ -90,7 +90,7 @@ func (t *tx) insert(r ref, d doc) doc {
 	t.checkNewName(r)
 	k := kinds[r.collection]
 	d.tidy().drop("params", "zone", "region", "users")
-	d.merge(doc{"kind": "compute#" + k.singular, "id": t.store.newID(), "name": r.name, "creationTimestamp": t.store.now(), "selfLink": r.link()})
+	d.merge(doc{"kind": "compute#" + k.singular, "id": t.store.newID(), "name": r.name, "creationTimestamp": timestamp(), "selfLink": r.link()})
 	setLocation(r, d)
 	t.checkLabels(d.child("labels"))
 	t.put(r, d)
