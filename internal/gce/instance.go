@@ -41,7 +41,7 @@ func instance(v schema.Version) schema.Type {
 				deletionPolicy(),
 				{Name: "current_status", API: "status", Output: true},
 				{Name: "instance_id", API: "id", Output: true, Unreported: true},
-				creationTime(),
+				{Name: "creation_timestamp", Since: "6.9", Output: true, Unreported: true},
 			},
 		),
 	}

@@ -8,6 +8,7 @@ package value
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,7 +113,10 @@ func (v Value) True() bool { return v.Text() == "true" }
 // AsNumber turns a string that spells a number into one.
 func (v Value) AsNumber() Value {
 	if text, is := v.data.(string); is {
-		if number, err := strconv.ParseFloat(text, 64); err == nil {
+		if number, err := strconv.ParseInt(text, 10, 64); err == nil {
+			return Int(number)
+		}
+		if number, err := strconv.ParseFloat(text, 64); err == nil && !math.IsNaN(number) && !math.IsInf(number, 0) {
 			return Value{json.Number(strconv.FormatFloat(number, 'f', -1, 64))}
 		}
 	}
@@ -159,7 +163,7 @@ func (v Value) Index(index int) Value {
 	if v.IsUnknown() {
 		return v
 	}
-	if items := v.Items(); index < len(items) {
+	if items := v.Items(); index >= 0 && index < len(items) {
 		return items[index]
 	}
 	return Null
@@ -221,9 +225,9 @@ func Equal(a, b Value) bool {
 	case a.IsEmpty() && b.IsEmpty():
 		return true
 	case a.IsList() || b.IsList():
-		return slices.EqualFunc(a.Items(), b.Items(), Equal)
+		return a.IsList() && b.IsList() && slices.EqualFunc(a.Items(), b.Items(), Equal)
 	case a.IsObject() || b.IsObject():
-		return covers(a, b) && covers(b, a)
+		return a.Text() == b.Text() && covers(a, b) && covers(b, a)
 	default:
 		return secret.Equal(a.Text(), b.Text())
 	}

@@ -1,0 +1,78 @@
+package gce
+
+import (
+	"slices"
+	"testing"
+
+	"gcedrift/internal/schema"
+)
+
+func TestLineageFollowsCopiesBack(t *testing.T) {
+	live := indexOf(map[string]string{
+		zoneB + "disks/clone":     `{"sourceDisk": "` + zoneB + `disks/restored"}`,
+		zoneB + "disks/restored":  `{"sourceSnapshot": "https://www.googleapis.com/compute/v1/` + global + `snapshots/s"}`,
+		global + "snapshots/s":    `{"sourceDisk": "` + zoneA + `disks/first"}`,
+		zoneB + "disks/orphan":    `{"sourceSnapshot": "` + global + `snapshots/gone"}`,
+		zoneA + "disks/circular":  `{"sourceSnapshot": "` + global + `snapshots/own"}`,
+		global + "snapshots/own":  `{"sourceDisk": "` + zoneA + `disks/circular"}`,
+		zoneA + "disks/installed": `{"sourceImage": "projects/debian-cloud/global/images/debian-12-v1"}`,
+	})
+	want := []ancestor{{zoneB + "disks/restored", ""}, {zoneA + "disks/first", ", made through snapshot s"}}
+	if got, lost := lineage(zoneB+"disks/clone", live); !slices.Equal(got, want) || lost != "" {
+		t.Errorf("a clone of a restored disk: %v, %q", got, lost)
+	}
+	if got, lost := lineage(zoneB+"disks/orphan", live); got != nil || lost != "gone" {
+		t.Errorf("a disk whose snapshot is gone: %v, %q", got, lost)
+	}
+	if got, lost := lineage(zoneA+"disks/installed", live); got != nil || lost != "" {
+		t.Errorf("a disk from a public image: %v, %q", got, lost)
+	}
+	if got, _ := lineage(zoneA+"disks/circular", live); len(got) == 0 || len(got) > maxLineage {
+		t.Errorf("a disk restored under its own name: %v", got)
+	}
+}
+
+func TestEvidenceThatAnObjectIsTheSame(t *testing.T) {
+	live := indexOf(map[string]string{
+		global + "snapshots/s":    `{"sourceDisk": "` + zoneA + `disks/db"}`,
+		zoneB + "disks/copy":      `{"sourceSnapshot": "` + global + `snapshots/s"}`,
+		zoneB + "disks/db":        `{}`,
+		zoneB + "disks/guessed":   `{"sourceSnapshot": "` + global + `snapshots/backup-db-1"}`,
+		zoneB + "instances/moved": `{"disks": [{"boot": true, "source": "` + zoneB + `disks/copy"}]}`,
+		zoneB + "instances/db":    `{"disks": [{"boot": true, "source": "` + zoneB + `disks/db"}]}`,
+		zoneA + "instances/other": `{"id": "7"}`,
+	})
+	for _, test := range []struct {
+		resource, candidate string
+		want                bool
+	}{
+		{"disk", zoneB + "disks/copy", true},
+		{"disk", zoneB + "disks/db", false},
+		{"disk", zoneB + "disks/guessed", false},
+		{"instance", zoneB + "instances/moved", true},
+		{"instance", zoneB + "instances/db", false},
+		{"instance", zoneA + "instances/other", true},
+	} {
+		resource := typeOf(t, "7.33.0", test.resource)
+		recorded := resource.Identity.Recorded(zoneA+resource.Collection+"/db", parse(t, `{"instance_id": "7"}`))
+		weight := 0
+		for _, trait := range resource.Identity.Observed(resource.Find(test.candidate, live), live) {
+			if slices.ContainsFunc(recorded, func(r schema.Trait) bool { return r.Key == trait.Key }) {
+				weight += trait.Weight
+			}
+		}
+		if weight == 0 || (weight >= schema.Convincing) != test.want {
+			t.Errorf("%s weighs %d; want convincing: %t", test.candidate, weight, test.want)
+		}
+	}
+}
+
+func TestATemplateIsGoneOnceRecreated(t *testing.T) {
+	template := typeOf(t, "7.33.0", "instance_template")
+	object := template.Find(global+"instanceTemplates/t", indexOf(map[string]string{global + "instanceTemplates/t": `{"id": "2"}`}))
+	for state, want := range map[string]bool{`{"self_link_unique": "t?uniqueId=1"}`: true, `{"self_link_unique": "t?uniqueId=2"}`: false, `{}`: false} {
+		if got := template.Gone(schema.Source{State: parse(t, state), Object: object}); got != want {
+			t.Errorf("with state %s, gone is %t", state, got)
+		}
+	}
+}
