@@ -122,15 +122,19 @@ func (x *Index) IDs(collection string) []string {
 }
 
 // Covers reports whether the place of an id was read, so that an object
-// missing from it does not exist.
-func (x *Index) Covers(link string) bool {
-	id := ParseID(link)
-	everywhere := Scope{Project: id.Project, Collection: CollectionOf(link)}
-	here := everywhere
-	here.Location = id.Location()
+// missing from it does not exist, and no joined collection has a gap there.
+func (x *Index) Covers(link string, joins ...string) bool {
+	id, collection := ParseID(link), CollectionOf(link)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	return (x.read[everywhere] || x.read[here]) && !x.gaps[everywhere] && !x.gaps[here]
+	for _, needed := range append([]string{collection, GroupMembers}, joins...) {
+		for _, location := range []string{"", id.Location(), "regions/" + id.Region(), link} {
+			if x.gaps[Scope{id.Project, needed, location}] {
+				return false
+			}
+		}
+	}
+	return x.read[Scope{id.Project, collection, ""}] || x.read[Scope{id.Project, collection, id.Location()}]
 }
 
 // CoversAll reports whether a collection was read everywhere in a project, and

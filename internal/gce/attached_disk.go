@@ -30,7 +30,7 @@ func attachedDisk(schema.Version) schema.Type {
 			Follow: func(id string, attrs value.Value, moved func(string) string) string {
 				return moved(path.Dir(id)) + "/" + cloud.Name(moved(cloud.Relative(attrs.Attr("disk").Text())))
 			},
-			Contests: "attached_disk", Member: "disk",
+			Contests: "attached_disk",
 		},
 		Fields: append(ownerPlaceFields("zone", path.Dir),
 			schema.Field{Name: "instance", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace,

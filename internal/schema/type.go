@@ -71,9 +71,9 @@ type Part struct {
 	List func(owner cloud.Object, live *cloud.Index) []cloud.Object
 	// Follow is a part's id once the objects it names have moved.
 	Follow func(id string, attrs value.Value, moved func(id string) string) string
-	// Contests is the owner's field that lists the same parts, and Member this
-	// type's field that names the same object as an entry of that list.
-	Contests, Member string
+	// Contests is the owner's field that lists the same parts, by the last
+	// segment of their ids.
+	Contests string
 	// Whole is the type, with the same owner, that describes all these parts at once.
 	Whole string
 	// Import replaces the id in an import, or returns "" if no id would do.
@@ -90,6 +90,8 @@ type Identity struct {
 	Shape []string
 	// Carries pairs what the object held with what its successor holds instead.
 	Carries func(attrs value.Value, successor cloud.Object) map[string]string
+	// Holders are the ids of the objects that use this one.
+	Holders func(cloud.Object) []string
 }
 
 // Trait is a mark of identity. Weight and Says are those of the observed one.
@@ -175,10 +177,7 @@ func (t *Type) ImportID(id string, defaults Place) string {
 // or the object is known not to exist.
 func (t *Type) WasRead(id string, live *cloud.Index) bool {
 	owner := t.Owner(id)
-	if !live.Has(owner) {
-		return live.Covers(owner)
-	}
-	return t.Lookup == "" || !live.In(t.Lookup, owner).IsNull()
+	return live.Covers(owner, t.Joins...) && (t.Lookup == "" || !live.Has(owner) || !live.In(t.Lookup, owner).IsNull())
 }
 
 // Find is the live object with this id; its API is null if there is none.

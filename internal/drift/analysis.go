@@ -1,0 +1,176 @@
+package drift
+
+import (
+	"maps"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/schema"
+)
+
+// Analysis is the comparison of one root with the cloud.
+type Analysis struct {
+	Evaluation *eval.Result
+	// Subjects are every address of a compared type, in order.
+	Subjects []*Subject
+	// Findings are those of the targeted addresses, in the same order.
+	Findings []*Finding
+	// Problems say what could not be judged, and why.
+	Problems []string
+	// Seeking means that a targeted object was looked for beyond its own place.
+	Seeking bool
+
+	input     *Input
+	planner   *planner
+	byAddress map[addr.Instance]*Subject
+	// owners maps each live object that is tracked to its subject.
+	owners map[string]*Subject
+	// untracked maps configured ids to the addresses that lack a state entry.
+	untracked map[string]addr.Instance
+}
+
+// Analyse evaluates the configuration and compares it with state and cloud.
+func Analyse(in Input) *Analysis {
+	if in.Supposing != nil && in.Supposing.Earlier != nil {
+		earlier := in.Supposing.Earlier.planner
+		p := newPlanner(&in, earlier.entries, earlier.imports)
+		return p.analyse(eval.Evaluate(in.Config, p))
+	}
+	p := newPlanner(&in, entriesByAddress(in.State, func(address addr.Instance) addr.Instance { return address }), nil)
+	evaluation := eval.Evaluate(in.Config, p)
+	// Only an evaluation tells what moved and import blocks say, and references
+	// depend on that.
+	if entries := entriesByAddress(in.State, evaluation.MovedTo); len(evaluation.Imports) > 0 || !maps.Equal(entries, p.entries) {
+		p = newPlanner(&in, entries, evaluation.Imports)
+		evaluation = eval.Evaluate(in.Config, p)
+	}
+	return p.analyse(evaluation)
+}
+
+// Resolver answers references as this analysis did.
+func (a *Analysis) Resolver() eval.Resolver { return a.planner }
+
+// Input is what was analysed.
+func (a *Analysis) Input() Input { return *a.input }
+
+// Again analyses an evaluation of an edited configuration, made with Resolver.
+func (a *Analysis) Again(evaluation *eval.Result) *Analysis {
+	in := *a.input
+	supposing := *in.Supposing
+	supposing.Earlier, supposing.Adopts, in.Supposing = a, nil, &supposing
+	p := newPlanner(&in, a.planner.entries, a.planner.imports)
+	p.images = a.planner.images
+	return p.analyse(evaluation)
+}
+
+// Subject is the subject at an address, or nil.
+func (a *Analysis) Subject(address addr.Instance) *Subject { return a.byAddress[address] }
+
+// Owner is the subject that tracks the live object with this id, or nil.
+func (a *Analysis) Owner(id string) *Subject { return a.owners[id] }
+
+func entriesByAddress(state []*Entry, movedTo func(addr.Instance) addr.Instance) map[addr.Instance]*Entry {
+	entries := make(map[addr.Instance]*Entry, len(state))
+	for _, entry := range state {
+		if !entry.Deposed {
+			entries[entry.Addr] = entry
+		}
+	}
+	for _, entry := range state {
+		// Terraform leaves an entry where it is if its destination is taken.
+		if to := movedTo(entry.Addr); !entry.Deposed && entries[to] == nil {
+			delete(entries, entry.Addr)
+			entries[to] = entry
+		}
+	}
+	return entries
+}
+
+func (p *planner) analyse(evaluation *eval.Result) *Analysis {
+	a := &Analysis{Evaluation: evaluation, input: p.input, planner: p, byAddress: map[addr.Instance]*Subject{}, owners: map[string]*Subject{}}
+	a.Subjects = append(p.configuredSubjects(evaluation), p.leftoverSubjects(evaluation)...)
+	slices.SortStableFunc(a.Subjects, func(x, y *Subject) int { return addr.Compare(x.Addr, y.Addr) })
+	for _, s := range a.Subjects {
+		if s.Entry == nil || !s.Entry.Deposed {
+			a.byAddress[s.Addr] = s
+		}
+		if s.IsTracked() && s.Presence == Present && a.owners[s.ID] == nil {
+			a.owners[s.ID] = s
+		}
+	}
+	successions, contests := a.findSuccessors(), a.findContests()
+	for _, s := range a.Subjects {
+		if !p.input.isTargeted(s.Addr) {
+			continue
+		}
+		if finding := a.judge(s, successions[s], contests[s]); finding != nil {
+			a.Findings = append(a.Findings, finding)
+		}
+	}
+	return a
+}
+
+func (p *planner) configuredSubjects(evaluation *eval.Result) []*Subject {
+	instances := slices.DeleteFunc(slices.Clone(evaluation.Instances), func(instance *eval.Instance) bool { return p.typeOf(instance) == nil })
+	subjects := make([]*Subject, len(instances))
+	workers := runtime.GOMAXPROCS(0)
+	var group errgroup.Group
+	for worker := range workers {
+		group.Go(func() error {
+			for i := worker; i < len(instances); i += workers {
+				done, _ := p.examine(instances[i])
+				subjects[i] = done.subject
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // No worker fails.
+	return subjects
+}
+
+// leftoverSubjects are the entries of the state that no instance stands for.
+func (p *planner) leftoverSubjects(evaluation *eval.Result) []*Subject {
+	var subjects []*Subject
+	add := func(address addr.Instance, entry *Entry) {
+		release := p.input.releaseOf(entry.Provider)
+		t := release.Catalog.Type(address.Type)
+		if t == nil || address.Data {
+			return
+		}
+		s := &Subject{Addr: address, Type: t, Entry: entry, provider: &providerDefaults{Release: release}, cloud: p.input.Cloud}
+		subjects = append(subjects, s)
+		if !entry.Deposed && isUnexpanded(evaluation, address) {
+			s.examine(p.images)
+			return
+		}
+		state := s.State()
+		s.locate(state, state)
+		s.secrets = secretsIn(s.secrets, t.Fields, state)
+		s.forgotten = evaluation.Forgotten(address)
+		if s.Action = schema.Delete; s.Presence == Missing || s.forgotten {
+			s.Action = schema.None
+		}
+	}
+	for address, entry := range p.entries {
+		if evaluation.Instance(address) == nil {
+			add(address, entry)
+		}
+	}
+	for _, entry := range p.input.State {
+		if entry.Deposed {
+			add(entry.Addr, entry)
+		}
+	}
+	return subjects
+}
+
+// isUnexpanded reports whether an address may be one of a block's instances,
+// though those could not be worked out.
+func isUnexpanded(evaluation *eval.Result, address addr.Instance) bool {
+	return slices.ContainsFunc(evaluation.Unexpanded, func(u eval.Unexpanded) bool { return u.Target.Contains(address) })
+}
+

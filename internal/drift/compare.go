@@ -1,0 +1,128 @@
+package drift
+
+import (
+	"slices"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// compare classifies the differences between a subject and a live object.
+// formerID is set when the object is not where the subject was.
+func (s *Subject) compare(config, state value.Value, object cloud.Object, formerID string, images movingImages) *Comparison {
+	prior := state
+	if s.Entry == nil {
+		prior = trackingAll(s.Type, config)
+	}
+	c := &Comparison{Object: object, Values: schema.Values{
+		Config: s.placed(config, formerID, object.ID),
+		State:  state,
+		Live:   s.Type.Refresh(prior, object, s.cloud),
+	}}
+	base := s.differ(object)
+	against := func(config, current value.Value) []Difference {
+		return base.diff(s.Type, schema.Values{Config: config, State: state, Live: current})
+	}
+	var outside []Difference
+	if s.Entry != nil {
+		literal := base
+		literal.literal = true
+		outside = literal.diff(s.Type, schema.Values{Config: state, State: state, Live: c.Live})
+		recorded := state.Attr(s.Type.NumericID).Text()
+		c.Recreated = recorded != "" && recorded != object.API.Attr("id").Text()
+	}
+	planned := slices.DeleteFunc(against(ignoring(s.Instance, c.Config, c.Live), c.Live), func(d Difference) bool {
+		return ignores(s.Instance, d.Path) && !d.Inherited
+	})
+	if len(planned) == 0 && len(outside) == 0 {
+		return c
+	}
+	var edits []Difference
+	if s.Entry != nil {
+		edits = against(c.Config, state)
+	}
+	for _, d := range planned {
+		if isUnevaluated(d.Config) && d.overlapping(outside) == nil {
+			c.Unevaluated = append(c.Unevaluated, d.Path)
+			continue
+		}
+		s.classify(&d, edits, images)
+		c.Differences = append(c.Differences, d)
+	}
+	written := against(c.Config, c.Live)
+	for _, change := range outside {
+		settled := change.overlapping(edits) != nil && change.overlapping(written) == nil
+		if !settled && !isRestated(&change, c.Differences) {
+			change.State, change.Config, change.Action = change.Config, value.Null, schema.None
+			if change.Extent == Whole || change.Extent == MapKey {
+				change.Config = c.Config.At(change.Path)
+			}
+			change.Secret = s.isSecret(&change)
+			c.Quiet = append(c.Quiet, change)
+		}
+	}
+	return c
+}
+
+// isRestated reports whether a planned difference already tells of a change.
+// The two count keyed blocks differently, so within those any difference does.
+func isRestated(change *Difference, planned []Difference) bool {
+	return anyOf(planned, func(d *Difference) bool {
+		return d.Overlaps(change) || (d.Path[0] == change.Path[0] && (d.Extent == Block || change.Extent == Block))
+	})
+}
+
+func (s *Subject) classify(d *Difference, edits []Difference, images movingImages) {
+	d.Secret = s.isSecret(d)
+	if unknown, found := d.Config.FirstUnknown(); found && !unknown.IsAfterApply() {
+		d.Action = schema.Undecided
+		return
+	} else if found && (d.Extent != Block || s.Entry == nil) {
+		d.Origin = Upstream
+		return
+	}
+	d.Moving = s.Type.Precious && d.Action == schema.Replace && images[cloud.Name(d.Config.Text())]
+	d.Unwanted = d.Moving || (d.Field.Unwanted != nil && d.Field.Unwanted(d.Change))
+	switch edit := d.overlapping(edits); {
+	case edit == nil:
+		d.Origin = Outside
+	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || value.Equal(edit.Live, d.Live))):
+		d.Origin = Edit
+		d.Unwanted = d.Unwanted && s.Type.Precious
+	case d.Unwanted:
+		d.Origin = Outside
+	default:
+		d.Origin = Both
+	}
+}
+
+// placed writes out the project, zone or region that the configuration of a
+// moved object inherits. The provider would accept their absence, but would
+// rebuild the object in its old place at the next replacement.
+func (s *Subject) placed(config value.Value, formerID, id string) value.Value {
+	if formerID == "" || s.Type.Part != nil || config.IsUnknown() {
+		return config
+	}
+	former, current := cloud.ParseID(formerID), cloud.ParseID(id)
+	inherited := cloud.ParseID(s.provider.place.ID(value.Null, s.Type.Scope, s.Type.Collection, value.String(current.Name)))
+	if config.Attr("project").IsEmpty() && former.Project != current.Project && inherited.Project != current.Project {
+		config = config.With("project", value.String(former.Project))
+	}
+	if scope := s.Type.ScopeAttribute(); config.Attr(scope).IsEmpty() && former.Place != current.Place && inherited.Place != current.Place {
+		config = config.With(scope, value.String(former.Place))
+	}
+	return config
+}
+
+// trackingAll stands in for the state of an object that has none, so that a
+// refresh reads everything that is configured. Keyed blocks are left out: an
+// import lists them in the API's order.
+func trackingAll(t *schema.Type, config value.Value) value.Value {
+	for _, field := range t.Fields {
+		if field.Key != "" {
+			config = config.With(field.Name, value.Null)
+		}
+	}
+	return config
+}

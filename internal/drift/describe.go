@@ -1,0 +1,235 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/shell"
+)
+
+// The plain words of a finding. Values stay out of them: those go in a
+// finding's attributes, where secrets are masked.
+
+const maxNearMisses = 3
+
+var conflictAdvice = schema.Advice{
+	Text: "decide which value should win: write the live value into the configuration to keep it, or apply to overwrite it",
+}
+
+// title names the object, as in "VM web-1".
+func (s *Subject) title() string {
+	if s.ID == "" {
+		return "this " + s.Type.Noun
+	}
+	return s.Type.Noun + " " + cloud.Name(s.ID)
+}
+
+func (c *candidate) describe() string { return c.id + ": " + strings.Join(c.evidence, "; ") }
+
+func matchFlag(address addr.Instance, id string) shell.Command {
+	return shell.Command{"--match", address.String() + "=" + id}
+}
+
+// names lists the attributes of the differences that keep accepts.
+func names(differences []Difference, keep func(*Difference) bool) string {
+	const most = 4
+	var listed []string
+	for _, d := range differences {
+		if name := strings.ReplaceAll(d.Path.String(), "[0]", ""); keep(&d) && !slices.Contains(listed, name) {
+			listed = append(listed, name)
+		}
+	}
+	if len(listed) > most {
+		listed = append(listed[:most-1], fmt.Sprintf("%d more", len(listed)-most+1))
+	}
+	if last := len(listed) - 1; last > 0 {
+		return strings.Join(listed[:last], ", ") + " and " + listed[last]
+	}
+	return strings.Join(listed, "")
+}
+
+func from(origin Origin) func(*Difference) bool {
+	return func(d *Difference) bool { return d.Origin == origin }
+}
+
+// effect says what the next apply would do.
+func (f *Finding) effect() string {
+	causes := names(f.Differences(), func(d *Difference) bool { return d.Action == f.Action })
+	switch f.Action {
+	case schema.None:
+		return "changes nothing"
+	case schema.Create:
+		return "creates a new " + f.Type.Noun
+	case schema.Delete:
+		return "deletes the " + f.Type.Noun + f.obstacle()
+	case schema.Replace:
+		if causes != "" {
+			causes = ", because of " + causes
+		}
+		return "destroys the " + f.Type.Noun + " and creates a new one" + causes + f.obstacle()
+	case schema.Undecided:
+		return "cannot be foreseen, because the configured value of " + causes + " cannot be worked out"
+	case schema.Stop:
+		config := f.Comparison.Config
+		if config.Attr("allow_stopping_for_update").True() || f.Comparison.Live.Attr("current_status").Text() != "RUNNING" {
+			return "sets " + causes + " as configured, which needs the VM stopped"
+		}
+		return "fails: it must stop the VM to set " + causes + ", and allow_stopping_for_update is not set"
+	default:
+		if !anyOf(f.Differences(), func(d *Difference) bool { return !d.StateOnly }) {
+			return "records " + causes + " in the state, and changes nothing live"
+		}
+		return "sets " + causes + " as configured"
+	}
+}
+
+// obstacle tells of a safeguard that would make a destroy fail.
+func (f *Finding) obstacle() string {
+	state := f.State()
+	if f.Comparison != nil {
+		state = f.Comparison.Live
+	}
+	switch {
+	case f.Instance != nil && f.Instance.PreventDestroy:
+		return " (prevent_destroy makes the plan fail instead)"
+	case state.Attr("deletion_protection").True():
+		return " (deletion protection makes the apply fail instead)"
+	case state.Attr("deletion_policy").Text() == "PREVENT":
+		return " (deletion_policy makes the apply fail instead)"
+	default:
+		return ""
+	}
+}
+
+func (f *Finding) describeSuccession() {
+	former, current := cloud.ParseID(f.Type.Owner(f.ID)), cloud.ParseID(f.Type.Owner(f.Successor.ID))
+	var events []string
+	if former.Project != current.Project {
+		events = append(events, "moved to project "+current.Project)
+	}
+	if former.Place != current.Place {
+		events = append(events, fmt.Sprintf("moved from %s to %s", former.Place, current.Place))
+	}
+	if name := cloud.Name(f.Successor.ID); name != cloud.Name(f.ID) {
+		events = append(events, "renamed to "+name)
+	} else if former.Name != current.Name {
+		events = append(events, "moved to "+current.Name)
+	}
+	f.Summary, f.Effect = f.title()+" was "+strings.Join(events, " and "), f.effect()
+	switch {
+	case len(events) == 0:
+		f.Summary = f.title() + " is configured and live, but the state does not have it"
+		f.Effect = "tries to create it, and fails because it exists"
+	case f.Entry == nil:
+		f.Summary += ", and the state no longer has it"
+		fallthrough
+	case f.Action == schema.Create:
+		f.Effect = fmt.Sprintf("creates a second %s, and leaves the real one unmanaged", f.Type.Noun)
+		if f.ConfiguredID() == f.Successor.ID {
+			f.Effect = "tries to create it, and fails because it exists"
+		}
+	default:
+		f.Effect = fmt.Sprintf("still manages the original, %s: it %s", f.ID, f.Effect)
+	}
+}
+
+func (f *Finding) noteNearMisses(misses []*candidate) {
+	if len(misses) == 0 {
+		return
+	}
+	advice := schema.Advice{Text: "if it became one of these, say so by adding this to scan and adopt"}
+	for _, c := range misses[:min(len(misses), maxNearMisses)] {
+		f.Evidence = append(f.Evidence, "not enough to be sure of "+c.describe())
+		advice.Commands = append(advice.Commands, matchFlag(f.Addr, c.id))
+	}
+	f.Advice = append(f.Advice, advice)
+}
+
+func (f *Finding) describeDeletion() {
+	f.Summary = f.title() + " no longer exists"
+	if f.Type.Precious {
+		f.Effect += ", without the old one's data"
+	}
+	f.Advice = append(f.Advice,
+		schema.Advice{Text: "to have it back, apply (or restore it under the same name)"},
+		schema.Advice{Text: "to let it go, take it out of the configuration; the next apply then drops it from the state"},
+	)
+}
+
+func (f *Finding) describeLeftover(heir addr.Instance) {
+	f.Effect = f.effect()
+	switch {
+	case f.Entry.Deposed:
+		f.Summary = f.title() + " is left over from a replacement that did not finish"
+	case !heir.IsZero():
+		f.Summary = fmt.Sprintf("%s is now configured as %s, and no moved block says so", f.title(), heir)
+		f.Advice = []schema.Advice{{Text: fmt.Sprintf("add a moved block with from = %s and to = %s", f.Addr, heir)}}
+	default:
+		f.Summary = f.title() + " is in the state but no longer in the configuration"
+		f.Advice = []schema.Advice{{
+			Text:     "to keep it, declare it again, or have Terraform forget it",
+			Commands: []shell.Command{{"terraform", "state", "rm", f.Entry.Addr.String()}},
+		}}
+	}
+}
+
+func (f *Finding) describeComparison(trigger addr.Instance) {
+	f.Effect = f.effect()
+	f.Summary = f.title() + " " + f.event(trigger)
+	switch {
+	case f.Fault != nil:
+		f.Advice = append(f.Advice, f.Fault.Repair)
+		if f.Action == schema.None {
+			f.Effect += ". " + f.Fault.Effect
+		}
+	case f.Kind == Conflict:
+		f.Advice = append(f.Advice, conflictAdvice)
+	case f.Contest != nil && f.Action <= schema.Update:
+		f.Effect = "attaches what is detached and detaches what is attached, every time"
+	case f.Entry != nil && f.Entry.Tainted:
+		f.Advice = append(f.Advice, schema.Advice{Text: "if it is sound, clear the mark", Commands: []shell.Command{{"terraform", "untaint", f.Entry.Addr.String()}}})
+	}
+	for _, d := range f.Differences() {
+		if d.Field.Remedy != nil && d.Action.Destroys() && (d.Origin == Edit || d.Origin == Upstream) {
+			if remedy := d.Field.Remedy(d.Change); remedy != nil {
+				f.Advice = append(f.Advice, *remedy)
+			}
+		}
+	}
+}
+
+// event completes a sentence that starts with the object's title.
+func (f *Finding) event(trigger addr.Instance) string {
+	differences := f.Differences()
+	unwanted := names(differences, func(d *Difference) bool { return d.Unwanted })
+	switch {
+	case f.Fault != nil:
+		return f.Fault.Summary
+	case f.Kind == Conflict:
+		return "was changed both outside Terraform and in the configuration: " + names(differences, from(Both))
+	case f.Contest != nil:
+		return fmt.Sprintf("does not ignore %s, so it fights with %s", f.Contest.Field.Name, f.Contest.Rivals[0].Addr)
+	case f.Kind == Recreated:
+		return "was deleted and made again under the same name"
+	case f.Kind == Changed && f.Action == schema.None:
+		return "was changed outside Terraform: " + names(f.Comparison.Quiet, from(Outside))
+	case f.Kind == Changed:
+		return "was changed outside Terraform: " + names(differences, from(Outside))
+	case f.Entry != nil && f.Entry.Tainted:
+		return "is marked as tainted"
+	case !trigger.IsZero():
+		return fmt.Sprintf("has %s in replace_triggered_by, and that would change", trigger)
+	case anyOf(differences, func(d *Difference) bool { return d.Moving }):
+		return "takes its image from a family that has a newer one"
+	case unwanted != "":
+		return "cannot become what is configured without losing its data: " + unwanted
+	case anyOf(differences, from(Edit)) || f.Entry == nil:
+		return "has an edit that is not applied yet: " + names(differences, func(d *Difference) bool { return d.Origin != Upstream })
+	default:
+		return "refers to something that the plan would create or replace: " + names(differences, from(Upstream))
+	}
+}

@@ -1,0 +1,49 @@
+package drift
+
+import (
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+const attributionLabel = "goog-terraform-provisioned"
+
+// labels compares as provider 5.0 and later do. It plans three maps: those
+// configured, those with the provider's own added, and all that are live.
+func (d *differ) labels(field *schema.Field, values schema.Values, f *frame) {
+	all := schema.Values{Config: f.Config.Attr(schema.LiveLabels), State: f.State.Attr(schema.LiveLabels), Live: f.Live.Attr(schema.LiveLabels)}
+	if d.literal {
+		if !all.Config.IsNull() {
+			d.entries(field, all, f)
+		}
+		return
+	}
+	inherited := d.provider.labels(all.Live)
+	if inherited.IsUnknown() {
+		values.Config = inherited
+		d.record(field, Whole, values, "", f)
+		return
+	}
+	if field.Computed && values.Config.IsNull() {
+		values.Config = values.Live
+	}
+	tracked := f.Live.Attr(schema.TrackedLabels)
+	for _, key := range keysOf(values.Config, values.Live, inherited, tracked) {
+		own := values.Config.Attr(key)
+		planned, live := own.Or(inherited.Attr(key)), all.Live.Attr(key)
+		changesLive := !sameEntry(field, planned, live) && (!planned.IsNull() || !tracked.Attr(key).IsNull())
+		if !changesLive && sameEntry(field, own, values.Live.Attr(key)) && sameEntry(field, planned, tracked.Attr(key)) {
+			continue
+		}
+		found := d.record(field, MapKey, schema.Values{Config: planned, State: all.State.Attr(key), Live: live}, key, f)
+		found.StateOnly = !changesLive
+		found.Inherited = own.IsNull() && !planned.IsNull()
+	}
+}
+
+// labels are those that the provider adds to an object with these live labels.
+func (p *providerDefaults) labels(live value.Value) value.Value {
+	if p.defaultLabels.IsUnknown() || !p.attributes || (!p.attributesAlways && live.Attr(attributionLabel).IsNull()) {
+		return p.defaultLabels
+	}
+	return p.defaultLabels.With(attributionLabel, value.String("true"))
+}

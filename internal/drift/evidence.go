@@ -1,0 +1,103 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// sighting is a trait of one live object.
+type sighting struct {
+	id string
+	schema.Trait
+}
+
+// observe indexes the traits of every object that no address owns.
+func (s *search) observe(t *schema.Type) map[string][]sighting {
+	sightings := map[string][]sighting{}
+	for _, id := range s.input.Cloud.IDs(t.Collection) {
+		if !s.isFree(id) {
+			continue
+		}
+		for _, trait := range t.Identity.Observed(cloud.Object{ID: id, API: s.input.Cloud.Get(id)}, s.input.Cloud) {
+			sightings[trait.Key] = append(sightings[trait.Key], sighting{id, trait})
+		}
+	}
+	return sightings
+}
+
+// candidates weighs every free object that shares a trait with a subject.
+func (s *search) candidates(subject *Subject, sightings map[string][]sighting) []*candidate {
+	known := subject.State().Or(subject.Config())
+	byID := map[string]*candidate{}
+	note := func(id string, weight int, says string) {
+		if cloud.ParseID(id).Scope != subject.Type.Scope || !s.isFree(id) || !s.input.Cloud.Has(id) {
+			return
+		}
+		if byID[id] == nil {
+			byID[id] = &candidate{subject: subject, id: id}
+		}
+		byID[id].add(weight, says)
+	}
+	for _, trait := range subject.Type.Identity.Recorded(subject.ID, known) {
+		for _, seen := range sightings[trait.Key] {
+			note(seen.id, seen.Weight, seen.Says)
+		}
+	}
+	if carriage, ok := s.carried[subject.ID]; ok {
+		note(carriage.to, schema.Strong, fmt.Sprintf("%s now holds it in the same slot", carriage.by.subject.Addr))
+	}
+	if id := subject.ConfiguredID(); id != subject.ID {
+		note(id, schema.Strong, "the configuration already names it")
+	}
+	var candidates []*candidate
+	for _, c := range byID {
+		s.weighShape(c, known)
+		candidates = append(candidates, c)
+	}
+	return candidates
+}
+
+// weighShape adds the evidence of likeness, and takes away for an object that
+// is too old to be a successor.
+func (s *search) weighShape(c *candidate, known value.Value) {
+	t := c.subject.Type
+	live := t.Refresh(known, t.Find(c.id, s.input.Cloud), s.input.Cloud)
+	var alike, unlike []string
+	for _, path := range t.Identity.Shape {
+		before, now := known.Get(path), live.Get(path)
+		name := path[strings.LastIndexByte(path, '.')+1:]
+		switch {
+		case before.IsEmpty() || before.IsUnknown():
+		case looksAlike(before, now):
+			alike = append(alike, name)
+		default:
+			unlike = append(unlike, name)
+		}
+	}
+	if len(alike) > 0 && len(alike) >= len(unlike) {
+		c.add(schema.Hint, "it has the same "+strings.Join(alike, ", "))
+	} else if len(unlike) > 0 {
+		c.add(0, "but it differs in "+strings.Join(unlike, ", "))
+	}
+	born := func(attrs value.Value) time.Time {
+		created, _ := time.Parse(time.RFC3339, attrs.Attr("creation_timestamp").Text())
+		return created
+	}
+	if c.weight < schema.Proof && !born(live).IsZero() && born(live).Before(born(known)) {
+		c.add(-schema.Convincing, fmt.Sprintf("but it is older than the %s that it would succeed", t.Noun))
+	}
+}
+
+// looksAlike overlooks the order of a list and the place in a link.
+func looksAlike(a, b value.Value) bool {
+	if a.IsList() {
+		return slices.Equal(slices.Sorted(slices.Values(a.Texts())), slices.Sorted(slices.Values(b.Texts())))
+	}
+	return value.Equal(a, b) || (a.Text() != "" && cloud.Name(a.Text()) == cloud.Name(b.Text()))
+}

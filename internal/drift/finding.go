@@ -1,0 +1,267 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+)
+
+// Kind is what happened to an object.
+type Kind string
+
+// The kinds, spelled as reports give them.
+const (
+	Changed   Kind = "changed"
+	Recreated Kind = "recreated"
+	Moved     Kind = "moved"
+	Renamed   Kind = "renamed"
+	Deleted   Kind = "deleted"
+	Pending   Kind = "pending"
+	Hazard    Kind = "hazard"
+	Conflict  Kind = "conflict"
+	Unmanaged Kind = "unmanaged"
+)
+
+// Severity is the harm that the next apply would do, spelled as reports give it.
+type Severity string
+
+// Only Info needs no attention.
+const (
+	Info     Severity = "info"
+	Change   Severity = "change"
+	Outage   Severity = "outage"
+	DataLoss Severity = "data-loss"
+)
+
+// Finding is one subject whose three values disagree.
+type Finding struct {
+	*Subject
+	Kind     Kind
+	Severity Severity
+	// Action is the subject's, unless another resource's change replaces it.
+	Action schema.Action
+	// Comparison is with the live object, wherever that is now. It may be nil.
+	Comparison *Comparison
+	// Successor is set when the state should be bound to another live object.
+	Successor *Binding
+	Contest   *Contest
+	Fault     *schema.Fault
+
+	Summary, Effect  string
+	AtRisk, Evidence []string
+	Advice           []schema.Advice
+}
+
+// NeedsAttention reports whether the finding makes a scan exit 2.
+func (f *Finding) NeedsAttention() bool { return f.Severity != Info }
+
+// Differences are what a plan would act on, once bound to the live object.
+func (f *Finding) Differences() []Difference {
+	if f.Comparison == nil {
+		return nil
+	}
+	return f.Comparison.Differences
+}
+
+// judge applies the three-way table to a subject; it returns nil if all is well.
+func (a *Analysis) judge(s *Subject, became *succession, contest *Contest) *Finding {
+	f := &Finding{Subject: s, Action: s.Action, Comparison: s.Comparison, Contest: contest}
+	switch {
+	case s.Presence == Unread && s.IsTracked():
+		a.Problems = append(a.Problems, fmt.Sprintf("%s was not compared: %s could not be read", s.Addr, s.ID))
+		return nil
+	case s.Action == schema.Delete:
+		a.judgeLeftover(f)
+	case became != nil && became.successor != nil:
+		a.judgeSuccession(f, became)
+	case became != nil && len(became.rivals) > 0:
+		f.judgeRivals(became.rivals)
+	case s.Action == schema.Create:
+		if !a.judgeAbsence(f, became) {
+			return nil
+		}
+	default:
+		if !a.judgeComparison(f) {
+			return nil
+		}
+	}
+	return f
+}
+
+func (a *Analysis) judgeSuccession(f *Finding, became *succession) {
+	s, id := f.Subject, became.successor.id
+	f.Successor = &Binding{ID: id, FormerID: s.ID, Follows: became.follows}
+	f.Comparison = s.compare(s.Config(), s.State(), s.Type.Find(id, s.cloud), s.ID, a.planner.images)
+	f.Evidence = became.successor.evidence
+	former, current := cloud.ParseID(s.Type.Owner(s.ID)), cloud.ParseID(s.Type.Owner(id))
+	switch {
+	case anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == Both }):
+		f.Kind = Conflict
+		f.Advice = append(f.Advice, conflictAdvice)
+	case id == s.ID:
+		f.Kind = Unmanaged
+	case former.Project == current.Project && former.Place == current.Place:
+		f.Kind = Renamed
+	default:
+		f.Kind = Moved
+	}
+	f.Severity = Change
+	if f.Action.Destroys() {
+		f.assess()
+	}
+	f.describeSuccession()
+}
+
+func (f *Finding) judgeRivals(rivals []*candidate) {
+	f.Kind, f.Severity = Conflict, Change
+	f.Summary = fmt.Sprintf("%s is gone from its place, and what it became is not certain", f.title())
+	f.Effect = f.effect()
+	choices := schema.Advice{Text: "say which object it is by adding one of these to scan and adopt"}
+	for _, c := range rivals {
+		f.Evidence = append(f.Evidence, c.describe())
+		choices.Commands = append(choices.Commands, matchFlag(f.Addr, c.id))
+	}
+	f.Advice = append(f.Advice, choices)
+}
+
+// judgeAbsence handles an object that the plan would create.
+func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
+	if became != nil {
+		f.noteNearMisses(became.nearMisses)
+	}
+	f.Effect = f.effect()
+	if !f.IsTracked() {
+		f.Kind, f.Severity = Pending, Info
+		f.Summary = f.title() + " is configured and not yet created"
+		return true
+	}
+	// An object that can move may be in a zone that was not read, as may its parts.
+	owner := cloud.ParseID(f.Type.Owner(f.ID))
+	if a.canMove(owner.Collection) && !a.input.Cloud.Has(owner.String()) && !a.input.Cloud.CoversAll(owner.Project, owner.Collection) {
+		a.Seeking = true
+		a.Problems = append(a.Problems, fmt.Sprintf("%s was not compared: it is not at %s, and may be somewhere that could not be read", f.Addr, f.ID))
+		return false
+	}
+	f.Kind, f.Severity = Deleted, Change
+	f.describeDeletion()
+	return true
+}
+
+func (a *Analysis) canMove(collection string) bool {
+	return slices.ContainsFunc(a.input.Google.Catalog, func(t *schema.Type) bool { return t.Collection == collection && t.Identity != nil })
+}
+
+// judgeLeftover handles an object that the plan would delete.
+func (a *Analysis) judgeLeftover(f *Finding) {
+	f.Kind, f.Severity = Pending, Info
+	if f.Type.Precious {
+		f.Kind = Hazard
+		f.assess()
+	}
+	f.describeLeftover(a.heirOf(f.Subject))
+}
+
+// heirOf finds a new address that describes a leftover's object, as after a
+// block was renamed without a moved block.
+func (a *Analysis) heirOf(leftover *Subject) addr.Instance {
+	if a.untracked == nil {
+		a.untracked = map[string]addr.Instance{}
+		for _, s := range a.Subjects {
+			if !s.IsTracked() {
+				a.untracked[s.ID] = s.Addr
+			}
+		}
+	}
+	return a.untracked[leftover.ID]
+}
+
+// judgeComparison handles an object that is where Terraform looks for it.
+func (a *Analysis) judgeComparison(f *Finding) bool {
+	trigger := a.triggerOf(f.Subject)
+	if !trigger.IsZero() {
+		f.Action = schema.Replace
+	}
+	f.Fault = f.fault(f.Comparison)
+	f.markContested()
+	has := func(origin Origin) bool {
+		return anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == origin && !d.Contested })
+	}
+	tainted := f.Entry != nil && f.Entry.Tainted
+	endangered := f.Type.Precious && (tainted || !trigger.IsZero() || anyOf(f.Differences(), func(d *Difference) bool {
+		return d.Origin != Outside && (d.Action.Destroys() || d.Unwanted)
+	}))
+	imported := f.Entry == nil && !anyOf(f.Differences(), func(d *Difference) bool { return !d.StateOnly })
+	switch {
+	case f.Fault != nil:
+		f.Kind = Hazard
+	case has(Both):
+		f.Kind = Conflict
+	case f.Contest != nil || (endangered && !has(Outside)):
+		f.Kind = Hazard
+	case has(Outside) && !imported:
+		f.Kind = f.changedOrRecreated()
+	case f.Action != schema.None:
+		f.Kind, f.Severity = Pending, Info
+	case f.Comparison != nil && (f.Comparison.Recreated || len(f.Comparison.Quiet) > 0):
+		f.Kind, f.Severity = f.changedOrRecreated(), Info
+	default:
+		return false
+	}
+	if f.Severity != Info {
+		f.assess()
+	}
+	f.describeComparison(trigger)
+	return true
+}
+
+func (f *Finding) changedOrRecreated() Kind {
+	if f.Comparison.Recreated {
+		return Recreated
+	}
+	return Changed
+}
+
+// markContested works on a copy, since a later analysis may reuse the subject.
+func (f *Finding) markContested() {
+	if f.Contest == nil || f.Comparison == nil {
+		return
+	}
+	marked := *f.Comparison
+	marked.Differences = slices.Clone(marked.Differences)
+	for i := range marked.Differences {
+		marked.Differences[i].Contested = marked.Differences[i].Path[0].Name == f.Contest.Field.Name
+	}
+	f.Comparison = &marked
+}
+
+// triggerOf finds a changing resource that replace_triggered_by names.
+func (a *Analysis) triggerOf(s *Subject) addr.Instance {
+	if s.Instance == nil || s.Entry == nil {
+		return addr.Instance{}
+	}
+	for _, named := range s.Instance.ReplaceTriggeredBy {
+		if trigger := a.byAddress[named]; trigger != nil && trigger.Action != schema.None && trigger.Action != schema.Undecided {
+			return named
+		}
+	}
+	return addr.Instance{}
+}
+
+// assess sets the severity of a finding that needs attention.
+func (f *Finding) assess() {
+	if f.Action.Destroys() && f.Type.AtRisk != nil {
+		f.AtRisk = f.Type.AtRisk(f.Object())
+	}
+	disrupts := anyOf(f.Differences(), func(d *Difference) bool { return d.Field.Disrupts && !d.Live.IsEmpty() })
+	switch {
+	case len(f.AtRisk) > 0:
+		f.Severity = DataLoss
+	case f.Action.Destroys() || f.Action == schema.Stop || disrupts || f.Fault != nil || f.Contest != nil:
+		f.Severity = Outage
+	default:
+		f.Severity = Change
+	}
+}

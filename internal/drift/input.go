@@ -1,0 +1,80 @@
+// Package drift matches the objects of a configuration, its state and the
+// cloud, and classifies where their three values disagree. It does no I/O.
+package drift
+
+import (
+	"slices"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/config"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// Input is one root and workspace, and what was read of the cloud.
+type Input struct {
+	Config             *config.Config
+	State              []*Entry
+	Cloud              *cloud.Index
+	Google, GoogleBeta Release
+	// Environment is the project, region and zone of the provider's variables.
+	Environment schema.Place
+	// Targets, if any, narrow the findings.
+	Targets []addr.Target
+	// Matches settle which live object an address became.
+	Matches map[addr.Instance]string
+	// OwnedElsewhere, if set, reports whether another state holds an id.
+	OwnedElsewhere func(id string) bool
+	// Supposing, if set, is an adoption to take as made.
+	Supposing *Supposition
+}
+
+// Entry is one object of the state.
+type Entry struct {
+	Addr     addr.Instance
+	Provider string
+	Tainted  bool
+	Deposed  bool
+	// JSON is valid, and stays encoded until needed.
+	JSON           []byte
+	SensitivePaths []string
+}
+
+// Attributes decodes the entry.
+func (e *Entry) Attributes() value.Value {
+	attrs, _ := value.FromJSON(e.JSON)
+	return attrs
+}
+
+// Supposition is a set of changes that have not been made yet.
+type Supposition struct {
+	// Bindings are the state entries taken as re-pointed or imported.
+	Bindings map[addr.Instance]Binding
+	// Adopts, if set, tells the differences that are taken as edited away, so
+	// that references see the live value.
+	Adopts func(addr.Instance, *Difference) bool
+	// Earlier is an analysis of the same state and cloud, whose work is reused.
+	Earlier *Analysis
+}
+
+// Binding ties an address to a live object.
+type Binding struct {
+	ID string
+	// FormerID is where the state, or else the configuration, placed the object.
+	FormerID string
+	// Follows is the address whose move took this object along, if any.
+	Follows addr.Instance
+}
+
+func (in *Input) isTargeted(address addr.Instance) bool {
+	return len(in.Targets) == 0 || slices.ContainsFunc(in.Targets, func(target addr.Target) bool { return target.Contains(address) })
+}
+
+func (in *Input) binding(address addr.Instance) (Binding, bool) {
+	if in.Supposing == nil {
+		return Binding{}, false
+	}
+	binding, bound := in.Supposing.Bindings[address]
+	return binding, bound
+}

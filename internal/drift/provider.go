@@ -1,0 +1,69 @@
+package drift
+
+import (
+	"cmp"
+	"strings"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/gce"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// Release is the installed release of a provider, and the types as it has them.
+type Release struct {
+	Version schema.Version
+	Catalog gce.Catalog
+}
+
+// providerDefaults is what a provider block lends to its resources.
+type providerDefaults struct {
+	Release
+	place         schema.Place
+	defaultLabels value.Value
+	// attributes means that the provider keeps its attribution label where it
+	// is live; attributesAlways, that it also adds it.
+	attributes, attributesAlways bool
+}
+
+// PlaceOf is the default project, region and zone of a provider block, which
+// falls back on those of the environment.
+func PlaceOf(provider *eval.Provider, environment schema.Place) schema.Place {
+	or := func(name, fallback string) string {
+		if given := argument(provider, name); !given.IsEmpty() {
+			return cloud.Name(given.Text())
+		}
+		return fallback
+	}
+	place := schema.Place{Project: or("project", environment.Project), Region: or("region", environment.Region), Zone: or("zone", environment.Zone)}
+	place.Region = cmp.Or(place.Region, cloud.RegionOf(place.Zone))
+	return place
+}
+
+func argument(provider *eval.Provider, name string) value.Value {
+	if given, ok := provider.Args[name]; ok {
+		return value.FromCty(given, eval.AfterApply)
+	}
+	return value.Null
+}
+
+func (in *Input) defaultsOf(provider *eval.Provider) *providerDefaults {
+	release := in.releaseOf(provider.Name)
+	attributes := argument(provider, "add_terraform_attribution_label").Or(value.Bool(release.Version.Since("6.0")))
+	return &providerDefaults{
+		Release:          release,
+		place:            PlaceOf(provider, in.Environment),
+		defaultLabels:    withoutNulls(argument(provider, "default_labels")),
+		attributes:       attributes.True(),
+		attributesAlways: argument(provider, "terraform_attribution_label_addition_strategy").Text() == "PROACTIVE",
+	}
+}
+
+// releaseOf takes a provider's name, or its address as state spells it.
+func (in *Input) releaseOf(provider string) Release {
+	if strings.Contains(provider, "google-beta") {
+		return in.GoogleBeta
+	}
+	return in.Google
+}

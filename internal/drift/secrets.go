@@ -1,0 +1,137 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/secret"
+	"gcedrift/internal/value"
+)
+
+// shown is a block as a report gives it: what can be configured and is set,
+// with its secrets masked.
+func shown(fields []schema.Field, block value.Value) value.Value {
+	if !block.IsObject() {
+		return block
+	}
+	attrs := map[string]value.Value{}
+	for i := range fields {
+		if field, given := &fields[i], block.Attr(fields[i].Name); !field.Output && !given.IsEmpty() {
+			attrs[field.Name] = shownField(field, given)
+		}
+	}
+	return value.Object(attrs)
+}
+
+func shownField(field *schema.Field, given value.Value) value.Value {
+	switch {
+	case given.IsEmpty() || given.IsUnknown():
+		return given
+	case field.Secret:
+		return value.String(secret.Mask)
+	case field.Kind.IsBlock():
+		var blocks []value.Value
+		for _, block := range given.Items() {
+			blocks = append(blocks, shown(field.Fields, block))
+		}
+		return value.List(blocks...)
+	case field.Kind == schema.Metadata:
+		for _, key := range slices.DeleteFunc(given.Keys(), func(key string) bool { return !secret.IsKey(key) }) {
+			given = given.With(key, value.String(secret.Mask))
+		}
+	}
+	return given
+}
+
+// Shown is one of a difference's values as a report may give it.
+func (d *Difference) Shown(v value.Value) value.Value {
+	switch {
+	case d.Secret && !v.IsNull() && !v.IsUnknown():
+		return value.String(secret.Mask)
+	case d.Extent == Block:
+		return shown(d.Field.Fields, v)
+	default:
+		return shownField(d.Field, v)
+	}
+}
+
+// isSecret reports whether anything says that a difference's values are secret.
+func (s *Subject) isSecret(d *Difference) bool {
+	if d.Field.Secret || (d.Field.Kind == schema.Metadata && secret.IsKey(d.Key)) || secret.IsDigest(d.Live.Text()) {
+		return true
+	}
+	if s.Instance != nil && isSensitiveAt(s.Instance, d.Path) {
+		return true
+	}
+	path := d.Path.String()
+	return s.Entry != nil && slices.ContainsFunc(s.Entry.SensitivePaths, func(sensitive string) bool {
+		return liesIn(path, sensitive) || (d.Extent == Whole && liesIn(sensitive, path))
+	})
+}
+
+func liesIn(path, parent string) bool {
+	rest, ok := strings.CutPrefix(path, parent)
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// secretsIn appends the secrets that a type's fields mark in a block.
+func secretsIn(found []string, fields []schema.Field, block value.Value) []string {
+	for i := range fields {
+		field := &fields[i]
+		switch {
+		case field.Secret:
+			found = stringsIn(found, block.Attr(field.Name))
+		case field.Kind == schema.Metadata:
+			for key, entry := range block.Attr(field.Name).Attrs() {
+				if secret.IsKey(key) {
+					found = stringsIn(found, entry)
+				}
+			}
+		case field.Kind.IsBlock():
+			for _, inner := range block.Attr(field.Name).Items() {
+				found = secretsIn(found, field.Fields, inner)
+			}
+		}
+	}
+	return found
+}
+
+// secretsOf lists the values that an entry of the state marks as sensitive.
+func (e *Entry) secretsOf(attrs value.Value) []string {
+	var found []string
+	for _, text := range e.SensitivePaths {
+		if path, err := addr.ParsePath(text); err == nil {
+			found = stringsIn(found, attrs.At(path))
+		}
+	}
+	return found
+}
+
+func stringsIn(found []string, v value.Value) []string {
+	if v.IsEmpty() {
+		return found
+	}
+	v.MapStrings(func(text string) string {
+		found = append(found, text)
+		return text
+	})
+	return found
+}
+
+// Secrets lists every secret that the configuration, the state or the compared
+// objects hold, so that text made from any of them can be masked.
+func (a *Analysis) Secrets() []string {
+	found := slices.Clone(a.Evaluation.Secrets())
+	for _, subject := range a.Subjects {
+		found = append(found, subject.secrets...)
+	}
+	for _, entry := range a.input.State {
+		if len(entry.SensitivePaths) > 0 && a.input.releaseOf(entry.Provider).Catalog.Type(entry.Addr.Type) == nil {
+			found = append(found, entry.secretsOf(entry.Attributes())...)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}

@@ -1,0 +1,160 @@
+package drift
+
+import (
+	"slices"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// Presence is whether an object exists.
+type Presence int
+
+// An object that is Unread may or may not exist.
+const (
+	Unread Presence = iota
+	Missing
+	Present
+)
+
+// Subject is one address of a compared type.
+type Subject struct {
+	Addr addr.Instance
+	Type *schema.Type
+	// Instance is nil if the address is not configured, Entry if it is not in state.
+	Instance *eval.Instance
+	Entry    *Entry
+	// ID is where Terraform looks for the object, or would create it. It is ""
+	// when that cannot be evaluated.
+	ID       string
+	Presence Presence
+	// Action is what the next apply would do.
+	Action schema.Action
+	// Comparison is nil when the three values agree or there is no live object.
+	Comparison *Comparison
+
+	provider *providerDefaults
+	cloud    *cloud.Index
+	// binding is set when an import block or a supposition names the object.
+	binding Binding
+	// forgotten marks an entry that a removed block takes out of the state.
+	forgotten bool
+	secrets   []string
+}
+
+// Comparison is how a subject's three values differ for one live object.
+type Comparison struct {
+	// Values hold the configuration as written, without ignore_changes.
+	schema.Values
+	Object cloud.Object
+	// Differences are what a plan would act on.
+	Differences []Difference
+	// Quiet are the outside changes that no plan acts on.
+	Quiet []Difference
+	// Unevaluated are arguments whose live value is still the recorded one.
+	Unevaluated []addr.Path
+	// Recreated means that the object is a new one under the recorded name.
+	Recreated bool
+}
+
+// Config is the subject's arguments; they are unknown if it has no instance.
+func (s *Subject) Config() value.Value {
+	if s.Instance == nil {
+		return value.Unknown
+	}
+	return typed(s.Type.Fields, argumentsOf(s.Instance))
+}
+
+// State is the subject's recorded attributes, or null.
+func (s *Subject) State() value.Value {
+	if s.Entry == nil {
+		return value.Null
+	}
+	return s.Entry.Attributes()
+}
+
+// Object is the subject's live object.
+func (s *Subject) Object() cloud.Object { return s.Type.Find(s.ID, s.cloud) }
+
+// Defaults are the project, region and zone of the subject's provider.
+func (s *Subject) Defaults() schema.Place { return s.provider.place }
+
+// ConfiguredID is the id that the configuration gives, or "".
+func (s *Subject) ConfiguredID() string { return s.Type.ID(s.Config(), s.provider.place) }
+
+// IsTracked reports whether Terraform has, or is about to import, the object.
+func (s *Subject) IsTracked() bool { return s.Entry != nil || s.binding.ID != "" }
+
+// examine finds the live object and works out the plan for a subject that is
+// still declared. It returns the comparison even if that shows nothing.
+func (s *Subject) examine(images movingImages) *Comparison {
+	config, state := s.Config(), s.State()
+	s.secrets = secretsIn(secretsIn(nil, s.Type.Fields, config), s.Type.Fields, state)
+	object := s.locate(config, state)
+	switch {
+	case s.IsTracked() && s.Presence == Unread:
+		s.Action = schema.Undecided
+		return nil
+	case !s.IsTracked() || s.Presence == Missing:
+		s.Action = schema.Create
+		return nil
+	}
+	comparison := s.compare(config, state, object, s.binding.FormerID, images)
+	s.secrets = secretsIn(s.secrets, s.Type.Fields, comparison.Live)
+	s.Action = worst(comparison.Differences)
+	if s.Entry != nil && s.Entry.Tainted {
+		s.Action = schema.Replace
+	}
+	if s.Action != schema.None || comparison.Recreated || len(comparison.Quiet)+len(comparison.Unevaluated) > 0 || s.fault(comparison) != nil {
+		s.Comparison = comparison
+	}
+	return comparison
+}
+
+// locate sets the subject's ID and Presence.
+func (s *Subject) locate(config, state value.Value) cloud.Object {
+	s.ID = s.binding.ID
+	if s.Entry != nil {
+		s.secrets = append(s.secrets, s.Entry.secretsOf(state)...)
+		if s.ID == "" {
+			s.ID = s.Type.ID(state, s.provider.place)
+		}
+	} else if s.ID == "" {
+		s.ID = s.Type.ID(config, s.provider.place)
+	}
+	if s.ID == "" {
+		return cloud.Object{}
+	}
+	object := s.Object()
+	switch {
+	case !s.cloud.Covers(s.Type.Owner(s.ID), s.Type.Joins...):
+		s.Presence = Unread
+	case object.API.IsNull():
+		s.Presence = Missing
+	case s.Entry != nil && s.Type.Gone != nil && s.Type.Gone(schema.Source{API: object.API, Prior: state, Object: object, State: state, Cloud: s.cloud}):
+		s.Presence = Missing
+	default:
+		s.Presence = Present
+	}
+	return object
+}
+
+func (s *Subject) fault(c *Comparison) *schema.Fault {
+	if s.Type.Broken == nil || c == nil || s.Entry == nil {
+		return nil
+	}
+	return s.Type.Broken(schema.Change{Values: c.Values, Block: c.Values, Resource: c.Values, ID: c.Object.ID, Cloud: s.cloud})
+}
+
+func (s *Subject) differ(object cloud.Object) differ {
+	return differ{id: object.ID, cloud: s.cloud, provider: s.provider}
+}
+
+// Plan is what the provider would find different, given this refreshed state.
+func (s *Subject) Plan(refreshed value.Value) []Difference {
+	differences := s.differ(cloud.Object{ID: s.ID}).diff(s.Type, schema.Values{Config: ignoring(s.Instance, s.Config(), refreshed), Live: refreshed})
+	return slices.DeleteFunc(differences, func(d Difference) bool { return ignores(s.Instance, d.Path) && !d.Inherited })
+}

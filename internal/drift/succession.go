@@ -1,0 +1,227 @@
+package drift
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+)
+
+// succession is what became of an object that is not where Terraform looks.
+type succession struct {
+	// successor is the one live object that it became, if there is one.
+	successor *candidate
+	// rivals fit too well to choose between; nearMisses, too poorly to act on.
+	rivals, nearMisses []*candidate
+	follows            addr.Instance
+}
+
+// candidate is a live object, with the evidence that it is a subject's.
+type candidate struct {
+	subject  *Subject
+	id       string
+	weight   int
+	evidence []string
+}
+
+func (c *candidate) add(weight int, says string) {
+	if !slices.Contains(c.evidence, says) {
+		c.weight += weight
+		c.evidence = append(c.evidence, says)
+	}
+}
+
+// clearlyBeats holds when one more piece of evidence would not reverse the order.
+func (c *candidate) clearlyBeats(other *candidate) bool { return c.weight >= other.weight+schema.Hint }
+
+// search finds successors, one type at a time, so that a VM's move can vouch
+// for its disks.
+type search struct {
+	*Analysis
+	found map[*Subject]*succession
+	// moved maps former ids to new ones; taken holds the new ones.
+	moved map[string]*candidate
+	taken map[string]bool
+	// carried maps what a moved object held to what its successor holds instead.
+	carried map[string]carriage
+}
+
+type carriage struct {
+	to string
+	by *candidate
+}
+
+func (a *Analysis) findSuccessors() map[*Subject]*succession {
+	s := &search{Analysis: a, found: map[*Subject]*succession{}, moved: map[string]*candidate{}, taken: map[string]bool{}, carried: map[string]carriage{}}
+	s.applyMatches()
+	var collections []string
+	for _, t := range a.input.Google.Catalog {
+		if t.Identity != nil && !slices.Contains(collections, t.Collection) {
+			collections = append(collections, t.Collection)
+			s.searchCollection(t)
+		}
+	}
+	for _, subject := range a.Subjects {
+		if s.found[subject] == nil && subject.binding.ID == "" {
+			s.findWithoutSearch(subject)
+		}
+	}
+	return s.found
+}
+
+func (s *search) isFree(id string) bool {
+	return s.owners[id] == nil && !s.taken[id] && (s.input.OwnedElsewhere == nil || !s.input.OwnedElsewhere(id))
+}
+
+func (s *search) accept(c *candidate) {
+	subject := c.subject
+	s.found[subject] = &succession{successor: c}
+	s.moved[subject.ID], s.taken[c.id] = c, true
+	if carriage := s.carried[subject.ID]; carriage.to == c.id {
+		s.found[subject].follows = carriage.by.subject.Addr
+	}
+	if identity := subject.Type.Identity; identity != nil && identity.Carries != nil {
+		for from, to := range identity.Carries(subject.State(), subject.Type.Find(c.id, s.input.Cloud)) {
+			if from != to {
+				s.carried[from] = carriage{to, c}
+			}
+		}
+	}
+}
+
+// applyMatches takes the operator's word, as long as no other address owns the object.
+func (s *search) applyMatches() {
+	for _, address := range sortedAddresses(s.input.Matches) {
+		id, subject := cloud.Relative(s.input.Matches[address]), s.byAddress[address]
+		var fault string
+		switch {
+		case subject == nil || subject.Instance == nil:
+			fault = "the configuration has no such instance of a compared type"
+		case subject.IsTracked() && subject.ID == id:
+			continue
+		case cloud.ParseID(subject.Type.Owner(id)).Scope != subject.Type.Scope || cloud.CollectionOf(subject.Type.Owner(id)) != subject.Type.Collection:
+			fault = fmt.Sprintf("%s is not the id of a %s, such as %s", id, subject.Type.Noun, subject.ID)
+		case subject.Type.Find(id, s.input.Cloud).API.IsNull():
+			s.Seeking = true
+			fault = id + " is not among the live objects that were read"
+		case s.owners[id] != nil:
+			fault = fmt.Sprintf("%s belongs to %s", id, s.owners[id].Addr)
+		case !s.isFree(id):
+			fault = id + " belongs to another address"
+		default:
+			s.accept(&candidate{subject: subject, id: id, evidence: []string{"--match names it"}})
+			continue
+		}
+		s.Problems = append(s.Problems, fmt.Sprintf("--match %s: %s", address, fault))
+	}
+}
+
+func sortedAddresses[V any](byAddress map[addr.Instance]V) []addr.Instance {
+	addresses := make([]addr.Instance, 0, len(byAddress))
+	for address := range byAddress {
+		addresses = append(addresses, address)
+	}
+	slices.SortFunc(addresses, addr.Compare)
+	return addresses
+}
+
+// isLost reports whether a subject's object should be looked for elsewhere.
+func (s *search) isLost(subject *Subject) bool {
+	if subject.Instance == nil || subject.Type.Identity == nil || s.found[subject] != nil || subject.binding.ID != "" {
+		return false
+	}
+	if subject.Presence != Present || subject.Entry == nil {
+		return subject.Presence == Missing
+	}
+	// The original of a disk that went with its VM may be kept until clean-up.
+	carriage, wasCarried := s.carried[subject.ID]
+	return wasCarried && subject.Type.Identity.Holders != nil &&
+		!slices.ContainsFunc(subject.Type.Identity.Holders(subject.Object()), func(holder string) bool { return holder != carriage.by.subject.ID })
+}
+
+func (s *search) searchCollection(t *schema.Type) {
+	var lost []*Subject
+	for _, subject := range s.Subjects {
+		if subject.Type.Collection == t.Collection && s.isLost(subject) {
+			lost = append(lost, subject)
+			s.Seeking = s.Seeking || s.input.isTargeted(subject.Addr)
+		}
+	}
+	if len(lost) == 0 {
+		return
+	}
+	traits := s.observe(t)
+	bySubject, byObject := map[*Subject][]*candidate{}, map[string][]*candidate{}
+	for _, subject := range lost {
+		for _, c := range s.candidates(subject, traits) {
+			bySubject[subject] = append(bySubject[subject], c)
+			byObject[c.id] = append(byObject[c.id], c)
+		}
+	}
+	for _, subject := range lost {
+		s.decide(subject, bySubject[subject], byObject)
+	}
+}
+
+// decide acts only on a match that is clearly the best both ways round.
+func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[string][]*candidate) {
+	slices.SortFunc(candidates, func(a, b *candidate) int { return cmp.Or(b.weight-a.weight, cmp.Compare(a.id, b.id)) })
+	outcome := &succession{}
+	var fits []*candidate
+	for _, c := range candidates {
+		stronger := slices.IndexFunc(byObject[c.id], func(other *candidate) bool { return other.clearlyBeats(c) })
+		switch {
+		case stronger >= 0:
+		case c.weight < schema.Convincing:
+			outcome.nearMisses = append(outcome.nearMisses, c)
+		case len(fits) == 0 || !fits[0].clearlyBeats(c):
+			fits = append(fits, c)
+		}
+	}
+	if subject.Presence == Present {
+		// Only a proven copy in the same slot supersedes a disk that still exists.
+		if len(fits) == 1 && fits[0].id == s.carried[subject.ID].to && fits[0].weight >= schema.Convincing+schema.Strong {
+			s.accept(fits[0])
+		}
+		return
+	}
+	if len(fits) == 1 {
+		rival := slices.IndexFunc(byObject[fits[0].id], func(other *candidate) bool { return other != fits[0] && !fits[0].clearlyBeats(other) })
+		if rival < 0 {
+			s.accept(fits[0])
+			return
+		}
+		fits[0].add(0, fmt.Sprintf("it fits %s as well", byObject[fits[0].id][rival].subject.Addr))
+	}
+	outcome.rivals = fits
+	s.found[subject] = outcome
+}
+
+// findWithoutSearch handles what needs no evidence: a part goes where its owner
+// went, and an untracked object at the configured id is the one configured.
+func (s *search) findWithoutSearch(subject *Subject) {
+	if subject.Instance == nil || subject.ID == "" {
+		return
+	}
+	if part := subject.Type.Part; part != nil && part.Follow != nil {
+		var leader *candidate
+		id := part.Follow(subject.ID, subject.State().Or(subject.Config()), func(id string) string {
+			if s.moved[id] == nil {
+				return id
+			}
+			leader = cmp.Or(leader, s.moved[id])
+			return s.moved[id].id
+		})
+		if id != subject.ID && s.isFree(id) && !subject.Type.Find(id, s.input.Cloud).API.IsNull() {
+			s.accept(&candidate{subject: subject, id: id, evidence: []string{fmt.Sprintf("it went with %s", leader.subject.Addr)}})
+			s.found[subject].follows = leader.subject.Addr
+			return
+		}
+	}
+	if subject.Entry == nil && subject.Presence == Present && s.isFree(subject.ID) {
+		s.accept(&candidate{subject: subject, id: subject.ID})
+	}
+}

@@ -1,0 +1,71 @@
+package drift
+
+import (
+	"slices"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+)
+
+// Stray is a live object that no state holds.
+type Stray struct {
+	Type   *schema.Type
+	Object cloud.Object
+}
+
+// Strays lists the untracked objects in these projects, given the analyses of
+// every state that may hold one. It leaves out what belongs to something else.
+func Strays(analyses []*Analysis, projects []string) []Stray {
+	in := analyses[0].input
+	claimed := map[string]*Subject{}
+	for _, a := range analyses {
+		for id, s := range a.owners {
+			claimed[id] = s
+		}
+		for _, f := range a.Findings {
+			if f.Successor != nil {
+				claimed[f.Successor.ID] = f.Subject
+			}
+		}
+	}
+	var strays []Stray
+	for _, t := range in.Google.Catalog {
+		if t.Unlisted {
+			continue
+		}
+		for _, id := range in.Cloud.IDs(t.Collection) {
+			place := cloud.ParseID(id)
+			if !slices.Contains(projects, place.Project) || (place.Scope != t.Scope && t.Collection != cloud.Project) {
+				continue
+			}
+			for _, object := range objectsOf(t, id, claimed[id], in.Cloud) {
+				if claimed[object.ID] == nil && (t.Foreign == nil || !t.Foreign(object, in.Cloud)) {
+					strays = append(strays, Stray{t, object})
+				}
+			}
+		}
+	}
+	return strays
+}
+
+// objectsOf lists the objects of a type that a live object is or holds.
+func objectsOf(t *schema.Type, id string, owner *Subject, live *cloud.Index) []cloud.Object {
+	switch {
+	case t.Part == nil && owner != nil:
+		return nil
+	case t.Part == nil:
+		return []cloud.Object{t.Find(id, live)}
+	case t.Part.Contests != "" && (owner == nil || !ignores(owner.Instance, addr.Path{}.Attr(t.Part.Contests))):
+		// The owner's own list describes them.
+		return nil
+	}
+	parts := t.Part.List(cloud.Object{ID: id, API: live.Get(id)}, live)
+	if t.Part.Contests != "" {
+		list := schema.Find(owner.Type.Fields, t.Part.Contests)
+		parts = slices.DeleteFunc(parts, func(part cloud.Object) bool {
+			return slices.ContainsFunc(owner.Config().Attr(list.Name).Items(), isMember(list, part.ID))
+		})
+	}
+	return parts
+}
