@@ -1,8 +1,12 @@
 package addr
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
 // Step leads to an attribute or nested block (Name), or to an element of a
@@ -49,4 +53,20 @@ func (p Path) String() string {
 		text.WriteString(step.Name + step.Key.String())
 	}
 	return text.String()
+}
+
+// ParsePath reads what Path.String wrote.
+func ParsePath(text string) (Path, error) {
+	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text), "", hcl.InitialPos)
+	parts, ok := keyedNames(traversal)
+	if diags.HasErrors() || !ok {
+		return nil, fmt.Errorf(`%q is not an attribute like labels["env"]`, text)
+	}
+	var path Path
+	for _, part := range parts {
+		if path = path.Attr(part.Name); !part.Key.IsZero() {
+			path = append(path, Step{Key: part.Key})
+		}
+	}
+	return path, nil
 }

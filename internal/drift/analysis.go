@@ -173,4 +173,3 @@ func (p *planner) leftoverSubjects(evaluation *eval.Result) []*Subject {
 func isUnexpanded(evaluation *eval.Result, address addr.Instance) bool {
 	return slices.ContainsFunc(evaluation.Unexpanded, func(u eval.Unexpanded) bool { return u.Target.Contains(address) })
 }
-

@@ -37,8 +37,8 @@ type Entry struct {
 	Tainted  bool
 	Deposed  bool
 	// JSON is valid, and stays encoded until needed.
-	JSON           []byte
-	SensitivePaths []string
+	JSON      []byte
+	Sensitive []addr.Path
 }
 
 // Attributes decodes the entry.

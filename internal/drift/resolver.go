@@ -249,7 +249,7 @@ func recordedObject(entry *Entry, attrs value.Value) cty.Value {
 		return object
 	}
 	return withSensitive(object, func(name string) bool {
-		return slices.ContainsFunc(entry.SensitivePaths, func(path string) bool { return liesIn(path, name) })
+		return slices.ContainsFunc(entry.Sensitive, func(path addr.Path) bool { return path[0].Name == name })
 	})
 }
 

@@ -2,7 +2,6 @@ package drift
 
 import (
 	"slices"
-	"strings"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/schema"
@@ -65,15 +64,9 @@ func (s *Subject) isSecret(d *Difference) bool {
 	if s.Instance != nil && isSensitiveAt(s.Instance, d.Path) {
 		return true
 	}
-	path := d.Path.String()
-	return s.Entry != nil && slices.ContainsFunc(s.Entry.SensitivePaths, func(sensitive string) bool {
-		return liesIn(path, sensitive) || (d.Extent == Whole && liesIn(sensitive, path))
+	return s.Entry != nil && slices.ContainsFunc(s.Entry.Sensitive, func(sensitive addr.Path) bool {
+		return d.Path.HasPrefix(sensitive) || (!d.Field.Kind.IsBlock() && sensitive.HasPrefix(d.Path))
 	})
-}
-
-func liesIn(path, parent string) bool {
-	rest, ok := strings.CutPrefix(path, parent)
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // secretsIn appends the secrets that a type's fields mark in a block.
@@ -101,10 +94,8 @@ func secretsIn(found []string, fields []schema.Field, block value.Value) []strin
 // secretsOf lists the values that an entry of the state marks as sensitive.
 func (e *Entry) secretsOf(attrs value.Value) []string {
 	var found []string
-	for _, text := range e.SensitivePaths {
-		if path, err := addr.ParsePath(text); err == nil {
-			found = stringsIn(found, attrs.At(path))
-		}
+	for _, path := range e.Sensitive {
+		found = stringsIn(found, attrs.At(path))
 	}
 	return found
 }
@@ -128,7 +119,7 @@ func (a *Analysis) Secrets() []string {
 		found = append(found, subject.secrets...)
 	}
 	for _, entry := range a.input.State {
-		if len(entry.SensitivePaths) > 0 && a.input.releaseOf(entry.Provider).Catalog.Type(entry.Addr.Type) == nil {
+		if len(entry.Sensitive) > 0 && a.input.releaseOf(entry.Provider).Catalog.Type(entry.Addr.Type) == nil {
 			found = append(found, entry.secretsOf(entry.Attributes())...)
 		}
 	}
