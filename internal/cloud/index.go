@@ -127,8 +127,8 @@ func (x *Index) Covers(link string, joins ...string) bool {
 	id, collection := ParseID(link), CollectionOf(link)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
-	for _, needed := range append([]string{collection, GroupMembers}, joins...) {
-		for _, location := range []string{"", id.Location(), "regions/" + id.Region(), link} {
+	for _, needed := range append([]string{collection}, joins...) {
+		for _, location := range []string{"", id.Location(), "regions/" + id.Region()} {
 			if x.gaps[Scope{id.Project, needed, location}] {
 				return false
 			}

@@ -71,6 +71,10 @@ func (in *Input) isTargeted(address addr.Instance) bool {
 	return len(in.Targets) == 0 || slices.ContainsFunc(in.Targets, func(target addr.Target) bool { return target.Contains(address) })
 }
 
+func (in *Input) isOwnedElsewhere(id string) bool {
+	return in.OwnedElsewhere != nil && in.OwnedElsewhere(id)
+}
+
 func (in *Input) binding(address addr.Instance) (Binding, bool) {
 	if in.Supposing == nil {
 		return Binding{}, false

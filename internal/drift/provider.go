@@ -60,6 +60,16 @@ func (in *Input) defaultsOf(provider *eval.Provider) *providerDefaults {
 	}
 }
 
+// DefaultPlace is where a new resource in the root module would be created.
+func (a *Analysis) DefaultPlace() schema.Place {
+	for _, provider := range a.Evaluation.Providers {
+		if provider.Name == "google" && provider.Alias == "" {
+			return PlaceOf(provider, a.input.Environment)
+		}
+	}
+	return a.input.Environment
+}
+
 // releaseOf takes a provider's name, or its address as state spells it.
 func (in *Input) releaseOf(provider string) Release {
 	if strings.Contains(provider, "google-beta") {

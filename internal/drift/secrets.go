@@ -58,7 +58,7 @@ func (d *Difference) Shown(v value.Value) value.Value {
 
 // isSecret reports whether anything says that a difference's values are secret.
 func (s *Subject) isSecret(d *Difference) bool {
-	if d.Field.Secret || (d.Field.Kind == schema.Metadata && secret.IsKey(d.Key)) || secret.IsDigest(d.Live.Text()) {
+	if d.Field.IsSecret(d.Block) || (d.Field.Kind == schema.Metadata && secret.IsKey(d.Key)) || secret.IsDigest(d.Live.Text()) {
 		return true
 	}
 	if s.Instance != nil && isSensitiveAt(s.Instance, d.Path) {
@@ -74,7 +74,7 @@ func secretsIn(found []string, fields []schema.Field, block value.Value) []strin
 	for i := range fields {
 		field := &fields[i]
 		switch {
-		case field.Secret:
+		case field.IsSecret(schema.Values{Live: block}):
 			found = stringsIn(found, block.Attr(field.Name))
 		case field.Kind == schema.Metadata:
 			for key, entry := range block.Attr(field.Name).Attrs() {

@@ -130,7 +130,7 @@ func (s *Subject) locate(config, state value.Value) cloud.Object {
 	}
 	object := s.Object()
 	switch {
-	case !s.cloud.Covers(s.Type.Owner(s.ID), s.Type.Joins...):
+	case !s.Type.WasRead(s.ID, s.cloud):
 		s.Presence = Unread
 	case object.API.IsNull():
 		s.Presence = Missing

@@ -73,7 +73,7 @@ func (a *Analysis) findSuccessors() map[*Subject]*succession {
 }
 
 func (s *search) isFree(id string) bool {
-	return s.owners[id] == nil && !s.taken[id] && (s.input.OwnedElsewhere == nil || !s.input.OwnedElsewhere(id))
+	return s.owners[id] == nil && !s.taken[id] && !s.input.isOwnedElsewhere(id)
 }
 
 func (s *search) accept(c *candidate) {

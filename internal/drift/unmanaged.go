@@ -19,9 +19,11 @@ type Stray struct {
 func Strays(analyses []*Analysis, projects []string) []Stray {
 	in := analyses[0].input
 	claimed := map[string]*Subject{}
+	type holding struct{ typeName, owner string }
+	holds := map[holding]bool{}
 	for _, a := range analyses {
 		for id, s := range a.owners {
-			claimed[id] = s
+			claimed[id], holds[holding{s.Type.Name, s.Type.Owner(id)}] = s, true
 		}
 		for _, f := range a.Findings {
 			if f.Successor != nil {
@@ -39,8 +41,11 @@ func Strays(analyses []*Analysis, projects []string) []Stray {
 			if !slices.Contains(projects, place.Project) || (place.Scope != t.Scope && t.Collection != cloud.Project) {
 				continue
 			}
+			if t.Part != nil && holds[holding{t.Part.Whole, id}] {
+				continue
+			}
 			for _, object := range objectsOf(t, id, claimed[id], in.Cloud) {
-				if claimed[object.ID] == nil && (t.Foreign == nil || !t.Foreign(object, in.Cloud)) {
+				if claimed[object.ID] == nil && !in.isOwnedElsewhere(object.ID) && (t.Foreign == nil || !t.Foreign(object, in.Cloud)) {
 					strays = append(strays, Stray{t, object})
 				}
 			}
