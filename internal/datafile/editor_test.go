@@ -83,7 +83,7 @@ func TestEditsKeepTheLayout(t *testing.T) {
 		{YAML, "a: x\nb: 1\n", `set a "p\nq"`, "a: |-\n  p\n  q\nb: 1\n"},
 		{YAML, "a: x\n    # c\nb: 1\n", `set a "p\nq\n"`, "a: \"p\\nq\\n\"\n    # c\nb: 1\n"},
 		{YAML, "a: |+\n  x\nb: 1\n\nc: 2\n", `remove b`, "a: |+\n  x\nc: 2\n"},
-		{YAML, "a: [x # c\n  ]\n", `set a ["z", "w"]`, "a: [ # c\n  z,\n  w\n  ]\n"},
+		{YAML, "a: [x # c\n  ]\n", `set a ["z", "w"]`, "a: [z, w # c\n  ]\n"},
 		{YAML, "on: 1\n", `set true 2`, "on: 2\n"},
 		{YAML, merged, `set a.size 2; set b.size 3`, "d: &d\n  size: 1\n  tags: [x]\na:\n  <<: *d\n  size: 2\nb: # same\n  <<: *d\n  size: 3\n"},
 		{YAML, merged, `set d.size 2; append d.tags "z"`, strings.NewReplacer("1", "2", "[x]", "[x, z]").Replace(merged)},
