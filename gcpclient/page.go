@@ -49,14 +49,10 @@ func decodeReply[Items any](body []byte) (Items, page, error) {
 	for _, name := range r.Unreachables {
 		result.unread[locationIn(name)] = "the API reports it unreachable"
 	}
-	return r.Items, result.warned(r.Warning), err
-}
-
-func (p page) warned(w warning) page {
-	if w.hidesObjects() && len(p.unread) == 0 {
-		p.unread[""] = w.String()
+	if r.Warning.hidesObjects() && len(result.unread) == 0 {
+		result.unread[""] = r.Warning.String()
 	}
-	return p
+	return r.Items, result, err
 }
 
 func decodeList(body []byte) (page, error) {
@@ -72,33 +68,27 @@ func decodeObject(body []byte) (page, error) {
 	return page{items: []jsontext.Value{bytes.TrimSpace(body)}}, nil
 }
 
-// scopedList is one location of an aggregated list.
-type scopedList struct {
-	Warning warning `json:"warning"`
-	// Lists has one member, named after the collection.
-	Lists map[string]jsontext.Value `json:",embed"`
-}
-
 func decodeAggregated(collection string) decoder {
 	return func(body []byte) (page, error) {
-		scopes, result, err := decodeReply[map[string]scopedList](body)
-		if err != nil {
-			return result, err
-		}
-		for location, scoped := range scopes {
+		locations, result, err := decodeReply[map[string]map[string]jsontext.Value](body)
+		for location, members := range locations {
 			var items []jsontext.Value
-			if list, ok := scoped.Lists[collection]; ok {
-				if err := json.Unmarshal(list, &items, fast); err != nil {
-					return result, err
-				}
-			}
+			var w warning
+			err = errors.Join(err, decodeIfPresent(members[collection], &items), decodeIfPresent(members["warning"], &w))
 			result.items = append(result.items, items...)
-			if scoped.Warning.hidesObjects() {
-				result.unread[location] = scoped.Warning.String()
+			if w.hidesObjects() {
+				result.unread[location] = w.String()
 			}
 		}
-		return result, nil
+		return result, err
 	}
+}
+
+func decodeIfPresent[T any](value jsontext.Value, into *T) error {
+	if value == nil {
+		return nil
+	}
+	return json.Unmarshal(value, into, fast)
 }
 
 // locationIn finds zones/z or regions/r in a name or link. Failing that it
