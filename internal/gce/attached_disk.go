@@ -43,20 +43,3 @@ func attachedDisk(schema.Version) schema.Type {
 		),
 	}
 }
-
-// ownerPlaceFields are the id of a part, and the project and zone or region
-// that it shares with its owner.
-func ownerPlaceFields(scopeAttribute string, owner func(id string) string) []schema.Field {
-	place := func(s schema.Source) cloud.ID { return cloud.ParseID(owner(s.Object.ID)) }
-	return []schema.Field{
-		{Name: "id", Output: true, Unreported: true, Read: func(s schema.Source) value.Value { return value.String(s.Object.ID) }},
-		projectField(owner),
-		{Name: scopeAttribute, Computed: true, Same: sameName, Action: schema.Replace, Declare: schema.Always,
-			Read: func(s schema.Source) value.Value { return value.String(place(s).Place) }},
-	}
-}
-
-func projectField(owner func(id string) string) schema.Field {
-	return schema.Field{Name: "project", Computed: true, Action: schema.Replace,
-		Read: func(s schema.Source) value.Value { return value.String(cloud.ParseID(owner(s.Object.ID)).Project) }}
-}

@@ -41,7 +41,7 @@ func groupMembership(schema.Version) schema.Type {
 		Fields: append(membershipPlace(),
 			schema.Field{Name: "instance", Required: true, Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace},
 			schema.Field{Name: "instance_group", Required: true, Same: sameName, Link: schema.BareName, Action: schema.Replace,
-				Read: keptOrImported("instance_group", func(group cloud.ID) string { return group.Name })},
+				Read: fromOwner("instance_group", groupOfMembership, func(group cloud.ID) string { return group.Name })},
 			deletionPolicy(),
 		),
 	}
@@ -53,20 +53,11 @@ func groupOfMembership(id string) string {
 	return cloud.ID{Project: project, Scope: "zones", Place: zone, Collection: "instanceGroups", Name: group}.String()
 }
 
-// membershipPlace has a zone that, unlike any other, is never read or filled in.
+// membershipPlace has a zone that is never filled in, and an id that spells
+// the VM as it was configured.
 func membershipPlace() []schema.Field {
 	fields := ownerPlaceFields("zone", groupOfMembership)
-	zone := schema.Find(fields, "zone")
-	zone.Computed, zone.Read = false, keptOrImported("zone", func(group cloud.ID) string { return group.Place })
+	schema.Find(fields, "zone").Computed = false
+	schema.Find(fields, "id").Read = func(s schema.Source) value.Value { return s.Prior.Attr("id").Or(value.String(s.Object.ID)) }
 	return fields
-}
-
-// keptOrImported reads an attribute that only an import sets, from the id.
-func keptOrImported(name string, fromID func(group cloud.ID) string) func(schema.Source) value.Value {
-	return func(s schema.Source) value.Value {
-		if s.Prior.Attr("id").Text() == s.Object.ID {
-			return s.Prior.Attr(name)
-		}
-		return value.String(fromID(cloud.ParseID(groupOfMembership(s.Object.ID))))
-	}
 }

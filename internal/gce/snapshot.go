@@ -10,12 +10,16 @@ import (
 func snapshot(v schema.Version) schema.Type {
 	sourceKey := keyOfCopy("source_disk_encryption_key", "", exactKey("kms_key_self_link", "6.30"), suppliedKey("raw_key", "", schema.Replace), suppliedKey("rsa_encrypted_key", "6.30", schema.Replace))
 	sourceKey.WriteOnly = true
+	// Not a Link: through a reference, replacing the disk would replace its backup.
+	source := schema.Field{Name: "source_disk", Required: v.Before("7.17"), Computed: v.Since("7.17"), Same: sameNameOrPath, Declare: schema.Always}
+	if v.Before("4.1") {
+		source.Convert = cloud.Name
+	}
 	return schema.Type{
 		Name: "google_compute_snapshot", Noun: "snapshot", Collection: "snapshots", Scope: "global",
 		AtRisk: dataInSnapshot, Foreign: isScheduledSnapshot,
 		Fields: append(immutable(
-			// Not a Link: through a reference, replacing the disk would replace its backup.
-			schema.Field{Name: "source_disk", Required: v.Before("7.17"), Computed: v.Since("7.17"), Same: sameNameOrPath, Declare: schema.Always},
+			source,
 			schema.Field{Name: "zone", Computed: true, WriteOnly: true, Same: sameNameOrPath},
 			schema.Field{Name: "source_instant_snapshot", Since: "7.17", WriteOnly: true, Same: sameNameOrPath},
 			schema.Field{Name: "description"},
