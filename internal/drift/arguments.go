@@ -7,6 +7,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/config"
 	"gcedrift/internal/eval"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/value"
@@ -22,7 +23,7 @@ func argumentsOf(instance *eval.Instance) value.Value {
 
 // typed converts a block's arguments as Terraform does once it has the schema.
 // It works in place, on a value that nothing else holds yet.
-func typed(fields []schema.Field, block value.Value) value.Value {
+func typed(fields []schema.Field, block value.Value, source *config.Block) value.Value {
 	attrs := block.Attrs()
 	for name, given := range attrs {
 		field := schema.Find(fields, name)
@@ -32,17 +33,25 @@ func typed(fields []schema.Field, block value.Value) value.Value {
 			attrs[name] = given.AsNumber()
 		case field.Kind.IsMap():
 			attrs[name] = withoutNulls(given)
+		case field.AsAttribute && given.IsEmpty() && !assigns(source, name):
+			// A dynamic block that makes nothing omits the field, unlike [].
+			delete(attrs, name)
 		case field.Kind.IsBlock():
 			// JSON syntax may give a lone block without a list around it.
 			if given.IsObject() {
 				attrs[name] = value.List(given)
 			}
 			for _, inner := range attrs[name].Items() {
-				typed(field.Fields, inner)
+				typed(field.Fields, inner, source)
 			}
 		}
 	}
 	return block
+}
+
+// assigns reports whether a block, or one within it, has an attribute of this name.
+func assigns(block *config.Block, name string) bool {
+	return block.Expr(name) != nil || slices.ContainsFunc(block.Blocks, func(inner *config.Block) bool { return assigns(inner, name) })
 }
 
 func withoutNulls(entries value.Value) value.Value {

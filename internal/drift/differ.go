@@ -66,7 +66,7 @@ func isOmitted(field *schema.Field, config value.Value) bool {
 	case field.Kind == schema.String:
 		return config.Text() == ""
 	case field.Kind.IsBlock():
-		return config.Len() == 0
+		return config.IsNull() || (config.Len() == 0 && !field.AsAttribute)
 	default:
 		return config.IsNull()
 	}

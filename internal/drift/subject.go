@@ -65,7 +65,7 @@ func (s *Subject) Config() value.Value {
 	if s.Instance == nil {
 		return value.Unknown
 	}
-	return typed(s.Type.Fields, argumentsOf(s.Instance))
+	return typed(s.Type.Fields, argumentsOf(s.Instance), s.Instance.Body().Block)
 }
 
 // State is the subject's recorded attributes, or null.

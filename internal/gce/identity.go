@@ -111,7 +111,7 @@ func disksByDevice(attrs value.Value, vm cloud.Object) map[string]string {
 
 func diskIdentity() *schema.Identity {
 	return &schema.Identity{
-		Shape: []string{"size", "type", "labels", "description"},
+		Shape:   []string{"size", "type", "labels", "description"},
 		Holders: func(disk cloud.Object) []string { return disk.API.Attr("users").MapStrings(cloud.Relative).Texts() },
 		Recorded: func(id string, attrs value.Value) []schema.Trait {
 			var t traits

@@ -76,7 +76,7 @@ func machineFields(v schema.Version) []schema.Field {
 			{Name: "confidential_instance_type", Since: "5.36"},
 		}},
 		{
-			Name: "guest_accelerator", Kind: schema.Blocks, API: "guestAccelerators", Computed: true, Action: schema.Replace,
+			Name: "guest_accelerator", Kind: schema.Blocks, API: "guestAccelerators", Computed: true, AsAttribute: v.Before("6.0"), Action: schema.Replace,
 			Excused: func(c schema.Change) bool { return c.Config.Len() == 1 && c.Config.Get("0.count").IsEmpty() },
 			Fields: []schema.Field{
 				{Name: "type", API: "acceleratorType", Required: true, Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},

@@ -14,6 +14,12 @@ func instanceFromTemplate(v schema.Version) schema.Type {
 	for _, name := range []string{"boot_disk", "machine_type", "network_interface"} {
 		schema.Find(t.Fields, name).Required = false
 	}
+	for _, name := range []string{"attached_disk", "scratch_disk", "service_account"} {
+		schema.Find(t.Fields, name).AsAttribute = v.Before("6.0")
+	}
+	for _, name := range []string{"access_config", "alias_ip_range"} {
+		schema.Find(schema.Find(t.Fields, "network_interface").Fields, name).AsAttribute = v.Before("6.0")
+	}
 	t.Fields = append(allComputed(t.Fields), schema.Field{Name: "source_instance_template", Required: true, WriteOnly: true, Action: schema.Replace})
 	return t
 }

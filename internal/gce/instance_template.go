@@ -84,7 +84,8 @@ func templateProperties(v schema.Version) []schema.Field {
 	*at("min_cpu_platform") = schema.Field{Name: "min_cpu_platform"}
 	*at("enable_display") = schema.Field{Name: "enable_display", Until: "4.0", Kind: schema.Bool, API: "displayDevice.enableDisplay"}
 	at("reservation_affinity").Computed = false
-	at("guest_accelerator").Computed, at("guest_accelerator").Excused = false, nil
+	accelerators := at("guest_accelerator")
+	accelerators.Computed, accelerators.AsAttribute, accelerators.Excused = false, false, nil
 	at("service_account").Excused = nil
 	at("advanced_machine_features").Since, at("advanced_machine_features").Computed = "3.73", v.Before("4.0")
 	schema.Find(at("advanced_machine_features").Fields, "visible_core_count").Since = "4.45"

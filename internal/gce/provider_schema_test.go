@@ -29,6 +29,7 @@ type declared struct {
 	shape                        string
 	configurable                 bool
 	required, computed, isSecret bool
+	asAttribute                  bool
 	// The schema does not say whether a block is computed, and says nothing but
 	// the type of what is inside a block that is written as an attribute.
 	knowsComputed, knowsFlags bool
@@ -55,7 +56,7 @@ func declaredIn(block *tfjson.SchemaBlock) map[string]declared {
 func declaredAs(t cty.Type) declared {
 	d := declared{shape: strings.Fields(t.FriendlyName())[0], configurable: true}
 	if t.IsCollectionType() && t.ElementType().IsObjectType() {
-		d.shape, d.inner = d.shape+" of blocks", map[string]declared{}
+		d.shape, d.asAttribute, d.inner = d.shape+" of blocks", true, map[string]declared{}
 		for name, inner := range t.ElementType().AttributeTypes() {
 			d.inner[name] = declaredAs(inner)
 		}
@@ -106,6 +107,8 @@ func disagreement(field schema.Field, d declared) string {
 		return "disagrees on Output"
 	case field.Output:
 		return ""
+	case field.AsAttribute != d.asAttribute:
+		return "disagrees on AsAttribute"
 	case field.Required != d.required:
 		return "disagrees on Required"
 	case d.knowsComputed && field.Computed != d.computed:

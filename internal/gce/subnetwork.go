@@ -51,9 +51,10 @@ func subnetwork(v schema.Version) schema.Type {
 // Omitting it accepts any ranges, unless send_secondary_ip_range_if_empty is set.
 func secondaryRanges(v schema.Version) schema.Field {
 	return schema.Field{
-		Name: "secondary_ip_range", Kind: schema.BlockSet, API: "secondaryIpRanges", Disrupts: true,
+		Name: "secondary_ip_range", Kind: schema.BlockSet, API: "secondaryIpRanges", AsAttribute: v.Before("6.0"), Disrupts: true,
 		Excused: func(c schema.Change) bool {
-			return !isNew(c) && c.Config.IsEmpty() && c.Block.Config.Attr("send_secondary_ip_range_if_empty").IsEmpty()
+			isOmitted := c.Config.IsNull() || (v.Since("6.0") && c.Config.IsEmpty())
+			return !isNew(c) && isOmitted && c.Block.Config.Attr("send_secondary_ip_range_if_empty").IsEmpty()
 		},
 		Fields: []schema.Field{
 			{Name: "range_name", Required: true},

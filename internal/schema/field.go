@@ -44,6 +44,8 @@ type Field struct {
 	Since, Until string
 	// Fields are those of a nested block.
 	Fields []Field
+	// AsAttribute blocks may also be written as a list, and then [] means none.
+	AsAttribute bool
 	// Key is the inner field that tells the blocks of a list apart. A refresh
 	// keeps such blocks in the order of the state.
 	Key string
