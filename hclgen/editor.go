@@ -3,6 +3,8 @@ package hclgen
 import (
 	"bytes"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -156,6 +158,24 @@ func (e *Editor) SetString(expr hcl.Expression, text string) {
 	default:
 		e.doc.Replace(span, Quote(text))
 	}
+}
+
+// SetTemplate is SetString for text that keeps interpolations: each key of
+// holes that occurs in text is written as its value, such as ${var.name}.
+func (e *Editor) SetTemplate(expr hcl.Expression, text string, holes map[string]string) {
+	span, ok := e.span(expr.Range())
+	if !ok {
+		return
+	}
+	printed := Quote(text)
+	if first := e.tokens.index(span.Start); e.tokens.all[first].Type == hclsyntax.TokenOHeredoc {
+		printed = e.heredocAt(first).printOrQuote(text)
+	}
+	var pairs []string
+	for _, hole := range slices.Sorted(maps.Keys(holes)) {
+		pairs = append(pairs, hole, holes[hole])
+	}
+	e.doc.Replace(span, strings.NewReplacer(pairs...).Replace(printed))
 }
 
 // heredocAt describes the heredoc that a token opens.

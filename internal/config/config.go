@@ -35,6 +35,8 @@ type Config struct {
 	Inputs map[string]*Input
 	// VarFiles are the variable files of this run, lowest precedence first.
 	VarFiles []*File
+	// NamedVarFiles are the last of them: those that Options named.
+	NamedVarFiles []*File
 
 	options Options
 	source  *source

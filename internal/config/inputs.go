@@ -40,7 +40,15 @@ func (c *Config) loadInputs() error {
 			return err
 		}
 	}
+	c.NamedVarFiles = c.VarFiles[len(automatic):]
 	return nil
+}
+
+// WithVars returns the configuration as it would be with more --var flags.
+func (c *Config) WithVars(vars []Var) (*Config, error) {
+	options := c.options
+	options.Vars = slices.Concat(options.Vars, vars)
+	return load(options, c.source.with(nil))
 }
 
 func (c *Config) automaticFiles() ([]Var, error) {
@@ -94,8 +102,13 @@ func (c *Config) setFromFile(name string) error {
 	return nil
 }
 
-// setText takes text literally if the variable has a primitive type or none,
-// and as an expression otherwise.
+// TakesText reports whether --var and TF_VAR_ give a variable their text as it
+// stands. For a type that is not primitive, the text is an expression.
+func TakesText(variable *Block) bool {
+	declared := variable.Expr("type")
+	return declared == nil || slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(Static(declared)))
+}
+
 func (c *Config) setText(name, text, origin string) error {
 	variable := c.Tree.Module.Variable(name)
 	if variable == nil {
@@ -103,8 +116,7 @@ func (c *Config) setText(name, text, origin string) error {
 	}
 	input := &Input{Outside: origin, Expr: &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: variable.Header}}
 	c.Inputs[name] = input
-	declared := variable.Expr("type")
-	if declared == nil || slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(Static(declared))) {
+	if TakesText(variable) {
 		return nil
 	}
 	if err := checkNesting(origin, []byte(text), '{', false); err != nil {

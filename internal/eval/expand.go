@@ -93,7 +93,7 @@ func (r *run) reserve(instances int64) error {
 	return nil
 }
 
-func (s *Scope) byCount(_ hclsyntax.Expression, value cty.Value, _ cty.ValueMarks) ([]repetition, error) {
+func (s *Scope) byCount(expr hclsyntax.Expression, value cty.Value, _ cty.ValueMarks) ([]repetition, error) {
 	number, err := convert.Convert(value, cty.Number)
 	if err != nil || number.IsNull() {
 		return nil, errors.New("must be a number")
@@ -105,10 +105,12 @@ func (s *Scope) byCount(_ hclsyntax.Expression, value cty.Value, _ cty.ValueMark
 	if err := s.module.run.reserve(count); err != nil {
 		return nil, err
 	}
+	_, conditional := expr.(*hclsyntax.ConditionalExpr)
 	repetitions := make([]repetition, count)
 	for i := range repetitions {
-		index := cty.ObjectVal(map[string]cty.Value{"index": cty.NumberIntVal(int64(i))})
-		repetitions[i] = repetition{addr.IntKey(i), s.child(binding{name: "count"}, map[string]cty.Value{"count": index})}
+		bound := binding{name: "count", key: cty.NumberIntVal(int64(i)), sole: conditional && count == 1}
+		index := cty.ObjectVal(map[string]cty.Value{"index": bound.key})
+		repetitions[i] = repetition{addr.IntKey(i), s.child(bound, map[string]cty.Value{"count": index})}
 	}
 	return repetitions, nil
 }
@@ -152,6 +154,7 @@ func (s *Scope) iterate(name string, expr hclsyntax.Expression, collection cty.V
 	for key, element := range collection.Elements() {
 		pair := cty.ObjectVal(map[string]cty.Value{"key": key.WithMarks(marks), "value": element.WithMarks(marks)})
 		bound := binding{name: name, collection: expr, key: key, fromSet: collection.Type().IsSetType()}
+		bound.sole = name != "each" && collection.LengthInt() == 1
 		scopes = append(scopes, s.child(bound, map[string]cty.Value{name: pair}))
 	}
 	return scopes, nil

@@ -16,7 +16,12 @@ type Provider struct {
 	Name, Alias string
 	// Args is empty, not nil, when no block configures the provider.
 	Args map[string]cty.Value
+
+	body Body
 }
+
+// Body is the provider block. Its Block is nil if there is none.
+func (p *Provider) Body() Body { return p.body }
 
 // providerName is a reference such as google.west, with OpenTofu's instance key.
 type providerName struct {
@@ -63,7 +68,9 @@ func (m *module) declaredProviders(block *config.Block) {
 	m.values[block] = nil
 	for _, each := range m.scope.expand(block).repetitions {
 		name.key = each.key
-		m.addProvider(name).Args = each.scope.arguments(block, providerMeta)
+		provider := m.addProvider(name)
+		provider.body = Body{Block: block, Scope: each.scope}
+		provider.Args = each.scope.arguments(block, providerMeta)
 	}
 }
 

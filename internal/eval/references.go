@@ -23,6 +23,17 @@ func (i *Instance) References() []addr.Instance {
 	return r.references
 }
 
+// DependsOn reports whether Terraform would order the first resource after
+// the second, by any chain of references, count, for_each or depends_on.
+func (r *Result) DependsOn(first *Instance, second addr.Instance) bool {
+	if first.resource.dependencies == nil {
+		walk := readWalk{seen: map[placed]bool{}, resources: map[addr.Instance]bool{}, transitive: true}
+		walk.dependency(first.resource.module, first.resource.block)
+		first.resource.dependencies = walk.resources
+	}
+	return first.resource.dependencies[second.Resource()]
+}
+
 // placed is an expression in one module instance.
 type placed struct {
 	module *module
@@ -33,6 +44,24 @@ type placed struct {
 type readWalk struct {
 	seen      map[placed]bool
 	resources map[addr.Instance]bool
+	// transitive goes on into the resources that are read.
+	transitive bool
+}
+
+func (w *readWalk) dependency(m *module, block *config.Block) {
+	if w.resources[m.addressOf(block)] {
+		return
+	}
+	w.resources[m.addressOf(block)] = true
+	if !w.transitive {
+		return
+	}
+	w.block(m, block, nil, []string{"provider", "lifecycle"})
+	for ; m.caller != nil; m = m.caller.module {
+		for _, name := range []string{"count", "for_each", "depends_on"} {
+			w.expr(m.caller.module, m.node.Call.Expr(name), nil)
+		}
+	}
 }
 
 func (w *readWalk) block(m *module, block *config.Block, forEach hclsyntax.Expression, meta []string) {
@@ -67,7 +96,7 @@ func (w *readWalk) expr(m *module, expr, forEach hclsyntax.Expression) {
 			w.outputs(m, u)
 		default:
 			if block := m.resourceBlock(u); block != nil {
-				w.resources[m.addressOf(block)] = true
+				w.dependency(m, block)
 			}
 		}
 	}
@@ -88,7 +117,13 @@ func (w *readWalk) outputs(m *module, u *use) {
 		return
 	}
 	c := m.call(block)
+	_, whole := u.attributes(c.repeated())
 	for _, child := range c.instances {
+		if whole && w.transitive {
+			for _, resource := range child.node.Module.All("resource") {
+				w.dependency(child, resource)
+			}
+		}
 		for _, output := range child.outputBlocks(u.attributes(c.repeated())) {
 			w.expr(child, output.Expr("value"), nil)
 		}

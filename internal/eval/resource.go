@@ -18,8 +18,9 @@ type resource struct {
 	addr      addr.Instance
 	instances []*Instance
 	views     map[string]cty.Value
-	// references is nil until it is asked for.
-	references []addr.Instance
+	// These are nil until they are asked for.
+	references   []addr.Instance
+	dependencies map[addr.Instance]bool
 }
 
 func (m *module) resourceBlock(u *use) *config.Block {

@@ -56,6 +56,8 @@ type Unexpanded struct {
 	Target addr.Target
 	Reason string
 	Range  hcl.Range
+
+	body Body
 }
 
 // Evaluate expands and evaluates every resource and data source.

@@ -35,6 +35,7 @@ type run struct {
 	// These are filled when first needed.
 	attributeNames []string
 	refactoring    *refactoring
+	traces         traceCache
 }
 
 func newRun(cfg *config.Config, resolver Resolver) *run {

@@ -2,12 +2,15 @@ package eval
 
 import (
 	"path/filepath"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/config"
 )
 
 // Scope is a place to evaluate in: a module instance, and the names that
@@ -28,6 +31,8 @@ type binding struct {
 	collection               hclsyntax.Expression
 	key                      cty.Value
 	fromSet                  bool
+	// sole is true if the repetition stands for a condition, not a collection.
+	sole bool
 }
 
 func (s *Scope) child(bound binding, names map[string]cty.Value) *Scope {
@@ -41,6 +46,49 @@ func (s *Scope) child(bound binding, names map[string]cty.Value) *Scope {
 
 // Module is the module instance that the scope lies in.
 func (s *Scope) Module() addr.Module { return s.module.addr }
+
+// Node is the scope's module, at its place in the tree of calls.
+func (s *Scope) Node() *config.Node { return s.module.node }
+
+// Caller is the scope of the module block's arguments, or nil at the root.
+func (s *Scope) Caller() *Scope { return s.module.caller }
+
+// Key is the key of the innermost repetition.
+func (s *Scope) Key() cty.Value { return s.bound.key }
+
+// Selector tells one repetition from the others: Expr, such as each.key, has
+// the value Key there.
+type Selector struct{ Expr, Key string }
+
+// Selectors single out this scope within its module, outermost first. ok is
+// false if a key cannot be written as a string.
+func (s *Scope) Selectors() (selectors []Selector, ok bool) {
+	for ; s.parent != nil; s = s.parent {
+		if s.bound.sole {
+			continue
+		}
+		key, ok := textOf(s.bound.key)
+		if !ok {
+			return nil, false
+		}
+		expr := s.bound.name + ".key"
+		if s.bound.name == "count" {
+			expr = "count.index"
+		}
+		selectors = slices.Insert(selectors, 0, Selector{Expr: expr, Key: key})
+	}
+	return selectors, true
+}
+
+// textOf converts a known primitive to a string.
+func textOf(value cty.Value) (string, bool) {
+	value, _ = value.Unmark()
+	if !value.IsKnown() || value.IsNull() || !value.Type().IsPrimitiveType() {
+		return "", false
+	}
+	text, err := convert.Convert(value, cty.String)
+	return text.AsString(), err == nil
+}
 
 // Try evaluates an expression without recording its errors.
 func (s *Scope) Try(expr hclsyntax.Expression) (cty.Value, bool) {

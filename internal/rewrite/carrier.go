@@ -1,0 +1,301 @@
+package rewrite
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/hclgen"
+	"gcedrift/internal/config"
+	"gcedrift/internal/eval"
+)
+
+// cargo is a value that must reach a slot for one instance only.
+type cargo struct {
+	name, valueType string
+	// fallback is what other instances keep: HCL text, or old. constant is
+	// its value, if it refers to nothing.
+	fallback string
+	constant *cty.Value
+	// replaces is true if the cargo stands in for the slot's whole value.
+	replaces bool
+	// supplants is set if the slot is a plain reference, which a local of its
+	// own can replace. Slots with the same supplants share that local.
+	supplants string
+}
+
+// carrier is the way that a cargo takes.
+type carrier struct {
+	// node takes this instance's value.
+	node *tree
+	// read gives that value for this instance, and the fallback for others.
+	read string
+	// unless is an expression that is empty for this instance, and has one
+	// element for others. It needs a null fallback.
+	unless string
+}
+
+// store is a new local or variable, which all instances of a slot share.
+type store struct {
+	name string
+	// values is a local's value. A variable has one for each caller.
+	values *tree
+}
+
+type storeKey struct {
+	block *config.Block
+	// what tells apart the stores of one block.
+	what string
+}
+
+// inEntry carries a cargo in a new field of each.value.
+func (d *draft) inEntry(entry eval.Place, c cargo) carrier {
+	field := "each.value." + c.name
+	result := carrier{read: "try(" + field + ", " + c.fallback + ")"}
+	if len(entry.Undeclared) > 0 {
+		typed := entry
+		typed.Fallback, typed.FallbackDepth = c.constant, 0
+		d.declare(typed, c.valueType)
+		if result.read = field; c.constant == nil {
+			result.read = unlessNull(field, c.fallback)
+		}
+	}
+	result.node = d.put(entry)
+	return result
+}
+
+func unlessNull(value, fallback string) string {
+	return value + " != null ? " + value + " : " + fallback
+}
+
+// carry uses a local where only this root reads the slot. Elsewhere it adds a
+// variable whose default changes nothing, and supplies that in turn.
+func (d *draft) carry(s slot, c cargo) carrier {
+	selectors, _ := s.scope.Selectors()
+	byVariable := s.scope.Caller() != nil || d.policy.environment != "" || d.policy.sharedByLink(s.file())
+	if !byVariable && d.policy.workspaces {
+		selectors = slices.Insert(selectors, 0, eval.Selector{Expr: "terraform.workspace", Key: d.Config.Workspace})
+	}
+	if len(selectors) == 0 && byVariable {
+		return d.inVariable(s, c)
+	} else if len(selectors) == 0 {
+		return d.inLocal(s, c)
+	}
+	keyExpr, key := joinSelectors(selectors)
+	name := c.name
+	if c.replaces {
+		name += "_overrides"
+	}
+	var table string
+	var rows *tree
+	if byVariable {
+		variable := d.newVariable(s, keyExpr, name, mapOf(c.valueType), cty.EmptyObjectVal, ", by "+keyDescription(selectors))
+		table, rows = "var."+variable, d.supply(s, variable, mapOf(c.valueType), cty.EmptyObjectVal)
+	} else {
+		local := d.newLocal(s, storeKey{s.block, name + keyExpr}, name)
+		table, rows = "local."+local.name, local.values
+	}
+	return carrier{
+		node:   rows.field(key),
+		read:   fmt.Sprintf("lookup(%s, %s, %s)", table, keyExpr, c.fallback),
+		unless: fmt.Sprintf("contains(keys(%s), %s) ? [] : [1]", table, asString(keyExpr)),
+	}
+}
+
+func mapOf(valueType string) string {
+	if valueType == "any" {
+		return "any" // map(any) would force every row into one type
+	}
+	return "map(" + valueType + ")"
+}
+
+// asString converts a count index, since contains() does not.
+func asString(keyExpr string) string {
+	if keyExpr == "count.index" {
+		return "tostring(count.index)"
+	}
+	return keyExpr
+}
+
+func joinSelectors(selectors []eval.Selector) (expr, key string) {
+	if len(selectors) == 1 {
+		return selectors[0].Expr, selectors[0].Key
+	}
+	var exprs, keys []string
+	for _, selector := range selectors {
+		exprs, keys = append(exprs, "${"+selector.Expr+"}"), append(keys, selector.Key)
+	}
+	return `"` + strings.Join(exprs, "/") + `"`, strings.Join(keys, "/")
+}
+
+func keyDescription(selectors []eval.Selector) string {
+	expr, _ := joinSelectors(selectors)
+	return strings.NewReplacer(`"`, "", "${", "", "}", "").Replace(expr)
+}
+
+func (d *draft) inLocal(s slot, c cargo) carrier {
+	key := storeKey{s.block, c.name}
+	if c.supplants != "" {
+		key = storeKey{what: c.name + c.supplants}
+	}
+	local := d.newLocal(s, key, c.name)
+	name := "local." + local.name
+	result := carrier{node: local.values, read: name, unless: name + " == null ? [1] : []"}
+	if c.supplants == "" && c.constant == nil {
+		result.read = unlessNull(name, c.fallback)
+		if text, _ := textOf(d.task.value()); text != "" && c.valueType != "bool" {
+			result.read = "coalesce(" + name + ", " + c.fallback + ")"
+		}
+	}
+	return result
+}
+
+func (d *draft) inVariable(s slot, c cargo) carrier {
+	name, fallback := c.name+"_override", null
+	if c.constant != nil {
+		name, fallback = c.name, *c.constant
+	}
+	variable := d.newVariable(s, "", name, c.valueType, fallback, "")
+	result := carrier{node: d.supply(s, variable, c.valueType, fallback), read: "var." + variable}
+	if result.unless = result.read + " == null ? [1] : []"; c.constant == nil {
+		result.read = unlessNull(result.read, c.fallback)
+	}
+	return result
+}
+
+// supply returns the value that this instance of a slot's module is given for
+// a new variable.
+func (d *draft) supply(s slot, variable, valueType string, fallback cty.Value) *tree {
+	if s.scope.Caller() == nil {
+		if _, ok := d.policy.varFile(); !ok {
+			d.rejected[d.task] = "other workspaces and roots share every file that could hold the value"
+		}
+		return d.assignment(variable)
+	}
+	call := s.scope.Node().Call
+	outer := slot{scope: s.scope.Caller(), owner: call, block: call, name: variable, fallback: fallback, stem: variable}
+	if refusal := d.policy.forbids(d.task, outer.scope.Node(), outer.file()); refusal != nil {
+		d.rejected[d.task] = refusal.Reason
+	}
+	if d.sole(outer) {
+		return d.newArgument(outer)
+	}
+	c := cargo{name: variable, valueType: valueType, fallback: describe(fallback), constant: &fallback, replaces: !strings.Contains(variable, "_override")}
+	carried := d.carry(outer, c)
+	d.pending(site{spanOf(call.Header), "supply " + variable}, func(*tree) { d.write(outer, carried.read) })
+	return carried.node
+}
+
+// declared is a variable or local that a draft adds to a module.
+type declared struct {
+	module     *config.Module
+	kind, name string
+}
+
+var reservedNames = []string{"source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals"}
+
+// uniqueName takes the first free choice, or else numbers the last.
+func (d *draft) uniqueName(module *config.Module, kind string, choices ...string) string {
+	for i := 0; ; i++ {
+		name := choices[min(i, len(choices)-1)]
+		if i >= len(choices) {
+			name += fmt.Sprint("_", i-len(choices)+2)
+		}
+		taken := module.Locals[name] != nil
+		if kind == "variable" {
+			taken = module.Variable(name) != nil || slices.Contains(reservedNames, name) || module == d.Config.Tree.Module && d.Config.Inputs[name] != nil
+		}
+		if key := (declared{module, kind, name}); !taken && !d.names[key] {
+			d.names[key] = true
+			return name
+		}
+	}
+}
+
+func (s slot) ownerName() string { return s.owner.Labels[len(s.owner.Labels)-1] }
+
+func (s slot) ownerAddress() string {
+	if s.owner.Type == "module" {
+		return "module." + s.ownerName()
+	}
+	return strings.Join(s.owner.Labels, ".")
+}
+
+// newLocals is the locals block that goes above a resource or module block.
+type newLocals struct{ stores []*store }
+
+func (d *draft) newLocal(s slot, key storeKey, name string) *store {
+	if d.stores[key] != nil {
+		return d.stores[key]
+	}
+	kind := strings.TrimPrefix(s.owner.Labels[0], "google_compute_")
+	local := &store{values: &tree{}, name: d.uniqueName(s.scope.Node().Module, "local", s.ownerName()+"_"+name, s.ownerName()+"_"+kind+"_"+name)}
+	d.stores[key] = local
+	if d.locals[s.owner] == nil {
+		locals := &newLocals{}
+		d.locals[s.owner] = locals
+		d.later(func() {
+			block := hclgen.Block{Type: "locals"}
+			for _, each := range locals.stores {
+				block.Attributes = append(block.Attributes, hclgen.Attribute{Name: each.name, Expr: each.values.text(s.scope)})
+			}
+			d.addAbove(s, block)
+		})
+	}
+	d.locals[s.owner].stores = append(d.locals[s.owner].stores, local)
+	return local
+}
+
+// addAbove adds a top-level block above a slot's owner or, if that is in
+// JSON, to a native file beside it.
+func (d *draft) addAbove(s slot, block hclgen.Block) {
+	file := s.owner.Header.Filename
+	if s.owner.Syntax == nil || d.policy.forbids(d.task, s.scope.Node(), file) != nil {
+		d.editor(filepath.Join(filepath.Dir(file), "exceptions.tf")).AddBlock(nil, block)
+	} else {
+		d.editor(file).AddBlockBefore(s.owner.Syntax, block)
+	}
+}
+
+func (d *draft) newVariable(s slot, keyExpr, name, valueType string, fallback cty.Value, by string) string {
+	key := storeKey{s.block, "variable " + name + keyExpr}
+	if d.stores[key] != nil {
+		return d.stores[key].name
+	}
+	module := s.scope.Node().Module
+	choices := []string{name, s.ownerName() + "_" + name}
+	if s.scope.Caller() == nil {
+		choices = choices[1:]
+	}
+	name = d.uniqueName(module, "variable", choices...)
+	d.stores[key] = &store{name: name}
+	block := hclgen.Block{Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
+		{Name: "description", Expr: hclgen.Quote(fmt.Sprintf("Adjusts %s of %s%s.", s.stem, s.ownerAddress(), by))},
+		{Name: "type", Expr: valueType},
+		{Name: "default", Expr: leaf(fallback).text(nil)},
+	}}
+	if last := d.lastVariable(s); last != nil {
+		d.editor(last.Header.Filename).AddBlockAfter(last.Syntax, block)
+	} else {
+		d.addAbove(s, block)
+	}
+	return name
+}
+
+// lastVariable returns the variable that a new one should follow. A linked
+// file must declare its own, for the other roots that read it.
+func (d *draft) lastVariable(s slot) *config.Block {
+	var last *config.Block
+	for _, variable := range s.scope.Node().Module.All("variable") {
+		file := variable.Header.Filename
+		usable := variable.Syntax != nil && !config.IsOverride(file) && d.policy.generator(file) == "" &&
+			(file == s.file() || !isLink(file) && !isLink(s.file()) && !d.policy.sharedByLink(s.file()))
+		if usable && (last == nil || filepath.Base(last.Header.Filename) != "variables.tf" || file == last.Header.Filename) {
+			last = variable
+		}
+	}
+	return last
+}

@@ -1,0 +1,232 @@
+package rewrite
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/config"
+	"gcedrift/internal/eval"
+)
+
+// slot is an argument, present or not, that can be given an exception: an
+// expression that differs for one instance of a resource or module call.
+type slot struct {
+	scope *eval.Scope
+	// owner is the resource or module block; block, the one inside it that
+	// has the argument.
+	owner, block *config.Block
+	name         string
+	expr         hclsyntax.Expression
+	// fallback is the constant that applies while expr is nil.
+	fallback cty.Value
+	// stem names what is added for the slot.
+	stem string
+	// noEntry keeps the exception out of the for_each collection.
+	noEntry bool
+	// via is the place of a module call's argument.
+	via *eval.Place
+}
+
+func (s slot) file() string {
+	if s.expr != nil {
+		return s.expr.Range().Filename
+	}
+	return s.block.Header.Filename
+}
+
+// constant returns the slot's value if it refers to nothing.
+func (s slot) constant() (cty.Value, bool) {
+	if s.expr == nil {
+		return s.fallback, true
+	}
+	value, diags := s.expr.Value(nil)
+	text, _ := textOf(value)
+	return value, !diags.HasErrors() && !strings.Contains(text, "\n") // a heredoc stays where it is
+}
+
+func (f *finder) ownSlot() slot {
+	t := f.task
+	return slot{
+		scope: t.body.Scope, owner: t.goal.instance.Body().Block, block: t.body.Block,
+		name: t.name, expr: t.body.Block.Expr(t.name), fallback: null, stem: t.stem(),
+	}
+}
+
+func (f *finder) callSlot(argument eval.Place) slot {
+	s := slot{
+		scope: argument.Scope, owner: argument.Call, block: argument.Call,
+		name: argument.Name, expr: argument.Expr, fallback: null, stem: argument.Name, via: &argument,
+	}
+	if argument.Fallback != nil && argument.FallbackDepth == len(argument.Path) {
+		s.fallback = *argument.Fallback
+	}
+	return s
+}
+
+// sole reports whether the slot serves one instance, in this run only.
+func (p *planner) sole(s slot) bool {
+	selectors, ok := s.scope.Selectors()
+	return ok && len(selectors) == 0 && p.policy.private(s.scope.Node(), s.file())
+}
+
+// newArgument returns the value of an argument that is added outright.
+func (d *draft) newArgument(s slot) *tree {
+	return d.pending(site{spanOf(s.block.Header), s.name}, func(node *tree) { d.addValue(s.block, s.name, node, s.scope) })
+}
+
+// offerAt adds an option that edits a slot, if its file allows.
+func (f *finder) offerAt(s slot, entry *eval.Place, apply func(*draft)) {
+	if _, ok := s.scope.Selectors(); !ok || !f.mayEdit(s.scope.Node(), s.file()) {
+		return
+	}
+	o := option{apply: apply}
+	if s.via != nil {
+		o.sites, o.chain = []site{siteOf(*s.via)}, f.chainTo(f.task, *s.via)
+	}
+	if entry != nil {
+		o.sites, o.chain = append(o.sites, siteOf(*entry)), f.chainTo(f.task, *entry)
+	}
+	f.offer(o)
+}
+
+// offerCarried offers an exception twice: carried by a new field of the
+// instance's own entry, if it has one, and then by a table or an input.
+func (f *finder) offerCarried(s slot, c cargo, apply func(*draft, carrier)) {
+	if entry, ok := f.entryFor(s, c.name); ok {
+		f.offerAt(s, &entry, func(d *draft) { apply(d, d.inEntry(entry, c)) })
+	}
+	f.offerAt(s, nil, func(d *draft) { apply(d, d.carry(s, c)) })
+}
+
+// entryFor finds the gap for a new field in the for_each entry of a slot.
+func (f *finder) entryFor(s slot, field string) (eval.Place, bool) {
+	selectors, _ := s.scope.Selectors()
+	if s.noEntry || len(selectors) != 1 || selectors[0].Expr != "each.key" {
+		return eval.Place{}, false
+	}
+	if value, _ := s.scope.Try(eachValue); !isMapping(value) {
+		return eval.Place{}, false
+	}
+	end := s.scope.Trace(eachValue, addr.Path{}.Entry(field)).End
+	missing := end.Kind == eval.MissingKey && len(end.Path) == 1 || end.Kind == eval.Data && end.Vacant && end.Name != "csvdecode"
+	return end, missing && !end.Sensitive && f.outsideInput(end) == nil && f.mayChange(end)
+}
+
+// eachValue is parsed from no file, so it can be traced but not edited.
+var eachValue, _ = hclsyntax.ParseExpression([]byte("each.value"), "", hcl.InitialPos)
+
+// passArgument offers to pass an argument that a module call leaves out.
+func (f *finder) passArgument(gap eval.Place, alter change) {
+	if gap.Sensitive || slices.Contains(gap.Path, addr.Step{}) {
+		return
+	}
+	s := f.callSlot(gap)
+	fill := func(d *draft, node *tree) { alter(d, node.vacancy(gap.Path, gap)) }
+	if f.sole(s) {
+		f.offerAt(s, nil, func(d *draft) { fill(d, d.newArgument(s)) })
+	} else if len(gap.Path) > 0 || f.task.op != Set {
+		f.override(s, "any", fill)
+	} else {
+		f.override(s, typeOf(f.task.value()), fill)
+	}
+}
+
+// except offers an exception that sets a slot's value, or one key of it.
+func (f *finder) except(s slot, path addr.Path, value cty.Value) {
+	switch {
+	case len(path) == 0:
+		f.override(s, typeOf(value), setTo(value))
+	case len(path) == 1 && path[0] != addr.Step{}:
+		if current, _ := s.scope.Try(s.expr); !isMapping(current) && !current.IsNull() {
+			return
+		}
+		valueType := "map(string)"
+		if value.Type() != cty.String {
+			valueType = "any"
+		}
+		f.layer(s, layer{
+			prefix: "extra", empty: cty.EmptyObjectVal, valueType: valueType, join: "merge", variant: old,
+			around: func(extra string) string { return "merge(" + old + ", " + extra + ")" },
+		}, func(d *draft, node *tree) { node.at(path).set(value, d.references()) })
+	}
+}
+
+// override offers an exception that replaces the whole of a slot's value.
+func (f *finder) override(s slot, valueType string, alter change) {
+	c := f.overrideCargo(s, valueType)
+	f.offerCarried(s, c, func(d *draft, carried carrier) {
+		alter(d, carried.node)
+		d.pending(site{spanOf(s.block.Header), "override " + s.name + carried.read}, func(*tree) { d.write(s, carried.read) })
+	})
+}
+
+func (f *finder) overrideCargo(s slot, valueType string) cargo {
+	c := cargo{name: s.stem, valueType: valueType, fallback: old, replaces: true}
+	if value, ok := s.constant(); ok {
+		c.constant = &value
+	}
+	if s.expr == nil {
+		c.fallback = describe(s.fallback)
+	} else if reference, ok := eval.Unwrap(s.expr).(*hclsyntax.ScopeTraversalExpr); ok && slices.Contains([]string{"var", "local"}, reference.Traversal.RootName()) {
+		c.supplants = f.source(s.expr) + describe(f.task.value())
+	}
+	return c
+}
+
+// write gives a slot a new expression, from a pattern that may hold old.
+func (d *draft) write(s slot, pattern string) {
+	if s.expr == nil {
+		d.addArgument(s.block, s.name, pattern)
+	} else {
+		d.rewrite(s.expr, pattern)
+	}
+}
+
+// layer is an exception that adds to a collection, or filters it.
+type layer struct {
+	prefix, valueType string
+	// empty is the layer that changes nothing.
+	empty cty.Value
+	// join is the function that around calls, if an existing call of it can
+	// take the layer as one more argument.
+	join   string
+	around func(layer string) string
+	// variant tells apart layers of one prefix.
+	variant string
+}
+
+func (f *finder) layer(s slot, l layer, alter change) {
+	write := func(d *draft, text string) {
+		if call, ok := s.expr.(*hclsyntax.FunctionCallExpr); ok && call.Name == l.join && !call.ExpandFinal {
+			d.editorAt(call).Append(call, text)
+		} else {
+			d.rewrite(s.expr, l.around(text))
+		}
+	}
+	key := func(text string) site { return site{spanOf(s.expr.Range()), l.prefix + l.variant + text} }
+	if f.sole(s) {
+		f.offerAt(s, nil, func(d *draft) {
+			alter(d, d.pending(key(""), func(node *tree) { write(d, compact(node, s.scope)) }))
+		})
+		return
+	}
+	c := cargo{name: l.prefix + "_" + s.stem, valueType: l.valueType, fallback: describe(l.empty), constant: &l.empty}
+	f.offerCarried(s, c, func(d *draft, carried carrier) {
+		alter(d, carried.node)
+		d.pending(key(carried.read), func(*tree) { write(d, carried.read) })
+	})
+}
+
+// compact prints a mapping with one short key on one line.
+func compact(node *tree, scope *eval.Scope) string {
+	text := node.text(scope)
+	if lines := strings.Split(text, "\n"); len(lines) == 3 && node.fields != nil && !strings.Contains(text, `\n`) {
+		return strings.Join(lines, " ")
+	}
+	return text
+}

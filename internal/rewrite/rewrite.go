@@ -1,0 +1,152 @@
+// Package rewrite finds the edits that give resource instances new argument
+// values and change nothing else.
+//
+// Each change gets a list of options, narrowest first: the text that sets the
+// value, a gap that would take precedence, an exception for the one instance.
+// The first options of all changes are tried together by evaluating the edited
+// configuration. Those at fault give way to their next option, until a pass is
+// clean. Nothing is written to disk.
+package rewrite
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/config"
+	"gcedrift/internal/datafile"
+	"gcedrift/internal/eval"
+)
+
+// Op is a kind of change.
+type Op int
+
+const (
+	// Set gives Value to an argument, or to a key of a map. Enclosing blocks
+	// that are missing are made.
+	Set Op = iota
+	// Unset takes away an argument, or a key of a map.
+	Unset
+	// AddElement adds Value to the list or set at Path.
+	AddElement
+	// RemoveElement takes Value, as the configuration spells it, from the
+	// list or set at Path.
+	RemoveElement
+	// AddBlock appends a block of the type at Path. Value is an object whose
+	// nested blocks are tuples of objects; an empty tuple is an argument.
+	AddBlock
+	// RemoveBlock takes away the block at Path, which ends in an index.
+	RemoveBlock
+	// Ignore adds Path to lifecycle.ignore_changes.
+	Ignore
+)
+
+// Change is one difference to make. Indexes are those before any change.
+type Change struct {
+	Op    Op
+	Path  addr.Path
+	Value cty.Value
+}
+
+// Goal is the changes to one instance: all are made, or none.
+type Goal struct {
+	Addr    addr.Instance
+	Changes []Change
+}
+
+// Reference is an attribute of an instance that the configuration manages.
+type Reference struct {
+	Addr      addr.Instance
+	Attribute string
+}
+
+// Request is the input to Plan.
+type Request struct {
+	Config *config.Config
+	// Before is Config, evaluated with Resolver.
+	Before   *eval.Result
+	Resolver eval.Resolver
+	// Goals name each instance at most once.
+	Goals []Goal
+	// References gives strings that are better written as references, where
+	// those can be reached and make no cycle.
+	References map[string]Reference
+	// Settled, if set, may excuse a value that differs from what the goals
+	// ask for, because it is the live one.
+	Settled func(addr.Instance, addr.Path, cty.Value) bool
+}
+
+// Result is a set of edits that passed the check.
+type Result struct {
+	Files []File
+	// Config and After are the edited configuration and its evaluation.
+	Config   *config.Config
+	After    *eval.Result
+	Outcomes map[addr.Instance]Outcome
+	Warnings []string
+}
+
+// File is one edited file, by absolute path. Before is nil if it is new.
+type File struct {
+	Path          string
+	Before, After []byte
+}
+
+// Outcome says what became of a goal.
+type Outcome struct {
+	// Chains explain each change, from the argument back to the text.
+	Chains []string
+	// Refusal is nil if the goal is met.
+	Refusal *Refusal
+	// Outside holds the --var flags or TF_VAR_ settings, as shell words, that
+	// a refused goal needs.
+	Outside []string
+	// Unverified says why the check is not complete, if it is not.
+	Unverified string
+}
+
+// Refusal says why nothing was edited, and what a person can do.
+type Refusal struct{ Reason, ManualFix string }
+
+// planner is the state of one call of Plan.
+type planner struct {
+	Request
+	policy *policy
+	goals  []*goal
+	byAddr map[addr.Instance]*goal
+	// population counts the instances of each block; alike, those that ask
+	// for the same change.
+	population map[*config.Block]int
+	alike      map[sameChange]int
+	dataFiles  map[string]*datafile.File
+	// probes is how many more evaluations may go to finding a fault by halves.
+	probes int
+}
+
+// Plan finds the edits for as many goals as it can.
+func Plan(request Request) *Result {
+	p := &planner{
+		Request: request, policy: newPolicy(request.Config), byAddr: map[addr.Instance]*goal{},
+		population: map[*config.Block]int{}, alike: map[sameChange]int{}, dataFiles: map[string]*datafile.File{},
+		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
+	}
+	p.prepare()
+	final := p.search()
+	p.explainOutside()
+
+	result := &Result{Config: final.config, After: final.after, Outcomes: map[addr.Instance]Outcome{}}
+	for _, g := range p.goals {
+		result.Outcomes[g.Addr] = g.outcome()
+	}
+	warnings := final.warnings
+	for _, path := range slices.Sorted(maps.Keys(final.files)) {
+		before, _ := request.Config.Read(path) // nil for a new file
+		result.Files = append(result.Files, File{Path: path, Before: before, After: final.files[path]})
+		warnings = append(warnings, p.policy.warnings(path)...)
+	}
+	slices.Sort(warnings)
+	result.Warnings = slices.Compact(warnings)
+	return result
+}

@@ -1,0 +1,240 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/config"
+	"gcedrift/internal/eval"
+)
+
+// goal is a Goal in progress.
+type goal struct {
+	Goal
+	instance *eval.Instance
+	tasks    []*task
+	// want is the instance's arguments with the changes made.
+	want cty.Value
+	// references are those of the request that this goal's values may use.
+	references map[string]Reference
+	refusal    *Refusal
+	outside    []string
+}
+
+// task is one change, or all additions to one list or block type.
+type task struct {
+	goal   *goal
+	op     Op
+	path   addr.Path
+	values []cty.Value
+	// body is the block that has, or lacks, the argument or block type name.
+	// below is the rest of path.
+	body  eval.Body
+	name  string
+	below addr.Path
+
+	options []*option
+	// chain leads to where the value is now written.
+	chain string
+	// obstacle is what ruled out the most direct edit; failure is why the
+	// first option that was tried did not pass.
+	obstacle *Refusal
+	failure  string
+	// doubtful is the first option that failed only for want of proof.
+	doubtful *option
+}
+
+// option is one way to do a task.
+type option struct {
+	// apply is nil if the other edits are expected to do the task.
+	apply func(*draft)
+	// sites are the places whose readers the edit affects. There are none
+	// for an edit to the resource's own block.
+	sites      []site
+	chain      string
+	references bool
+	// outside is set instead of apply if no file holds the value.
+	outside *outsideChange
+	// doubt names an unknown value that the edit may change.
+	doubt string
+}
+
+func (t *task) current() *option { return t.options[0] }
+
+func (t *task) value() cty.Value { return t.values[0] }
+
+// target is the part of the arguments that the task may change.
+func (t *task) target() addr.Path {
+	if t.op == RemoveBlock {
+		return t.path[:len(t.path)-1]
+	}
+	return t.path
+}
+
+type sameChange struct {
+	block  *config.Block
+	op     Op
+	change string
+}
+
+func (t *task) sameChange() sameChange {
+	return sameChange{t.goal.instance.Body().Block, t.op, t.path.String() + describe(cty.TupleVal(t.values))}
+}
+
+func (p *planner) prepare() {
+	for _, instance := range p.Before.Instances {
+		p.population[instance.Body().Block]++
+	}
+	for _, given := range p.Goals {
+		g := &goal{Goal: given, instance: p.Before.Instance(given.Addr), references: map[string]Reference{}}
+		p.goals, p.byAddr[g.Addr] = append(p.goals, g), g
+		if err := p.split(g); err != nil {
+			g.tasks, g.refusal = nil, &Refusal{Reason: err.Error(), ManualFix: "edit the configuration of " + g.Addr.String() + " by hand"}
+		}
+		for _, t := range g.tasks {
+			p.alike[t.sameChange()]++
+		}
+	}
+	for _, g := range p.goals {
+		for _, t := range g.tasks {
+			p.findOptions(t)
+			p.settle(t)
+		}
+	}
+}
+
+// split turns a goal's changes into tasks.
+func (p *planner) split(g *goal) error {
+	if g.instance == nil {
+		return fmt.Errorf("the configuration has no %s", g.Addr)
+	}
+	newBlocks := map[string]*tree{}
+	var openers []*task
+	for _, change := range g.Changes {
+		if change.Value == cty.NilVal {
+			change.Value = null
+		}
+		if len(change.Path) == 0 || !change.Value.IsWhollyKnown() || change.Value.ContainsMarked() {
+			return fmt.Errorf("the new value of %s is unknown or sensitive", change.Path)
+		}
+		p.allowReferences(g, change.Value)
+		t := &task{goal: g, op: change.Op, path: change.Path, values: []cty.Value{change.Value}}
+		missing, err := t.locate()
+		switch {
+		case err != nil:
+			return err
+		case missing == nil:
+			g.add(t)
+		case t.op != Unset && t.op != RemoveElement && t.op != RemoveBlock:
+			// Changes inside a missing block add that one block together.
+			if newBlocks[missing.String()] == nil {
+				newBlocks[missing.String()], openers = &tree{}, append(openers, t)
+			}
+			t.applyAt(newBlocks[missing.String()].inBlocks(t.path[len(missing):]))
+			t.path = missing
+		}
+	}
+	for _, t := range openers {
+		t.values = []cty.Value{newBlocks[t.path.String()].value(nil)}
+		t.op, t.path, t.below = AddBlock, t.path[:len(t.path)-1], nil
+		g.add(t)
+	}
+	g.want = g.expectation()
+	return nil
+}
+
+func (g *goal) add(t *task) {
+	for _, other := range g.tasks {
+		if other.op == t.op && (t.op == AddElement || t.op == AddBlock) && slices.Equal(other.path, t.path) {
+			other.values = append(other.values, t.values...)
+			return
+		}
+	}
+	g.tasks = append(g.tasks, t)
+}
+
+// locate finds the block that the task's argument belongs in. If a block on
+// the way is missing, it returns that one's path.
+func (t *task) locate() (missing addr.Path, err error) {
+	t.body = t.goal.instance.Body()
+	rest := t.path
+	for t.op != Ignore && len(rest) > 2 && rest[2].Name != "" && t.body.Block.Expr(rest[0].Name) == nil {
+		nested, known := t.body.Nested(rest[0].Name)
+		index, _ := rest[1].Key.Index()
+		if !known {
+			return nil, fmt.Errorf("the %s blocks of %s are not known before apply", rest[0].Name, t.goal.Addr)
+		}
+		if index >= len(nested) {
+			missing = t.path[:len(t.path)-len(rest)+2]
+			break
+		}
+		t.body, rest = nested[index], rest[2:]
+	}
+	t.name, t.below = rest[0].Name, rest[1:]
+	return missing, nil
+}
+
+func (p *planner) allowReferences(g *goal, value cty.Value) {
+	eachString(value, func(text string) {
+		reference, ok := p.References[text]
+		if target := p.Before.Instance(reference.Addr); ok && target != nil && !p.Before.DependsOn(target, g.Addr) {
+			g.references[text] = reference
+		}
+	})
+}
+
+// stem names the task's argument in new variables, locals and fields.
+func (t *task) stem() string {
+	var words []string
+	for _, step := range t.path[:len(t.path)-len(t.below)] {
+		if index, _ := step.Key.Index(); index > 0 {
+			words = append(words, fmt.Sprint(index))
+		} else if step.Name != "" && (step.Name != "initialize_params" || step.Name == t.name) {
+			words = append(words, step.Name)
+		}
+	}
+	return strings.Join(words, "_")
+}
+
+// instruction says what to do by hand.
+func (t *task) instruction() string {
+	values := describe(t.value())
+	if len(t.values) > 1 {
+		values = describe(cty.TupleVal(t.values))
+	}
+	switch t.op {
+	case Set:
+		return fmt.Sprintf("set %s to %s", t.path, values)
+	case AddElement:
+		return fmt.Sprintf("add %s to %s", values, t.path)
+	case RemoveElement:
+		return fmt.Sprintf("remove %s from %s", values, t.path)
+	case AddBlock:
+		return fmt.Sprintf("add %s %s", t.path, values)
+	case Ignore:
+		return fmt.Sprintf("add %s to lifecycle.ignore_changes", t.path)
+	default:
+		return fmt.Sprintf("remove %s", t.path)
+	}
+}
+
+func (g *goal) outcome() Outcome {
+	outcome := Outcome{Refusal: g.refusal, Outside: g.outside}
+	for _, t := range g.tasks {
+		chain := t.chain
+		if len(t.options) > 0 && (g.refusal == nil || t.current().outside != nil) {
+			chain = t.current().chain
+		}
+		if !slices.Contains(outcome.Chains, chain) {
+			outcome.Chains = append(outcome.Chains, chain)
+		}
+		if g.refusal == nil && t.current().doubt != "" {
+			outcome.Unverified = t.current().doubt
+		}
+	}
+	return outcome
+}
