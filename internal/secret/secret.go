@@ -13,7 +13,8 @@ import (
 // Mask is shown in place of a secret.
 const Mask = "(sensitive)"
 
-const digestPrefix = "gcedrift-digest:"
+// DigestPrefix starts every digest.
+const DigestPrefix = "gcedrift-digest:"
 
 var secretKey = regexp.MustCompile(`(?i)passw(or)?d|passphrase|token|secret|credential|(api|private|access)[-_]?key`)
 
@@ -31,17 +32,17 @@ func IsKey(key string) bool { return IsLoginKey(key) || secretKey.MatchString(ke
 func Digest(salt, text string) string {
 	mac := hmac.New(sha256.New, []byte(salt))
 	mac.Write([]byte(text))
-	return digestPrefix + salt + ":" + hex.EncodeToString(mac.Sum(nil))
+	return DigestPrefix + salt + ":" + hex.EncodeToString(mac.Sum(nil))
 }
 
 // IsDigest reports whether text came from Digest.
-func IsDigest(text string) bool { return strings.HasPrefix(text, digestPrefix) }
+func IsDigest(text string) bool { return strings.HasPrefix(text, DigestPrefix) }
 
 // Equal reports whether two texts are the same, when either may be a digest.
 func Equal(a, b string) bool { return a == b || digestOf(a, b) || digestOf(b, a) }
 
 func digestOf(digest, text string) bool {
-	rest, ok := strings.CutPrefix(digest, digestPrefix)
+	rest, ok := strings.CutPrefix(digest, DigestPrefix)
 	if !ok {
 		return false
 	}

@@ -1,0 +1,188 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/rewrite"
+	"gcedrift/internal/schema"
+)
+
+// attempt tries to adopt every case that has not been refused.
+type attempt struct {
+	scan    *drift.Analysis
+	options Options
+	// refused is shared with later attempts, and only grows.
+	refused map[addr.Instance]Refusal
+	failed  bool
+
+	cases    []Case
+	active   map[addr.Instance]bool
+	bindings map[addr.Instance]drift.Binding
+	// supposed is the root once its state is rebound, and references see the
+	// live values; final, once the edits are made too.
+	supposed, final *drift.Analysis
+	declared        *rewrite.File
+	rewritten       *rewrite.Result
+	plan            Plan
+}
+
+func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map[addr.Instance]Refusal) *attempt {
+	a := &attempt{scan: scan, options: options, refused: refused, active: map[addr.Instance]bool{}, bindings: map[addr.Instance]drift.Binding{}}
+	for _, c := range cases {
+		if _, isRefused := refused[c.Addr]; !isRefused {
+			a.cases, a.active[c.Addr] = append(a.cases, c), true
+		}
+	}
+	return a
+}
+
+// run reports whether the attempt got through without a new refusal.
+func (a *attempt) run() bool {
+	if len(a.cases) == 0 {
+		return true
+	}
+	for _, stage := range []func(){a.bind, a.suppose, a.edit, a.verify} {
+		if stage(); a.failed {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *attempt) refuse(refusal *Refusal) bool {
+	if refusal != nil {
+		a.refused[refusal.Addr], a.failed = *refusal, true
+	}
+	return refusal != nil
+}
+
+func (a *attempt) bind() {
+	for _, c := range a.cases {
+		if c.Stray != nil {
+			a.bindings[c.Addr] = drift.Binding{ID: c.Stray.Object.ID}
+		} else if c.Finding.Successor != nil {
+			a.bindSuccessor(c, c.Finding)
+		}
+	}
+}
+
+func (a *attempt) bindSuccessor(c Case, f *drift.Finding) {
+	if _, leaderRefused := a.refused[f.Successor.Follows]; leaderRefused {
+		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not adopted", f.Successor.Follows), schema.Advice{Text: "settle that first"}))
+	} else if !a.refuse(unbindable(c, f, a.scan.Input().Cloud, a.options)) {
+		a.bindings[c.Addr] = *f.Successor
+	}
+}
+
+// suppose analyses the root as rebound. Only then can it be seen that a part
+// which refers to a moved object is live, so those are bound and it goes again.
+func (a *attempt) suppose() {
+	in := a.scan.Input()
+	if in.Config = a.declare(); a.failed {
+		return
+	}
+	in.Targets, in.Matches = nil, nil
+	in.Supposing = &drift.Supposition{Bindings: a.bindings, Earlier: a.scan, Adopts: func(address addr.Instance, d *drift.Difference) bool {
+		return a.active[address] && a.options.adopts(d)
+	}}
+	for bound := -1; bound < len(a.bindings) && !a.failed; {
+		bound = len(a.bindings)
+		a.supposed = drift.Analyse(in)
+		for _, f := range a.supposed.Findings {
+			if _, isRefused := a.refused[f.Addr]; f.Successor != nil && !isRefused && a.followsActive(f) {
+				if !a.active[f.Addr] {
+					a.cases, a.active[f.Addr] = append(a.cases, Case{Addr: f.Addr, Finding: f}), true
+				}
+				a.bindSuccessor(Case{Addr: f.Addr, Finding: f}, f)
+			}
+		}
+	}
+}
+
+// followsActive reports whether a finding is of a part whose owner is adopted.
+func (a *attempt) followsActive(f *drift.Finding) bool {
+	owner := a.supposed.Owner(f.Type.Owner(f.Successor.ID))
+	return f.Type.Part != nil && owner != nil && a.active[owner.Addr]
+}
+
+func findingsByAddress(analysis *drift.Analysis) map[addr.Instance]*drift.Finding {
+	findings := map[addr.Instance]*drift.Finding{}
+	for _, f := range analysis.Findings {
+		if f.Entry == nil || !f.Entry.Deposed {
+			findings[f.Addr] = f
+		}
+	}
+	return findings
+}
+
+// awaitingApply are the attachments that a settled fight has left detached.
+func (a *attempt) awaitingApply() map[addr.Instance]bool {
+	awaiting := map[addr.Instance]bool{}
+	for _, f := range a.supposed.Findings {
+		if f.Contest != nil && a.active[f.Addr] {
+			for _, rival := range f.Contest.Rivals {
+				awaiting[rival.Addr] = rival.Action == schema.Create
+			}
+		}
+	}
+	return awaiting
+}
+
+func (a *attempt) edit() {
+	findings, awaiting := findingsByAddress(a.supposed), a.awaitingApply()
+	writer := newGoalWriter(a.supposed, a.options)
+	var goals []rewrite.Goal
+	for _, c := range a.cases {
+		f := findings[c.Addr]
+		if f == nil || c.Stray != nil || awaiting[c.Addr] || a.refuse(unadoptable(c, f, a.options)) {
+			continue
+		}
+		goal, refusal := writer.goal(c, f)
+		if !a.refuse(refusal) && len(goal.Changes) > 0 {
+			goals = append(goals, goal)
+		}
+	}
+	if a.failed {
+		return
+	}
+	a.rewritten = rewrite.Plan(rewrite.Request{
+		Config: a.supposed.Input().Config, Before: a.supposed.Evaluation, Resolver: a.supposed.Resolver(),
+		Goals: goals, References: writer.references,
+	})
+	for _, c := range a.cases {
+		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))
+	}
+	a.plan.Warnings = writer.warnings
+	for _, warning := range a.rewritten.Warnings {
+		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: warning})
+	}
+}
+
+func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {
+	switch {
+	case outcome.Refusal != nil:
+		return refuse(c, outcome.Refusal.Reason, schema.Advice{Text: outcome.Refusal.ManualFix})
+	case len(outcome.Outside) > 0:
+		return refuse(c, "its value comes from outside the files", schema.Advice{Text: "set " + strings.Join(outcome.Outside, " and ")})
+	default:
+		return nil
+	}
+}
+
+// files are the rewritten files, and the one that holds new blocks.
+func (a *attempt) files() []rewrite.File {
+	files := slices.Clone(a.rewritten.Files)
+	if a.declared != nil {
+		if i := slices.IndexFunc(files, func(file rewrite.File) bool { return file.Path == a.declared.Path }); i >= 0 {
+			files[i].Before = a.declared.Before
+		} else {
+			files = append(files, *a.declared)
+		}
+	}
+	slices.SortFunc(files, func(x, y rewrite.File) int { return strings.Compare(x.Path, y.Path) })
+	return files
+}

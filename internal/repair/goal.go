@@ -1,0 +1,210 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/rewrite"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/secret"
+	"gcedrift/internal/value"
+)
+
+// goalWriter turns differences into the arguments that a configuration should have.
+type goalWriter struct {
+	speller
+	options    Options
+	masker     func() *secret.Masker
+	references map[string]rewrite.Reference
+	warnings   []schema.Advice
+}
+
+func newGoalWriter(analysis *drift.Analysis, options Options) *goalWriter {
+	w := &goalWriter{options: options, references: map[string]rewrite.Reference{}}
+	w.masker = sync.OnceValue(func() *secret.Masker { return secret.NewMasker(analysis.Secrets()) })
+	w.speller = newSpeller(analysis, analysis.Owner, func(owner *drift.Subject, attribute, text string) string {
+		// A bare name could be any string in the goal, such as a label's value.
+		if attribute != "name" {
+			w.references[text] = rewrite.Reference{Addr: owner.Addr, Attribute: attribute}
+		}
+		return text
+	})
+	return w
+}
+
+// goalDraft is the goal of one address while it is being written.
+type goalDraft struct {
+	*goalWriter
+	rewrite.Goal
+	// replaced are the paths that an earlier change has dealt with as a whole.
+	replaced []addr.Path
+	err      error
+}
+
+func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
+	draft := &goalDraft{goalWriter: w, Goal: rewrite.Goal{Addr: c.Addr}}
+	if f.Contest != nil {
+		draft.ignore(addr.Path{}.Attr(f.Contest.Field.Name))
+	}
+	adopted := slices.DeleteFunc(slices.Clone(f.Differences()), func(d drift.Difference) bool { return !w.options.adopts(&d) || d.StateOnly })
+	for i := range adopted {
+		draft.substitute(&adopted[i])
+	}
+	for i := range adopted {
+		draft.adopt(&adopted[i])
+	}
+	if f.Comparison != nil {
+		draft.complete(adopted, f.Comparison.Quiet)
+	}
+	if draft.err != nil {
+		return draft.Goal, refuse(c, draft.err.Error(), schema.Advice{Text: "set it by hand where it comes from, or apply to put the configured value back"})
+	}
+	return draft.Goal, nil
+}
+
+func (g *goalDraft) add(op rewrite.Op, path addr.Path, v value.Value) {
+	if text := v.String(); g.masker().Mask(text) != text || strings.Contains(text, secret.DigestPrefix) {
+		g.err = secretError(path)
+	}
+	g.Changes = append(g.Changes, rewrite.Change{Op: op, Path: path, Value: value.ToCty(v, eval.AfterApply)})
+}
+
+func secretError(path addr.Path) error {
+	return fmt.Errorf("the live value of %s is secret, and a secret is never copied into a file", path)
+}
+
+func (g *goalDraft) isReplaced(path addr.Path) bool { return slices.ContainsFunc(g.replaced, path.HasPrefix) }
+
+func (g *goalDraft) ignore(path addr.Path) {
+	if !g.isReplaced(path) {
+		g.add(rewrite.Ignore, path, value.Null)
+		g.replaced = append(g.replaced, path)
+	}
+}
+
+func (g *goalDraft) warn(field *schema.Field, change schema.Change) {
+	if field.Warn == nil {
+		return
+	}
+	if advice := field.Warn(change); advice != nil {
+		advice.Text = g.Addr.String() + ": " + advice.Text
+		if !slices.ContainsFunc(g.warnings, func(earlier schema.Advice) bool { return earlier.Text == advice.Text }) {
+			g.warnings = append(g.warnings, *advice)
+		}
+	}
+}
+
+// substitute swaps a block that can no longer describe the object for the
+// field that takes its place.
+func (g *goalDraft) substitute(d *drift.Difference) {
+	enclosures := d.Enclosures()
+	for i, block := range enclosures[:max(len(enclosures)-1, 0)] {
+		path := block.Parent.Attr(block.Field.Name)
+		if block.Field.Instead == nil || g.isReplaced(path) {
+			continue
+		}
+		substitute := schema.Find(enclosures[i+1].Field.Fields, block.Field.Instead(block.Change))
+		if substitute == nil {
+			continue
+		}
+		change := block.Change
+		change.Values = schema.Values{Config: block.Block.Config.Attr(substitute.Name), Live: block.Block.Live.Attr(substitute.Name)}
+		g.add(rewrite.Set, block.Parent.Attr(substitute.Name), g.spell(substitute, change))
+		g.add(rewrite.RemoveBlock, path.Index(0), value.Null)
+		g.replaced = append(g.replaced, path, block.Parent.Attr(substitute.Name))
+		g.warn(substitute, change)
+	}
+}
+
+func (g *goalDraft) adopt(d *drift.Difference) {
+	if g.isReplaced(d.Path) {
+		return
+	}
+	if paths := pathsToIgnore(d); len(paths) > 0 {
+		for _, path := range paths {
+			g.ignore(path)
+		}
+		return
+	}
+	g.warn(d.Field, d.Change)
+	switch {
+	case d.Secret && !d.Live.IsEmpty():
+		g.err = secretError(d.Path)
+	case d.Inherited && d.Live.IsNull():
+		g.err = fmt.Errorf("%s was removed, but the provider's default_labels give it to every resource", d.Path)
+	case d.Extent == drift.Block && d.Live.IsNull():
+		g.add(rewrite.RemoveBlock, d.Path, value.Null)
+	case d.Extent == drift.Block:
+		g.add(rewrite.AddBlock, d.Path, g.newBlock(d.Field.Fields, d.Live, d.Change).Value)
+	case d.Extent == drift.SetElement:
+		g.adoptElement(d)
+	case isAbsent(d):
+		g.add(rewrite.Unset, d.Path, value.Null)
+	default:
+		g.add(rewrite.Set, d.Path, g.spell(d.Field, d.Change))
+	}
+}
+
+// pathsToIgnore is where ignore_changes is the truth about a difference.
+func pathsToIgnore(d *drift.Difference) []addr.Path {
+	if d.Moving || (d.Field.Kind == schema.Metadata && secret.IsLoginKey(d.Key)) {
+		return []addr.Path{d.Path}
+	}
+	var paths []addr.Path
+	if d.Field.Ignore != nil {
+		for _, name := range d.Field.Ignore(d.Change) {
+			paths = append(paths, d.Parent().Attr(name))
+		}
+	}
+	return paths
+}
+
+// isAbsent reports whether the live value is best written by writing nothing.
+func isAbsent(d *drift.Difference) bool {
+	field := d.Field
+	switch {
+	case d.Extent == drift.MapKey:
+		return d.Live.IsNull()
+	case field.Ephemeral != nil && field.Ephemeral(d.Change):
+		return true
+	default:
+		isScalar := field.Kind == schema.String || field.Kind == schema.Number
+		return isScalar && d.Live.IsEmpty() && !field.Required && field.Default.IsEmpty()
+	}
+}
+
+func (g *goalDraft) adoptElement(d *drift.Difference) {
+	whole := d.Change
+	whole.Values = schema.Values{Config: d.Block.Config.Attr(d.Field.Name), Live: d.Block.Live.Attr(d.Field.Name)}
+	switch {
+	case whole.Config.IsNull():
+		g.add(rewrite.Set, d.Path, g.spell(d.Field, whole))
+		g.replaced = append(g.replaced, d.Path)
+	case d.Live.IsNull():
+		g.add(rewrite.RemoveElement, d.Path, d.Config)
+	default:
+		element := d.Change
+		element.Config = whole.Config.Index(0)
+		g.add(rewrite.AddElement, d.Path, g.spell(d.Field, element))
+	}
+}
+
+// complete writes down what changed along with the adopted fields of a nested
+// block. No plan asks for it, but a rebuild from half a block would go wrong.
+func (g *goalDraft) complete(adopted, quiet []drift.Difference) {
+	for _, d := range quiet {
+		parent := d.Parent()
+		isEdited := slices.ContainsFunc(adopted, func(other drift.Difference) bool {
+			return !other.Moving && other.Extent == drift.Whole && slices.Equal(other.Parent(), parent)
+		})
+		if len(parent) > 0 && isEdited && !g.isReplaced(d.Path) && d.Extent == drift.Whole && d.Config.IsNull() && !d.Live.IsEmpty() &&
+			d.Field.Computed && d.Field.Declare != nil && d.Field.Declare(d.Change) {
+			g.add(rewrite.Set, d.Path, g.spell(d.Field, d.Change))
+		}
+	}
+}

@@ -1,0 +1,102 @@
+// Package repair chooses the edits and state commands that adopt the live
+// objects, and checks them by comparing everything again. It does no I/O.
+package repair
+
+import (
+	"maps"
+	"slices"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/journal"
+	"gcedrift/internal/rewrite"
+	"gcedrift/internal/schema"
+)
+
+// Options widen what is adopted, and choose how.
+type Options struct {
+	// IncludePending also overwrites edits that are not applied yet.
+	IncludePending bool
+	// Reimport removes and imports a moved object instead of re-pointing it.
+	Reimport     bool
+	ImportBlocks bool
+	// Declare are untracked objects to write blocks for and import.
+	Declare []drift.Stray
+}
+
+// Plan is a checked adoption.
+type Plan struct {
+	Fixes    []Fix
+	Refusals []Refusal
+	Files    []rewrite.File
+	Steps    []journal.Step
+	Warnings []schema.Advice
+}
+
+// Case is a finding, or else an untracked object and the address that it gets.
+type Case struct {
+	Addr    addr.Instance
+	Finding *drift.Finding
+	Stray   *drift.Stray
+}
+
+// Fix is a case that the plan settles.
+type Fix struct {
+	Case
+	// Chains explain the edits; Notes, the changes to the state.
+	Chains, Notes []string
+	// Remains says what the next plan will still do here.
+	Remains string
+	// StateOnly means that this is the update which follows an import.
+	StateOnly bool
+	// ImportBlock means that an import block, not a command, imports the object.
+	ImportBlock bool
+}
+
+// Refusal is a case that is left for a person.
+type Refusal struct {
+	Case
+	Reason string
+	Advice []schema.Advice
+}
+
+// Make adopts all that it safely can. A case that fails any check is refused
+// and the rest are tried again, so the result has passed as a whole.
+func Make(scan *drift.Analysis, options Options) *Plan {
+	cases := casesOf(scan, options)
+	refused := map[addr.Instance]Refusal{}
+	var plan Plan
+	for _, c := range cases {
+		if refusal := hopeless(c); refusal != nil && c.Finding.Entry != nil && c.Finding.Entry.Deposed {
+			// A deposed object shares its address with the current one.
+			plan.Refusals = append(plan.Refusals, *refusal)
+		} else if refusal != nil {
+			refused[c.Addr] = *refusal
+		}
+	}
+	cases = slices.DeleteFunc(cases, func(c Case) bool { return c.Finding != nil && c.Finding.Entry != nil && c.Finding.Entry.Deposed })
+	for {
+		try := newAttempt(scan, options, cases, refused)
+		if try.run() {
+			try.plan.Refusals = append(plan.Refusals, slices.Collect(maps.Values(refused))...)
+			slices.SortStableFunc(try.plan.Refusals, func(a, b Refusal) int { return addr.Compare(a.Addr, b.Addr) })
+			return &try.plan
+		}
+	}
+}
+
+func casesOf(scan *drift.Analysis, options Options) []Case {
+	var cases []Case
+	for _, f := range scan.Findings {
+		hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool { return d.Origin == drift.Edit && !d.StateOnly })
+		if f.NeedsAttention() || (options.IncludePending && hasEdit) {
+			cases = append(cases, Case{Addr: f.Addr, Finding: f})
+		}
+	}
+	return append(cases, nameStrays(scan, options.Declare)...)
+}
+
+// adopts reports whether a difference is one that gets edited away.
+func (o Options) adopts(d *drift.Difference) bool {
+	return d.Origin == drift.Outside || d.Unwanted || d.Contested || (o.IncludePending && d.Origin == drift.Edit && !d.StateOnly)
+}

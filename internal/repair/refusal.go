@@ -1,0 +1,80 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/schema"
+)
+
+func refuse(c Case, reason string, advice ...schema.Advice) *Refusal {
+	return &Refusal{Case: c, Reason: reason, Advice: advice}
+}
+
+// hopeless refuses what no other fix can change.
+func hopeless(c Case) *Refusal {
+	f := c.Finding
+	switch {
+	case f == nil:
+		return nil
+	case f.Action == schema.Delete:
+		return refuse(c, "the configuration no longer declares it", f.Advice...)
+	case f.Fault != nil:
+		return refuse(c, "only a change in the cloud repairs this, and gcedrift never makes one", f.Advice...)
+	case f.Entry != nil && f.Entry.Tainted:
+		return refuse(c, "a tainted object is replaced whatever the configuration says", f.Advice...)
+	case f.Kind == drift.Conflict && f.Comparison == nil:
+		return refuse(c, "no one live object clearly fits", f.Advice...)
+	case f.Kind == drift.Deleted && f.Type.Part == nil:
+		return refuse(c, deletedReason, f.Advice...)
+	default:
+		return nil
+	}
+}
+
+const deletedReason = "whether it should come back is your decision; a block is never removed unasked"
+
+// unbindable refuses to bind an address to its successor.
+func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *Refusal {
+	former := cloud.ParseID(f.Type.Owner(f.Successor.FormerID))
+	switch {
+	case f.Successor.ID != f.Successor.FormerID && !live.CoversAll(former.Project, former.Collection):
+		return refuse(c, "not every zone could be read, so a better match may be hiding there", schema.Advice{Text: "adopt again once the scan is complete"})
+	case (f.Entry == nil || options.Reimport) && f.Type.ImportID(f.Successor.ID, f.Defaults()) == "":
+		advice := "declare it as another type, or restore its entry from a backup of the state"
+		if f.Entry != nil {
+			advice = "leave out --reimport, so that its state entry is re-pointed"
+		}
+		return refuse(c, fmt.Sprintf("the provider cannot import this %s", f.Type.Name), schema.Advice{Text: advice})
+	default:
+		return nil
+	}
+}
+
+// unadoptable refuses a finding, as it stands once the other fixes are made,
+// that is more than a matter of writing down the live values.
+func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
+	if f.Kind == drift.Deleted {
+		return refuse(c, deletedReason, f.Advice...)
+	}
+	for _, d := range f.Differences() {
+		switch {
+		case d.Action == schema.Undecided:
+			return refuse(c, fmt.Sprintf("the configured value of %s cannot be worked out, so no edit to it could be checked", d.Path),
+				schema.Advice{Text: "pass the variables that it needs, or make it match the live value by hand"})
+		case options.adopts(&d):
+		case d.Origin == drift.Both:
+			return refuse(c, fmt.Sprintf("%s was changed both outside Terraform and in the configuration", d.Path), f.Advice...)
+		case !f.Type.Precious || !d.Action.Destroys():
+		case d.Origin == drift.Upstream:
+			return refuse(c, fmt.Sprintf("%s refers to something that the plan would still create or replace", d.Path),
+				append(slices.Clone(f.Advice), schema.Advice{Text: "settle that resource first"})...)
+		default:
+			return refuse(c, fmt.Sprintf("%s differs only in the configuration, so it may be an edit that you want", d.Path),
+				append(slices.Clone(f.Advice), schema.Advice{Text: "if it is not, add --include-pending to put the live value back"})...)
+		}
+	}
+	return nil
+}

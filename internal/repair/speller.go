@@ -1,0 +1,89 @@
+package repair
+
+import (
+	"net/netip"
+	"strings"
+	"sync"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// speller writes live values as a person would in this configuration.
+type speller struct {
+	// owner finds the managed object with an id, and holder the one that
+	// reserves an IP address.
+	owner  func(id string) *drift.Subject
+	holder func() map[string]*drift.Subject
+	// refer is told that text is an attribute of a managed object, and returns
+	// the string that stands for the reference.
+	refer func(owner *drift.Subject, attribute, text string) string
+}
+
+func newSpeller(analysis *drift.Analysis, owner func(string) *drift.Subject, refer func(*drift.Subject, string, string) string) speller {
+	holder := sync.OnceValue(func() map[string]*drift.Subject {
+		holders, live := map[string]*drift.Subject{}, analysis.Input().Cloud
+		for _, id := range live.IDs("addresses") {
+			holders[cloud.ParseID(id).Project+" "+live.Get(id).Attr("address").Text()] = owner(id)
+		}
+		return holders
+	})
+	return speller{owner: owner, holder: holder, refer: refer}
+}
+
+// spell gives change.Live in the style of change.Config.
+func (s speller) spell(field *schema.Field, change schema.Change) value.Value {
+	example := change.Config.Text() + change.Config.Index(0).Text()
+	return change.Live.MapStrings(func(text string) string {
+		if field.Link != schema.NoLink {
+			return s.link(field.Link, text, example, cloud.ParseID(change.ID))
+		}
+		if _, err := netip.ParseAddr(text); err == nil && field.Declare != nil {
+			if holder := s.holder()[cloud.ParseID(change.ID).Project+" "+text]; isReferable(holder, change.ID) {
+				return s.refer(holder, "address", text)
+			}
+		}
+		return text
+	})
+}
+
+// isReferable holds for an object that stays as it is, other than the one written.
+func isReferable(owner *drift.Subject, writtenID string) bool {
+	return owner != nil && owner.ID != writtenID && owner.Action != schema.Delete
+}
+
+func (s speller) link(spelling schema.Spelling, link, example string, near cloud.ID) string {
+	id, owner := cloud.ParseID(link), s.owner(cloud.Relative(link))
+	switch {
+	case isReferable(owner, near.String()) && spelling == schema.BareName:
+		return s.refer(owner, "name", id.Name)
+	case isReferable(owner, near.String()):
+		return s.refer(owner, "self_link", cloud.Link(link))
+	case spelling == schema.BareName:
+		return cloud.Name(link)
+	case id.Name == "":
+		return link
+	case spelling == schema.NameOrPath && prefersName(example, id) && isInScope(id, near):
+		return id.Name
+	case spelling == schema.URL || strings.HasPrefix(example, "https://"):
+		return cloud.Link(link)
+	default:
+		return cloud.Relative(link)
+	}
+}
+
+// prefersName follows the configuration, and else custom, which names networks.
+func prefersName(example string, id cloud.ID) bool {
+	if example == "" {
+		return strings.HasSuffix(id.Collection, "networks")
+	}
+	return !strings.Contains(example, "/")
+}
+
+// isInScope reports whether the provider would find an object by its bare name.
+func isInScope(id, near cloud.ID) bool {
+	sameRegion := id.Scope == "regions" && id.Collection != "disks" && id.Place == near.Region()
+	return id.Project == near.Project && (id.Scope == "global" || id.Location() == near.Location() || sameRegion)
+}

@@ -1,0 +1,52 @@
+package secret
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Shorter text than this turns up by chance. A shorter secret is masked only
+// where it is a whole quoted string, and a shorter line of one not at all.
+const shortestSecret, shortestLine = 6, 12
+
+// Masker hides known secrets wherever they occur in text.
+type Masker struct{ replacer *strings.Replacer }
+
+// NewMasker knows each secret as it is, as HCL and JSON quote it, and line by line.
+func NewMasker(secrets []string) *Masker {
+	var forms []string
+	for _, text := range secrets {
+		asJSON, _ := json.Marshal(text) // A string always encodes.
+		quoted := []string{string(asJSON), string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())}
+		if len(text) < shortestSecret {
+			forms = append(forms, quoted...)
+			continue
+		}
+		forms = append(forms, text, quoted[0][1:len(quoted[0])-1], quoted[1][1:len(quoted[1])-1])
+		for line := range strings.Lines(text) {
+			if line = strings.TrimSpace(line); len(line) >= shortestLine {
+				forms = append(forms, line)
+			}
+		}
+	}
+	// The replacer prefers earlier pairs, and one secret may start with another.
+	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, form := range forms {
+		switch {
+		case form == `""`:
+		case strings.HasPrefix(form, `"`) && strings.HasSuffix(form, `"`):
+			pairs = append(pairs, form, `"`+Mask+`"`)
+		default:
+			pairs = append(pairs, form, Mask)
+		}
+	}
+	return &Masker{strings.NewReplacer(pairs...)}
+}
+
+// Mask replaces every secret in text.
+func (m *Masker) Mask(text string) string { return m.replacer.Replace(text) }
