@@ -1,5 +1,7 @@
 package reconcile
 
+import "gcedrift/internal/journal"
+
 // Adoption is the edits and state commands that make Terraform accept the live
 // objects. Making one changes nothing. Its JSON form is what adopt prints.
 type Adoption struct {
@@ -19,6 +21,8 @@ type Adoption struct {
 	Commands []string  `json:"commands"`
 	Warnings []Advice  `json:"warnings"`
 	Errors   []Problem `json:"errors"`
+
+	change journal.Change
 }
 
 // Fix is a finding that the adoption settles.

@@ -1,7 +1,7 @@
 // Package reconcile compares a Terraform configuration, its state and the live
 // Compute Engine inventory, and works out how to adopt the differences.
 //
-//	report, err := reconcile.Scan(ctx, reconcile.Options{Dirs: []string{"infra"}})
+//	report, err := reconcile.Scan(ctx, reconcile.Inputs{Dirs: []string{"infra"}}, reconcile.ScanOptions{})
 //	if err != nil {
 //		return err
 //	}

@@ -68,7 +68,7 @@ type Finding struct {
 	// History is nil when Compute's operations could not be looked up, and
 	// empty when Compute no longer has one for the object.
 	History []Operation `json:"history,omitzero"`
-	// Diff is the edit that adopts the finding, when Options.Diffs asks for it.
+	// Diff is the edit that adopts the finding, when ScanOptions.Diffs asks for it.
 	Diff string `json:"diff,omitempty"`
 	// Baseline is "new" or "lasting" in a scan against a baseline.
 	Baseline string `json:"baseline,omitempty"`

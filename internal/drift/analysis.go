@@ -19,7 +19,9 @@ type Analysis struct {
 	Subjects []*Subject
 	// Findings are those of the targeted addresses, in the same order.
 	Findings []*Finding
-	// Problems say what could not be judged, and why.
+	// Unread are the targeted addresses whose objects may be where nothing was read.
+	Unread []addr.Instance
+	// Problems are faults in the targets and matches.
 	Problems []string
 	// Seeking means that a targeted object was looked for beyond its own place.
 	Seeking bool
@@ -66,6 +68,9 @@ func (a *Analysis) Again(evaluation *eval.Result) *Analysis {
 	p.images = a.planner.images
 	return p.analyse(evaluation)
 }
+
+// IsTargeted reports whether findings are wanted for an address.
+func (a *Analysis) IsTargeted(address addr.Instance) bool { return a.input.isTargeted(address) }
 
 // Subject is the subject at an address, or nil.
 func (a *Analysis) Subject(address addr.Instance) *Subject { return a.byAddress[address] }

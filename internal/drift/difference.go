@@ -160,3 +160,9 @@ func isUnevaluated(v value.Value) bool {
 	unknown, found := v.FirstUnknown()
 	return found && !unknown.IsAfterApply()
 }
+
+// WholeValues are those of the whole field that the difference is in.
+func (d *Difference) WholeValues() schema.Values {
+	name := d.Field.Name
+	return schema.Values{Config: d.Block.Config.Attr(name), State: d.Block.State.Attr(name), Live: d.Block.Live.Attr(name)}
+}

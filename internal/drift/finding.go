@@ -70,8 +70,8 @@ func (f *Finding) Differences() []Difference {
 func (a *Analysis) judge(s *Subject, became *succession, contest *Contest) *Finding {
 	f := &Finding{Subject: s, Action: s.Action, Comparison: s.Comparison, Contest: contest}
 	switch {
-	case s.Presence == Unread && s.IsTracked():
-		a.Problems = append(a.Problems, fmt.Sprintf("%s was not compared: %s could not be read", s.Addr, s.ID))
+	case s.Presence == Unread && s.ID != "":
+		a.noteUnread(s)
 		return nil
 	case s.Action == schema.Delete:
 		a.judgeLeftover(f)
@@ -141,13 +141,16 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 	// An object that can move may be in a zone that was not read, as may its parts.
 	owner := cloud.ParseID(f.Type.Owner(f.ID))
 	if a.canMove(owner.Collection) && !a.input.Cloud.Has(owner.String()) && !a.input.Cloud.CoversAll(owner.Project, owner.Collection) {
-		a.Seeking = true
-		a.Problems = append(a.Problems, fmt.Sprintf("%s was not compared: it is not at %s, and may be somewhere that could not be read", f.Addr, f.ID))
+		a.noteUnread(f.Subject)
 		return false
 	}
 	f.Kind, f.Severity = Deleted, Change
 	f.describeDeletion()
 	return true
+}
+
+func (a *Analysis) noteUnread(s *Subject) {
+	a.Seeking, a.Unread = true, append(a.Unread, s.Addr)
 }
 
 func (a *Analysis) canMove(collection string) bool {

@@ -154,7 +154,9 @@ func (a *attempt) newPrinter() *printer {
 		}
 		return nil
 	}
-	refer := func(owner *drift.Subject, attribute, _ string) string { return referenceMark + owner.Addr.String() + "." + attribute }
+	refer := func(owner *drift.Subject, attribute, _ string) string {
+		return referenceMark + owner.Addr.String() + "." + attribute
+	}
 	return &printer{speller: newSpeller(a.scan, owner, refer), scan: a.scan, masker: secret.NewMasker(a.scan.Secrets())}
 }
 

@@ -78,7 +78,9 @@ func secretError(path addr.Path) error {
 	return fmt.Errorf("the live value of %s is secret, and a secret is never copied into a file", path)
 }
 
-func (g *goalDraft) isReplaced(path addr.Path) bool { return slices.ContainsFunc(g.replaced, path.HasPrefix) }
+func (g *goalDraft) isReplaced(path addr.Path) bool {
+	return slices.ContainsFunc(g.replaced, path.HasPrefix)
+}
 
 func (g *goalDraft) ignore(path addr.Path) {
 	if !g.isReplaced(path) {
@@ -180,7 +182,7 @@ func isAbsent(d *drift.Difference) bool {
 
 func (g *goalDraft) adoptElement(d *drift.Difference) {
 	whole := d.Change
-	whole.Values = schema.Values{Config: d.Block.Config.Attr(d.Field.Name), Live: d.Block.Live.Attr(d.Field.Name)}
+	whole.Values = d.WholeValues()
 	switch {
 	case whole.Config.IsNull():
 		g.add(rewrite.Set, d.Path, g.spell(d.Field, whole))

@@ -1,0 +1,151 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"gcedrift/internal/render"
+	"gcedrift/internal/shell"
+	"gcedrift/reconcile"
+)
+
+func adoptCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "adopt",
+		Usage:     "show or make the edits and state commands that accept the live objects",
+		ArgsUsage: "[DIR]",
+		Description: `Without --write or --apply it changes nothing. Exits 2, and changes nothing, when
+something is left for a person; --target or --partial adopts the rest.
+
+Example:
+   gcedrift adopt
+   gcedrift adopt --write --script adopt.sh && sh adopt.sh
+   gcedrift adopt --apply`,
+		Flags: append(rootFlags(),
+			targetFlag(), matchFlag(), formatFlag(render.AdoptionFormats()), outputFlag(), scriptFlag(),
+			toggle("write", "make the edits, and print the state commands"),
+			toggle("partial", "adopt what can be adopted, list the rest, and exit 0"),
+			toggle("include-pending", "also overwrite differences that exist only in the configuration"),
+			toggle("reimport", "for moved objects, state rm and import instead of re-pointing"),
+			toggle("import-blocks", "write import blocks instead of import commands"),
+			toggle("unmanaged", "also declare and import what Terraform does not track"),
+			&cli.StringSliceFlag{Name: "name", Usage: "with --unmanaged, only names that match `PATTERN`, such as 'web-*'; repeatable"},
+			&cli.StringSliceFlag{Name: "type", Usage: "with --unmanaged, only the resource `TYPE`; repeatable"},
+			&cli.StringSliceFlag{Name: "label", Usage: "with --unmanaged, only objects labelled `KEY[=VALUE]`; repeatable"},
+		),
+		Action: adopt,
+	}
+}
+
+func adoptOptions(c *cli.Context) (reconcile.AdoptOptions, error) {
+	options := reconcile.AdoptOptions{
+		IncludePending: c.Bool("include-pending"), Reimport: c.Bool("reimport"), ImportBlocks: c.Bool("import-blocks"),
+		Unmanaged: c.Bool("unmanaged"), Names: c.StringSlice("name"), Types: c.StringSlice("type"), Labels: c.StringSlice("label"),
+	}
+	if !options.Unmanaged && len(options.Names)+len(options.Types)+len(options.Labels) > 0 {
+		return options, errors.New("--name, --type and --label narrow --unmanaged; for a managed resource, use --target")
+	}
+	return options, nil
+}
+
+func adopt(c *cli.Context) error {
+	dirs, err := oneDir(c)
+	if err != nil {
+		return err
+	}
+	inputs, err := inputsOf(c, dirs)
+	if err != nil {
+		return err
+	}
+	options, err := adoptOptions(c)
+	if err != nil {
+		return err
+	}
+	adoption, err := reading(c, inputs, func(ctx context.Context, inputs reconcile.Inputs) (*reconcile.Adoption, error) {
+		return reconcile.Adopt(ctx, inputs, options)
+	})
+	if err != nil {
+		return err
+	}
+	status := adoptStatus(c, adoption)
+	shown := adoptionView(c, inputs, adoption)
+	script := adoption.Script()
+	switch {
+	case c.Bool("write") && status == exitOK:
+		shown.Outcome = render.Written
+	case c.Bool("write"):
+		// The state commands must not run against files that were not edited.
+		shown.Outcome, script = render.Refused, refusalScript
+	}
+	// The script goes first: edited files are no use without it.
+	if err := writeScript(c, script); err != nil {
+		return err
+	}
+	if shown.Outcome == render.Written {
+		if err := adoption.Write(); err != nil {
+			return errors.Join(err, writeScript(c, refusalScript))
+		}
+	}
+	if err := printAdoption(c, adoption, shown); err != nil {
+		return err
+	}
+	return exitStatus(status)
+}
+
+const refusalScript = `#!/bin/sh
+echo 'gcedrift adopt changed no file, so there is nothing to run. Its report says why.' >&2
+exit 2
+`
+
+func adoptStatus(c *cli.Context, adoption *reconcile.Adoption) int {
+	switch {
+	case adoption.Settled() || c.Bool("partial"):
+		return exitOK
+	case !adoption.Complete:
+		return exitError
+	default:
+		return exitAttention
+	}
+}
+
+func printAdoption(c *cli.Context, adoption *reconcile.Adoption, shown render.Options) error {
+	defer tellProblems(c, adoption.Errors)
+	return emit(c, func(w io.Writer, color bool) error {
+		shown.Color = color
+		return render.Adoption(w, c.String("format"), adoption, shown)
+	})
+}
+
+// adoptionView lets the output name the next commands with this run's flags.
+func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.Adoption) render.Options {
+	var flags shell.Command
+	for _, name := range []string{"include-pending", "reimport", "import-blocks", "unmanaged"} {
+		if c.Bool(name) {
+			flags = append(flags, "--"+name)
+		}
+	}
+	for _, name := range []string{"name", "type", "label"} {
+		for _, text := range c.StringSlice(name) {
+			flags = append(flags, "--"+name, text)
+		}
+	}
+	shown := render.Options{
+		AdoptCommand: func(dir, workspace string) string {
+			return strings.TrimSpace(adoptLine(inputs)(dir, workspace) + " " + flags.String())
+		},
+		Terraform: adoption.Terraform, Script: c.String("script"), Version: c.App.Version, Now: time.Now(),
+	}
+	for _, variable := range inputs.Variables {
+		if variable.File != "" {
+			shown.PlanArguments = append(shown.PlanArguments, "-var-file="+strings.ReplaceAll(variable.File, "{workspace}", adoption.Workspace))
+		} else {
+			shown.PlanArguments = append(shown.PlanArguments, "-var="+withoutValue(variable.Assignment))
+		}
+	}
+	return shown
+}

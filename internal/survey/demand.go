@@ -1,0 +1,123 @@
+package survey
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"gcedrift/gcpclient"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/gce"
+	"gcedrift/internal/value"
+)
+
+// demand is a project to read, and whom to read it as.
+type demand struct {
+	credentials gcpclient.Options
+	// types and zones are those of the state's objects there.
+	types gce.Catalog
+	zones []string
+}
+
+// demands are the projects that the roots use, by id. Those that only the
+// configuration names are known once it has been analysed.
+func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand {
+	demands := map[string]*demand{}
+	want := func(project string, provider func() *eval.Provider) *demand {
+		if project == "" {
+			return &demand{}
+		}
+		if demands[project] == nil {
+			demands[project] = &demand{credentials: credentialsOf(provider()).Or(gcpclient.OptionsFromEnv(getenv(inputs.Environ)))}
+		}
+		return demands[project]
+	}
+	for _, root := range s.Roots {
+		for _, held := range root.holdings {
+			id := cloud.ParseID(held.t.Owner(held.id))
+			d := want(id.Project, func() *eval.Provider { return root.providerNamed(held.provider) })
+			if !slices.Contains(d.types, held.t) {
+				d.types = append(d.types, held.t)
+			}
+			if id.Scope == "zones" && !slices.Contains(d.zones, id.Place) {
+				d.zones = append(d.zones, id.Place)
+			}
+		}
+	}
+	for _, root := range s.Roots {
+		main := func() *eval.Provider { return root.providerNamed("") }
+		// The default project is where a VM may have moved to, or a stray may be.
+		want(drift.PlaceOf(main(), root.input.Environment).Project, main)
+		for _, project := range inputs.Projects {
+			want(project, main)
+		}
+		for _, id := range selection.matches {
+			want(cloud.ParseID(id).Project, main)
+		}
+		if root.Analysis == nil {
+			continue
+		}
+		for _, subject := range root.Analysis.Subjects {
+			if subject.Instance != nil && subject.Presence != drift.Present {
+				want(cloud.ParseID(subject.Type.Owner(subject.ConfiguredID())).Project, func() *eval.Provider { return subject.Instance.Provider })
+			}
+		}
+	}
+	return demands
+}
+
+func projectsOf(demands map[string]*demand) []string { return slices.Sorted(maps.Keys(demands)) }
+
+// providerNamed finds the block of a provider as the state spells it, or else
+// the root's default Google provider.
+func (r *Root) providerNamed(address string) *eval.Provider {
+	source, alias, _ := strings.Cut(address, `"]`)
+	name, alias := cloud.Name(source), strings.TrimPrefix(alias, ".")
+	for _, fits := range []func(*eval.Provider) bool{
+		func(p *eval.Provider) bool { return p.Name == name && p.Alias == alias },
+		func(p *eval.Provider) bool { return p.Name == "google" && p.Alias == "" },
+		func(p *eval.Provider) bool { return strings.HasPrefix(p.Name, "google") },
+	} {
+		if i := slices.IndexFunc(r.providers, fits); i >= 0 {
+			return r.providers[i]
+		}
+	}
+	return &eval.Provider{}
+}
+
+func credentialsOf(provider *eval.Provider) gcpclient.Options {
+	argument := func(name string) value.Value {
+		if given, ok := provider.Args[name]; ok {
+			return value.FromCty(given, eval.AfterApply)
+		}
+		return value.Null
+	}
+	options := gcpclient.Options{
+		Endpoint:                  argument("compute_custom_endpoint").Text(),
+		AccessToken:               argument("access_token").Text(),
+		Credentials:               argument("credentials").Text(),
+		ImpersonateServiceAccount: argument("impersonate_service_account").Text(),
+		ImpersonateDelegates:      argument("impersonate_service_account_delegates").Texts(),
+	}
+	if argument("user_project_override").True() {
+		options.QuotaProject = argument("billing_project").Text()
+	}
+	return options
+}
+
+// credentials are the secrets that the root's provider blocks hold.
+func (r *Root) credentials() []string {
+	var secrets []string
+	for _, provider := range r.providers {
+		options := credentialsOf(provider)
+		if options.AccessToken != "" {
+			secrets = append(secrets, options.AccessToken)
+		}
+		if strings.Contains(options.Credentials, "{") {
+			secrets = append(secrets, options.Credentials)
+		}
+	}
+	return secrets
+}

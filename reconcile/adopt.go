@@ -1,0 +1,176 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/journal"
+	"gcedrift/internal/repair"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/survey"
+)
+
+// AdoptOptions widen what is adopted, and choose how.
+type AdoptOptions struct {
+	// IncludePending also overwrites differences that exist only in the configuration.
+	IncludePending bool
+	// Reimport removes and imports a moved object instead of re-pointing its entry.
+	Reimport bool
+	// ImportBlocks writes import blocks instead of import commands.
+	ImportBlocks bool
+	// Unmanaged also declares and imports the objects that no state holds.
+	Unmanaged bool
+	// Names, Types and Labels narrow those. An object must match one of the
+	// name patterns, one of the resource types, and every KEY or KEY=VALUE.
+	Names, Types, Labels []string
+}
+
+// Adopt works out the adoption of one root. It changes nothing.
+func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption, error) {
+	if options.Unmanaged && len(inputs.Targets) > 0 {
+		return nil, errors.New("an unmanaged object has no address to target; narrow --unmanaged with --name, --type or --label")
+	}
+	s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Strays: options.Unmanaged, NoState: options.Unmanaged})
+	if err != nil {
+		return nil, err
+	}
+	strays, err := options.chosen(s.Strays, root)
+	if err != nil {
+		return nil, err
+	}
+	plan := repair.Make(root.Analysis, repair.Options{
+		IncludePending: options.IncludePending, Reimport: options.Reimport, ImportBlocks: options.ImportBlocks, Declare: strays,
+	})
+	present := newPresenter(s)
+	adoption := present.adoption(root, plan)
+	adoption.change = changeOf(root, plan, inputs)
+	for _, command := range journal.Commands(adoption.change) {
+		adoption.Commands = append(adoption.Commands, present.text(command.String()))
+	}
+	adoption.Warnings = append(adoption.Warnings, present.ignoredByGit(ctx, root, adoption.change.Files)...)
+	return adoption, nil
+}
+
+// Settled reports whether everything that needs attention has a fix.
+func (a *Adoption) Settled() bool {
+	return a.Complete && !slices.ContainsFunc(a.Refusals, func(r Refusal) bool { return r.Finding.Severity != SeverityInfo })
+}
+
+// Write makes the edits, all or none, and starts an undo record. It refuses if
+// a file has changed since it was read. The state commands are still to be run.
+func (a *Adoption) Write() error { return journal.Write(a.change) }
+
+// Script is the state commands as a POSIX shell script that is safe to run twice.
+func (a *Adoption) Script() string { return journal.Script(a.change) }
+
+func (o AdoptOptions) chosen(strays []drift.Stray, root *survey.Root) ([]drift.Stray, error) {
+	for _, pattern := range o.Names {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return nil, fmt.Errorf("--name %s: %w", pattern, err)
+		}
+	}
+	for _, name := range o.Types {
+		if root.Analysis.Input().Google.Catalog.Type(name) == nil {
+			return nil, fmt.Errorf("--type %s: not a compared resource type, such as google_compute_disk", name)
+		}
+	}
+	return slices.DeleteFunc(strays, func(stray drift.Stray) bool {
+		hasName := func(pattern string) bool {
+			matches, _ := path.Match(pattern, cloud.Name(stray.Object.ID))
+			return matches
+		}
+		lacksLabel := func(label string) bool {
+			key, wanted, hasValue := strings.Cut(label, "=")
+			live := stray.Object.API.Attr("labels").Attr(key)
+			return live.IsNull() || (hasValue && live.Text() != wanted)
+		}
+		return (len(o.Names) > 0 && !slices.ContainsFunc(o.Names, hasName)) ||
+			(len(o.Types) > 0 && !slices.Contains(o.Types, stray.Type.Name)) ||
+			slices.ContainsFunc(o.Labels, lacksLabel)
+	}), nil
+}
+
+func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
+	adoption := &Adoption{
+		FormatVersion: formatVersion, Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace,
+		Fixes: []Fix{}, Refusals: []Refusal{}, Files: []FileDiff{}, Commands: []string{},
+		Warnings: p.advice(plan.Warnings), Errors: p.problems(),
+	}
+	adoption.Complete = len(adoption.Errors) == 0
+	findingOf := func(c repair.Case) Finding {
+		if c.Stray == nil {
+			return p.finding(root, c.Finding)
+		}
+		return p.stray(c.Stray)
+	}
+	for _, fix := range plan.Fixes {
+		steps := slices.Concat(fix.Chains, fix.Notes)
+		if fix.Stray != nil {
+			steps = slices.Insert(steps, 0, "it is declared as "+fix.Addr.String())
+		}
+		if len(steps) == 0 && fix.Remains == "" {
+			steps = []string{"it needs no edit of its own"}
+		}
+		adoption.Fixes = append(adoption.Fixes, Fix{Finding: findingOf(fix.Case), Steps: append([]string{}, p.texts(steps)...), Remains: fix.Remains})
+	}
+	for _, refusal := range plan.Refusals {
+		adoption.Refusals = append(adoption.Refusals, Refusal{Finding: findingOf(refusal.Case), Reason: p.text(refusal.Reason), Advice: p.advice(refusal.Advice)})
+	}
+	for _, dispute := range p.survey.Disputes {
+		finding := p.dispute(dispute)
+		adoption.Refusals = append(adoption.Refusals, Refusal{Finding: finding, Reason: "which state should keep it is your decision", Advice: finding.Advice})
+	}
+	base := p.diffBase(plan.Files)
+	adoption.DiffBase = p.path(base)
+	for _, file := range plan.Files {
+		adoption.Files = append(adoption.Files, p.fileDiff(base, file))
+	}
+	return adoption
+}
+
+func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Change {
+	cfg := root.Config
+	change := journal.Change{
+		Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace,
+		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState,
+		TerraformBin: inputs.TerraformBin, VarArgs: root.VarArgs, Steps: plan.Steps, Inputs: cfg.Files(),
+	}
+	for _, file := range plan.Files {
+		change.Files = append(change.Files, journal.File(file))
+	}
+	for _, fix := range plan.Fixes {
+		address := fix.Addr.String()
+		change.Adopted = append(change.Adopted, address)
+		if fix.ImportBlock {
+			change.ImportBlocks = append(change.ImportBlocks, address)
+		}
+		if fix.StateOnly {
+			change.StateOnly = append(change.StateOnly, address)
+		} else if fix.Remains != "" {
+			change.PendingApply = append(change.PendingApply, address)
+		}
+	}
+	return change
+}
+
+// ignoredByGit warns of edits that a commit would leave behind.
+func (p *presenter) ignoredByGit(ctx context.Context, root *survey.Root, files []journal.File) []Advice {
+	var warnings []schema.Advice
+	for _, file := range files {
+		// Without git, or outside a repository, the check fails and nothing is ignored.
+		check := exec.CommandContext(ctx, "git", "check-ignore", "--quiet", "--", file.Path)
+		check.Dir = root.Config.Dir
+		if check.Run() == nil {
+			warnings = append(warnings, schema.Advice{Text: p.path(file.Path) + " is ignored by git, so a commit will not carry this edit to anyone else"})
+		}
+	}
+	return p.advice(warnings)
+}

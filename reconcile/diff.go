@@ -1,0 +1,104 @@
+package reconcile
+
+import (
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/repair"
+	"gcedrift/internal/rewrite"
+	"gcedrift/internal/survey"
+)
+
+// diffBase is the folder that the paths of a patch start from: the working
+// directory, or the nearest above it that holds every file, since git applies
+// no path with "..".
+func (p *presenter) diffBase(files []rewrite.File) string {
+	base := p.workingDir
+	for _, file := range files {
+		for !isWithin(base, file.Path) && filepath.Dir(base) != base {
+			base = filepath.Dir(base)
+		}
+	}
+	return base
+}
+
+func isWithin(dir, path string) bool {
+	relative, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(relative)
+}
+
+func (p *presenter) fileDiff(base string, file rewrite.File) FileDiff {
+	name, _ := filepath.Rel(base, file.Path) // diffBase holds every file.
+	name = filepath.ToSlash(name)
+	from := "a/" + name
+	if file.Before == nil {
+		from = "/dev/null"
+	}
+	diff := udiff.Unified(from, "b/"+name, string(file.Before), string(file.After))
+	masked := p.text(diff)
+	return FileDiff{Path: p.path(file.Path), Diff: masked, Masked: masked != diff}
+}
+
+var (
+	hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d+)(?:,(\d+))? `)
+	chainEnd   = regexp.MustCompile(`([^ ]+):(\d+)\b`)
+)
+
+// hunk is a part of a diff, with the lines of the old file that it covers.
+type hunk struct {
+	first, last  int
+	header, text string
+}
+
+func hunksOf(diff string) []hunk {
+	starts := hunkHeader.FindAllStringSubmatchIndex(diff, -1)
+	hunks := make([]hunk, len(starts))
+	for i, at := range starts {
+		end, length := len(diff), 1
+		if i+1 < len(starts) {
+			end = starts[i+1][0]
+		}
+		first, _ := strconv.Atoi(diff[at[2]:at[3]])
+		if at[4] >= 0 {
+			length, _ = strconv.Atoi(diff[at[4]:at[5]])
+		}
+		hunks[i] = hunk{first: first, last: first + length, header: diff[:starts[0][0]], text: diff[at[0]:end]}
+	}
+	return hunks
+}
+
+// diffsByFinding adopts the root once, and gives each finding the hunks at the
+// ends of its chains. An adoption for each finding would take quadratic time.
+func (p *presenter) diffsByFinding(root *survey.Root) func(*drift.Finding) string {
+	plan := repair.Make(root.Analysis, repair.Options{})
+	base, hunks := p.diffBase(plan.Files), map[string][]hunk{}
+	for _, file := range plan.Files {
+		hunks[root.Config.Rel(file.Path)] = hunksOf(p.fileDiff(base, file).Diff)
+	}
+	chains := map[addr.Instance]string{}
+	for _, fix := range plan.Fixes {
+		chains[fix.Addr] = strings.Join(fix.Chains, "\n")
+	}
+	return func(f *drift.Finding) string {
+		var diff strings.Builder
+		written := map[string]bool{}
+		for _, place := range chainEnd.FindAllStringSubmatch(chains[f.Addr], -1) {
+			line, _ := strconv.Atoi(place[2])
+			for _, h := range hunks[place[1]] {
+				for _, part := range []string{h.header, h.text} {
+					if h.first <= line && line <= h.last && !written[part] {
+						written[part] = true
+						diff.WriteString(part)
+					}
+				}
+			}
+		}
+		return diff.String()
+	}
+}

@@ -1,0 +1,213 @@
+package reconcile
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/secret"
+	"gcedrift/internal/survey"
+	"gcedrift/internal/value"
+)
+
+// maxHistory is how many operations a finding tells of.
+const maxHistory = 3
+
+// presenter turns internal results into public ones, and keeps secrets out.
+type presenter struct {
+	survey     *survey.Survey
+	masker     func() *secret.Masker
+	history    func() *survey.History
+	workingDir string
+}
+
+func newPresenter(s *survey.Survey) *presenter {
+	workingDir, _ := os.Getwd() // Without one, paths stay absolute.
+	return &presenter{
+		survey: s, workingDir: workingDir, history: sync.OnceValue(s.History),
+		masker: sync.OnceValue(func() *secret.Masker { return secret.NewMasker(s.Secrets()) }),
+	}
+}
+
+func (p *presenter) text(text string) string { return p.masker().Mask(text) }
+
+func (p *presenter) texts(texts []string) []string {
+	var masked []string
+	for _, text := range texts {
+		masked = append(masked, p.text(text))
+	}
+	return masked
+}
+
+func (p *presenter) value(v value.Value) json.RawMessage {
+	return v.MapStrings(func(text string) string {
+		// Quotes let a short secret be found when it is the whole string.
+		if quoted := `"` + text + `"`; secret.IsDigest(text) || p.text(quoted) == `"`+secret.Mask+`"` {
+			return secret.Mask
+		}
+		return p.text(text)
+	}).JSON()
+}
+
+func (p *presenter) path(absolute string) string {
+	if relative, err := filepath.Rel(p.workingDir, absolute); err == nil {
+		return filepath.ToSlash(relative)
+	}
+	return filepath.ToSlash(absolute)
+}
+
+func (p *presenter) advice(all []schema.Advice) []Advice {
+	shown := []Advice{}
+	for _, advice := range all {
+		item := Advice{Text: p.text(advice.Text)}
+		for _, command := range advice.Commands {
+			item.Commands = append(item.Commands, p.text(command.String()))
+		}
+		shown = append(shown, item)
+	}
+	return shown
+}
+
+// about starts a finding with the object that it is about.
+func (p *presenter) about(t *schema.Type, id string, identity ...string) Finding {
+	place := cloud.ParseID(t.Owner(id))
+	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
+	return Finding{
+		ID: hex.EncodeToString(sum[:8]), Type: t.Name, Object: p.text(id),
+		Project: p.text(place.Project), Place: cmp.Or(place.Place, "global"),
+		Plan: ActionNone, Severity: SeverityInfo, Attributes: []Attribute{},
+	}
+}
+
+// aboutSubject starts a finding whose id depends on its address and topic alone.
+func (p *presenter) aboutSubject(root *survey.Root, s *drift.Subject, id, topic string) Finding {
+	address := s.Addr.String()
+	finding := p.about(s.Type, id, p.path(root.Config.Dir), root.Config.Workspace, address, topic)
+	finding.Root, finding.Workspace, finding.Address = filepath.ToSlash(root.Dir), root.Config.Workspace, &address
+	if s.Instance != nil {
+		finding.Location = &Location{File: p.path(s.Instance.Range.Filename), Line: s.Instance.Range.Start.Line}
+	}
+	return finding
+}
+
+func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
+	id, topic := f.ID, ""
+	if f.Successor != nil {
+		id = f.Successor.ID
+	}
+	if f.Entry != nil && f.Entry.Deposed {
+		topic = id
+	}
+	finding := p.aboutSubject(root, f.Subject, id, topic)
+	if id != f.ID {
+		finding.FormerObject = p.text(f.ID)
+	}
+	finding.Kind, finding.Plan, finding.Severity = Kind(f.Kind), Action(f.Action.String()), Severity(f.Severity)
+	finding.Summary, finding.Effect = p.text(f.Summary), p.text(f.Effect)
+	finding.AtRisk, finding.Evidence, finding.Advice = p.texts(f.AtRisk), p.texts(f.Evidence), p.advice(f.Advice)
+	attrs := f.State()
+	if f.Comparison != nil {
+		attrs = f.Comparison.Live
+		p.addAttributes(&finding, f)
+	}
+	finding.Labels = p.labels(attrs.Attr(schema.LiveLabels).Or(attrs.Attr("labels")))
+	if f.Kind != drift.Pending {
+		finding.History = p.operations(f.Type.Owner(id), f.Type.Owner(f.ID), cloud.Relative(attrs.Get("boot_disk.0.source").Text()))
+	}
+	return finding
+}
+
+// addAttributes lists the differences, worst first, and points at the worst.
+func (p *presenter) addAttributes(finding *Finding, f *drift.Finding) {
+	differences := slices.Concat(f.Comparison.Differences, f.Comparison.Quiet)
+	slices.SortStableFunc(differences, func(a, b drift.Difference) int { return cmp.Compare(b.Action, a.Action) })
+	listed := map[string]bool{}
+	for _, d := range differences {
+		values := d.Values
+		if d.Extent == drift.SetElement {
+			values = d.WholeValues()
+		}
+		// The elements of a set are told once, as the whole set.
+		if d.Extent != drift.SetElement || !listed[d.Path.String()] {
+			listed[d.Path.String()] = true
+			finding.Attributes = append(finding.Attributes, Attribute{
+				Path: d.Path.String(), Plan: Action(d.Action.String()),
+				Config: p.value(d.Shown(values.Config)), State: p.value(d.Shown(values.State)), Live: p.value(d.Shown(values.Live)),
+			})
+		}
+	}
+	if f.Instance != nil && len(f.Comparison.Differences) > 0 {
+		at := f.Instance.RangeOf(differences[0].Path)
+		finding.Location = &Location{File: p.path(at.Filename), Line: at.Start.Line}
+	}
+}
+
+func (p *presenter) labels(labels value.Value) map[string]string {
+	if labels.Len() == 0 {
+		return nil
+	}
+	shown := map[string]string{}
+	for key, label := range labels.Attrs() {
+		shown[key] = p.text(label.Text())
+	}
+	return shown
+}
+
+func (p *presenter) operations(ids ...string) []Operation {
+	found := p.history().Of(ids...)
+	if found == nil {
+		return nil
+	}
+	operations := []Operation{}
+	for _, operation := range found[:min(len(found), maxHistory)] {
+		operations = append(operations, Operation(operation))
+	}
+	return operations
+}
+
+func (p *presenter) stray(stray *drift.Stray) Finding {
+	id := stray.Object.ID
+	finding := p.about(stray.Type, id, stray.Type.Name, id)
+	finding.Kind, finding.Effect = KindUnmanaged, "changes nothing"
+	finding.Summary = p.text(stray.Type.Noun + " " + cloud.Name(id) + " is in no state")
+	finding.Labels, finding.History = p.labels(stray.Object.API.Attr("labels")), p.operations(stray.Type.Owner(id))
+	if len(p.survey.Roots) == 1 {
+		finding.Root, finding.Workspace = filepath.ToSlash(p.survey.Roots[0].Dir), p.survey.Roots[0].Config.Workspace
+	}
+	return finding
+}
+
+func (p *presenter) dispute(dispute survey.Dispute) Finding {
+	s := dispute.Subject
+	finding := p.aboutSubject(dispute.Root, s, s.ID, "dispute")
+	finding.Kind, finding.Severity, finding.Plan = KindConflict, SeverityChange, Action(s.Action.String())
+	finding.Summary = p.text(s.Type.Noun + " " + cloud.Name(s.ID) + " is also held by " + strings.Join(dispute.Others, " and "))
+	finding.Effect = "an apply or destroy in either place changes it for both"
+	finding.Advice = []Advice{{Text: "keep one: in the other, remove its block and run terraform state rm"}}
+	return finding
+}
+
+func (p *presenter) problems() []Problem {
+	problems := []Problem{}
+	for _, gap := range p.survey.Gaps {
+		problems = append(problems, Problem{Message: p.text(gap)})
+	}
+	for _, failure := range p.survey.Failures {
+		problems = append(problems, Problem{Root: filepath.ToSlash(failure.Dir), Workspace: failure.Workspace, Message: p.text(failure.Err.Error())})
+	}
+	for _, root := range p.survey.Roots {
+		for _, message := range root.Problems() {
+			problems = append(problems, Problem{Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Message: p.text(message)})
+		}
+	}
+	return problems
+}

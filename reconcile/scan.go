@@ -1,0 +1,95 @@
+package reconcile
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gcedrift/gcpclient"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/survey"
+)
+
+// ScanOptions add to a report.
+type ScanOptions struct {
+	// Diffs gives each finding the edit that would adopt it.
+	Diffs bool
+}
+
+// Scan reports the drift of every root. What could not be read makes the report
+// incomplete; an error means that nothing could be compared.
+func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, error) {
+	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{Strays: true, History: true})
+	if err != nil {
+		return nil, err
+	}
+	report := &Report{FormatVersion: formatVersion, Findings: []Finding{}, NotChecked: []NotChecked{}}
+	present := newPresenter(s)
+	for _, root := range s.Roots {
+		dir, workspace := filepath.ToSlash(root.Dir), root.Config.Workspace
+		compared := slices.DeleteFunc(slices.Clone(root.Analysis.Subjects), func(subject *drift.Subject) bool {
+			return subject.Presence == drift.Unread || !root.Analysis.IsTargeted(subject.Addr)
+		})
+		report.Roots = append(report.Roots, Root{Dir: dir, Workspace: workspace, ProviderVersion: root.ProviderVersion(), Compared: len(compared)})
+		diffOf := func(*drift.Finding) string { return "" }
+		if options.Diffs {
+			diffOf = present.diffsByFinding(root)
+		}
+		for _, f := range root.Analysis.Findings {
+			finding := present.finding(root, f)
+			finding.Diff = diffOf(f)
+			report.Findings = append(report.Findings, finding)
+		}
+		report.NotChecked = append(report.NotChecked, notChecked(root)...)
+	}
+	for _, dispute := range s.Disputes {
+		report.Findings = append(report.Findings, present.dispute(dispute))
+	}
+	for i := range s.Strays {
+		report.Findings = append(report.Findings, present.stray(&s.Strays[i]))
+	}
+	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
+		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
+	})
+	report.Errors = present.problems()
+	report.Complete = len(report.Errors) == 0
+	return report, nil
+}
+
+func notChecked(root *survey.Root) []NotChecked {
+	omissions := root.Analysis.Omissions()
+	if root.ProviderVersion() == "" {
+		omissions = append(omissions, drift.Omission{Reason: "no lock file names the provider's version, so the newest is assumed; run terraform init"})
+	}
+	var listed []NotChecked
+	for _, o := range omissions {
+		listed = append(listed, NotChecked{
+			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace,
+			Type: o.Type, Address: o.Address, Attribute: o.Attribute, Reason: o.Reason,
+		})
+	}
+	return listed
+}
+
+// Snapshot saves what a scan would read of the cloud, for Inputs.Inventory.
+// Digests stand in for secrets. It returns what could not be read, which the
+// snapshot records too.
+func Snapshot(ctx context.Context, inputs Inputs, w io.Writer) ([]Problem, error) {
+	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{History: true, Everything: true, Strays: true})
+	if err != nil {
+		return nil, err
+	}
+	inventory := s.Inventory()
+	// A name is part of every link, and a link that became a digest leads nowhere.
+	names := map[string]bool{}
+	for _, object := range inventory.Objects {
+		for part := range strings.SplitSeq(object.ID, "/") {
+			names[part] = true
+		}
+	}
+	secrets := slices.DeleteFunc(s.Secrets(), func(secret string) bool { return names[secret] })
+	return newPresenter(s).problems(), gcpclient.WriteSnapshot(w, inventory, secrets)
+}
