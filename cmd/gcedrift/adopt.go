@@ -9,6 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"gcedrift/internal/config"
 	"gcedrift/internal/render"
 	"gcedrift/internal/shell"
 	"gcedrift/reconcile"
@@ -138,7 +139,7 @@ func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.A
 		AdoptCommand: func(dir, workspace string) string {
 			return strings.TrimSpace(adoptLine(inputs)(dir, workspace) + " " + flags.String())
 		},
-		Terraform: adoption.Terraform, Script: c.String("script"), Version: c.App.Version, Now: time.Now(),
+		Terraform: terraformName(inputs, adoption.Root), Script: c.String("script"), Version: c.App.Version, Now: time.Now(),
 	}
 	for _, variable := range inputs.Variables {
 		if variable.File != "" {
@@ -148,4 +149,15 @@ func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.A
 		}
 	}
 	return shown
+}
+
+// terraformName is the program that a person would run in a root.
+func terraformName(inputs reconcile.Inputs, dir string) string {
+	if inputs.TerraformBin != "" {
+		return inputs.TerraformBin
+	}
+	if root, err := config.Inspect(config.Options{Dir: dir}); err == nil && root.OpenTofu {
+		return "tofu"
+	}
+	return "terraform"
 }
