@@ -1,0 +1,29 @@
+GO ?= go
+SEED ?= 1
+SCENARIOS ?= 400
+
+.PHONY: build test short lint tools conformance clean
+
+build:
+	$(GO) build -o bin/gcedrift ./cmd/gcedrift
+
+# An apply mostly sleeps, so more tests run at once than there are cores.
+test: tools
+	$(GO) test -parallel 6 -timeout 40m ./...
+
+short:
+	$(GO) test -short ./...
+
+lint:
+	scripts/install-tools.sh lint
+	.tools/lint/bin/golangci-lint run --timeout 20m ./...
+	scripts/lint-examples.sh
+
+tools:
+	scripts/install-tools.sh
+
+conformance: tools
+	$(GO) test -v -count 1 -timeout 60m ./internal/conformance -run TestConformance -scenarios $(SCENARIOS) -seed $(SEED)
+
+clean:
+	rm -rf bin dist
