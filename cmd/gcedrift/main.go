@@ -65,6 +65,7 @@ Example:
 			scanCommand(),
 			adoptCommand(),
 			snapshotCommand(),
+			demoCommand(),
 		},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {

@@ -48,7 +48,11 @@ func emit(c *cli.Context, print func(w io.Writer, color bool) error) error {
 	if path := c.String("output"); path != "" && path != "-" {
 		return writeFile(path, readable, func(w io.Writer) error { return print(w, false) })
 	}
-	return print(c.App.Writer, isTerminal(c.App.Writer) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+	return print(c.App.Writer, wantsColor(c))
+}
+
+func wantsColor(c *cli.Context) bool {
+	return isTerminal(c.App.Writer) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 }
 
 // The modes of files that gcedrift writes.
