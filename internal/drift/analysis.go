@@ -103,7 +103,7 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 		if s.Entry == nil || !s.Entry.Deposed {
 			a.byAddress[s.Addr] = s
 		}
-		if s.IsTracked() && s.Presence == Present && a.owners[s.ID] == nil {
+		if s.IsTracked() && s.Presence != Missing && a.owners[s.ID] == nil {
 			a.owners[s.ID] = s
 		}
 	}

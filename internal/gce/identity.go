@@ -80,7 +80,7 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 		if isBoot(disk) && lostSnapshot != "" {
 			t.add("restored", cloud.Name(vm.ID), schema.Hint, "its boot disk was restored from snapshot %s, which is gone", lostSnapshot)
 			for _, name := range namesWithin(lostSnapshot) {
-				t.add("boot-snapshot", name, schema.Strong, "that snapshot was named after disk %s", name)
+				t.add("boot-snapshot", name, schema.Strong, "its boot disk came from snapshot %s, named after disk %s", lostSnapshot, name)
 			}
 		}
 	}
@@ -138,7 +138,7 @@ func diskIdentity() *schema.Identity {
 			if lostSnapshot != "" {
 				t.add("restored", cloud.Name(disk.ID), schema.Hint, "it was restored from snapshot %s, which is gone", lostSnapshot)
 				for _, name := range namesWithin(lostSnapshot) {
-					t.add("snapshot", name, schema.Strong, "it was restored from a snapshot named after disk %s", name)
+					t.add("snapshot", name, schema.Strong, "it came from snapshot %s, named after disk %s", lostSnapshot, name)
 				}
 			}
 			return t
