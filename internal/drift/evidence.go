@@ -89,7 +89,7 @@ func (s *search) weighShape(c *candidate, known value.Value) {
 		created, _ := time.Parse(time.RFC3339, attrs.Attr("creation_timestamp").Text())
 		return created
 	}
-	if c.weight < schema.Proof && !born(live).IsZero() && born(live).Before(born(known)) {
+	if c.weight < schema.Proof && !born(live).IsZero() && !born(live).After(born(known)) {
 		c.add(-schema.Convincing, fmt.Sprintf("but it is older than the %s that it would succeed", t.Noun))
 	}
 }
