@@ -64,6 +64,7 @@ Example:
 		Commands: []*cli.Command{
 			scanCommand(),
 			adoptCommand(),
+			stateCommand(),
 			snapshotCommand(),
 			demoCommand(),
 		},

@@ -1,0 +1,203 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"gcedrift/internal/journal"
+	"gcedrift/internal/render/markup"
+)
+
+func stateCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "state",
+		Usage: "change state entries, as adopt's scripts do",
+		Description: `These run in the root's directory, through terraform state pull and push. Each
+is safe to run twice, and gcedrift undo takes it back.
+
+Example:
+   gcedrift state repoint --help`,
+		Subcommands: []*cli.Command{
+			repointCommand(),
+			trackCommand(journal.Track, "make the provider follow a live label or the startup script"),
+			trackCommand(journal.Untrack, "make the provider stop following a label"),
+			batchCommand(), prepareCommand(), checkpointCommand(),
+		},
+		Action: func(c *cli.Context) error {
+			if c.Args().Present() {
+				return fmt.Errorf("there is no command %q; see gcedrift state --help", "state "+c.Args().First())
+			}
+			return cli.ShowSubcommandHelp(c)
+		},
+	}
+}
+
+func stateFlags(more ...cli.Flag) []cli.Flag {
+	return append(more,
+		&cli.StringFlag{Name: "workspace", Usage: "use the workspace `NAME` instead of the selected one"},
+		&cli.StringFlag{Name: "lineage", EnvVars: []string{"GCEDRIFT_LINEAGE"}, Usage: "refuse a state whose lineage is not `ID`"},
+		&cli.StringFlag{Name: "record", EnvVars: []string{"GCEDRIFT_RECORD"}, Usage: "add to the undo record `ID`"},
+		terraformBinFlag(),
+	)
+}
+
+func idFlags() []cli.Flag {
+	return stateFlags(
+		&cli.StringFlag{Name: "from", Usage: "the `ID` that the entry is bound to"},
+		&cli.StringFlag{Name: "to", Usage: "the `ID` to bind it to"},
+	)
+}
+
+func stateRoot(c *cli.Context) journal.Root {
+	return journal.Root{
+		Dir: ".", Workspace: c.String("workspace"), TerraformBin: c.String("terraform-bin"),
+		Lineage: c.String("lineage"), Record: c.String("record"),
+	}
+}
+
+func wrongArguments(c *cli.Context) error {
+	return fmt.Errorf("usage: %s %s; see --help", c.Command.HelpName, c.Command.ArgsUsage)
+}
+
+func repointCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "repoint",
+		Usage:     "bind one entry to another object, keeping what an import would lose",
+		ArgsUsage: "ADDRESS --from ID --to ID",
+		Description: `Example:
+   gcedrift state repoint google_compute_instance.db \
+     --from projects/p/zones/us-central1-c/instances/db \
+     --to projects/p/zones/us-central1-a/instances/db`,
+		Flags: idFlags(),
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 1 || c.String("from") == "" || c.String("to") == "" {
+				return wrongArguments(c)
+			}
+			return editState(c, journal.Step{Kind: journal.Repoint, Address: c.Args().First(), From: c.String("from"), To: c.String("to")})
+		},
+	}
+}
+
+func trackCommand(kind journal.Kind, usage string) *cli.Command {
+	return &cli.Command{
+		Name:        string(kind),
+		Usage:       usage,
+		ArgsUsage:   "ADDRESS PATH",
+		Description: fmt.Sprintf("Example:\n   gcedrift state %s google_compute_instance.db 'labels[\"env\"]'", kind),
+		Flags:       stateFlags(),
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 2 {
+				return wrongArguments(c)
+			}
+			return editState(c, journal.Step{Kind: kind, Address: c.Args().Get(0), Path: c.Args().Get(1)})
+		},
+	}
+}
+
+func batchCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "batch",
+		Usage:     "run many repoint, track and untrack steps, all or none, with one pull and one push",
+		ArgsUsage: "< STEPS",
+		Description: `Standard input has one JSON object for each step.
+
+Example:
+   echo '{"kind":"track","address":"google_compute_disk.db","path":"labels.env"}' | gcedrift state batch`,
+		Flags: stateFlags(),
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 0 || isTerminal(c.App.Reader) {
+				return wrongArguments(c)
+			}
+			steps, err := readSteps(c.App.Reader)
+			if err != nil {
+				return err
+			}
+			return editState(c, steps...)
+		},
+	}
+}
+
+func readSteps(input io.Reader) ([]journal.Step, error) {
+	decoder := json.NewDecoder(input)
+	decoder.DisallowUnknownFields()
+	var steps []journal.Step
+	for {
+		var step journal.Step
+		if err := decoder.Decode(&step); errors.Is(err, io.EOF) {
+			return steps, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("step %d on standard input: %w", len(steps)+1, err)
+		}
+		steps = append(steps, step)
+	}
+}
+
+func editState(c *cli.Context, steps ...journal.Step) error {
+	edited, err := journal.Edit(c.Context, stateRoot(c), steps)
+	if err != nil {
+		return err
+	}
+	if len(edited.Addresses) == 0 {
+		tell(c, "The state is already as asked; nothing was changed.")
+		return nil
+	}
+	tell(c, "Backed up the state to %s", edited.Backup)
+	for _, address := range edited.Addresses {
+		tell(c, "Changed the entry for %s", address)
+	}
+	return nil
+}
+
+func prepareCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "prepare",
+		Usage:     `print which of "remove" and "import" are still to do, and note them for undo`,
+		ArgsUsage: "ADDRESS [--from ID] [--to ID]",
+		Description: `A script calls this before terraform state rm (of --from) and import (of --to).
+
+Example:
+   gcedrift state prepare google_compute_disk.db --to projects/p/zones/us-central1-a/disks/db`,
+		Flags: idFlags(),
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 1 || c.String("from")+c.String("to") == "" {
+				return wrongArguments(c)
+			}
+			todo, err := journal.Prepare(c.Context, stateRoot(c), journal.Rebinding{Address: c.Args().First(), From: c.String("from"), To: c.String("to")})
+			if todo.Remove {
+				fmt.Fprintln(c.App.Writer, journal.Remove)
+			}
+			if todo.Import {
+				fmt.Fprintln(c.App.Writer, journal.Import)
+			}
+			return err
+		},
+	}
+}
+
+func checkpointCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "checkpoint",
+		Usage:       "back up the state, and note finished imports for undo",
+		Description: "Example:\n   gcedrift state checkpoint",
+		Flags:       stateFlags(),
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 0 {
+				return wrongArguments(c)
+			}
+			backup, err := journal.Checkpoint(c.Context, stateRoot(c))
+			if backup != "" {
+				tell(c, "Backed up the state to %s", backup)
+			}
+			return err
+		},
+	}
+}
+
+// tell writes one line of progress to standard error.
+func tell(c *cli.Context, format string, args ...any) {
+	fmt.Fprintln(c.App.ErrWriter, markup.Line(fmt.Sprintf(format, args...)))
+}
