@@ -37,7 +37,7 @@ func (s *Scope) gather(expr hclsyntax.Expression, path addr.Path, sources *Sourc
 	for _, guard := range end.Guards {
 		sources.Inputs = append(sources.Inputs, guard.Scope.Sources(guard.Expr, nil))
 	}
-	if end.Kind != Computed {
+	if end.Kind != Computed || end.Vacant {
 		return sources
 	}
 	for _, operand := range end.Scope.operandsOf(end.Expr) {

@@ -196,6 +196,7 @@ func (t *tracer) rearranged(s *Scope, expr *hclsyntax.FunctionCallExpr, name str
 	default:
 		return Place{}, false
 	}
+	route.key = "" // it was a key of the result, not of the source
 	return t.follow(s, source, slices.Concat(first, path[1:]), route), true
 }
 

@@ -15,8 +15,12 @@ import (
 func (t *tracer) reference(s *Scope, expr *hclsyntax.ScopeTraversalExpr, path []step, route Route) (Place, bool) {
 	root, m := expr.Traversal.RootName(), s.module
 	path = slices.Concat(stepsOf(expr.Traversal[1:]), path)
-	route = route.through(pathOf(expr.Traversal).String())
-	if _, bound := s.names[root]; bound {
+	_, bound := s.names[root]
+	// A for expression's bare variable tells a reader nothing.
+	if !bound || len(expr.Traversal) > 1 {
+		route = route.through(pathOf(expr.Traversal).String())
+	}
+	if bound {
 		return t.element(s, root, path, route)
 	}
 	if len(path) == 0 {

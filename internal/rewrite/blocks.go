@@ -188,10 +188,6 @@ func (f *finder) removeBlock() {
 	})
 }
 
-func keepCargo(s slot) cargo {
-	return cargo{name: "keep_" + s.stem, valueType: "bool", fallback: "true", constant: &cty.True}
-}
-
 // replacesBootRecipe returns the task that sets a block's source, if the goal
 // also removes a block beside it and this task is one of the two.
 func (f *finder) replacesBootRecipe() *task {
@@ -223,10 +219,7 @@ func (f *finder) generateFewer(generated eval.Body) {
 		f.offer(option{})
 		f.flip(from, choice.Condition, null)
 		if _, written := from.Follow(s.expr, nil).End.Expr.(*hclsyntax.TupleConsExpr); written && len(choice.Variables()) == len(choice.Condition.Variables()) {
-			f.offerCarried(s, keepCargo(s), func(d *draft, carried carrier) {
-				carried.node.set(cty.False, nil)
-				d.rewrite(s.expr, carried.read+" ? ("+old+") : []")
-			})
+			f.switchOff(s, "[]")
 			return
 		}
 	}

@@ -51,9 +51,8 @@ type storeKey struct {
 	what string
 }
 
-// inEntry carries a cargo in a new field of each.value.
-func (d *draft) inEntry(entry eval.Place, c cargo) carrier {
-	field := "each.value." + c.name
+// inEntry carries a cargo in a new field, such as each.value.size.
+func (d *draft) inEntry(entry eval.Place, field string, c cargo) carrier {
 	result := carrier{read: "try(" + field + ", " + c.fallback + ")"}
 	if len(entry.Undeclared) > 0 {
 		typed := entry

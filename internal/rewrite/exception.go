@@ -32,12 +32,14 @@ type slot struct {
 	via *eval.Place
 }
 
-func (s slot) file() string {
+func (s slot) where() hcl.Range {
 	if s.expr != nil {
-		return s.expr.Range().Filename
+		return s.expr.Range()
 	}
-	return s.block.Header.Filename
+	return s.block.Header
 }
+
+func (s slot) file() string { return s.where().Filename }
 
 // constant returns the slot's value if it refers to nothing.
 func (s slot) constant() (cty.Value, bool) {
@@ -84,9 +86,12 @@ func (f *finder) offerAt(s slot, entry *eval.Place, apply func(*draft)) {
 	if _, ok := s.scope.Selectors(); !ok || !f.mayEdit(s.scope.Node(), s.file()) {
 		return
 	}
-	o := option{apply: apply}
+	o := option{apply: apply, chain: f.task.chain + ", with an exception at " + f.line(s.where())}
 	if s.via != nil {
-		o.sites, o.chain = []site{siteOf(*s.via)}, f.chainTo(f.task, *s.via)
+		o.sites = []site{siteOf(*s.via)}
+	}
+	if s.via != nil && s.expr == nil {
+		o.chain = f.chainTo(f.task, *s.via)
 	}
 	if entry != nil {
 		o.sites, o.chain = append(o.sites, siteOf(*entry)), f.chainTo(f.task, *entry)
@@ -94,31 +99,34 @@ func (f *finder) offerAt(s slot, entry *eval.Place, apply func(*draft)) {
 	f.offer(o)
 }
 
-// offerCarried offers an exception twice: carried by a new field of the
-// instance's own entry, if it has one, and then by a table or an input.
+// offerCarried offers an exception in each way that it can be carried: by a
+// new field of the element that the block is made from, and failing that by a
+// table or an input.
 func (f *finder) offerCarried(s slot, c cargo, apply func(*draft, carrier)) {
-	if entry, ok := f.entryFor(s, c.name); ok {
-		f.offerAt(s, &entry, func(d *draft) { apply(d, d.inEntry(entry, c)) })
+	inField := func(iterator, field string) {
+		if entry, ok := f.entryFor(s, iterator, field); ok && !s.noEntry {
+			f.offerAt(s, &entry, func(d *draft) { apply(d, d.inEntry(entry, iterator+".value."+field, c)) })
+		}
+	}
+	if dynamic := f.task.body.Dynamic; dynamic != nil && s.block == f.task.body.Block {
+		inField(eval.Iterator(dynamic), strings.Replace(c.name, s.stem, s.name, 1))
+	}
+	if selectors, _ := s.scope.Selectors(); len(selectors) == 1 && selectors[0].Expr == "each.key" {
+		inField("each", c.name)
 	}
 	f.offerAt(s, nil, func(d *draft) { apply(d, d.carry(s, c)) })
 }
 
-// entryFor finds the gap for a new field in the for_each entry of a slot.
-func (f *finder) entryFor(s slot, field string) (eval.Place, bool) {
-	selectors, _ := s.scope.Selectors()
-	if s.noEntry || len(selectors) != 1 || selectors[0].Expr != "each.key" {
+// entryFor finds the gap for a new field in the value of an iterator.
+func (f *finder) entryFor(s slot, iterator, field string) (eval.Place, bool) {
+	element := &hclsyntax.ScopeTraversalExpr{Traversal: hcl.Traversal{hcl.TraverseRoot{Name: iterator}, hcl.TraverseAttr{Name: "value"}}}
+	if value, _ := s.scope.Try(element); !isMapping(value) {
 		return eval.Place{}, false
 	}
-	if value, _ := s.scope.Try(eachValue); !isMapping(value) {
-		return eval.Place{}, false
-	}
-	end := s.scope.Trace(eachValue, addr.Path{}.Entry(field)).End
+	end := s.scope.Trace(element, addr.Path{}.Entry(field)).End
 	missing := end.Kind == eval.MissingKey && len(end.Path) == 1 || end.Kind == eval.Data && end.Vacant && end.Name != "csvdecode"
 	return end, missing && !end.Sensitive && f.outsideInput(end) == nil && f.mayChange(end)
 }
-
-// eachValue is parsed from no file, so it can be traced but not edited.
-var eachValue, _ = hclsyntax.ParseExpression([]byte("each.value"), "", hcl.InitialPos)
 
 // passArgument offers to pass an argument that a module call leaves out.
 func (f *finder) passArgument(gap eval.Place, alter change) {
@@ -176,6 +184,20 @@ func (f *finder) overrideCargo(s slot, valueType string) cargo {
 		c.supplants = f.source(s.expr) + describe(f.task.value())
 	}
 	return c
+}
+
+func keepCargo(s slot) cargo {
+	return cargo{name: "keep_" + s.stem, valueType: "bool", fallback: "true", constant: &cty.True}
+}
+
+// switchOff offers a flag that gives a slot the value nothing for this instance.
+func (f *finder) switchOff(s slot, nothing string) {
+	f.offerCarried(s, keepCargo(s), func(d *draft, carried carrier) {
+		carried.node.set(cty.False, nil)
+		d.pending(site{spanOf(s.where()), "keep " + carried.read}, func(*tree) {
+			d.rewrite(s.expr, carried.read+" ? ("+old+") : "+nothing)
+		})
+	})
 }
 
 // write gives a slot a new expression, from a pattern that may hold old.

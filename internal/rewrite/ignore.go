@@ -23,10 +23,6 @@ func ignores(instance *eval.Instance, path addr.Path) bool {
 func (f *finder) ignore() {
 	t := f.task
 	resource := t.body.Block
-	if ignores(t.goal.instance, t.path) {
-		f.offer(option{})
-		return
-	}
 	where := resource.Header
 	if lifecycle := resource.Child("lifecycle"); lifecycle.Expr("ignore_changes") != nil {
 		where = lifecycle.Expr("ignore_changes").Range()

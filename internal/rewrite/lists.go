@@ -31,7 +31,6 @@ func (f *finder) addElements() {
 func (f *finder) removeElement() {
 	t, slot := f.task, f.ownSlot()
 	if slot.expr == nil {
-		f.offer(option{})
 		return
 	}
 	f.trace(slot.expr, t.below)

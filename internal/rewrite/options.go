@@ -41,6 +41,10 @@ func removing(value cty.Value) change {
 func (p *planner) findOptions(t *task) {
 	f := &finder{planner: p, task: t}
 	t.chain = p.chainHere(t)
+	if t.isDone() {
+		f.offer(option{})
+		return
+	}
 	switch t.op {
 	case Set:
 		f.set()
@@ -57,6 +61,17 @@ func (p *planner) findOptions(t *task) {
 	case Ignore:
 		f.ignore()
 	}
+}
+
+// isDone reports whether the arguments already are as the task would leave them.
+func (t *task) isDone() bool {
+	if t.op == Ignore {
+		return ignores(t.goal.instance, t.path)
+	}
+	now := valueIn(cty.ObjectVal(t.goal.instance.Args), t.path)
+	changed := leaf(now)
+	t.applyAt(changed)
+	return t.op != RemoveBlock && now.IsWhollyKnown() && equal(changed.value(nil), now)
 }
 
 // offer adds an option; if the values could be references, first with those.
@@ -94,17 +109,13 @@ func (f *finder) trace(expr hclsyntax.Expression, path addr.Path) eval.Trail {
 		value, _ := end.Scope.Try(end.Expr)
 		sensitive = sensitive || value.HasMarkDeep(eval.Sensitive)
 	}
-	if file := f.fileOf(end); sensitive {
+	hasGap := slices.ContainsFunc(trail.Gaps, func(gap eval.Place) bool { return gap.Vacant })
+	if sensitive {
 		f.stop(f.sensitive())
-	} else if !end.Scope.Node().Downloaded && f.outsideInput(end) == nil && len(trail.Gaps) == f.unusableGaps(trail) {
-		f.stop(f.policy.forbids(f.task, end.Scope.Node(), file))
+	} else if !hasGap && !end.Scope.Node().Downloaded && f.outsideInput(end) == nil {
+		f.stop(f.policy.forbids(f.task, end.Scope.Node(), f.fileOf(end)))
 	}
 	return trail
-}
-
-// unusableGaps counts the gaps that would only hide a generated value.
-func (f *finder) unusableGaps(trail eval.Trail) int {
-	return len(slices.DeleteFunc(slices.Clone(trail.Gaps), func(gap eval.Place) bool { return gap.Kind != eval.Assignment || gap.Vacant }))
 }
 
 func (f *finder) stop(refusal *Refusal) {

@@ -121,6 +121,8 @@ type planner struct {
 	population map[*config.Block]int
 	alike      map[sameChange]int
 	dataFiles  map[string]*datafile.File
+	// failing holds the checks that failed before any edit.
+	failing map[string]bool
 	// probes is how many more evaluations may go to finding a fault by halves.
 	probes int
 }

@@ -86,7 +86,7 @@ func (index siteIndex) behind(sources *eval.Sources, seen map[*eval.Sources]bool
 	var tasks []*task
 	sources.Visit(seen, func(place eval.Place) {
 		read := siteOf(place)
-		if place.Kind == eval.Computed {
+		if place.Kind == eval.Computed && !place.Vacant {
 			first, _ := slices.BinarySearchFunc(index.ordered, read.span, compareSpans)
 			for _, edit := range index.ordered[first:] {
 				if edit.file != read.file || edit.start >= read.end {

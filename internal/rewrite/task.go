@@ -86,6 +86,10 @@ func (t *task) sameChange() sameChange {
 }
 
 func (p *planner) prepare() {
+	p.failing = map[string]bool{}
+	for _, check := range p.Before.FailedChecks() {
+		p.failing[check] = true
+	}
 	for _, instance := range p.Before.Instances {
 		p.population[instance.Body().Block]++
 	}

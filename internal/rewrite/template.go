@@ -63,7 +63,9 @@ func (f *finder) editTemplate(end eval.Place, text string) {
 	heredoc := !file.JSON && strings.HasPrefix(f.source(template), "<<")
 	for _, literal := range []bool{true, false} {
 		for i, p := range slices.Backward(pieces) {
-			if middle, ok := changedPiece(pieces, i, text); ok && p.literal == literal && (!literal || !heredoc && !file.JSON) {
+			// A leading var.region or var.prefix means more than this one value.
+			editable := p.literal && !heredoc && !file.JSON || !p.literal && (i == len(pieces)-1 || readsEach(p.expr))
+			if middle, ok := changedPiece(pieces, i, text); ok && editable && p.literal == literal {
 				f.editPiece(end, p, middle)
 			}
 		}
@@ -74,6 +76,12 @@ func (f *finder) editTemplate(end eval.Place, text string) {
 			d.editorAt(template).SetTemplate(template, marked, holes)
 		})
 	}
+}
+
+func readsEach(expr hclsyntax.Expression) bool {
+	return slices.ContainsFunc(expr.Variables(), func(name hcl.Traversal) bool {
+		return name.RootName() == "each" || name.RootName() == "count"
+	})
 }
 
 // changedPiece returns what one piece must give for the whole to be text.

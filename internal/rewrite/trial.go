@@ -28,11 +28,13 @@ type trial struct {
 // fault is something that a trial changed and should not have, or the reverse.
 type fault struct {
 	reason string
-	// body and path say which value is wrong, if it is a value. instance is
-	// nil for a provider's.
-	instance *eval.Instance
-	body     eval.Body
-	path     addr.Path
+	// body and path say which value is wrong, if it is a value. instance and
+	// now, before and after the edits, are nil for a provider's.
+	instance, now *eval.Instance
+	// unignored is true if path is missing from ignore_changes.
+	unignored bool
+	body      eval.Body
+	path      addr.Path
 }
 
 func (p *planner) try(tasks []*task) *trial {
@@ -67,6 +69,11 @@ func (p *planner) try(tasks []*task) *trial {
 // faults compares an evaluation with Before and the goals that count.
 func (p *planner) faults(after *eval.Result, counts func(*goal) bool) []fault {
 	faults := append(newProblems(p.Before.Problems, after.Problems), p.providerFaults(after)...)
+	for _, check := range after.FailedChecks() {
+		if !p.failing[check] {
+			faults = append(faults, fault{reason: "the edit would fail " + check})
+		}
+	}
 	for _, instance := range after.Instances {
 		if p.Before.Instance(instance.Addr) == nil {
 			faults = append(faults, fault{reason: "the edit would also create " + instance.Addr.String()})
@@ -92,7 +99,7 @@ func (p *planner) valueFaults(before *eval.Instance, want cty.Value, now *eval.I
 	c := comparison{differ: func(path addr.Path, got cty.Value) {
 		if p.Settled == nil || !got.IsWhollyKnown() || !p.Settled(before.Addr, path, got) {
 			reason := fmt.Sprintf("the edit would also change %s of %s", path, before.Addr)
-			faults = append(faults, fault{reason: reason, instance: before, body: before.Body(), path: path})
+			faults = append(faults, fault{reason: reason, instance: before, now: now, body: before.Body(), path: path})
 		}
 	}}
 	if g != nil {
@@ -112,7 +119,7 @@ func (g *goal) unignored(now *eval.Instance) []fault {
 	var faults []fault
 	for _, t := range g.tasks {
 		if t.op == Ignore && !ignores(now, t.path) {
-			faults = append(faults, fault{instance: g.instance, body: t.body, path: t.path})
+			faults = append(faults, fault{unignored: true, instance: g.instance, now: now, body: t.body, path: t.path})
 		}
 	}
 	return faults

@@ -125,7 +125,6 @@ func (f *finder) addArgument(alter change) {
 func (f *finder) unset() {
 	t, slot := f.task, f.ownSlot()
 	if slot.expr == nil {
-		f.offer(option{})
 		return
 	}
 	trail := f.trace(slot.expr, t.below)
@@ -148,12 +147,14 @@ func (f *finder) unset() {
 		f.offer(remove)
 	}
 	f.except(slot, nil, null)
+	// Where null already means "no exception", it takes a flag.
+	f.switchOff(slot, "null")
 }
 
 // removeAlong offers to remove a traced key or element: from a copy of the
 // default that holds it, or from where it is written.
 func (f *finder) removeAlong(trail eval.Trail, item cty.Value) {
-	for _, gap := range trail.Gaps {
+	for _, gap := range append(slices.Clip(trail.Gaps), trail.End) {
 		if gap.Fallback != nil && gap.FallbackDepth > 0 && len(gap.Path) > 0 {
 			gap.Path, gap.VariablePath, gap.FallbackDepth = parent(gap.Path), parent(gap.VariablePath), gap.FallbackDepth-1
 			f.fill(gap, removing(item))
