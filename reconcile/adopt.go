@@ -51,7 +51,7 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	})
 	present := newPresenter(s)
 	adoption := present.adoption(root, plan)
-	adoption.change = changeOf(root, plan, inputs)
+	adoption.change, adoption.mask = changeOf(root, plan, inputs), present.text
 	for _, command := range journal.Commands(adoption.change) {
 		adoption.Commands = append(adoption.Commands, present.text(command.String()))
 	}
@@ -141,7 +141,7 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 	change := journal.Change{
 		Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace,
 		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState,
-		TerraformBin: inputs.TerraformBin, VarArgs: root.VarArgs, Steps: plan.Steps, Inputs: cfg.Files(),
+		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs, Steps: plan.Steps, Inputs: cfg.Files(),
 	}
 	for _, file := range plan.Files {
 		change.Files = append(change.Files, journal.File(file))

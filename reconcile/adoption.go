@@ -21,8 +21,11 @@ type Adoption struct {
 	Commands []string  `json:"commands"`
 	Warnings []Advice  `json:"warnings"`
 	Errors   []Problem `json:"errors"`
+	// Rehearsal is the last real plan that Verify or Apply ran, if any.
+	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
 
 	change journal.Change
+	mask   func(string) string
 }
 
 // Fix is a finding that the adoption settles.

@@ -30,6 +30,9 @@ Example:
 		Flags: append(rootFlags(),
 			targetFlag(), matchFlag(), formatFlag(render.AdoptionFormats()), outputFlag(), scriptFlag(),
 			toggle("write", "make the edits, and print the state commands"),
+			toggle("apply", "rehearse with a real plan, ask, then make the edits and change the state"),
+			toggle("verify", "rehearse with a real plan, and change nothing"),
+			autoApproveFlag(),
 			toggle("partial", "adopt what can be adopted, list the rest, and exit 0"),
 			toggle("include-pending", "also overwrite differences that exist only in the configuration"),
 			toggle("reimport", "for moved objects, state rm and import instead of re-pointing"),
@@ -67,6 +70,9 @@ func adopt(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := prepareToChange(c); err != nil {
+		return err
+	}
 	adoption, err := reading(c, inputs, func(ctx context.Context, inputs reconcile.Inputs) (*reconcile.Adoption, error) {
 		return reconcile.Adopt(ctx, inputs, options)
 	})
@@ -77,9 +83,13 @@ func adopt(c *cli.Context) error {
 	shown := adoptionView(c, inputs, adoption)
 	script := adoption.Script()
 	switch {
+	case c.Bool("verify"):
+		return runVerify(c, adoption, shown, status)
+	case c.Bool("apply") && status == exitOK:
+		return runApply(c, adoption, shown)
 	case c.Bool("write") && status == exitOK:
 		shown.Outcome = render.Written
-	case c.Bool("write"):
+	case c.Bool("write"), c.Bool("apply"):
 		// The state commands must not run against files that were not edited.
 		shown.Outcome, script = render.Refused, refusalScript
 	}

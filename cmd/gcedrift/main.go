@@ -64,6 +64,7 @@ Example:
 		Commands: []*cli.Command{
 			scanCommand(),
 			adoptCommand(),
+			undoCommand(),
 			stateCommand(),
 			snapshotCommand(),
 			demoCommand(),

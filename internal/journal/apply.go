@@ -154,12 +154,13 @@ func (a *application) planAgain(ctx context.Context) error {
 		err = ErrRehearsalFailed
 	}
 	ctx = context.WithoutCancel(ctx)
-	reversal, undoErr := a.reverse(ctx, a.record, a.tool.Bin)
+	reversal, undoErr := a.reverse(ctx, a.record, a.change.root())
 	if undoErr == nil {
 		undoErr = reversal.run(ctx)
 	}
 	if undoErr != nil {
 		return fmt.Errorf("the change is made, but the plan after it failed (%s), and it could not be taken back: %w\ncheck `terraform plan`, or run `gcedrift undo`", err.Error(), undoErr)
 	}
-	return fmt.Errorf("the change was taken back: %w", err)
+	a.result.Backup = ""
+	return fmt.Errorf("the change was taken back after the last plan: %w", err)
 }

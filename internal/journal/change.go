@@ -32,6 +32,8 @@ type Change struct {
 	State []byte
 	// TerraformBin is --terraform-bin, or "".
 	TerraformBin string
+	// Environ is nil for this process's environment.
+	Environ []string
 	// VarArgs are -var and -var-file arguments, with paths absolute or from Dir.
 	VarArgs []string
 	Files   []File
@@ -131,13 +133,14 @@ type Root struct {
 	// Lineage, if set, is the only state that may be changed.
 	Lineage string
 	// Record, if set, names the undo record to add to.
-	Record string
+	Record  string
+	Environ []string
 }
 
 func (c Change) root() Root {
 	steps, _ := json.Marshal(c.Steps)
 	id := sha256.Sum256(fmt.Appendf(steps, "%s %d", c.Lineage, c.Serial))
-	return Root{c.Dir, c.DataDir, c.Workspace, c.TerraformBin, c.Lineage, fmt.Sprintf("%x", id[:6])}.resolved()
+	return Root{c.Dir, c.DataDir, c.Workspace, c.TerraformBin, c.Lineage, fmt.Sprintf("%x", id[:6]), c.Environ}.resolved()
 }
 
 // resolved fills in the defaults and makes the paths absolute.
@@ -169,5 +172,5 @@ func (r Root) isOpenTofu() bool {
 
 func (r Root) tool() (tfcli.Tool, error) {
 	bin, err := tfcli.Find(r.TerraformBin, r.isOpenTofu())
-	return tfcli.Tool{Bin: bin, Dir: r.Dir, DataDir: r.DataDir, Workspace: r.Workspace}, err
+	return tfcli.Tool{Bin: bin, Dir: r.Dir, DataDir: r.DataDir, Workspace: r.Workspace, Environ: r.Environ}, err
 }

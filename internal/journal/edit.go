@@ -23,7 +23,6 @@ func begin(ctx context.Context, root Root) (*session, error) {
 	if s.tool, err = s.root.tool(); err != nil {
 		return nil, err
 	}
-	// Pulling first leaves no .gcedrift behind in a directory that is no root.
 	if s.state, err = pull(ctx, s.tool, root.Lineage); err != nil {
 		return nil, err
 	}
@@ -36,7 +35,8 @@ func begin(ctx context.Context, root Root) (*session, error) {
 // when typed by hand, the last one if that planned it. Otherwise it starts one.
 func (s *session) record(address string) (*record, error) {
 	found, err := s.newest(func(r *record) bool {
-		return r.Lineage == s.root.Lineage && r.Workspace == s.root.Workspace && (s.root.Record == "" || r.ID == s.root.Record)
+		// A record has no lineage if there was no state when it began.
+		return (r.Lineage == s.root.Lineage || r.Lineage == "") && r.Workspace == s.root.Workspace && (s.root.Record == "" || r.ID == s.root.Record)
 	})
 	if err == nil && (found == nil || (s.root.Record == "" && !found.plans(address))) {
 		found = newRecord(s.root)

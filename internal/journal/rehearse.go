@@ -84,8 +84,11 @@ func newStage(change Change, tool tfcli.Tool) (*stage, error) {
 		return nil, err
 	}
 	tool.Dir, tool.DataDir = copied.Path(root.Dir), copied.Path(root.DataDir)
+	if tool.Environ == nil {
+		tool.Environ = os.Environ()
+	}
 	// The copy's state is plain, and is the only one that it may use.
-	tool.Environ = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	tool.Environ = slices.DeleteFunc(slices.Clone(tool.Environ), func(entry string) bool {
 		return strings.HasPrefix(entry, "TF_ENCRYPTION=") || (strings.HasPrefix(entry, "TF_CLI_ARGS") && strings.Contains(entry, "-state"))
 	})
 	vars := mapVarFiles(change.VarArgs, func(path string) string { return copied.Path(root.inDir(path)) })

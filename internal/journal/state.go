@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"gcedrift/internal/addr"
 	"gcedrift/internal/statedoc"
 	"gcedrift/internal/tfcli"
@@ -26,13 +28,17 @@ type entrySet map[string]*statedoc.Entry
 
 func (e entrySet) addresses() []string { return slices.Sorted(maps.Keys(e)) }
 
+// blankState stands in for a workspace that has never been applied.
+const blankState = `{"version":4,"serial":0,"lineage":%q,"outputs":{},"resources":[]}`
+
+// decode gives no state at all an empty State, beside data that can be added to.
 func decode(data []byte) (*pulled, error) {
 	state, err := statefile.Parse(data)
 	if err != nil {
 		return nil, err
 	}
 	if len(statedoc.Trim(data)) == 0 {
-		return nil, errors.New("there is no state; check the directory and the workspace")
+		data = fmt.Appendf(nil, blankState, uuid.NewString())
 	}
 	doc, err := statedoc.Decode(data)
 	return &pulled{state, data, doc}, err
@@ -46,7 +52,7 @@ func pull(ctx context.Context, tool tfcli.Tool, lineage string) (*pulled, error)
 	}
 	state, err := decode(data)
 	if err == nil && lineage != "" && state.Lineage != lineage {
-		err = fmt.Errorf("this is not the state that the change was made for (lineage %s, not %s); run `gcedrift adopt` again", state.Lineage, lineage)
+		err = fmt.Errorf("this is not the state that the change was made for (lineage %q, not %q); run `gcedrift adopt` again", state.Lineage, lineage)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("workspace %q in %s: %w", tool.Workspace, tool.Dir, err)

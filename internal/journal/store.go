@@ -58,8 +58,12 @@ func openStore(ctx context.Context, root string) (*store, error) {
 
 func (s *store) close() { unlock(s.lock) }
 
-// backup saves a state once, however often it is asked to.
+// backup saves a state once, however often it is asked to. The path is "" if
+// there is no state yet.
 func (s *store) backup(workspace string, state *pulled) (string, error) {
+	if state.Lineage == "" && len(state.Objects) == 0 {
+		return "", nil
+	}
 	name := fmt.Sprintf("%s-%.8s-%d.tfstate", url.QueryEscape(workspace), url.QueryEscape(state.Lineage), state.Serial)
 	path := filepath.Join(s.dir, "backups", name)
 	for n := 2; ; n++ {

@@ -34,7 +34,7 @@ func Undo(ctx context.Context, dir, terraformBin string, confirm func(Undoing) b
 		return err
 	}
 	defer s.close()
-	reversal, err := s.reverse(ctx, r, terraformBin)
+	reversal, err := s.reverse(ctx, r, Root{Dir: dir, TerraformBin: terraformBin})
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func Recover(ctx context.Context, dir, terraformBin string) (bool, error) {
 	if !r.Unfinished {
 		return false, nil
 	}
-	reversal, err := s.reverse(ctx, r, terraformBin)
+	reversal, err := s.reverse(ctx, r, Root{Dir: dir, TerraformBin: terraformBin})
 	if err == nil {
 		err = reversal.run(ctx)
 	}
@@ -98,13 +98,13 @@ type reversal struct {
 	entries entrySet
 }
 
-func (s *store) reverse(ctx context.Context, r *record, terraformBin string) (*reversal, error) {
+func (s *store) reverse(ctx context.Context, r *record, root Root) (*reversal, error) {
 	v := &reversal{store: s, record: r, entries: entrySet{}}
 	err := v.findFiles()
 	if err != nil || !r.touchesState() {
 		return v, err
 	}
-	root := Root{Dir: filepath.Dir(s.dir), DataDir: r.DataDir, Workspace: r.Workspace, TerraformBin: terraformBin}
+	root.DataDir, root.Workspace = r.DataDir, r.Workspace
 	if v.tool, err = root.resolved().tool(); err != nil {
 		return nil, err
 	}
