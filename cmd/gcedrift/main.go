@@ -65,6 +65,7 @@ Example:
 			scanCommand(),
 			adoptCommand(),
 			undoCommand(),
+			guardCommand(),
 			stateCommand(),
 			snapshotCommand(),
 			demoCommand(),

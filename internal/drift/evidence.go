@@ -18,13 +18,13 @@ type sighting struct {
 }
 
 // observe indexes the traits of every object that no address owns.
-func (s *search) observe(t *schema.Type) map[string][]sighting {
+func observe(t *schema.Type, live *cloud.Index, isFree func(id string) bool) map[string][]sighting {
 	sightings := map[string][]sighting{}
-	for _, id := range s.input.Cloud.IDs(t.Collection) {
-		if !s.isFree(id) {
+	for _, id := range live.IDs(t.Collection) {
+		if !isFree(id) {
 			continue
 		}
-		for _, trait := range t.Identity.Observed(cloud.Object{ID: id, API: s.input.Cloud.Get(id)}, s.input.Cloud) {
+		for _, trait := range t.Identity.Observed(cloud.Object{ID: id, API: live.Get(id)}, live) {
 			sightings[trait.Key] = append(sightings[trait.Key], sighting{id, trait})
 		}
 	}
@@ -57,7 +57,7 @@ func (s *search) candidates(subject *Subject, sightings map[string][]sighting) [
 	}
 	var candidates []*candidate
 	for _, c := range byID {
-		s.weighShape(c, known)
+		c.weighShape(subject.Type, known, s.input.Cloud)
 		candidates = append(candidates, c)
 	}
 	return candidates
@@ -65,9 +65,8 @@ func (s *search) candidates(subject *Subject, sightings map[string][]sighting) [
 
 // weighShape adds the evidence of likeness, and takes away for an object that
 // is too old to be a successor.
-func (s *search) weighShape(c *candidate, known value.Value) {
-	t := c.subject.Type
-	live := t.Refresh(known, t.Find(c.id, s.input.Cloud), s.input.Cloud)
+func (c *candidate) weighShape(t *schema.Type, known value.Value, index *cloud.Index) {
+	live := t.Refresh(known, t.Find(c.id, index), index)
 	var alike, unlike []string
 	for _, path := range t.Identity.Shape {
 		before, now := known.Get(path), live.Get(path)

@@ -153,7 +153,7 @@ func (s *search) searchCollection(t *schema.Type) {
 	if len(lost) == 0 {
 		return
 	}
-	traits := s.observe(t)
+	traits := observe(t, s.input.Cloud, s.isFree)
 	bySubject, byObject := map[*Subject][]*candidate{}, map[string][]*candidate{}
 	for _, subject := range lost {
 		for _, c := range s.candidates(subject, traits) {

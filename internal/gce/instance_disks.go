@@ -99,11 +99,12 @@ func warnOfAutoDelete(c schema.Change) *schema.Advice {
 	return &schema.Advice{
 		Text: "the VM now boots from an existing disk with auto-delete on, so its next replacement would delete that disk " +
 			"and have nothing to boot from. Turn auto-delete off, then set auto_delete = false in its boot_disk block",
-		Commands: []shell.Command{autoDeleteCommand(c.ID, c.Block.Live.Attr("device_name").Text(), false)},
+		Commands: []shell.Command{AutoDeleteCommand(c.ID, c.Block.Live.Attr("device_name").Text(), false)},
 	}
 }
 
-func autoDeleteCommand(vm, device string, autoDelete bool) shell.Command {
+// AutoDeleteCommand sets whether a VM's disk is deleted with it.
+func AutoDeleteCommand(vm, device string, autoDelete bool) shell.Command {
 	flag := "--no-auto-delete"
 	if autoDelete {
 		flag = "--auto-delete"
@@ -185,7 +186,7 @@ func missingBootDisk(c schema.Change) *schema.Fault {
 	}
 	fault.Repair = schema.Advice{
 		Text:     "attach the disk again as it was; with another device name or auto-delete setting, Terraform may replace the VM",
-		Commands: []shell.Command{attach, autoDeleteCommand(c.ID, device, autoDelete.True())},
+		Commands: []shell.Command{attach, AutoDeleteCommand(c.ID, device, autoDelete.True())},
 	}
 	return fault
 }

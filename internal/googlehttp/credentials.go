@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"cloud.google.com/go/auth"
 	"cloud.google.com/go/auth/credentials"
@@ -84,6 +85,24 @@ func (i Identity) ownCredentials(scope string) (*auth.Credentials, error) {
 		return nil, fmt.Errorf("%w; run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN", err)
 	}
 	return creds, nil
+}
+
+// HasDefaultCredentials reports within seconds whether Application Default
+// Credentials are set up. A file counts even if it is broken, so that the fault
+// is reported; a metadata server counts only if it hands out a token.
+func HasDefaultCredentials(ctx context.Context, scope string) bool {
+	creds, err := credentials.DetectDefault(&credentials.DetectOptions{Scopes: []string{scope}})
+	if err != nil {
+		// The library has no error value for this.
+		return !strings.Contains(err.Error(), "could not find default credentials")
+	}
+	if len(creds.JSON()) > 0 {
+		return true
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	_, err = creds.Token(ctx)
+	return err == nil
 }
 
 // PathOrContents returns the text of the file that value names, or else value,

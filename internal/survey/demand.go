@@ -88,12 +88,16 @@ func (r *Root) providerNamed(address string) *eval.Provider {
 }
 
 func credentialsOf(provider *eval.Provider) gcpclient.Options {
-	argument := func(name string) value.Value {
+	return CredentialsOf(func(name string) value.Value {
 		if given, ok := provider.Args[name]; ok {
 			return value.FromCty(given, eval.AfterApply)
 		}
 		return value.Null
-	}
+	})
+}
+
+// CredentialsOf says how a provider block with these arguments signs in.
+func CredentialsOf(argument func(name string) value.Value) gcpclient.Options {
 	options := gcpclient.Options{
 		Endpoint:                  argument("compute_custom_endpoint").Text(),
 		AccessToken:               argument("access_token").Text(),

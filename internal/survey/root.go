@@ -74,7 +74,7 @@ func loadRoot(ctx context.Context, at site, inputs Inputs, needs Needs) (*Root, 
 		options.Vars[i].File = strings.ReplaceAll(options.Vars[i].File, "{workspace}", inspected.Workspace)
 		root.VarArgs = append(root.VarArgs, varArg(inspected, options.Vars[i]))
 	}
-	root.input.Environment = environmentPlace(getenv(inputs.Environ))
+	root.input.Environment = EnvironmentPlace(getenv(inputs.Environ))
 	if root.input.Google, err = releaseOf(inspected, "google"); err != nil {
 		return nil, err
 	}
@@ -196,8 +196,8 @@ func releaseOf(root *config.Root, provider string) (drift.Release, error) {
 	return release, nil
 }
 
-// environmentPlace reads the provider's variables, in the provider's order.
-func environmentPlace(env func(string) string) schema.Place {
+// EnvironmentPlace reads the provider's variables, in the provider's order.
+func EnvironmentPlace(env func(string) string) schema.Place {
 	return schema.Place{
 		Project: cmp.Or(env("GOOGLE_PROJECT"), env("GOOGLE_CLOUD_PROJECT"), env("GCLOUD_PROJECT"), env("CLOUDSDK_CORE_PROJECT")),
 		Region:  cmp.Or(env("GOOGLE_REGION"), env("GCLOUD_REGION"), env("CLOUDSDK_COMPUTE_REGION")),

@@ -1,0 +1,77 @@
+package guard
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"gcedrift/gcpclient"
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/survey"
+	"gcedrift/internal/value"
+)
+
+// providerBlock holds values only for the arguments that are literals. Of any
+// other, a plan lists the references, but not what is made of them.
+type providerBlock struct{ Expressions map[string]json.RawMessage }
+
+func (b providerBlock) constant(name string) value.Value {
+	return decoded(b.Expressions[name]).Attr("constant_value")
+}
+
+// place is where the block puts a resource, with "" for what cannot be known.
+func (b providerBlock) place(environment schema.Place) schema.Place {
+	or := func(name, fallback string) string {
+		if b.Expressions[name] == nil {
+			return fallback
+		}
+		return cloud.Name(b.constant(name).Text())
+	}
+	place := schema.Place{Project: or("project", environment.Project), Region: or("region", environment.Region), Zone: or("zone", environment.Zone)}
+	if b.Expressions["region"] == nil {
+		place.Region = cmp.Or(place.Region, cloud.RegionOf(place.Zone))
+	}
+	return place
+}
+
+func (b providerBlock) credentials(environment gcpclient.Options) gcpclient.Options {
+	return survey.CredentialsOf(b.constant).Or(environment)
+}
+
+// providers finds the block of a resource, by its address without any key.
+type providers struct {
+	blocks map[string]providerBlock
+	keys   map[string]string
+}
+
+func providersOf(doc *document) providers {
+	found := providers{blocks: doc.Configuration.Providers, keys: map[string]string{}}
+	var visit func(prefix string, module configModule)
+	visit = func(prefix string, module configModule) {
+		for _, resource := range module.Resources {
+			found.keys[prefix+resource.Address] = resource.Provider
+		}
+		for name, call := range module.Calls {
+			visit(prefix+"module."+name+".", call.Module)
+		}
+	}
+	visit("", doc.Configuration.Root)
+	return found
+}
+
+// of falls back on the default block, as for a resource that is no longer configured.
+func (p providers) of(address addr.Instance) providerBlock {
+	name := address.Type + "." + address.Name
+	if address.Module != "" {
+		module, _ := addr.ParseTarget(string(address.Module)) // It was part of a valid address.
+		for _, call := range slices.Backward(module.Calls) {
+			name = "module." + call.Name + "." + name
+		}
+	}
+	if block, ok := p.blocks[p.keys[name]]; ok {
+		return block
+	}
+	return p.blocks["google"]
+}
