@@ -2,13 +2,11 @@ package rewrite
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
-	"gcedrift/hclgen"
 	"gcedrift/internal/config"
 	"gcedrift/internal/eval"
 )
@@ -47,8 +45,8 @@ type store struct {
 
 type storeKey struct {
 	block *config.Block
-	// what tells apart the stores of one block.
-	what string
+	// cargo is the cargo's name; by, the expression that picks a row.
+	cargo, by string
 }
 
 // inEntry carries a cargo in a new field, such as each.value.size.
@@ -88,13 +86,14 @@ func (d *draft) carry(s slot, c cargo) carrier {
 	if c.replaces {
 		name += "_overrides"
 	}
+	stored := storeKey{s.block, c.name, keyExpr}
 	var table string
 	var rows *tree
 	if byVariable {
-		variable := d.newVariable(s, keyExpr, name, mapOf(c.valueType), cty.EmptyObjectVal, ", by "+keyDescription(selectors))
+		variable := d.newVariable(s, stored, name, mapOf(c.valueType), cty.EmptyObjectVal)
 		table, rows = "var."+variable, d.supply(s, variable, mapOf(c.valueType), cty.EmptyObjectVal)
 	} else {
-		local := d.newLocal(s, storeKey{s.block, name + keyExpr}, name)
+		local := d.newLocal(s, stored, name)
 		table, rows = "local."+local.name, local.values
 	}
 	return carrier{
@@ -130,15 +129,10 @@ func joinSelectors(selectors []eval.Selector) (expr, key string) {
 	return `"` + strings.Join(exprs, "/") + `"`, strings.Join(keys, "/")
 }
 
-func keyDescription(selectors []eval.Selector) string {
-	expr, _ := joinSelectors(selectors)
-	return strings.NewReplacer(`"`, "", "${", "", "}", "").Replace(expr)
-}
-
 func (d *draft) inLocal(s slot, c cargo) carrier {
-	key := storeKey{s.block, c.name}
+	key := storeKey{block: s.block, cargo: c.name}
 	if c.supplants != "" {
-		key = storeKey{what: c.name + c.supplants}
+		key = storeKey{cargo: c.name, by: c.supplants}
 	}
 	local := d.newLocal(s, key, c.name)
 	name := "local." + local.name
@@ -157,7 +151,7 @@ func (d *draft) inVariable(s slot, c cargo) carrier {
 	if c.constant != nil {
 		name, fallback = c.name, *c.constant
 	}
-	variable := d.newVariable(s, "", name, c.valueType, fallback, "")
+	variable := d.newVariable(s, storeKey{block: s.block, cargo: c.name}, name, c.valueType, fallback)
 	result := carrier{node: d.supply(s, variable, c.valueType, fallback), read: "var." + variable}
 	if result.unless = result.read + " == null ? [1] : []"; c.constant == nil {
 		result.read = unlessNull(result.read, c.fallback)
@@ -186,115 +180,4 @@ func (d *draft) supply(s slot, variable, valueType string, fallback cty.Value) *
 	carried := d.carry(outer, c)
 	d.pending(site{spanOf(call.Header), "supply " + variable}, func(*tree) { d.write(outer, carried.read) })
 	return carried.node
-}
-
-// declared is a variable or local that a draft adds to a module.
-type declared struct {
-	module     *config.Module
-	kind, name string
-}
-
-var reservedNames = []string{"source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals"}
-
-// uniqueName takes the first free choice, or else numbers the last.
-func (d *draft) uniqueName(module *config.Module, kind string, choices ...string) string {
-	for i := 0; ; i++ {
-		name := choices[min(i, len(choices)-1)]
-		if i >= len(choices) {
-			name += fmt.Sprint("_", i-len(choices)+2)
-		}
-		taken := module.Locals[name] != nil
-		if kind == "variable" {
-			taken = module.Variable(name) != nil || slices.Contains(reservedNames, name) || module == d.Config.Tree.Module && d.Config.Inputs[name] != nil
-		}
-		if key := (declared{module, kind, name}); !taken && !d.names[key] {
-			d.names[key] = true
-			return name
-		}
-	}
-}
-
-func (s slot) ownerName() string { return s.owner.Labels[len(s.owner.Labels)-1] }
-
-func (s slot) ownerAddress() string {
-	if s.owner.Type == "module" {
-		return "module." + s.ownerName()
-	}
-	return strings.Join(s.owner.Labels, ".")
-}
-
-// newLocals is the locals block that goes above a resource or module block.
-type newLocals struct{ stores []*store }
-
-func (d *draft) newLocal(s slot, key storeKey, name string) *store {
-	if d.stores[key] != nil {
-		return d.stores[key]
-	}
-	kind := strings.TrimPrefix(s.owner.Labels[0], "google_compute_")
-	local := &store{values: &tree{}, name: d.uniqueName(s.scope.Node().Module, "local", s.ownerName()+"_"+name, s.ownerName()+"_"+kind+"_"+name)}
-	d.stores[key] = local
-	if d.locals[s.owner] == nil {
-		locals := &newLocals{}
-		d.locals[s.owner] = locals
-		d.later(func() {
-			block := hclgen.Block{Type: "locals"}
-			for _, each := range locals.stores {
-				block.Attributes = append(block.Attributes, hclgen.Attribute{Name: each.name, Expr: each.values.text(s.scope)})
-			}
-			d.addAbove(s, block)
-		})
-	}
-	d.locals[s.owner].stores = append(d.locals[s.owner].stores, local)
-	return local
-}
-
-// addAbove adds a top-level block above a slot's owner or, if that is in
-// JSON, to a native file beside it.
-func (d *draft) addAbove(s slot, block hclgen.Block) {
-	file := s.owner.Header.Filename
-	if s.owner.Syntax == nil || d.policy.forbids(d.task, s.scope.Node(), file) != nil {
-		d.editor(filepath.Join(filepath.Dir(file), "exceptions.tf")).AddBlock(nil, block)
-	} else {
-		d.editor(file).AddBlockBefore(s.owner.Syntax, block)
-	}
-}
-
-func (d *draft) newVariable(s slot, keyExpr, name, valueType string, fallback cty.Value, by string) string {
-	key := storeKey{s.block, "variable " + name + keyExpr}
-	if d.stores[key] != nil {
-		return d.stores[key].name
-	}
-	module := s.scope.Node().Module
-	choices := []string{name, s.ownerName() + "_" + name}
-	if s.scope.Caller() == nil {
-		choices = choices[1:]
-	}
-	name = d.uniqueName(module, "variable", choices...)
-	d.stores[key] = &store{name: name}
-	block := hclgen.Block{Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
-		{Name: "description", Expr: hclgen.Quote(fmt.Sprintf("Adjusts %s of %s%s.", s.stem, s.ownerAddress(), by))},
-		{Name: "type", Expr: valueType},
-		{Name: "default", Expr: leaf(fallback).text(nil)},
-	}}
-	if last := d.lastVariable(s); last != nil {
-		d.editor(last.Header.Filename).AddBlockAfter(last.Syntax, block)
-	} else {
-		d.addAbove(s, block)
-	}
-	return name
-}
-
-// lastVariable returns the variable that a new one should follow. A linked
-// file must declare its own, for the other roots that read it.
-func (d *draft) lastVariable(s slot) *config.Block {
-	var last *config.Block
-	for _, variable := range s.scope.Node().Module.All("variable") {
-		file := variable.Header.Filename
-		usable := variable.Syntax != nil && !config.IsOverride(file) && d.policy.generator(file) == "" &&
-			(file == s.file() || !isLink(file) && !isLink(s.file()) && !d.policy.sharedByLink(s.file()))
-		if usable && (last == nil || filepath.Base(last.Header.Filename) != "variables.tf" || file == last.Header.Filename) {
-			last = variable
-		}
-	}
-	return last
 }

@@ -214,8 +214,8 @@ type layer struct {
 	prefix, valueType string
 	// empty is the layer that changes nothing.
 	empty cty.Value
-	// join is the function that around calls, if an existing call of it can
-	// take the layer as one more argument.
+	// join is the function that around calls; an existing call of it takes
+	// the layer as one more argument. It is empty for a filter.
 	join   string
 	around func(layer string) string
 	// variant tells apart layers of one prefix.
@@ -226,8 +226,11 @@ func (f *finder) layer(s slot, l layer, alter change) {
 	write := func(d *draft, text string) {
 		if call, ok := s.expr.(*hclsyntax.FunctionCallExpr); ok && call.Name == l.join && !call.ExpandFinal {
 			d.editorAt(call).Append(call, text)
-		} else {
+		} else if l.join != "" {
 			d.rewrite(s.expr, l.around(text))
+		} else {
+			// A filter goes outermost: it may give a set, which concat refuses.
+			d.later(func() { d.rewrite(s.expr, l.around(text)) })
 		}
 	}
 	key := func(text string) site { return site{spanOf(s.expr.Range()), l.prefix + l.variant + text} }
