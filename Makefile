@@ -1,8 +1,9 @@
 GO ?= go
 SEED ?= 1
 SCENARIOS ?= 400
+BENCH ?= Targets
 
-.PHONY: build test short lint tools conformance clean
+.PHONY: build test short lint tools conformance bench clean
 
 build:
 	$(GO) build -o bin/gcedrift ./cmd/gcedrift
@@ -24,6 +25,9 @@ tools:
 
 conformance: tools
 	$(GO) test -v -count 1 -timeout 60m ./internal/conformance -run TestConformance -scenarios $(SCENARIOS) -seed $(SEED)
+
+bench: tools
+	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/bench
 
 clean:
 	rm -rf bin dist

@@ -1,0 +1,94 @@
+//go:build unix
+
+package bench
+
+import (
+	"fmt"
+	"io"
+)
+
+// The runs that the targets compare.
+const (
+	refreshRun    = "`terraform plan -refresh-only`, N = 1,000"
+	scanRun       = "`scan`, N = 1,000"
+	targetRun     = "`scan --target`, N = 1,000"
+	adoptRun      = "`adopt --write`, N = 1,000"
+	largeScanRun  = "`scan`, N = 10,000"
+	largeAdoptRun = "`adopt --write`, N = 10,000"
+	rootsRun      = "`scan --recursive`, N = 1,000 in 100 roots"
+)
+
+// table gathers the costs of whichever benchmarks ran.
+type table struct {
+	names []string
+	costs map[string]cost
+}
+
+var results = table{costs: map[string]cost{}}
+
+func (t *table) add(name string, spent cost) {
+	if _, known := t.costs[name]; !known {
+		t.names = append(t.names, name)
+	}
+	t.costs[name] = spent
+}
+
+// target bounds a figure that is worked out from two runs.
+type target struct {
+	measure   string
+	run, base string
+	figure    func(run, base cost) float64
+	unit      string
+	atLeast   bool
+	bound     float64
+}
+
+func wallRatio(run, base cost) float64    { return run.Wall.Seconds() / base.Wall.Seconds() }
+func cpuRatio(run, base cost) float64     { return run.CPU.Seconds() / base.CPU.Seconds() }
+func requestRatio(run, base cost) float64 { return float64(run.Requests) / float64(base.Requests) }
+func requestShare(run, base cost) float64 { return 100 * requestRatio(run, base) }
+func peakGiB(run, _ cost) float64         { return float64(run.PeakMiB) / 1024 }
+
+var targets = []target{
+	{"Wall time, Terraform's refresh over `scan`", refreshRun, scanRun, wallRatio, "×", true, 25},
+	{"Requests, `scan` over Terraform's refresh", scanRun, refreshRun, requestShare, "%", false, 2},
+	{"Wall time, `adopt --write` over `scan`", adoptRun, scanRun, wallRatio, "×", false, 1.5},
+	{"CPU time of `scan`, N = 10,000 over N = 1,000", largeScanRun, scanRun, cpuRatio, "×", false, 12},
+	{"CPU time of `adopt --write`, N = 10,000 over N = 1,000", largeAdoptRun, adoptRun, cpuRatio, "×", false, 12},
+	{"Peak memory of `scan`, N = 10,000", largeScanRun, largeScanRun, peakGiB, " GiB", false, 1},
+	{"Peak memory of `adopt --write`, N = 10,000", largeAdoptRun, largeAdoptRun, peakGiB, " GiB", false, 1},
+	{"Requests, 100 roots over one root", rootsRun, scanRun, requestRatio, "×", false, 1},
+}
+
+// print writes Markdown. It leaves out a target whose runs were not made.
+func (t *table) print(w io.Writer) {
+	if len(t.names) == 0 {
+		return
+	}
+	fmt.Fprint(w, "\n| Run | Wall time | CPU time | Peak memory | Requests |\n|---|--:|--:|--:|--:|\n")
+	for _, name := range t.names {
+		c := t.costs[name]
+		fmt.Fprintf(w, "| %s | %.2f s | %.2f s | %d MiB | %d |\n", name, c.Wall.Seconds(), c.CPU.Seconds(), c.PeakMiB, c.Requests)
+	}
+	header := "\n| Measure | Target | Measured | Holds |\n|---|---|--:|---|\n"
+	for _, target := range targets {
+		run, hasRun := t.costs[target.run]
+		if base, hasBase := t.costs[target.base]; hasRun && hasBase {
+			fmt.Fprint(w, header, target.row(run, base))
+			header = ""
+		}
+	}
+}
+
+func (t target) row(run, base cost) string {
+	figure := t.figure(run, base)
+	limit, holds := "at most", figure <= t.bound
+	if t.atLeast {
+		limit, holds = "at least", figure >= t.bound
+	}
+	verdict := "**no**"
+	if holds {
+		verdict = "yes"
+	}
+	return fmt.Sprintf("| %s | %s %g%s | %.2f%s | %s |\n", t.measure, limit, t.bound, t.unit, figure, t.unit, verdict)
+}
