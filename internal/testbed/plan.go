@@ -59,8 +59,9 @@ func (b *Bed) Plan(args ...string) *Plan {
 	dir, err := os.MkdirTemp(b.scratch, "plan")
 	b.check(err)
 	p := &Plan{Path: filepath.Join(dir, "tfplan"), Actions: map[string]Action{}, bed: b}
-	output := b.Terraform(append([]string{"plan", "-json", parallelism, "-out", p.Path}, args...)...).Stdout
-	for line := range strings.Lines(output) {
+	result := b.TryTerraform(append([]string{"plan", "-json", parallelism, "-out", p.Path}, args...)...)
+	var diagnostics string
+	for line := range strings.Lines(result.Stdout) {
 		var event planEvent
 		b.check(json.Unmarshal([]byte(line), &event))
 		switch event.Type {
@@ -68,8 +69,12 @@ func (b *Bed) Plan(args ...string) *Plan {
 			p.note(event.Hook.Resource, "noop")
 		case "planned_change":
 			p.note(event.Change.Resource, event.Change.Action)
+		case "diagnostic":
+			diagnostics += line
 		}
 	}
+	result.Stdout = diagnostics // A failure would otherwise drown in a line for each refresh.
+	result.Expect(0)
 	return p
 }
 
