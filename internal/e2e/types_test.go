@@ -1,14 +1,18 @@
 package e2e
 
 import (
+	"encoding/json"
+	"maps"
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"gcedrift/internal/gce"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/testbed"
+	"gcedrift/reconcile"
 )
 
 // filesOf reads an archive in testdata.
@@ -34,13 +38,23 @@ func replayCalls(bed *testbed.Bed, calls string) {
 	}
 }
 
+// jsonOf decodes what a command printed with --format json.
+func jsonOf[T any](t *testing.T, result testbed.Result) T {
+	t.Helper()
+	var decoded T
+	if err := json.Unmarshal([]byte(result.Stdout), &decoded); err != nil {
+		t.Fatalf("%v\n%s", err, result.Stdout)
+	}
+	return decoded
+}
+
 func TestEveryTypeChangedOutside(t *testing.T) {
 	t.Parallel()
-	for _, version := range []string{"3.51.0", "4.84.0", "7.33.0"} {
-		parts := []string{"main"}
-		if version == "7.33.0" {
-			parts = append(parts, "newest")
-		}
+	for version, parts := range map[string][]string{
+		"3.51.0": {"main", "before-6"},
+		"4.84.0": {"main", "before-6"},
+		"7.33.0": {"main", "newest"},
+	} {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			release, err := schema.ParseVersion(version)
@@ -52,11 +66,60 @@ func TestEveryTypeChangedOutside(t *testing.T) {
 				bed.Write(map[string]string{part + ".tf": files[part+".tf"]})
 			}
 			bed.Apply()
+			expectPredicted(t, bed.Gcedrift("scan", "--format=json").Expect(0), nil)
+
 			for _, part := range parts {
 				replayCalls(bed, files[part+".calls"])
 			}
-			plan := bed.Plan()
+			plan, scan := bed.Plan(), bed.Gcedrift("scan", "--format=json").Expect(2)
 			expectSameRefresh(t, bed, gce.ForRelease(release), plan)
+			expectPredicted(t, scan, plan.Changes())
+
+			adopt := bed.Gcedrift("adopt", "--write", "--script", "adopt.sh").Expect(0)
+			bed.Sh("sh adopt.sh").Expect(0)
+			bed.Plan().ExpectEmpty()
+			expectPredicted(t, bed.Gcedrift("scan", "--format=json").Expect(0), nil)
+
+			var adopted strings.Builder
+			for _, part := range parts {
+				adopted.WriteString(udiff.Unified(part+".tf", part+".tf", files[part+".tf"], bed.Read(part+".tf")))
+			}
+			bed.Golden("testdata/every-type-"+version+".diff", adopted.String())
+			expectNoLiveSecret(t, scan.Stdout, adopt.Stdout, adopt.Stderr, adopted.String())
+			if !strings.Contains(adopt.Stdout, "google_compute_firewall.ssh: the firewall rule was widened") {
+				t.Errorf("no warning of the widened firewall:\n%s", adopt.Stdout)
+			}
 		})
+	}
+}
+
+// expectPredicted compares the actions in a scan's JSON with those of a real plan.
+func expectPredicted(t *testing.T, scan testbed.Result, planned map[string]testbed.Action) {
+	t.Helper()
+	report, predicted := jsonOf[reconcile.Report](t, scan), map[string]testbed.Action{}
+	for _, finding := range report.Findings {
+		if finding.Plan != reconcile.ActionNone {
+			predicted[*finding.Address] = testbed.Action(strings.TrimSuffix(string(finding.Plan), "-with-stop"))
+		}
+	}
+	both := maps.Clone(predicted)
+	maps.Copy(both, planned)
+	for address := range both {
+		if predicted[address] != planned[address] {
+			t.Errorf("%s: predicted %q, planned %q", address, predicted[address], planned[address])
+		}
+	}
+	if len(report.NotChecked) > 0 {
+		t.Errorf("not checked: %+v", report.NotChecked)
+	}
+}
+
+// expectNoLiveSecret looks for the login key and the passwords that the calls put into metadata.
+func expectNoLiveSecret(t *testing.T, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if strings.Contains(text, "AAAAlogin") || strings.Contains(text, "hunter2") {
+			t.Errorf("a secret is in:\n%s", text)
+		}
 	}
 }
