@@ -121,6 +121,9 @@ func (f *Finding) describeSuccession() {
 	}
 	f.Summary, f.Effect = f.title()+" was "+strings.Join(events, " and "), f.effect()
 	switch {
+	case len(events) == 0 && f.Entry != nil:
+		f.Summary = f.title() + " was deleted and made again under the same name"
+		f.Effect = "tries to create it, and fails because it exists"
 	case len(events) == 0:
 		f.Summary = f.title() + " is configured and live, but the state does not have it"
 		f.Effect = "tries to create it, and fails because it exists"

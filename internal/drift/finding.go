@@ -101,6 +101,8 @@ func (a *Analysis) judgeSuccession(f *Finding, became *succession) {
 	case anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == Both }):
 		f.Kind = Conflict
 		f.Advice = append(f.Advice, conflictAdvice)
+	case id == s.ID && s.Entry != nil:
+		f.Kind = Recreated
 	case id == s.ID:
 		f.Kind = Unmanaged
 	case former.Project == current.Project && former.Place == current.Place:

@@ -68,6 +68,11 @@ func (s *Subject) Config() value.Value {
 	return typed(s.Type.Fields, argumentsOf(s.Instance), s.Instance.Body().Block)
 }
 
+// WritesAsList reports whether the configuration gives these blocks as an attribute.
+func (s *Subject) WritesAsList(field *schema.Field) bool {
+	return field.AsAttribute && s.Instance != nil && assigns(s.Instance.Body().Block, field.Name)
+}
+
 // State is the subject's recorded attributes, or null.
 func (s *Subject) State() value.Value {
 	if s.Entry == nil {
@@ -134,7 +139,7 @@ func (s *Subject) locate(config, state value.Value) cloud.Object {
 		s.Presence = Unread
 	case object.API.IsNull():
 		s.Presence = Missing
-	case s.Entry != nil && s.Type.Gone != nil && s.Type.Gone(schema.Source{API: object.API, Prior: state, Object: object, State: state, Cloud: s.cloud}):
+	case s.Entry != nil && s.binding.ID == "" && s.Type.Gone != nil && s.Type.Gone(schema.Source{API: object.API, Prior: state, Object: object, State: state, Cloud: s.cloud}):
 		s.Presence = Missing
 	default:
 		s.Presence = Present

@@ -221,7 +221,8 @@ func (s *search) findWithoutSearch(subject *Subject) {
 			return
 		}
 	}
-	if subject.Entry == nil && subject.Presence == Present && s.isFree(subject.ID) {
+	isRemade := subject.Type.Pin != "" && subject.Presence == Missing && s.input.Cloud.Has(subject.ID)
+	if (isRemade || (subject.Entry == nil && subject.Presence == Present)) && s.isFree(subject.ID) {
 		s.accept(&candidate{subject: subject, id: subject.ID})
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"gcedrift/internal/gce"
@@ -82,21 +82,19 @@ func TestEveryTypeChangedOutside(t *testing.T) {
 
 			var adopted strings.Builder
 			for _, part := range parts {
-				adopted.WriteString(udiff.Unified(part+".tf", part+".tf", files[part+".tf"], bed.Read(part+".tf")))
+				adopted.Write(diff.Diff(part+".tf", []byte(files[part+".tf"]), part+".tf", []byte(bed.Read(part+".tf"))))
 			}
 			bed.Golden("testdata/every-type-"+version+".diff", adopted.String())
 			expectNoLiveSecret(t, scan.Stdout, adopt.Stdout, adopt.Stderr, adopted.String())
-			if !strings.Contains(adopt.Stdout, "google_compute_firewall.ssh: the firewall rule was widened") {
-				t.Errorf("no warning of the widened firewall:\n%s", adopt.Stdout)
-			}
+			expectMentions(t, adopt.Stdout, "google_compute_firewall.ssh: the firewall rule was widened")
 		})
 	}
 }
 
 // expectPredicted compares the actions in a scan's JSON with those of a real plan.
-func expectPredicted(t *testing.T, scan testbed.Result, planned map[string]testbed.Action) {
+func expectPredicted(t *testing.T, scan testbed.Result, planned actions) {
 	t.Helper()
-	report, predicted := jsonOf[reconcile.Report](t, scan), map[string]testbed.Action{}
+	report, predicted := jsonOf[reconcile.Report](t, scan), actions{}
 	for _, finding := range report.Findings {
 		if finding.Plan != reconcile.ActionNone {
 			predicted[*finding.Address] = testbed.Action(strings.TrimSuffix(string(finding.Plan), "-with-stop"))

@@ -54,9 +54,14 @@ func policyAttachment(name, scope string) schema.Type {
 			return isGKEs(cloud.Object{ID: disk, API: live.Get(disk)})
 		},
 		Fields: append(ownerPlaceFields(strings.TrimSuffix(scope, "s"), owner),
-			schema.Field{Name: "name", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Action: schema.Replace},
-			schema.Field{Name: "disk", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Action: schema.Replace},
+			schema.Field{Name: "name", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Resolve: policyBeside, Action: schema.Replace},
+			schema.Field{Name: "disk", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Action: schema.Replace,
+				Resolve: func(_ string, disk cloud.ID) cloud.ID { return disk }},
 			deletionPolicy(),
 		),
 	}
+}
+
+func policyBeside(name string, disk cloud.ID) cloud.ID {
+	return cloud.ID{Project: disk.Project, Scope: "regions", Place: disk.Region(), Collection: "resourcePolicies", Name: name}
 }

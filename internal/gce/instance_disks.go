@@ -19,6 +19,7 @@ func attachmentKeys(action schema.Action) []schema.Field {
 	return []schema.Field{
 		suppliedKey("disk_encryption_key_raw", "", action),
 		suppliedKey("disk_encryption_key_rsa", "6.28", action),
+		{Name: "disk_encryption_key_sha256", API: "diskEncryptionKey.sha256", Output: true, Unreported: true},
 		{Name: "disk_encryption_service_account", Since: "6.28", WriteOnly: true, Action: action},
 		{Name: "kms_key_self_link", API: "diskEncryptionKey.kmsKeyName", Convert: keyOf, Computed: true, Same: samePath, Action: action},
 		{Name: "force_attach", Since: "6.36", Kind: schema.Bool, WriteOnly: true, Action: schema.Replace},

@@ -13,7 +13,6 @@ func instanceGroup(schema.Version) schema.Type {
 		Name: "google_compute_instance_group", Noun: "instance group", Collection: "instanceGroups", Scope: "zones",
 		Joins: []string{"instanceGroupManagers"}, Lookup: cloud.GroupMembers, Foreign: hasManager,
 		Fields: []schema.Field{
-			{Name: "zone", Computed: true, Action: schema.Replace, Declare: schema.Always, Convert: cloud.Name},
 			{Name: "description", Action: schema.Replace},
 			{Name: "network", Computed: true, Same: sameNameOrPath, Link: schema.Path, Action: schema.Replace},
 			{Name: "instances", Kind: schema.Set, Computed: true, Same: samePath, Link: schema.URL, Disrupts: true, Declare: schema.Always,

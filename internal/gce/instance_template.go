@@ -12,7 +12,7 @@ import (
 func instanceTemplate(v schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_instance_template", Noun: "instance template", Collection: "instanceTemplates", Scope: "global",
-		NumericID: "numeric_id", Gone: isOtherTemplate, Foreign: madeByGKE,
+		NumericID: "numeric_id", Gone: isOtherTemplate, Pin: "self_link_unique", Foreign: madeByGKE,
 		NotCompared: betaOnly("partner_metadata", "scheduling.graceful_shutdown", "scheduling.maintenance_interval"),
 		Fields: immutable(slices.Concat(
 			[]schema.Field{

@@ -73,9 +73,7 @@ func checkBlock(t *testing.T, resource *schema.Type, prefix string, fields []sch
 	t.Helper()
 	for name, d := range actual {
 		path := prefix + name
-		// A digest of a key is output, which a block written as an attribute does not say.
-		isOutput := !d.configurable || (!d.knowsFlags && strings.HasSuffix(name, "sha256"))
-		if !isOutput && schema.Find(fields, name) == nil && resource.NotCompared[path] == "" && !slices.Contains(notArguments, path) {
+		if d.configurable && schema.Find(fields, name) == nil && resource.NotCompared[path] == "" && !slices.Contains(notArguments, path) {
 			t.Errorf("%s.%s is neither a field nor in NotCompared", resource.Name, path)
 		}
 	}

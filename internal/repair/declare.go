@@ -28,6 +28,9 @@ const declarationsFile = "adopted.tf"
 // decoded from JSON, so it never holds this byte, which is not UTF-8.
 const referenceMark = "\xff"
 
+// maxListWidth is the longest list that stays on one line.
+const maxListWidth = 80
+
 // nameStrays gives each untracked object a free address in the root module.
 func nameStrays(scan *drift.Analysis, strays []drift.Stray) []Case {
 	taken := map[addr.Instance]bool{}
@@ -166,6 +169,7 @@ func (p *printer) resource(c Case) (hclgen.Block, error) {
 		return hclgen.Block{}, fmt.Errorf("the provider cannot import this %s", t.Noun)
 	}
 	live := t.Refresh(value.Null, object, index)
+	p.inPart = t.Part != nil
 	draft := p.newBlock(t.Fields, live, schema.Change{Resource: schema.Values{Live: live}, ID: t.Owner(object.ID), Cloud: index})
 	if len(draft.secrets) > 0 {
 		return hclgen.Block{}, secretError(draft.secrets[0])
@@ -216,7 +220,10 @@ func printValue(v value.Value) string {
 		for i, item := range v.Items() {
 			items[i] = printValue(item)
 		}
-		return "[" + strings.Join(items, ", ") + "]"
+		if line := strings.Join(items, ", "); len(items) < 2 || len(line) <= maxListWidth {
+			return "[" + line + "]"
+		}
+		return "[\n  " + strings.Join(items, ",\n  ") + ",\n]"
 	}
 	text, _ := hclgen.Value(value.ToCty(v, eval.AfterApply)) // A live value is known and unmarked.
 	return text

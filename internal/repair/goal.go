@@ -41,13 +41,14 @@ func newGoalWriter(analysis *drift.Analysis, options Options) *goalWriter {
 type goalDraft struct {
 	*goalWriter
 	rewrite.Goal
+	subject *drift.Subject
 	// replaced are the paths that an earlier change has dealt with as a whole.
 	replaced []addr.Path
 	err      error
 }
 
 func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
-	draft := &goalDraft{goalWriter: w, Goal: rewrite.Goal{Addr: c.Addr}}
+	draft := &goalDraft{goalWriter: w, subject: f.Subject, Goal: rewrite.Goal{Addr: c.Addr}}
 	if f.Contest != nil {
 		draft.ignore(addr.Path{}.Attr(f.Contest.Field.Name))
 	}
@@ -139,6 +140,8 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 		g.err = secretError(d.Path)
 	case d.Inherited && d.Live.IsNull():
 		g.err = fmt.Errorf("%s was removed, but the provider's default_labels give it to every resource", d.Path)
+	case d.Extent == drift.Block && g.subject.WritesAsList(d.Field):
+		g.adoptListed(d)
 	case d.Extent == drift.Block && d.Live.IsNull():
 		g.add(rewrite.RemoveBlock, d.Path, value.Null)
 	case d.Extent == drift.Block:
@@ -178,6 +181,21 @@ func isAbsent(d *drift.Difference) bool {
 		isScalar := field.Kind == schema.String || field.Kind == schema.Number
 		return isScalar && d.Live.IsEmpty() && !field.Required && field.Default.IsEmpty()
 	}
+}
+
+// adoptListed adds or removes a block that is written as an element of a list,
+// where Terraform wants every attribute named.
+func (g *goalDraft) adoptListed(d *drift.Difference) {
+	path := d.Parent().Attr(d.Field.Name)
+	if d.Live.IsNull() {
+		g.add(rewrite.RemoveElement, path, d.Config)
+		return
+	}
+	block, attrs := g.newBlock(d.Field.Fields, d.Live, d.Change), map[string]value.Value{}
+	for _, field := range d.Field.Fields {
+		attrs[field.Name] = block.Attr(field.Name)
+	}
+	g.add(rewrite.AddElement, path, value.Object(attrs))
 }
 
 func (g *goalDraft) adoptElement(d *drift.Difference) {

@@ -17,6 +17,8 @@ type speller struct {
 	// reserves an IP address.
 	owner  func(id string) *drift.Subject
 	holder func() map[string]*drift.Subject
+	// inPart is set while a part is written, which may refer to its owner.
+	inPart bool
 	// refer is told that text is an attribute of a managed object, and returns
 	// the string that stands for the reference.
 	refer func(owner *drift.Subject, attribute, text string) string
@@ -37,6 +39,9 @@ func newSpeller(analysis *drift.Analysis, owner func(string) *drift.Subject, ref
 func (s speller) spell(field *schema.Field, change schema.Change) value.Value {
 	example := change.Config.Text() + change.Config.Index(0).Text()
 	return change.Live.MapStrings(func(text string) string {
+		if field.Resolve != nil {
+			text = field.Resolve(text, cloud.ParseID(change.ID)).String()
+		}
 		if field.Link != schema.NoLink {
 			return s.link(field.Link, text, example, cloud.ParseID(change.ID))
 		}
@@ -56,10 +61,11 @@ func isReferable(owner *drift.Subject, writtenID string) bool {
 
 func (s speller) link(spelling schema.Spelling, link, example string, near cloud.ID) string {
 	id, owner := cloud.ParseID(link), s.owner(cloud.Relative(link))
+	referable := isReferable(owner, near.String()) || (s.inPart && isReferable(owner, ""))
 	switch {
-	case isReferable(owner, near.String()) && spelling == schema.BareName:
+	case referable && spelling == schema.BareName:
 		return s.refer(owner, "name", id.Name)
-	case isReferable(owner, near.String()):
+	case referable:
 		return s.refer(owner, "self_link", cloud.Link(link))
 	case spelling == schema.BareName:
 		return cloud.Name(link)

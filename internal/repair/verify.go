@@ -94,6 +94,11 @@ func (a *attempt) rebind(fix *Fix) {
 	if subject.Entry != nil && a.scan.Subject(fix.Addr).Presence == drift.Present && subject.Type.Part == nil {
 		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: binding.FormerID + " still exists, and Terraform will no longer manage it"})
 	}
+	if subject.Entry != nil && binding.ID == binding.FormerID && subject.Type.Pin != "" {
+		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Untrack, Address: address, Path: subject.Type.Pin})
+		fix.Notes = append(fix.Notes, "its state entry forgets the numeric id of the deleted "+subject.Type.Noun)
+		return
+	}
 	if subject.Entry != nil && !a.options.Reimport {
 		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Repoint, Address: address, From: binding.FormerID, To: binding.ID})
 		fix.Notes = append(fix.Notes, "its state entry is re-pointed to "+binding.ID)

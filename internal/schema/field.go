@@ -83,6 +83,9 @@ type Field struct {
 	Excused func(Change) bool
 	// Link marks a reference to another Compute object, and says how it is spelled.
 	Link Spelling
+	// Resolve gives the id that a name in the state stands for, from the id of
+	// the object that holds the field.
+	Resolve func(name string, holder cloud.ID) cloud.ID
 
 	// Action is what a change does; for blocks, a change in their number.
 	Action Action

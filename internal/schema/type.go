@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"slices"
 	"strings"
 
 	"gcedrift/internal/cloud"
@@ -37,6 +38,8 @@ type Type struct {
 	// Gone reports that the provider would not recognise the live object as the
 	// one in state, although its name is the same.
 	Gone func(Source) bool
+	// Pin is the state attribute that Gone goes by; without it, the name decides.
+	Pin string
 	// Identity is set for a type whose objects are looked for when they move.
 	Identity *Identity
 	// NoImport marks a type without an importer.
@@ -200,14 +203,15 @@ func (t *Type) Find(id string, live *cloud.Index) cloud.Object {
 // fills in API names, and drops the fields that the release does not have.
 func (t Type) ForRelease(v Version) *Type {
 	if t.Part == nil {
-		t.Fields = append(t.placeFields(), t.Fields...)
+		t.Fields = t.withPlaceFields()
 	}
 	t.Fields = fieldsOfRelease(t.Fields, v)
 	return &t
 }
 
-// placeFields are those the type's own table lacks.
-func (t *Type) placeFields() []Field {
+// withPlaceFields puts first the fields that place an object, or the table's
+// own versions of them.
+func (t *Type) withPlaceFields() []Field {
 	fromID := func(part func(cloud.ID) string) func(Source) value.Value {
 		return func(s Source) value.Value { return value.String(part(cloud.ParseID(s.Object.ID))) }
 	}
@@ -220,11 +224,14 @@ func (t *Type) placeFields() []Field {
 		{Name: "id", Output: true, Unreported: true, Read: fromID(cloud.ID.String)},
 		{Name: "self_link", Output: true, Unreported: true, Read: fromID(func(id cloud.ID) string { return cloud.Link(id.String()) })},
 	} {
-		if field.Name != "" && Find(t.Fields, field.Name) == nil {
+		if own := Find(t.Fields, field.Name); own != nil {
+			fields = append(fields, *own)
+		} else if field.Name != "" {
 			fields = append(fields, field)
 		}
 	}
-	return fields
+	rest := slices.DeleteFunc(slices.Clone(t.Fields), func(field Field) bool { return Find(fields, field.Name) != nil })
+	return append(fields, rest...)
 }
 
 func fieldsOfRelease(fields []Field, v Version) []Field {

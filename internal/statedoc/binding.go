@@ -113,8 +113,8 @@ func (e *Entry) Bind(to Binding) {
 		attributes.SetText("self_link", strings.TrimSuffix(link, relative(link))+to.String())
 	}
 	// A template is read by the numeric id in this link, when there is one.
-	if attributes.Text("self_link_unique") != "" {
-		attributes.SetText("self_link_unique", "")
+	if attributes.Text(uniqueLink) != "" {
+		attributes.SetText(uniqueLink, "")
 	}
 	e.Instance.SetChild("attributes", attributes)
 	if identity := e.Instance.Child("identity"); identity != nil {

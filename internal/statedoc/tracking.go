@@ -11,6 +11,7 @@ import (
 )
 
 const (
+	uniqueLink       = "self_link_unique"
 	startupAttribute = "metadata_startup_script"
 	startupKey       = "startup-script"
 )
@@ -38,8 +39,18 @@ func (e *Entry) Track(path string) error {
 	})
 }
 
-// Untrack makes the provider stop following a label.
-func (e *Entry) Untrack(path string) error { return e.editLabels(path, (*Object).remove) }
+// Untrack makes the provider stop following a label, or the one incarnation of
+// a template that self_link_unique names.
+func (e *Entry) Untrack(path string) error {
+	if path != uniqueLink {
+		return e.editLabels(path, (*Object).remove)
+	}
+	if attributes := e.Instance.Child("attributes"); attributes.Text(uniqueLink) != "" {
+		attributes.SetText(uniqueLink, "")
+		e.Instance.SetChild("attributes", attributes)
+	}
+	return nil
+}
 
 func (e *Entry) editLabels(path string, edit func(labels *Object, key string)) error {
 	root, key, ok := mapEntry(path)
