@@ -3,7 +3,7 @@ SEED ?= 1
 SCENARIOS ?= 400
 BENCH ?= Targets
 
-.PHONY: build test short lint tools conformance bench clean
+.PHONY: build test short lint tools conformance bench dist clean
 
 build:
 	$(GO) build -o bin/gcedrift ./cmd/gcedrift
@@ -28,6 +28,9 @@ conformance: tools
 
 bench: tools
 	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/bench
+
+dist:
+	scripts/dist.sh
 
 clean:
 	rm -rf bin dist

@@ -69,6 +69,8 @@ Example:
 			stateCommand(),
 			snapshotCommand(),
 			demoCommand(),
+			completionCommand(),
+			manCommand(),
 		},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {

@@ -83,6 +83,9 @@ func (f *Finding) effect() string {
 		if !anyOf(f.Differences(), func(d *Difference) bool { return !d.StateOnly }) {
 			return "records " + causes + " in the state, and changes nothing live"
 		}
+		if !anyOf(f.Differences(), func(d *Difference) bool { return !d.Config.IsNull() }) {
+			return "removes the live " + causes
+		}
 		return "sets " + causes + " as configured"
 	}
 }

@@ -163,3 +163,15 @@ func (s *Subject) Plan(refreshed value.Value) []Difference {
 	differences := s.differ(cloud.Object{ID: s.ID}).diff(s.Type, schema.Values{Config: ignoring(s.Instance, s.Config(), refreshed), Live: refreshed})
 	return slices.DeleteFunc(differences, func(d Difference) bool { return ignores(s.Instance, d.Path) && !d.Inherited })
 }
+
+// IsLive reports whether the provider would take v at a path for the live value.
+func (s *Subject) IsLive(path addr.Path, v value.Value) bool {
+	if s.Presence != Present || !s.IsTracked() || s.Instance == nil {
+		return false
+	}
+	live := s.Type.Refresh(s.State(), s.Object(), s.cloud)
+	values := schema.Values{Config: s.Config().WithAt(path, v), Live: live}
+	isThere := func(d *Difference) bool { return d.Path.HasPrefix(path) || path.HasPrefix(d.Path) }
+	// An omitted value that the provider merely tolerates is not the live one.
+	return !v.IsNull() && schema.Find(s.Type.Fields, path[0].Name) != nil && !anyOf(s.differ(s.Object()).diff(s.Type, values), isThere)
+}

@@ -99,7 +99,7 @@ func warnOfAutoDelete(c schema.Change) *schema.Advice {
 	}
 	return &schema.Advice{
 		Text: "the VM now boots from an existing disk with auto-delete on, so its next replacement would delete that disk " +
-			"and have nothing to boot from. Turn auto-delete off, then set auto_delete = false in its boot_disk block",
+			"and have nothing to boot from. Turn auto-delete off and adopt again, which writes auto_delete = false for this VM",
 		Commands: []shell.Command{AutoDeleteCommand(c.ID, c.Block.Live.Attr("device_name").Text(), false)},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"gcedrift/internal/cloud"
 	"gcedrift/internal/render/markup"
 	"gcedrift/reconcile"
 )
@@ -47,7 +48,8 @@ func showValue(raw json.RawMessage) string {
 	if encoder.Encode(decoded) != nil {
 		return markup.Line(string(raw))
 	}
-	return markup.Line(strings.TrimSuffix(text.String(), "\n"))
+	// Every link starts alike, and would be cut off before it says anything.
+	return markup.Line(strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), `"`+cloud.Link(""), `"`))
 }
 
 // firstDifference is where any two texts first differ, or 0 if none do.

@@ -5,10 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"gcedrift/internal/addr"
 	"gcedrift/internal/drift"
+	"gcedrift/internal/eval"
 	"gcedrift/internal/rewrite"
 	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
 )
 
 // attempt tries to adopt every case that has not been refused.
@@ -151,7 +155,7 @@ func (a *attempt) edit() {
 	}
 	a.rewritten = rewrite.Plan(rewrite.Request{
 		Config: a.supposed.Input().Config, Before: a.supposed.Evaluation, Resolver: a.supposed.Resolver(),
-		Goals: goals, References: writer.references,
+		Goals: goals, References: writer.references, Settled: a.isLive,
 	})
 	for _, c := range a.cases {
 		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))
@@ -162,15 +166,21 @@ func (a *attempt) edit() {
 	}
 }
 
+// isLive lets an edit of a shared value reach an object that already has it.
+func (a *attempt) isLive(address addr.Instance, path addr.Path, v cty.Value) bool {
+	subject := a.supposed.Subject(address)
+	return subject != nil && subject.IsLive(path, value.FromCty(v, eval.AfterApply))
+}
+
 func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {
-	switch {
-	case outcome.Refusal != nil:
-		return refuse(c, outcome.Refusal.Reason, schema.Advice{Text: outcome.Refusal.ManualFix})
-	case len(outcome.Outside) > 0:
-		return refuse(c, "its value comes from outside the files", schema.Advice{Text: "set " + strings.Join(outcome.Outside, " and ")})
-	default:
+	if outcome.Refusal == nil {
 		return nil
 	}
+	refusal := refuse(c, outcome.Refusal.Reason, schema.Advice{Text: outcome.Refusal.ManualFix})
+	for _, setting := range outcome.Outside {
+		refusal.Advice = append(refusal.Advice, schema.Advice{Text: "set " + setting})
+	}
+	return refusal
 }
 
 // files are the rewritten files, and the one that holds new blocks.
