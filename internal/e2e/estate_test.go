@@ -151,6 +151,31 @@ func TestReadingTheCloud(t *testing.T) {
 		})
 	}
 
+	t.Run("a target is sought only in the known zones", func(t *testing.T) {
+		before := len(bed.Sim.Requests(testbed.GcedriftToken))
+		scan(bed.For(t), "--target", "google_compute_disk.data").Expect(2)
+		for _, request := range bed.Sim.Requests(testbed.GcedriftToken)[before:] {
+			if strings.Contains(request.Path, "aggregated") && !strings.HasSuffix(request.Path, "operations") {
+				t.Errorf("it listed %s", request.Path)
+			}
+		}
+	})
+
+	t.Run("a snapshot stands in for the API", func(t *testing.T) {
+		bed := bed.For(t)
+		bed.Gcedrift("snapshot", "--output", "live.json").Expect(0)
+		if info, err := os.Stat(bed.Path("live.json")); err != nil || info.Mode().Perm() != 0o600 || strings.Contains(bed.Read("live.json"), "correct horse") {
+			t.Errorf("the snapshot is not private, or holds a secret (%v)", err)
+		}
+		before := len(bed.Sim.Requests(testbed.GcedriftToken))
+		bed = bed.In(".")
+		bed.Setenv("GOOGLE_OAUTH_ACCESS_TOKEN", "")
+		if diff := cmp.Diff(clean.Stdout, scan(bed, "--inventory", "live.json").Expect(2).Stdout); diff != "" || len(bed.Sim.Requests(testbed.GcedriftToken)) > before {
+			t.Errorf("it called the API, or the report differs:\n%s", diff)
+		}
+	})
+
+	// These come last, as the requests that they abandon are logged late.
 	t.Run("timeout", func(t *testing.T) {
 		defer bed.Sim.Inject(gcesim.Fault{Match: listsDisks, Error: gcesim.RateLimited()})()
 		report := reportOf(t, scan(bed.For(t), "--timeout", "2s").Expect(1))
@@ -176,29 +201,6 @@ func TestReadingTheCloud(t *testing.T) {
 		_ = command.Process.Signal(os.Interrupt)
 		if _ = command.Wait(); command.ProcessState.ExitCode() != 1 || time.Since(start) > 20*time.Second {
 			t.Errorf("ended with %v after %s", command.ProcessState, time.Since(start))
-		}
-	})
-
-	t.Run("a target is sought only in the known zones", func(t *testing.T) {
-		before := len(bed.Sim.Requests(testbed.GcedriftToken))
-		scan(bed.For(t), "--target", "google_compute_disk.data").Expect(2)
-		for _, request := range bed.Sim.Requests(testbed.GcedriftToken)[before:] {
-			if strings.Contains(request.Path, "aggregated") && !strings.HasSuffix(request.Path, "operations") {
-				t.Errorf("it listed %s", request.Path)
-			}
-		}
-	})
-
-	t.Run("a snapshot stands in for the API", func(t *testing.T) {
-		bed := bed.For(t)
-		bed.Gcedrift("snapshot", "--output", "live.json").Expect(0)
-		if info, err := os.Stat(bed.Path("live.json")); err != nil || info.Mode().Perm() != 0o600 || strings.Contains(bed.Read("live.json"), "correct horse") {
-			t.Errorf("the snapshot is not private, or holds a secret (%v)", err)
-		}
-		before := len(bed.Sim.Requests(testbed.GcedriftToken))
-		bed.Setenv("GOOGLE_OAUTH_ACCESS_TOKEN", "")
-		if diff := cmp.Diff(clean.Stdout, scan(bed, "--inventory", "live.json").Expect(2).Stdout); diff != "" || len(bed.Sim.Requests(testbed.GcedriftToken)) > before {
-			t.Errorf("it called the API, or the report differs:\n%s", diff)
 		}
 	})
 }

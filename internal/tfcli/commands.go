@@ -57,6 +57,10 @@ func (t Tool) ResourceChanges(ctx context.Context, file string) ([]*tfjson.Resou
 // Workspaces lists the backend's workspaces.
 func (t Tool) Workspaces(ctx context.Context) ([]string, error) {
 	out, err := t.run(ctx, nil, "workspace", "list", "-no-color")
+	// Some backends, such as http, hold one state and say so with an error.
+	if err != nil && strings.Contains(err.Error(), "workspaces not supported") {
+		return []string{"default"}, nil
+	}
 	var names []string
 	for line := range strings.Lines(string(out)) {
 		if strings.HasPrefix(line, "* ") || strings.HasPrefix(line, "  ") {
