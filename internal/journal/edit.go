@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 
 	"gcedrift/internal/addr"
@@ -38,6 +39,10 @@ func (s *session) record(address string) (*record, error) {
 		// A record has no lineage if there was no state when it began.
 		return (r.Lineage == s.root.Lineage || r.Lineage == "") && r.Workspace == s.root.Workspace && (s.root.Record == "" || r.ID == s.root.Record)
 	})
+	if _, absent := os.Stat(s.undonePath(s.root.Record)); err == nil && found == nil && s.root.Record != "" && absent == nil {
+		// Against the old files, the changed state would plan a replacement.
+		return nil, errors.New("the edits that this script goes with were undone; run `gcedrift adopt --write` again")
+	}
 	if err == nil && (found == nil || (s.root.Record == "" && !found.plans(address))) {
 		found = newRecord(s.root)
 	}

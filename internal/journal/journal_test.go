@@ -66,6 +66,15 @@ func TestCommandsTypedByHandJoinTheRecord(t *testing.T) {
 	f.expect("old", oldID)
 }
 
+func TestAScriptRefusesOnceItsEditsAreUndone(t *testing.T) {
+	f := newFixture(t)
+	f.must(errors.Join(Write(f.Change), f.edit(), f.undo()))
+	f.fails(f.edit(), "were undone")
+	f.expect("old", oldID)
+	f.must(errors.Join(Write(f.Change), f.edit()))
+	f.expect("newadded", newID)
+}
+
 func TestUndoKeepsLaterWorkElsewhere(t *testing.T) {
 	f := newFixture(t)
 	f.must(f.apply())

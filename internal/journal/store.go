@@ -154,6 +154,21 @@ func (s *store) save(r *record) error {
 	return nil
 }
 
+// undonePath names the mark of a change whose edits were taken back.
+func (s *store) undonePath(id string) string {
+	return filepath.Join(s.dir, "undo", url.QueryEscape(id)+".undone")
+}
+
+// retire discards a record, and marks its script as spent if it needs the edits.
+func (s *store) retire(r *record) error {
+	if len(r.Files) > 0 && len(r.Steps) > 0 {
+		if err := os.WriteFile(s.undonePath(r.ID), nil, 0o600); err != nil {
+			return err
+		}
+	}
+	return s.discard(r)
+}
+
 func (s *store) discard(r *record) error {
 	faultPoint()
 	return os.Remove(r.path)

@@ -202,7 +202,7 @@ func (v *reversal) run(ctx context.Context) error {
 	err := writeAll(v.files, func() error { return s.push(ctx, v.tool, v.state, v.entries) })
 	switch {
 	case err == nil:
-		return s.discard(r)
+		return s.retire(r)
 	case errors.Is(err, errHalfDone):
 		return err
 	}
