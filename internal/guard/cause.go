@@ -85,7 +85,7 @@ func (j *judge) explainReplacement(f *Finding) {
 			f.advise(advice.Text, advice.Commands...)
 		}
 	}
-	f.advise("undo that change; if nobody made one, this shows where the value comes from and proposes a fix:", j.adoptCommand())
+	f.advise("undo that change, or preview an edit that keeps the live value:", append(j.adoptCommand(), "--include-pending", "--target", f.Address))
 }
 
 // causes are the paths that force a replacement. The provider also lists what

@@ -89,7 +89,9 @@ func (j *judge) strand(f *Finding, vmID string) {
 	switch {
 	case boots:
 		f.AtRisk = append(f.AtRisk, name+" is not rebuilt: it is left with no boot disk, and no later plan shows that")
-		f.advise("to rebuild the VM along with its disk, refer to the disk by self_link in boot_disk, not by name")
+		if vm != nil && disk.action == replace {
+			f.advise("if a new boot disk is wanted, rebuild the VM with it:", j.terraformCommand("plan", "-replace="+vm.address.String()))
+		}
 	case j.rewires(vmID, disk):
 		f.AtRisk = append(f.AtRisk, name+" is not rebuilt: the disk is detached from it, mounted or not")
 	default:

@@ -134,7 +134,7 @@ func (a allowances) apply(report *Report) {
 		if finding.AllowedBy != "" {
 			finding.Level, finding.WayOut = Allowed, nil
 		} else {
-			finding.advise("if this is intended, run guard again with " + shell.Command{"--allow", finding.Address}.String())
+			finding.advise("if this is intended, give guard this flag:", shell.Command{"--allow", finding.Address})
 		}
 	}
 	for i, target := range a.targets {

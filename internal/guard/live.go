@@ -17,7 +17,7 @@ import (
 
 const (
 	planChecks = "what is destroyed, shrunk, detached, released or stopped"
-	liveChecks = "twins of new VMs and disks, auto-delete on attached disks, and users and addresses outside this state"
+	liveChecks = "live twins, auto-delete on attached disks, and untracked VMs and addresses"
 )
 
 // needsLive reports whether the cloud could add to the judgement of a change.

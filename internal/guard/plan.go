@@ -162,7 +162,7 @@ func (p *plan) add(listed changeDocument, drifted *changeDocument) (*change, err
 	if act != keep {
 		c.after = withUnknowns(p.attributes(c, listed.Change.After, listed.Change.AfterSensitive), decoded(listed.Change.AfterUnknown))
 	}
-	if drifted != nil && act != keep {
+	if drifted != nil {
 		c.recorded = p.attributes(c, drifted.Change.Before, drifted.Change.BeforeSensitive)
 	}
 	p.hold(c)

@@ -72,9 +72,11 @@ func (c *change) shown(side value.Value, path addr.Path) json.RawMessage {
 	switch {
 	case v.IsUnknown():
 	case v.Index(0).IsObject() || (field != nil && field.Kind.IsBlock()):
-		v = value.String(fmt.Sprintf("%d of these blocks", len(v.Items())))
+		v = value.String(fmt.Sprintf("%d block(s)", len(v.Items())))
 	case c.isSensitive(path) || (field != nil && (field.Secret || field.Kind == schema.Metadata)):
 		v = value.String(secret.Mask)
+	case cloud.Link(v.Text()) == v.Text():
+		v = value.String(cloud.Relative(v.Text()))
 	}
 	return v.JSON()
 }

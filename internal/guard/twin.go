@@ -62,11 +62,14 @@ func (j *judge) twin(c *change, search *drift.Lookout) {
 
 func (j *judge) liveTwin(c *change, twinID, plannedID string) *Finding {
 	twin := cloud.ParseID(twinID)
-	finding := j.report(c, Block, LiveTwin, fmt.Sprintf("the plan creates %s, but its twin %s is already live in %s", c.title(), twin.Name, twin.Place))
+	finding := j.report(c, Block, LiveTwin, fmt.Sprintf("the plan creates %s, but its twin is already live in %s", c.title(), twin.Place))
+	if twin.Name != c.after.Attr("name").Text() {
+		finding.Summary += ", as " + twin.Name
+	}
 	finding.Object = twinID
 	finding.Cause = "the live one is not in the state: a refresh dropped it after a move, or it was made by hand"
 	if former := cloud.ParseID(c.t.ID(c.recorded, schema.Place{})); former.Name != "" {
-		finding.Cause = fmt.Sprintf("the state looks for %s in %s, and a refresh cannot follow a move or a rename", former.Name, former.Place)
+		finding.Cause = fmt.Sprintf("the state looks for %s %s in %s, and a refresh cannot follow a move or a rename", c.t.Noun, former.Name, former.Place)
 	}
 	finding.AtRisk = []string{fmt.Sprintf("the data stays with the twin, outside Terraform, while all that refers to this address gets a new %s without it", c.t.Noun)}
 	if twinID == plannedID {

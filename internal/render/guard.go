@@ -78,8 +78,12 @@ func (t terminal) guardFinding(finding guard.Finding) {
 	t.field("object", finding.Object)
 	t.field("evidence", finding.Evidence...)
 	t.field("allowed by", finding.AllowedBy)
-	for _, advice := range finding.WayOut {
-		t.field("way out", advice.Text)
+	for i, advice := range finding.WayOut {
+		if i == 0 {
+			t.field("way out", advice.Text)
+		} else {
+			t.line(markup.Lines(strings.Repeat(" ", 2+labelWidth), advice.Text))
+		}
 		t.commands(4+labelWidth, advice.Commands...)
 	}
 	t.line()
@@ -112,14 +116,14 @@ func guardVerdict(report *guard.Report) string {
 	changes := count(report.Changes, "change")
 	switch report.Verdict {
 	case guard.Blocked:
-		return fmt.Sprintf("Blocked: %s in %s%s. Do not apply this plan.", count(report.Count(guard.Block), "block"), changes, tally)
+		return fmt.Sprintf("Blocked: %s in %s%s. Do not apply this plan.", count(report.Count(guard.Block), "danger"), changes, tally)
 	case guard.Incomplete:
-		return fmt.Sprintf("Incomplete: no block in %s%s, but the live checks failed. To judge the plan alone, use --live off.", changes, tally)
+		return fmt.Sprintf("Incomplete: nothing to block in %s%s, but the live checks failed. To judge the plan alone, use --live off.", changes, tally)
 	}
 	for _, check := range report.Checks {
 		if check.Status == guard.Skipped {
-			return fmt.Sprintf("Passed on the plan alone: no block in %s%s.", changes, tally)
+			return fmt.Sprintf("Passed on the plan alone: nothing to block in %s%s.", changes, tally)
 		}
 	}
-	return fmt.Sprintf("Passed: no block in %s%s.", changes, tally)
+	return fmt.Sprintf("Passed: nothing to block in %s%s.", changes, tally)
 }

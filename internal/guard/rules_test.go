@@ -1,0 +1,228 @@
+package guard
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestRules(t *testing.T) {
+	const (
+		replaced   = "delete create"
+		elsewhere  = "projects/p/zones/us-central1-b/"
+		attachment = `{"instance":"` + zone + `instances/web","disk":"` + zone + `disks/data"}`
+		template   = `"source_instance_template":"projects/p/global/instanceTemplates/t?uniqueId=1"`
+	)
+	disk := object("data", `"size":60`)
+	diskReplaced := entry{address: "disk.data", actions: replaced, before: disk, after: disk}
+	holder := entry{address: "instance.web", actions: "no-op", before: vm("web", attached("data"))}
+	templated := entry{address: "instance_from_template.web", actions: "delete", before: vm("web", attached("data"), template)}
+	newVM := entry{address: "instance.web", actions: "create", after: vm("web")}
+	goneVM := []entry{{address: "instance.web", actions: "delete", before: vm("web", `"instance_id":"7"`, attached("data"))}}
+	unpublished := entry{address: "instance.web", actions: "update", before: vm("web", public("203.0.113.9")), after: vm("web")}
+	reserved := entry{address: "address.ip", actions: "no-op", before: object("ip", `"address":"203.0.113.9"`)}
+
+	for name, test := range map[string]struct {
+		changes, drift []entry
+		members        []string
+		live           map[string]string
+		want, says     string
+	}{
+		"an empty plan": {},
+		"a disk that grows": {
+			changes: []entry{{address: "disk.data", actions: "update", before: disk, after: object("data", `"size":70`)}},
+		},
+		"a shrink in a plan without replace_paths": {
+			changes: []entry{{address: "region_disk.data", actions: "create delete", before: disk, after: object("data", `"size":6`)}},
+			want:    "block disk-shrunk region_disk.data", says: "set size = 60",
+		},
+		"an unknown size is no shrink": {
+			changes: []entry{{address: "disk.data", actions: replaced, before: disk, after: object("data"), inner: `"after_unknown":{"size":true,"image":true},"replace_paths":[["image"]]`}},
+			want:    "block disk-destroyed disk.data", says: "(known after apply)",
+		},
+		"a tainted disk": {
+			changes: []entry{{address: "disk.data", actions: replaced, before: disk, after: disk, outer: `"action_reason":"replace_because_tainted"`}},
+			want:    "block disk-destroyed disk.data", says: "terraform untaint",
+		},
+		"a deposed disk": {
+			changes: []entry{{address: "disk.data", actions: "no-op", before: object("new")}, {address: "disk.data", actions: "delete", before: disk, outer: `"deposed":"00ff"`}},
+			want:    "block disk-destroyed disk.data", says: "left over",
+		},
+		"a block renamed without moved": {
+			changes: []entry{{address: "disk.old", actions: "delete", before: disk}, {address: "module.m[0].google_compute_disk.new", actions: "create", after: disk}},
+			live:    map[string]string{zone + "disks/data": `{}`},
+			want:    "block disk-destroyed disk.old", says: "add a moved block",
+		},
+		"ABANDON counts only once it is in the state": {
+			changes: []entry{{address: "disk.data", actions: replaced, before: disk, after: object("data", `"deletion_policy":"ABANDON"`)}},
+			want:    "block disk-destroyed disk.data",
+		},
+		"an abandoned disk keeps its name": {
+			changes: []entry{{address: "disk.data", actions: replaced, before: object("data", `"deletion_policy":"ABANDON"`), after: disk}},
+			want:    "warning abandoned disk.data", says: "under the same name",
+		},
+		"a forgotten disk": {
+			changes: []entry{{address: "disk.data", actions: "forget", before: disk}},
+			want:    "warning abandoned disk.data",
+		},
+		"a disk under a VM": {
+			changes: []entry{diskReplaced, holder},
+			want:    "block disk-under-vm disk.data", says: "VM web (google_compute_instance.web) is not rebuilt",
+		},
+		"a disk under a VM that -target left out": {
+			changes: []entry{diskReplaced},
+			members: []string{`"prior_state":{"values":{"root_module":{"child_modules":[{"resources":[
+				{"address":"module.m.google_compute_instance.data","type":"google_compute_instance","values":` + vm("data") + `}]}]}}}`},
+			want: "block disk-under-vm disk.data", says: "left with no boot disk",
+		},
+		"a disk under another root's VM": {
+			changes: []entry{diskReplaced},
+			live:    map[string]string{zone + "disks/data": `{"users":["` + zone + `instances/theirs"]}`},
+			want:    "block disk-under-vm disk.data", says: "VM theirs",
+		},
+		"a disk under a VM that is rebuilt": {
+			changes: []entry{diskReplaced, {address: "instance.web", actions: replaced, before: holder.before, after: holder.before}},
+			want:    "block disk-destroyed disk.data; warning vm-destroyed instance.web",
+		},
+		"an older inventory lifts no block": {
+			changes: []entry{{address: "instance.web", actions: "delete", before: vm("web", `"boot_disk":[{"auto_delete":true}]`)}},
+			live:    map[string]string{zone + "instances/web": `{"disks":[{"boot":true,"autoDelete":false}]}`},
+			want:    "block vm-destroyed instance.web",
+		},
+		"an old provider replaces a VM to grow its boot disk": {
+			changes: []entry{{
+				address: "instance.web", actions: replaced, inner: `"replace_paths":[["boot_disk",0,"initialize_params",0,"size"]]`,
+				before: vm("web", `"boot_disk":[{"source":"`+zone+`disks/web","initialize_params":[{"size":20}]}]`), after: vm("web", `"boot_disk":[{"initialize_params":[{"size":50}]}]`),
+			}},
+			want: "block vm-destroyed instance.web", says: "gcloud compute disks resize web",
+		},
+		"a schedule attached by hand": {
+			changes: []entry{{address: "instance.web", actions: replaced, before: vm("web", `"resource_policies":["nightly"],"scratch_disk":[{}]`), after: vm("web"), inner: `"replace_paths":[["resource_policies"]]`}},
+			drift:   []entry{{address: "instance.web", actions: "update", before: vm("web", `"resource_policies":null`)}},
+			want:    "block vm-destroyed instance.web", says: "changed outside Terraform",
+		},
+		"disks from an unseen template": {
+			changes: []entry{templated},
+			want:    "block vm-destroyed instance_from_template.web", says: "disk data",
+		},
+		"disks from a template that keeps them": {
+			changes: []entry{templated, {address: "instance_template.t", actions: "no-op", before: object("t", `"disk":[{"boot":true,"auto_delete":true},{"auto_delete":false}]`)}},
+			want:    "warning vm-destroyed instance_from_template.web",
+		},
+		"a flap's detach": {
+			changes: []entry{{address: "instance.web", actions: "update", before: holder.before, after: vm("web")}, {address: "attached_disk.a", actions: "no-op", before: attachment}},
+			want:    "block attachment-flap instance.web", says: "ignore_changes",
+		},
+		"a flap's attach": {
+			changes: []entry{{address: "instance.web", actions: "no-op", before: vm("web")}, {address: "attached_disk.a", actions: "create", after: attachment}},
+			drift:   []entry{{address: "attached_disk.a", actions: "delete", before: attachment}},
+			want:    "warning attachment-flap attached_disk.a",
+		},
+		"a disk detached by hand is attached again": {
+			changes: []entry{{address: "instance.web", actions: "no-op", before: vm("web")}, {address: "attached_disk.a", actions: "create", after: attachment}},
+			drift:   []entry{{address: "attached_disk.a", actions: "delete", before: attachment}, {address: "instance.web", actions: "update", before: holder.before}},
+		},
+		"a first attachment": {
+			changes: []entry{{address: "instance.web", actions: "no-op", before: vm("web")}, {address: "attached_disk.a", actions: "create", after: attachment}},
+		},
+		"an intended detach": {
+			changes: []entry{{address: "instance.web", actions: "update", before: holder.before, after: vm("web")}, {address: "attached_disk.a", actions: "delete", before: attachment}},
+			want:    "warning disk-detached attached_disk.a; warning disk-detached instance.web",
+		},
+		"a disk named another way stays attached": {
+			changes: []entry{{address: "instance.web", actions: "update", before: holder.before, after: vm("web", `"attached_disk":[{"source":"data"}]`)}},
+		},
+		"a global address is released": {
+			changes: []entry{{address: "global_address.ip", actions: "delete", before: reserved.before}},
+			want:    "block address-lost global_address.ip", says: "203.0.113.9",
+		},
+		"an internal address is released": {
+			changes: []entry{{address: "address.ip", actions: "delete", before: object("ip", `"address":"10.0.0.9","address_type":"INTERNAL"`)}},
+			want:    "warning address-lost address.ip",
+		},
+		"a VM loses an address that may be ephemeral": {
+			changes: []entry{unpublished},
+			want:    "warning address-lost instance.web",
+		},
+		"a VM loses an address that was reserved by hand": {
+			changes: []entry{unpublished},
+			live:    map[string]string{"projects/p/regions/us-central1/addresses/ip": `{"address":"203.0.113.9"}`},
+			want:    "block address-lost instance.web",
+		},
+		"an address goes to another VM": {
+			changes: []entry{unpublished, reserved, {address: "instance.next", actions: "create", after: vm("next", public("203.0.113.9"))}},
+			want:    "warning address-lost instance.web",
+		},
+		"a snapshot is deleted": {
+			changes: []entry{{address: "snapshot.s", actions: "delete", before: object("s", `"source_disk":"data"`)}},
+			want:    "block backup-destroyed snapshot.s", says: "snapshot s of disk data",
+		},
+		"a stateful group is deleted": {
+			changes: []entry{{address: "instance_group_manager.g", actions: "delete", before: object("g", `"stateful_disk":[{"device_name":"d","delete_rule":"ON_PERMANENT_INSTANCE_DELETION"}]`)}},
+			want:    "block group-destroyed instance_group_manager.g",
+		},
+		"a type without a rule is listed": {
+			changes: []entry{{address: "google_sql_database_instance.db", actions: "delete", before: `{}`}},
+			says:    `"not_checked":["google_sql_database_instance.db"]`,
+		},
+		"a stop that is not allowed": {
+			changes: []entry{{address: "instance.web", actions: "update", before: vm("web", `"service_account":[{"scopes":["a"]}]`), after: vm("web", `"service_account":[{"scopes":["b"]}]`)}},
+			want:    "warning vm-stopped instance.web", says: "allow_stopping_for_update",
+		},
+		"a stopped VM is resized": {
+			changes: []entry{{address: "instance.web", actions: "update", before: vm("web", `"current_status":"TERMINATED"`), after: vm("web", `"machine_type":"e2-medium"`)}},
+		},
+		"a VM is told to stop": {
+			changes: []entry{{address: "instance.web", actions: "update", before: vm("web"), after: vm("web", `"desired_status":"TERMINATED"`)}},
+			want:    "warning vm-stopped instance.web", says: "does not start it again",
+		},
+		"a renamed twin": {
+			changes: []entry{newVM}, drift: goneVM,
+			live: map[string]string{zone + "instances/www": `{"id":"7"}`},
+			want: "block live-twin instance.web", says: "live in us-central1-a, as www",
+		},
+		"a twin vouches for its disk": {
+			changes: []entry{newVM, {address: "disk.data", actions: "create", after: disk}},
+			drift:   append([]entry{{address: "disk.data", actions: "delete", before: disk}}, goneVM...),
+			live: map[string]string{
+				elsewhere + "instances/web": `{"disks":[{"source":"` + elsewhere + `disks/copy"}]}`,
+				elsewhere + "disks/copy":    `{"sizeGb":"60"}`,
+			},
+			want: "block live-twin disk.data; block live-twin instance.web", says: "us-central1-b",
+		},
+		"the planned name is taken": {
+			changes: []entry{newVM},
+			live:    map[string]string{zone + "instances/web": `{}`},
+			want:    "block live-twin instance.web", says: "the name is taken",
+		},
+		"a twin of a VM whose zone is unknown": {
+			changes: []entry{{address: "instance.web", actions: "create", after: `{"name":"web","project":"p","machine_type":"e2-small"}`, inner: `"after_unknown":{"zone":true}`}},
+			live:    map[string]string{elsewhere + "instances/web": `{"machineType":"e2-small"}`},
+			want:    "block live-twin instance.web",
+		},
+		"a namesake that is unlike": {
+			changes: []entry{newVM},
+			live:    map[string]string{elsewhere + "instances/web": `{"machineType":"n2-highmem-8"}`},
+			want:    "warning live-twin instance.web",
+		},
+		"a namesake in the state is no twin": {
+			changes: []entry{newVM, {address: "instance.b", actions: "no-op", before: vm("web", `"zone":"us-central1-b"`)}},
+			live:    map[string]string{elsewhere + "instances/web": `{"machineType":"e2-small"}`},
+		},
+		"a VM that was deleted": {
+			changes: []entry{newVM}, drift: goneVM, live: map[string]string{},
+			want: "warning vanished instance.web", says: "no live VM",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var inputs Inputs
+			if test.live != nil {
+				inputs.Inventory = inventoryOf(t, test.live)
+			}
+			report := judged(t, planOf(test.changes, test.drift, test.members...), inputs)
+			isBlocked := strings.Contains(test.want, "block")
+			if outline(report) != test.want || !strings.Contains(asJSON(report), test.says) || (report.Verdict == Blocked) != isBlocked || !report.Complete {
+				t.Errorf("got %q, want %q saying %q:\n%s", outline(report), test.want, test.says, asJSON(report))
+			}
+		})
+	}
+}
