@@ -151,7 +151,7 @@ func (s *Subject) fault(c *Comparison) *schema.Fault {
 	if s.Type.Broken == nil || c == nil || s.Entry == nil {
 		return nil
 	}
-	return s.Type.Broken(schema.Change{Values: c.Values, Block: c.Values, Resource: c.Values, ID: c.Object.ID, Cloud: s.cloud})
+	return s.Type.Broken(schema.Change{Values: c.Values, Block: c.Values, Resource: c.Values, ID: c.Object.ID, Cloud: s.cloud}, c.Object)
 }
 
 func (s *Subject) differ(object cloud.Object) differ {

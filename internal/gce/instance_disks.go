@@ -161,9 +161,8 @@ func scratchDisks() schema.Field {
 
 // missingBootDisk is invisible to a plan, because a refresh leaves boot_disk
 // as it was when no disk boots.
-func missingBootDisk(c schema.Change) *schema.Fault {
-	vm := c.Cloud.Get(c.ID)
-	if where(vm.Attr("disks"), isBoot).Len() > 0 {
+func missingBootDisk(c schema.Change, vm cloud.Object) *schema.Fault {
+	if where(vm.API.Attr("disks"), isBoot).Len() > 0 {
 		return nil
 	}
 	fault := &schema.Fault{

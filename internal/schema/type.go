@@ -50,7 +50,7 @@ type Type struct {
 	// AtRisk names the data that is lost when the object is destroyed.
 	AtRisk func(cloud.Object) []string
 	// Broken tells of a live fault that no plan shows, and of its repair.
-	Broken func(Change) *Fault
+	Broken func(Change, cloud.Object) *Fault
 	// Foreign reports that an untracked object belongs to something else.
 	Foreign func(cloud.Object, *cloud.Index) bool
 	// Unlisted types are never proposed for untracked objects, because another

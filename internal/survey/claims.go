@@ -1,9 +1,11 @@
 package survey
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/drift"
@@ -37,8 +39,13 @@ func holdingsOf(entries []*drift.Entry, catalog gce.Catalog) []holding {
 
 // placeOf decodes no more of an entry than its id needs, since listing waits for it.
 func placeOf(t *schema.Type, entry *drift.Entry) value.Value {
-	var place struct{ Project, Zone, Region, Name string }
-	if t.Part != nil || json.Unmarshal(entry.JSON, &place) != nil {
+	var place struct {
+		Project string `json:"project"`
+		Zone    string `json:"zone"`
+		Region  string `json:"region"`
+		Name    string `json:"name"`
+	}
+	if t.Part != nil || json.Unmarshal(entry.JSON, &place, jsontext.AllowDuplicateNames(true)) != nil {
 		return entry.Attributes()
 	}
 	return value.Object(map[string]value.Value{
