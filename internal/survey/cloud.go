@@ -32,7 +32,7 @@ func ReadCloud(ctx context.Context, inputs Inputs, projects map[string]gcpclient
 	for project, credentials := range projects {
 		demands[project] = &demand{credentials: credentials, types: types}
 	}
-	s.read(demands, true)
+	s.read(demands, narrow)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, errors.New("interrupted")
 	}

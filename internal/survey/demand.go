@@ -19,6 +19,8 @@ type demand struct {
 	// types and zones are those of the state's objects there.
 	types gce.Catalog
 	zones []string
+	// zonal counts those that are in a zone.
+	zonal int
 }
 
 // demands are the projects that the roots use, by id. Those that only the
@@ -41,7 +43,10 @@ func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand 
 			if !slices.Contains(d.types, held.t) {
 				d.types = append(d.types, held.t)
 			}
-			if id.Scope == "zones" && !slices.Contains(d.zones, id.Place) {
+			if id.Scope != "zones" {
+				continue
+			}
+			if d.zonal++; !slices.Contains(d.zones, id.Place) {
 				d.zones = append(d.zones, id.Place)
 			}
 		}

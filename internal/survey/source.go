@@ -27,6 +27,9 @@ type source struct {
 	snapshot     *gcpclient.Inventory
 	snapshotFile string
 	history      func() *gcpclient.Inventory
+	// later are the lists that go on in the background. Each adds its result
+	// to the index when it is first called.
+	later []func() *gcpclient.Inventory
 
 	mu       sync.Mutex
 	clients  map[string]func() (*gcpclient.Client, error)
@@ -67,10 +70,20 @@ func (s *source) client(options gcpclient.Options) (*gcpclient.Client, error) {
 	return connect()
 }
 
-// read starts a new index of the projects. A narrow one holds only the zones
-// and collections of the state's objects.
-func (s *source) read(demands map[string]*demand, narrow bool) {
-	s.index, s.demands = &cloud.Index{Lookup: s.lookup}, demands
+// extent is how much of each project to read.
+type extent int
+
+const (
+	// narrow is the zones and collections of the state's objects.
+	narrow extent = iota
+	whole
+	// wholeSoon is whole, but the longest lists may go on in the background.
+	wholeSoon
+)
+
+// read starts a new index of the projects.
+func (s *source) read(demands map[string]*demand, extent extent) {
+	s.index, s.demands, s.later = &cloud.Index{Lookup: s.lookup, Await: s.await}, demands, nil
 	s.readings, s.looked, s.failures = nil, map[string]func(){}, map[string]bool{}
 	if s.snapshot != nil {
 		s.add(s.snapshot)
@@ -81,26 +94,44 @@ func (s *source) read(demands map[string]*demand, narrow bool) {
 		}
 		return
 	}
-	everything := append(gce.ForRelease(schema.Version{}).Collections(), lineageCollections...)
-	slices.Sort(everything)
 	var reading sync.WaitGroup
 	for project, d := range demands {
-		request := gcpclient.Request{Project: project, Collections: slices.Compact(slices.Clone(everything))}
-		if narrow {
+		request := gcpclient.Request{Project: project, Collections: everything()}
+		if extent == narrow {
 			request.Collections, request.Zones = d.types.Collections(), d.zones
+		} else if extent == wholeSoon && d.isCrowded() {
+			request.Collections = slices.DeleteFunc(slices.Clone(request.Collections), isLong)
+			s.listLater(project, d)
+			reading.Go(func() { s.preview(project, d) })
 		}
-		reading.Go(func() {
-			if client, err := s.client(d.credentials); err != nil {
-				s.fail(err.Error())
-			} else {
-				s.add(client.List(s.ctx, request))
-			}
-		})
+		reading.Go(func() { s.add(s.list(d, request)) })
 	}
 	reading.Wait()
 }
 
+var everything = sync.OnceValue(func() []string {
+	collections := append(gce.ForRelease(schema.Version{}).Collections(), lineageCollections...)
+	slices.Sort(collections)
+	return slices.Compact(collections)
+})
+
+func (s *source) list(d *demand, request gcpclient.Request) *gcpclient.Inventory {
+	client, err := s.client(d.credentials)
+	if err != nil {
+		s.fail(err.Error())
+		return &gcpclient.Inventory{}
+	}
+	return client.List(s.ctx, request)
+}
+
 func (s *source) add(inventory *gcpclient.Inventory) {
+	s.addToIndex(inventory)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.readings = append(s.readings, inventory)
+}
+
+func (s *source) addToIndex(inventory *gcpclient.Inventory) {
 	for _, object := range inventory.Objects {
 		s.index.Add(object.Collection, object.ID, object.JSON)
 	}
@@ -110,9 +141,6 @@ func (s *source) add(inventory *gcpclient.Inventory) {
 	for _, gap := range inventory.Gaps {
 		s.index.MarkGap(cloud.Scope{Project: gap.Project, Collection: gap.Collection, Location: gap.Location})
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.readings = append(s.readings, inventory)
 }
 
 func (s *source) fail(message string) {

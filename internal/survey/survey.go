@@ -91,14 +91,18 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 		s.source.startHistory(demands)
 	}
 	claims := newClaims(s.Roots)
-	narrow := len(selection.targets) > 0 && !needs.Everything && inputs.Inventory == ""
-	s.source.read(demands, narrow)
+	first := wholeSoon
+	if len(selection.targets) > 0 && !needs.Everything && inputs.Inventory == "" {
+		first = narrow
+	}
+	s.source.read(demands, first)
 	s.analyse(inputs, selection, claims)
+	misled := !s.source.finish()
 	// What is missing from its place, or configured in a further project, is
 	// known only now.
-	if wider := s.demands(inputs, selection); len(wider) > len(demands) || (narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
+	if wider := s.demands(inputs, selection); len(wider) > len(demands) || misled || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
 		demands = wider
-		s.source.read(demands, false)
+		s.source.read(demands, whole)
 		s.analyse(inputs, selection, claims)
 	}
 	if err := ctx.Err(); errors.Is(err, context.Canceled) {
