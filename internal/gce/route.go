@@ -17,12 +17,12 @@ func route(v schema.Version) schema.Type {
 			schema.Field{Name: "dest_range", Required: true},
 			schema.Field{Name: "priority", Kind: schema.Number, Default: value.Int(defaultPriority)},
 			schema.Field{Name: "tags", Kind: schema.Set},
-			schema.Field{Name: "next_hop_gateway", Same: sameNameOrPath, Link: schema.BareName},
-			schema.Field{Name: "next_hop_instance", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.Path},
+			schema.Field{Name: "next_hop_gateway", Same: sameNameOrPath, Link: schema.BareName, Instead: hopByAddress},
+			schema.Field{Name: "next_hop_instance", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.Path, Instead: hopByAddress},
 			schema.Field{Name: "next_hop_instance_zone", Computed: v.Since("3.83"), Unreported: true, Read: nextHopZone},
 			schema.Field{Name: "next_hop_ip", Computed: true, Declare: isOnlyHop},
-			schema.Field{Name: "next_hop_vpn_tunnel", Same: sameNameOrPath, Link: schema.Path},
-			schema.Field{Name: "next_hop_ilb", Same: sameNameOrPath},
+			schema.Field{Name: "next_hop_vpn_tunnel", Same: sameNameOrPath, Link: schema.Path, Instead: hopByAddress},
+			schema.Field{Name: "next_hop_ilb", Same: sameNameOrPath, Instead: hopByAddress},
 			resourceManagerTags("6.43", schema.Replace),
 		), deletionPolicy()),
 	}
@@ -38,6 +38,15 @@ func nextHopZone(s schema.Source) value.Value {
 // isOnlyHop fails for the address that the API reports beside a load balancer.
 func isOnlyHop(c schema.Change) bool {
 	return c.Block.Live.Attr("next_hop_ilb").IsEmpty() && c.Block.Live.Attr("next_hop_instance").IsEmpty()
+}
+
+// hopByAddress keeps a route from being left with no hop. No plan asks for
+// next_hop_ip, since omitting it accepts any value.
+func hopByAddress(c schema.Change) string {
+	if isOnlyHop(c) && !c.Block.Live.Attr("next_hop_ip").IsEmpty() {
+		return "next_hop_ip"
+	}
+	return ""
 }
 
 // isGeneratedRoute holds for the routes of subnets, peerings, BGP and clusters,

@@ -150,8 +150,19 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 		g.adoptElement(d)
 	case isAbsent(d):
 		g.add(rewrite.Unset, d.Path, value.Null)
+		g.setInstead(d)
 	default:
 		g.add(rewrite.Set, d.Path, g.spell(d.Field, d.Change))
+	}
+}
+
+// setInstead writes the argument that takes the place of one that is unset.
+func (g *goalDraft) setInstead(d *drift.Difference) {
+	if d.Field.Instead == nil {
+		return
+	}
+	if name := d.Field.Instead(d.Change); name != "" {
+		g.add(rewrite.Set, d.Parent().Attr(name), d.Block.Live.Attr(name))
 	}
 }
 

@@ -104,8 +104,8 @@ type Field struct {
 	// Declare reports whether a person would write down the live value of a
 	// Computed field in a new block.
 	Declare func(Change) bool
-	// Instead names the field beside this block that takes its place when the
-	// block can no longer describe the object, or "".
+	// Instead names the field beside this one that takes its place when this
+	// one can no longer describe the object, or "".
 	Instead func(Change) string
 	// Warn tells of a risk that adopting the live value would bless.
 	Warn func(Change) *Advice
