@@ -104,7 +104,7 @@ func (w *world) write(name, text string) {
 //	vm PATH [FIELDS]                create a small VM, with these JSON fields too
 //	record ADDRESS PATH [PRIOR]     put the object in the state as it is now
 //	taint                           taint the entry recorded last
-//	provider VERSION, unreachable ZONE, deny PERMISSION, publish FAMILY
+//	provider VERSION, unreachable ZONE, deny PERMISSION, publish FAMILY, forget-snapshots
 //	--match ADDRESS PATH, --target ADDRESS, --var NAME=VALUE, --include-pending, --reimport, --unmanaged
 func (w *world) act(line string) {
 	line = strings.NewReplacer(" A/", " zones/us-central1-a/", " B/", " zones/us-central1-b/", `"A/`, `"zones/us-central1-a/`, `"B/`, `"zones/us-central1-b/`).Replace(line)
@@ -127,6 +127,8 @@ func (w *world) act(line string) {
 		w.sim.Unreachable(first)
 	case "deny":
 		w.sim.Deny(first)
+	case "forget-snapshots":
+		w.sim.ForgetDeletedSnapshots(true)
 	case "publish":
 		w.sim.PublishImage("debian-cloud", first)
 	case "--match":

@@ -23,6 +23,15 @@ func (t *traits) add(kind, mark string, weight int, says string, args ...any) {
 
 func (t *traits) record(kind, mark string) { t.add(kind, mark, 0, "") }
 
+// addStems notes the names that a longer one may have been made from.
+func (t *traits) addStems(name string) {
+	for _, stem := range namesWithin(name) {
+		if stem != name {
+			t.add("stem", stem, schema.Trace, "its name contains %s", stem)
+		}
+	}
+}
+
 func instanceIdentity() *schema.Identity {
 	return &schema.Identity{
 		Recorded: recordedVM, Observed: observedVM, Carries: disksByDevice,
@@ -37,6 +46,7 @@ func recordedVM(id string, attrs value.Value) []schema.Trait {
 	var t traits
 	t.record("id", attrs.Attr("instance_id").Text())
 	t.record("name", cloud.Name(id))
+	t.record("stem", cloud.Name(id))
 	boot := attrs.Get("boot_disk.0.source").Text()
 	if boot == "" {
 		// A boot disk made with its VM takes the VM's name.
@@ -66,6 +76,7 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 	var t traits
 	t.add("id", vm.API.Attr("id").Text(), schema.Proof, "it has the same numeric id")
 	t.add("name", cloud.Name(vm.ID), schema.Strong, "it has the same name")
+	t.addStems(cloud.Name(vm.ID))
 	for _, disk := range vm.API.Attr("disks").Items() {
 		source := cloud.Relative(disk.Attr("source").Text())
 		kind, weight, role := "disk", schema.Strong, "disk"
@@ -117,6 +128,7 @@ func diskIdentity() *schema.Identity {
 			var t traits
 			t.record("id", attrs.Attr("disk_id").Text())
 			t.record("name", cloud.Name(id))
+			t.record("stem", cloud.Name(id))
 			t.record("copy", id)
 			t.record("restored", cloud.Name(id))
 			t.record("snapshot", cloud.Name(id))
@@ -132,6 +144,7 @@ func diskIdentity() *schema.Identity {
 				nameWeight = schema.Strong
 			}
 			t.add("name", cloud.Name(disk.ID), nameWeight, "it has the same name")
+			t.addStems(cloud.Name(disk.ID))
 			for _, ancestor := range ancestors {
 				t.add("copy", ancestor.id, schema.Convincing, "it is a copy of %s%s", ancestor.id, ancestor.through)
 			}
@@ -149,13 +162,16 @@ func diskIdentity() *schema.Identity {
 type ancestor struct{ id, through string }
 
 // lineage lists the disks that a disk was copied from, nearest first, and
-// names the snapshot at which the trail ends if that no longer exists.
+// names or numbers the snapshot at which the trail ends if that no longer exists.
 func lineage(id string, live *cloud.Index) (ancestors []ancestor, lostSnapshot string) {
 	through := ""
 	for range maxLineage {
 		object := live.Get(id)
 		if object.IsNull() && cloud.CollectionOf(id) == "snapshots" {
 			return ancestors, cloud.Name(id)
+		}
+		if number := object.Attr("sourceSnapshotId").Text(); number != "" && object.Attr("sourceSnapshot").IsEmpty() {
+			return ancestors, number
 		}
 		id = cloud.Relative(object.Attr("sourceDisk").Or(object.Attr("sourceSnapshot")).Or(object.Attr("sourceImage")).Text())
 		switch collection := cloud.CollectionOf(id); collection {

@@ -110,6 +110,7 @@ const (
 	Convincing = 50
 	Strong     = 30
 	Hint       = 20
+	Trace      = 10
 )
 
 // Place is the provider's default project, region and zone.
