@@ -2,6 +2,8 @@ GO ?= go
 SEED ?= 1
 SCENARIOS ?= 400
 BENCH ?= Targets
+# Chromium is the one test tool that is not installed into .tools/.
+BROWSER_TAG := $(if $(shell command -v chromium),browser)
 
 .PHONY: build test short lint tools conformance bench dist clean
 
@@ -10,7 +12,8 @@ build:
 
 # An apply mostly sleeps, so more tests run at once than there are cores.
 test: tools
-	$(GO) test -parallel 6 -timeout 40m ./...
+	$(GO) test -tags '$(BROWSER_TAG)' -parallel 6 -timeout 40m ./...
+	$(if $(BROWSER_TAG),,@echo 'Install chromium to test the HTML report in a browser too.')
 
 short:
 	$(GO) test -short ./...

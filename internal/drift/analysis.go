@@ -108,8 +108,14 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 		}
 	}
 	successions, contests := a.findSuccessors(), a.findContests()
+	// What went along with a targeted object is wanted with it.
+	var isWanted func(s *Subject) bool
+	isWanted = func(s *Subject) bool {
+		became := successions[s]
+		return p.input.isTargeted(s.Addr) || (became != nil && !became.follows.IsZero() && isWanted(a.byAddress[became.follows]))
+	}
 	for _, s := range a.Subjects {
-		if !p.input.isTargeted(s.Addr) {
+		if !isWanted(s) {
 			continue
 		}
 		if finding := a.judge(s, successions[s], contests[s]); finding != nil {
@@ -154,7 +160,7 @@ func (p *planner) leftoverSubjects(evaluation *eval.Result) []*Subject {
 		}
 		state := s.State()
 		s.locate(state, state)
-		s.secrets = secretsIn(s.secrets, t.Fields, state)
+		s.likelySecrets = secretsIn(nil, t.Fields, state)
 		s.forgotten = evaluation.Forgotten(address)
 		if s.Action = schema.Delete; s.Presence == Missing || s.forgotten {
 			s.Action = schema.None

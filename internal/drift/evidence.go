@@ -33,7 +33,7 @@ func observe(t *schema.Type, live *cloud.Index, isFree func(id string) bool) map
 
 // candidates weighs every free object that shares a trait with a subject.
 func (s *search) candidates(subject *Subject, sightings map[string][]sighting) []*candidate {
-	known := subject.State().Or(subject.Config())
+	known := s.known(subject)
 	byID := map[string]*candidate{}
 	note := func(id string, weight int, says string) {
 		if cloud.ParseID(id).Scope != subject.Type.Scope || !s.isFree(id) || !s.input.Cloud.Has(id) {

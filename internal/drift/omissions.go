@@ -42,6 +42,14 @@ func (a *Analysis) Omissions() []Omission {
 			}
 			found[Omission{Type: s.Type.Name, Attribute: attribute, Reason: reason}] = true
 		}
+		for _, trigger := range s.Instance.ReplaceTriggeredBy {
+			if a.byAddress[trigger] == nil {
+				found[Omission{
+					Type: s.Type.Name, Address: s.Addr.Resource().String(), Attribute: "replace_triggered_by",
+					Reason: "whether " + trigger.Resource().String() + " would change is not worked out",
+				}] = true
+			}
+		}
 		if s.Comparison != nil {
 			for _, path := range s.Comparison.Unevaluated {
 				found[Omission{

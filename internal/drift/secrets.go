@@ -2,6 +2,7 @@ package drift
 
 import (
 	"slices"
+	"strings"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/schema"
@@ -115,8 +116,14 @@ func stringsIn(found []string, v value.Value) []string {
 // objects hold, so that text made from any of them can be masked.
 func (a *Analysis) Secrets() []string {
 	found := slices.Clone(a.Evaluation.Secrets())
+	var likely []string
 	for _, subject := range a.Subjects {
-		found = append(found, subject.secrets...)
+		found, likely = append(found, subject.secrets...), append(likely, subject.likelySecrets...)
+	}
+	if len(likely) > 0 {
+		// A key such as secret-project may hold a name that is in every link.
+		plain := a.names()
+		found = append(found, slices.DeleteFunc(likely, func(text string) bool { return plain[strings.ToLower(text)] })...)
 	}
 	for _, entry := range a.input.State {
 		if len(entry.Sensitive) > 0 && a.input.releaseOf(entry.Provider).Catalog.Type(entry.Addr.Type) == nil {
@@ -125,4 +132,15 @@ func (a *Analysis) Secrets() []string {
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+// names are the parts of the subjects' ids, and the words that are switches.
+func (a *Analysis) names() map[string]bool {
+	names := map[string]bool{"true": true, "false": true, "0": true, "1": true}
+	for _, subject := range a.Subjects {
+		for part := range strings.SplitSeq(subject.ID, "/") {
+			names[part] = true
+		}
+	}
+	return names
 }

@@ -42,7 +42,8 @@ type Subject struct {
 	binding Binding
 	// forgotten marks an entry that a removed block takes out of the state.
 	forgotten bool
-	secrets   []string
+	// secrets are marked sensitive in the state; likelySecrets, by a field or key.
+	secrets, likelySecrets []string
 }
 
 // Comparison is how a subject's three values differ for one live object.
@@ -97,7 +98,7 @@ func (s *Subject) IsTracked() bool { return s.Entry != nil || s.binding.ID != ""
 // still declared. It returns the comparison even if that shows nothing.
 func (s *Subject) examine(images movingImages) *Comparison {
 	config, state := s.Config(), s.State()
-	s.secrets = secretsIn(secretsIn(nil, s.Type.Fields, config), s.Type.Fields, state)
+	s.likelySecrets = secretsIn(secretsIn(nil, s.Type.Fields, config), s.Type.Fields, state)
 	object := s.locate(config, state)
 	switch {
 	case s.IsTracked() && s.Presence == Unread:
@@ -108,7 +109,7 @@ func (s *Subject) examine(images movingImages) *Comparison {
 		return nil
 	}
 	comparison := s.compare(config, state, object, s.binding.FormerID, images)
-	s.secrets = secretsIn(s.secrets, s.Type.Fields, comparison.Live)
+	s.likelySecrets = secretsIn(s.likelySecrets, s.Type.Fields, comparison.Live)
 	s.Action = worst(comparison.Differences)
 	if s.Entry != nil && s.Entry.Tainted {
 		s.Action = schema.Replace
@@ -123,7 +124,7 @@ func (s *Subject) examine(images movingImages) *Comparison {
 func (s *Subject) locate(config, state value.Value) cloud.Object {
 	s.ID = s.binding.ID
 	if s.Entry != nil {
-		s.secrets = append(s.secrets, s.Entry.secretsOf(state)...)
+		s.secrets = s.Entry.secretsOf(state)
 		if s.ID == "" {
 			s.ID = s.Type.ID(state, s.provider.place)
 		}

@@ -8,6 +8,7 @@ import (
 	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
 )
 
 // succession is what became of an object that is not where Terraform looks.
@@ -47,6 +48,8 @@ type search struct {
 	taken map[string]bool
 	// carried maps what a moved object held to what its successor holds instead.
 	carried map[string]carriage
+	// parts are the attachments in the state, by their owner's id.
+	parts map[string][]*Subject
 }
 
 type carriage struct {
@@ -55,7 +58,15 @@ type carriage struct {
 }
 
 func (a *Analysis) findSuccessors() map[*Subject]*succession {
-	s := &search{Analysis: a, found: map[*Subject]*succession{}, moved: map[string]*candidate{}, taken: map[string]bool{}, carried: map[string]carriage{}}
+	s := &search{
+		Analysis: a, found: map[*Subject]*succession{}, moved: map[string]*candidate{},
+		taken: map[string]bool{}, carried: map[string]carriage{}, parts: map[string][]*Subject{},
+	}
+	for _, subject := range a.Subjects {
+		if part := subject.Type.Part; part != nil && part.Entry != nil && subject.Entry != nil {
+			s.parts[part.Owner(subject.ID)] = append(s.parts[part.Owner(subject.ID)], subject)
+		}
+	}
 	s.applyMatches()
 	var collections []string
 	for _, t := range a.input.Google.Catalog {
@@ -84,12 +95,22 @@ func (s *search) accept(c *candidate) {
 		s.found[subject].follows = carriage.by.subject.Addr
 	}
 	if identity := subject.Type.Identity; identity != nil && identity.Carries != nil {
-		for from, to := range identity.Carries(subject.State(), subject.Type.Find(c.id, s.input.Cloud)) {
+		for from, to := range identity.Carries(s.known(subject), subject.Type.Find(c.id, s.input.Cloud)) {
 			if from != to {
 				s.carried[from] = carriage{to, c}
 			}
 		}
 	}
+}
+
+// known is a subject as Terraform last knew it, with what other resources attach to it.
+func (s *search) known(subject *Subject) value.Value {
+	attrs := subject.State().Or(subject.Config())
+	for _, attached := range s.parts[subject.ID] {
+		part := attached.Type.Part
+		attrs = attrs.With(part.Contests, value.List(append(slices.Clone(attrs.Attr(part.Contests).Items()), part.Entry(attached.State()))...))
+	}
+	return attrs
 }
 
 // applyMatches takes the operator's word, as long as no other address owns the object.

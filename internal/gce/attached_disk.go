@@ -31,6 +31,7 @@ func attachedDisk(schema.Version) schema.Type {
 				return moved(path.Dir(id)) + "/" + cloud.Name(moved(cloud.Relative(attrs.Attr("disk").Text())))
 			},
 			Contests: "attached_disk",
+			Entry:    func(attrs value.Value) value.Value { return attrs.With("source", attrs.Attr("disk")) },
 		},
 		Fields: append(ownerPlaceFields("zone", path.Dir),
 			schema.Field{Name: "instance", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace,

@@ -49,6 +49,9 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 	for _, d := range after.Differences() {
 		isKept := func(earlier drift.Difference) bool { return !a.options.adopts(&earlier) && earlier.Field == d.Field }
 		switch {
+		case d.Origin == drift.Upstream && a.unsettledUpstream(after) != nil:
+			a.refuse(refuse(fix.Case, fmt.Sprintf("%s refers to %s, which is not adopted", d.Path, a.unsettledUpstream(after).Addr), schema.Advice{Text: "adopt the two together"}))
+			return
 		case imported && d.StateOnly:
 		case imported && d.Inherited && d.Live.IsNull() && fix.Stray != nil:
 			fix.Remains, fix.StateOnly = "the next apply adds the provider's default labels", true
@@ -64,6 +67,18 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 	if after.Contest != nil || after.Action == schema.Create || (after.Action.Destroys() && after.NeedsAttention()) {
 		a.refuse(refuse(fix.Case, "even after the edits, the next apply "+after.Effect, after.Advice...))
 	}
+}
+
+// unsettledUpstream finds a resource that f refers to and that the plan would
+// rebuild against the user's will, unlike one that is simply new.
+func (a *attempt) unsettledUpstream(f *drift.Finding) *drift.Finding {
+	references := f.Instance.References()
+	for _, other := range a.final.Findings {
+		if other.NeedsAttention() && other.Action >= schema.Create && slices.Contains(references, other.Addr.Resource()) {
+			return other
+		}
+	}
+	return nil
 }
 
 // retrack corrects which labels the provider tracks. That alone differs, and
@@ -165,13 +180,30 @@ func importAdvice(subject *drift.Subject, fix *Fix) schema.Advice {
 func (a *attempt) checkBystanders() {
 	for _, after := range a.final.Subjects {
 		before := a.scan.Subject(after.Addr)
-		if a.active[after.Addr] || before == nil || after.Instance == nil || after.Action <= before.Action {
+		if a.active[after.Addr] || before == nil || after.Instance == nil {
+			continue
+		}
+		if after.Action <= before.Action {
+			a.warnOfKnockOn(before, after)
 			continue
 		}
 		reason := fmt.Sprintf("adopting it would make the plan %s %s", after.Action, after.Addr)
 		for _, c := range a.suspects(after) {
 			a.refuse(refuse(c, reason, schema.Advice{Text: fmt.Sprintf("first make %s independent of what changed, or adopt both by hand", after.Addr)}))
 		}
+	}
+}
+
+// warnOfKnockOn tells of a resource that has yet to learn an adopted object's
+// new value, such as its address.
+func (a *attempt) warnOfKnockOn(before, after *drift.Subject) {
+	has := func(s *drift.Subject, origin drift.Origin) bool {
+		return s.Comparison != nil && slices.ContainsFunc(s.Comparison.Differences, func(d drift.Difference) bool { return d.Origin == origin })
+	}
+	if has(before, drift.Upstream) && !has(before, drift.Edit) && has(after, drift.Edit) {
+		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
+			Text: fmt.Sprintf("the next apply will still %s %s, which refers to a value that has changed", after.Action, after.Addr),
+		})
 	}
 }
 

@@ -77,6 +77,8 @@ type Part struct {
 	// Contests is the owner's field that lists the same parts, by the last
 	// segment of their ids.
 	Contests string
+	// Entry, if set, gives a part's state as a block of that list.
+	Entry func(attrs value.Value) value.Value
 	// Whole is the type, with the same owner, that describes all these parts at once.
 	Whole string
 	// Import replaces the id in an import, or returns "" if no id would do.
