@@ -87,7 +87,7 @@ func approved(c *cli.Context, question string) bool {
 	select {
 	case line := <-answer:
 		return line == "yes"
-	case <-c.Context.Done():
+	case <-c.Done():
 		fmt.Fprintln(c.App.ErrWriter)
 		return false
 	}

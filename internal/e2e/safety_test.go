@@ -49,11 +49,13 @@ type site struct {
 	*testbed.Bed
 	t     *testing.T
 	state func() string
+	// lock and unlock act for someone else, on a remote backend.
+	lock, unlock func()
 }
 
 func driftedSite(t *testing.T, backend string, state func() string) site {
 	t.Helper()
-	s := site{testbed.New(t, safetyTools), t, state}
+	s := site{Bed: testbed.New(t, safetyTools), t: t, state: state}
 	if state == nil {
 		s.state = func() string { return s.Read("terraform.tfstate") }
 	}
@@ -114,37 +116,40 @@ const skipPlans = `case $1 in plan) exit 0 ;; show) echo '{}'; exit ;; esac`
 
 func TestApplyThenUndoOnEachBackend(t *testing.T) {
 	t.Parallel()
-	// Each returns a site, and for a remote backend a way to take and free its lock.
-	for name, open := range map[string]func(*testing.T) (s site, lock, unlock func()){
-		"local": func(t *testing.T) (site, func(), func()) { return driftedSite(t, "", nil), nil, nil },
-		"http": func(t *testing.T) (site, func(), func()) {
+	for name, open := range map[string]func(*testing.T) site{
+		"local": func(t *testing.T) site { return driftedSite(t, "", nil) },
+		"http": func(t *testing.T) site {
 			server := remote.NewHTTP(t)
-			return driftedSite(t, server.Block(), server.State), server.Lock, server.Unlock
+			s := driftedSite(t, server.Block(), server.State)
+			s.lock, s.unlock = server.Lock, server.Unlock
+			return s
 		},
-		"gcs": func(t *testing.T) (site, func(), func()) {
+		"gcs": func(t *testing.T) site {
 			bucket := remote.NewGCS(t)
 			state := func() string { text, _ := bucket.Get("p/default.tfstate"); return text }
-			return driftedSite(t, bucket.Block("p"), state),
-				func() { bucket.Put("p/default.tflock", remote.ForeignLock) }, func() { bucket.Delete("p/default.tflock") }
+			s := driftedSite(t, bucket.Block("p"), state)
+			s.lock = func() { bucket.Put("p/default.tflock", remote.ForeignLock) }
+			s.unlock = func() { bucket.Delete("p/default.tflock") }
+			return s
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, lock, unlock := open(t)
+			s := open(t)
 			before := s.picture()
-			if lock != nil {
-				lock()
+			if s.lock != nil {
+				s.lock()
 				expectMentions(t, s.adoptNow(s.wrapper(skipPlans)).Expect(1).Stderr, "locked", "ci@example.com")
 				s.expect(before, "after an apply under a held lock")
-				unlock()
+				s.unlock()
 			}
 			expectMentions(t, s.adoptNow().Expect(0).Stdout, "Check in the root itself passed: the real plan changes no resource", "gcedrift undo")
 			s.Gcedrift("scan").Expect(0)
-			if adopted := s.picture(); lock != nil {
-				lock()
+			if adopted := s.picture(); s.lock != nil {
+				s.lock()
 				s.Gcedrift("undo", "--auto-approve").Expect(1)
 				s.expect(adopted, "after an undo under a held lock")
-				unlock()
+				s.unlock()
 			}
 			s.Gcedrift("undo", "--auto-approve").Expect(0)
 			s.expect(before, "after undo")
