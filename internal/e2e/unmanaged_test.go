@@ -17,7 +17,7 @@ func handMadeProject(t *testing.T, version string) *testbed.Bed {
 	bed.Write(map[string]string{"main.tf": files["main.tf"]})
 	bed.Apply()
 	const zone, region = "--zone=" + testbed.Zone, "--region=" + testbed.Region
-	bed.Gcloud("compute", "instance-templates", "create", "worker", "--machine-type=e2-small")
+	bed.Gcloud("compute", "instance-templates", "create", "worker", "--machine-type=e2-small", "--labels=team=batch", "--provisioning-model=SPOT", "--metadata=startup-script=true")
 	replayCalls(bed, files["made.calls"]+files["foreign.calls"])
 	bed.Gcloud("compute", "instances", "create", "web", zone, "--machine-type=e2-small", "--tags=web", "--address=web")
 	bed.Gcloud("compute", "resource-policies", "create", "snapshot-schedule", "nightly", region, "--daily-schedule", "--start-time=04:00", "--max-retention-days=14")
@@ -73,14 +73,14 @@ func TestUnmanagedObjectsWithImportBlocks(t *testing.T) {
 	bed.Golden("testdata/unmanaged-7.33.0.tf.golden", bed.Read("adopted.tf"))
 	expectNoLiveSecret(t, scan.Stdout, adopt.Stdout, bed.Read("adopted.tf"))
 
-	// An import leaves labels untracked, so the two labelled objects get an update that calls no API.
-	announced := map[string]testbed.Action{}
+	// An import leaves labels untracked, so the three labelled objects get an update that calls no API.
+	announced := actions{}
 	for _, fix := range jsonOf[reconcile.Adoption](t, adopt).Fixes {
 		if strings.Contains(fix.Remains, "label") {
 			announced[fix.Finding.Type+"."+path.Base(fix.Finding.Object)] = testbed.Update
 		}
 	}
-	if len(announced) != 2 {
+	if len(announced) != 3 {
 		t.Errorf("updates were announced for %v", announced)
 	}
 	bed.Plan().Expect(announced)

@@ -107,6 +107,8 @@ func TestActionsThatDependOnValues(t *testing.T) {
 		{"6.14.0", "instance.metadata_startup_script", `{"metadata_startup_script": "a"}`, `{"metadata": {"startup-script": "a"}}`, schema.Update},
 		{"6.13.0", "instance.metadata_startup_script", `{"metadata_startup_script": "a"}`, `{"metadata": {"startup-script": "a"}}`, schema.Replace},
 		{"7.33.0", "instance.metadata_startup_script", `{"metadata_startup_script": "a"}`, `{"metadata_startup_script": "b"}`, schema.Replace},
+		{"7.33.0", "instance_template.labels", `{"labels": {"a": "1"}}`, `{"labels": {"a": "1"}}`, schema.Update},
+		{"7.33.0", "instance_template.labels", `{"labels": {"a": "1"}}`, `{"labels": {"a": "2"}}`, schema.Replace},
 		{"7.33.0", "subnetwork.ip_cidr_range", `{"ip_cidr_range": "10.0.0.0/22"}`, `{"ip_cidr_range": "10.0.1.0/24"}`, schema.Update},
 		{"7.33.0", "subnetwork.ip_cidr_range", `{"ip_cidr_range": "10.0.0.0/24"}`, `{"ip_cidr_range": "10.0.0.0/22"}`, schema.Replace},
 		{"7.33.0", "instance_group_manager.resource_policies", `{}`, `{"resource_policies": [{"workload_policy": "w"}]}`, schema.Replace},

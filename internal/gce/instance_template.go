@@ -10,7 +10,7 @@ import (
 )
 
 func instanceTemplate(v schema.Version) schema.Type {
-	return schema.Type{
+	t := schema.Type{
 		Name: "google_compute_instance_template", Noun: "instance template", Collection: "instanceTemplates", Scope: "global",
 		NumericID: "numeric_id", Gone: isOtherTemplate, Pin: "self_link_unique", Foreign: madeByGKE,
 		NotCompared: betaOnly("partner_metadata", "scheduling.graceful_shutdown", "scheduling.maintenance_interval"),
@@ -30,6 +30,18 @@ func instanceTemplate(v schema.Version) schema.Type {
 			},
 		)...),
 	}
+	if v.Since("5.6") {
+		schema.Find(t.Fields, "labels").ActionOf = templateLabelChange
+	}
+	return t
+}
+
+// templateLabelChange spares a template when only the tracking of a label changes.
+func templateLabelChange(c schema.Change) schema.Action {
+	if c.Config.IsNull() == c.Live.IsNull() && value.Equal(c.Config, c.Live) {
+		return schema.Update
+	}
+	return schema.Replace
 }
 
 const uniqueID = "?uniqueId="
