@@ -102,6 +102,10 @@ func templateProperties(v schema.Version) []schema.Field {
 	at("advanced_machine_features").Since, at("advanced_machine_features").Computed = "3.73", v.Before("4.0")
 	schema.Find(at("advanced_machine_features").Fields, "visible_core_count").Since = "4.45"
 	schema.Find(at("scheduling").Fields, "min_node_cpus").Since = "3.65"
+	// The API drops a block whose settings are all off, and the state then keeps it.
+	for i := range fields {
+		fields[i].Sticky = fields[i].Kind.IsBlock() && fields[i].Name != "network_performance_config"
+	}
 	return fields
 }
 
