@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
+	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/drift"
@@ -40,9 +41,35 @@ func (p *presenter) fileDiff(base string, file rewrite.File) FileDiff {
 	if file.Before == nil {
 		from = "/dev/null"
 	}
-	diff := udiff.Unified(from, "b/"+name, string(file.Before), string(file.After))
+	// The edits are in order and in range, so they cannot fail to apply.
+	diff, _ := udiff.ToUnified(from, "b/"+name, string(file.Before), lineEdits(string(file.Before), string(file.After)), udiff.DefaultContextLines)
 	masked := p.text(diff)
 	return FileDiff{Path: p.path(file.Path), Diff: masked, Masked: masked != diff}
+}
+
+// lineEdits finds the fewest changed lines. udiff's own search gives up after
+// a hundred, and shows the rest of the file as rewritten.
+func lineEdits(before, after string) []udiff.Edit {
+	// The other library gives each distinct line a code point, and panics without one.
+	if strings.Count(before, "\n")+strings.Count(after, "\n") > 1_000_000 {
+		return udiff.Lines(before, after)
+	}
+	differ := diffmatchpatch.New()
+	differ.DiffTimeout = 0
+	a, b, lines := differ.DiffLinesToRunes(before, after)
+	var edits []udiff.Edit
+	at := 0
+	for _, part := range differ.DiffCharsToLines(differ.DiffMainRunes(a, b, false), lines) {
+		if part.Type == diffmatchpatch.DiffInsert {
+			edits = append(edits, udiff.Edit{Start: at, End: at, New: part.Text})
+			continue
+		}
+		if part.Type == diffmatchpatch.DiffDelete {
+			edits = append(edits, udiff.Edit{Start: at, End: at + len(part.Text)})
+		}
+		at += len(part.Text)
+	}
+	return edits
 }
 
 var (

@@ -1,0 +1,51 @@
+package reconcile
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"gcedrift/internal/rewrite"
+	"gcedrift/internal/secret"
+)
+
+func diffOf(before, after string) string {
+	p := &presenter{workingDir: "/root", masker: func() *secret.Masker { return secret.NewMasker(nil) }}
+	return p.fileDiff("/root", rewrite.File{Path: "/root/f", Before: []byte(before), After: []byte(after)}).Diff
+}
+
+func TestDiffOfManyEditsShowsOnlyThose(t *testing.T) {
+	var before, after strings.Builder
+	for i := range 70000 {
+		line := fmt.Sprintf("vm%d = 10\n", i)
+		if before.WriteString(line); i%100 == 0 {
+			line = fmt.Sprintf("vm%d = 20\n", i)
+		}
+		after.WriteString(line)
+	}
+	diff := diffOf(before.String(), after.String())
+	if removed, added := strings.Count(diff, "\n-vm"), strings.Count(diff, "\n+vm"); removed != 700 || added != 700 {
+		t.Errorf("%d lines removed and %d added, want 700 each", removed, added)
+	}
+}
+
+func TestDiffAppliesWithGit(t *testing.T) {
+	t.Chdir(t.TempDir())
+	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "}\n", "\n", "é\r\n", "c"}), 1, 30)
+	for seed := range 60 {
+		before, after := strings.Join(pieces.Example(2*seed), ""), strings.Join(pieces.Example(2*seed+1), "")
+		if err := os.WriteFile("f", []byte(before), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		apply := exec.CommandContext(t.Context(), "git", "apply", "--allow-empty")
+		apply.Stdin = strings.NewReader(diffOf(before, after))
+		out, err := apply.CombinedOutput()
+		if got, _ := os.ReadFile("f"); err != nil || string(got) != after {
+			t.Fatalf("%q became %q, want %q (%v %s)\n%s", before, got, after, err, out, diffOf(before, after))
+		}
+	}
+}
