@@ -71,9 +71,11 @@ func (j *judge) explainReplacement(f *Finding) {
 	}
 	f.Cause = pathNames(paths) + " cannot be changed in place"
 	drifted := f.show(paths...)
-	if shrinks(c, diskSize) && isDisk(c.t) {
-		j.explainShrinking(f, diskSize)
-		return
+	for _, size := range []addr.Path{diskSize, bootSize} {
+		if shrinks(c, size) {
+			j.explainShrinking(f, size)
+			return
+		}
 	}
 	if drifted {
 		f.Cause += "; the live " + c.t.Noun + " was changed outside Terraform, and the plan would change it back"

@@ -70,7 +70,8 @@ func (j *judge) groupDestruction(c *change) {
 	if len(lost) > 0 {
 		level = Block
 	}
-	j.destroyed(c, level, GroupDestroyed).AtRisk = append(lost, "the group's VMs, which are deleted with it")
+	lost = append(lost, "the group's VMs, which are deleted with it")
+	j.destroyed(c, level, GroupDestroyed).AtRisk = lost
 }
 
 // abandonment is a change that takes an object out of the state, and leaves it live.

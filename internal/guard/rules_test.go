@@ -95,6 +95,13 @@ func TestRules(t *testing.T) {
 			}},
 			want: "block vm-destroyed instance.web", says: "gcloud compute disks resize web",
 		},
+		"an old provider replaces a VM whose boot disk was grown": {
+			changes: []entry{{
+				address: "instance.web", actions: replaced, inner: `"replace_paths":[["boot_disk",0,"initialize_params",0,"size"]]`,
+				before: vm("web", `"boot_disk":[{"initialize_params":[{"size":50}]}]`), after: vm("web", `"boot_disk":[{"initialize_params":[{"size":20}]}]`),
+			}},
+			want: "block vm-destroyed instance.web", says: "set size = 50",
+		},
 		"a schedule attached by hand": {
 			changes: []entry{{address: "instance.web", actions: replaced, before: vm("web", `"resource_policies":["nightly"],"scratch_disk":[{}]`), after: vm("web"), inner: `"replace_paths":[["resource_policies"]]`}},
 			drift:   []entry{{address: "instance.web", actions: "update", before: vm("web", `"resource_policies":null`)}},
