@@ -89,7 +89,7 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 		d.Origin = Outside
 	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || value.Equal(edit.Live, d.Live))):
 		d.Origin = Edit
-		d.Unwanted = d.Unwanted && s.Type.Precious
+		d.Unwanted = d.Unwanted && (s.Type.Precious || d.Action.Destroys())
 	case d.Unwanted:
 		d.Origin = Outside
 	default:

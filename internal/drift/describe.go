@@ -232,7 +232,7 @@ func (f *Finding) event(trigger addr.Instance) string {
 	case anyOf(differences, func(d *Difference) bool { return d.Moving }):
 		return "takes its image from a family that has a newer one"
 	case unwanted != "":
-		return "cannot become what is configured without losing its data: " + unwanted
+		return "cannot become what is configured without being destroyed: " + unwanted
 	case anyOf(differences, from(Edit)) || f.Entry == nil:
 		return "has an edit that is not applied yet: " + names(differences, func(d *Difference) bool { return d.Origin != Upstream })
 	default:

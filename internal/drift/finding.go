@@ -195,9 +195,9 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 		return anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == origin && !d.Contested })
 	}
 	tainted := f.Entry != nil && f.Entry.Tainted
-	endangered := f.Type.Precious && (tainted || !trigger.IsZero() || anyOf(f.Differences(), func(d *Difference) bool {
-		return d.Origin != Outside && (d.Action.Destroys() || d.Unwanted)
-	}))
+	endangered := (f.Type.Precious && (tainted || !trigger.IsZero())) || anyOf(f.Differences(), func(d *Difference) bool {
+		return d.Origin != Outside && (d.Unwanted || (f.Type.Precious && d.Action.Destroys()))
+	})
 	imported := f.Entry == nil && !anyOf(f.Differences(), func(d *Difference) bool { return !d.StateOnly })
 	switch {
 	case f.Fault != nil:
