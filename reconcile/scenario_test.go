@@ -104,6 +104,7 @@ func (w *world) write(name, text string) {
 //	vm PATH [FIELDS]                create a small VM, with these JSON fields too
 //	record ADDRESS PATH [PRIOR]     put the object in the state as it is now
 //	taint                           taint the entry recorded last
+//	beta-links                      respell the recorded links as provider 3.x does
 //	provider VERSION, unreachable ZONE, deny PERMISSION, publish FAMILY, forget-snapshots
 //	--match ADDRESS PATH, --target ADDRESS, --var NAME=VALUE, --include-pending, --reimport, --unmanaged
 func (w *world) act(line string) {
@@ -121,6 +122,9 @@ func (w *world) act(line string) {
 		w.record(first, "projects/p/"+path, prior)
 	case "taint":
 		w.state[len(w.state)-1]["instances"].([]map[string]any)[0]["status"] = "tainted"
+	case "beta-links":
+		state, _ := json.Marshal(w.state)
+		check(w.t, json.Unmarshal([]byte(strings.ReplaceAll(string(state), "/compute/v1/", "/compute/beta/")), &w.state))
 	case "provider":
 		w.provider = first
 	case "unreachable":

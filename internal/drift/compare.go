@@ -87,7 +87,7 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 	switch edit := d.overlapping(edits); {
 	case edit == nil:
 		d.Origin = Outside
-	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || value.Equal(edit.Live, d.Live))):
+	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || sameButForAPI(edit.Live, d.Live))):
 		d.Origin = Edit
 		d.Unwanted = d.Unwanted && (s.Type.Precious || d.Action.Destroys())
 	case d.Unwanted:
@@ -95,6 +95,11 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 	default:
 		d.Origin = Both
 	}
+}
+
+// sameButForAPI overlooks that provider 3.x records links of the beta API.
+func sameButForAPI(recorded, live value.Value) bool {
+	return value.Equal(recorded.MapStrings(cloud.Relative), live.MapStrings(cloud.Relative))
 }
 
 // placed writes out the project, zone or region that the configuration of a

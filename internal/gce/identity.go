@@ -89,7 +89,9 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 			t.add(kind, ancestor.id, weight, "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
 		}
 		if isBoot(disk) && lostSnapshot != "" {
-			t.add("restored", cloud.Name(vm.ID), schema.Hint, "its boot disk was restored from snapshot %s, which is gone", lostSnapshot)
+			for _, name := range namesWithin(cloud.Name(vm.ID)) {
+				t.add("restored", name, schema.Hint, "its boot disk was restored from snapshot %s, which is gone", lostSnapshot)
+			}
 			for _, name := range namesWithin(lostSnapshot) {
 				t.add("boot-snapshot", name, schema.Strong, "its boot disk came from snapshot %s, named after disk %s", lostSnapshot, name)
 			}
@@ -149,7 +151,9 @@ func diskIdentity() *schema.Identity {
 				t.add("copy", ancestor.id, schema.Convincing, "it is a copy of %s%s", ancestor.id, ancestor.through)
 			}
 			if lostSnapshot != "" {
-				t.add("restored", cloud.Name(disk.ID), schema.Hint, "it was restored from snapshot %s, which is gone", lostSnapshot)
+				for _, name := range namesWithin(cloud.Name(disk.ID)) {
+					t.add("restored", name, schema.Hint, "it was restored from snapshot %s, which is gone", lostSnapshot)
+				}
 				for _, name := range namesWithin(lostSnapshot) {
 					t.add("snapshot", name, schema.Strong, "it came from snapshot %s, named after disk %s", lostSnapshot, name)
 				}

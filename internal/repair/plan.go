@@ -89,7 +89,7 @@ func casesOf(scan *drift.Analysis, options Options) []Case {
 	var cases []Case
 	for _, f := range scan.Findings {
 		hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool { return d.Origin == drift.Edit && !d.StateOnly })
-		if f.NeedsAttention() || (options.IncludePending && hasEdit) {
+		if f.NeedsAttention() || (options.IncludePending && (hasEdit || isUnborn(f))) {
 			cases = append(cases, Case{Addr: f.Addr, Finding: f})
 		}
 	}

@@ -29,12 +29,19 @@ func hopeless(c Case) *Refusal {
 		return refuse(c, "no one live object clearly fits", f.Advice...)
 	case f.Kind == drift.Deleted && f.Type.Part == nil:
 		return refuse(c, deletedReason, f.Advice...)
+	case isUnborn(f) && f.Type.Part == nil:
+		return refuse(c, unbornReason, f.Advice...)
 	default:
 		return nil
 	}
 }
 
 const deletedReason = "whether it should come back is your decision; a block is never removed unasked"
+
+const unbornReason = "it is not created yet, or was deleted before the last refresh; a block is never removed unasked"
+
+// isUnborn holds for what is configured, and neither in the state nor live.
+func isUnborn(f *drift.Finding) bool { return f.Kind == drift.Pending && f.Action == schema.Create }
 
 // unbindable refuses to bind an address to its successor.
 func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *Refusal {
@@ -58,6 +65,9 @@ func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *R
 func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 	if f.Kind == drift.Deleted {
 		return refuse(c, deletedReason, f.Advice...)
+	}
+	if isUnborn(f) {
+		return refuse(c, unbornReason, f.Advice...)
 	}
 	for _, d := range f.Differences() {
 		switch {
