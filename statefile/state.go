@@ -45,7 +45,8 @@ type Object struct {
 	Provider string
 	Tainted  bool
 	// Deposed is the key of an old object that awaits destruction, or "".
-	Deposed    string
+	Deposed string
+	// Attributes are a part of the bytes that were parsed, not a copy.
 	Attributes json.RawMessage
 	// SensitivePaths are as in metadata["token"] and boot_disk[0].source.
 	SensitivePaths []string
@@ -78,9 +79,27 @@ type wireInstance struct {
 	Status     string         `json:"status"`
 	Deposed    string         `json:"deposed"`
 	Provider   string         `json:"provider"`
-	Attributes jsontext.Value `json:"attributes"`
+	Attributes span           `json:"attributes"`
 	Flat       jsontext.Value `json:"attributes_flat"`
 	Sensitive  [][]wireStep   `json:"sensitive_attributes"`
+}
+
+// span is where a value lies in the state. Attributes are nearly all of a
+// state, so a copy of them would double its memory.
+type span struct{ start, end int64 }
+
+func (s *span) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	value, err := decoder.ReadValue()
+	s.end = decoder.InputOffset()
+	s.start = s.end - int64(len(value))
+	return err
+}
+
+func (s span) in(data []byte) []byte {
+	if s == (span{}) {
+		return nil
+	}
+	return data[s.start:s.end:s.end]
 }
 
 type wireStep struct {
@@ -103,7 +122,7 @@ func Parse(data []byte) (*State, error) {
 	}
 	state := &State{Serial: wire.Serial, Lineage: wire.Lineage, TerraformVersion: wire.TerraformVersion}
 	for _, resource := range wire.Resources {
-		objects, err := resource.objects()
+		objects, err := resource.objects(data)
 		if err != nil {
 			return nil, fmt.Errorf("the state's entry for %s.%s: %w", resource.Type, resource.Name, err)
 		}
@@ -149,7 +168,7 @@ func (w *wireState) checkFormat() error {
 	return nil
 }
 
-func (r *wireResource) objects() ([]Object, error) {
+func (r *wireResource) objects(data []byte) ([]Object, error) {
 	address, err := statedoc.Block(r.Module, r.Mode, r.Type, r.Name)
 	if err != nil {
 		return nil, err
@@ -159,14 +178,14 @@ func (r *wireResource) objects() ([]Object, error) {
 		if address.Key, err = statedoc.Key(instance.IndexKey); err != nil {
 			return nil, err
 		}
-		if instance.Attributes == nil && instance.Flat != nil {
+		if instance.Attributes.in(data) == nil && instance.Flat != nil {
 			return nil, errors.New("it is still in the flat form of Terraform 0.11; upgrade it with `terraform apply -refresh-only`")
 		}
 		objects[i] = Object{
 			Address: address.String(), Module: string(address.Module),
 			Mode: r.Mode, Type: r.Type, Name: r.Name, Provider: r.Provider,
 			Tainted: instance.Status == "tainted", Deposed: instance.Deposed,
-			Attributes: json.RawMessage(instance.Attributes),
+			Attributes: instance.Attributes.in(data),
 		}
 		// OpenTofu's provider for_each records the provider per instance.
 		if instance.Provider != "" {
