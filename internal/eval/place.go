@@ -68,6 +68,12 @@ type Place struct {
 	Route
 }
 
+// UsesFallback reports whether all of Fallback is in effect. It is not if the
+// collection that it stands in for is written, and only lacks a key.
+func (p Place) UsesFallback() bool {
+	return p.Fallback != nil && (len(p.Path) > p.FallbackDepth || p.Kind != MissingKey && len(p.Path) == p.FallbackDepth)
+}
+
 // Route is how the walk came to a Place.
 type Route struct {
 	// Chain names the references passed, such as each.value.type.

@@ -53,6 +53,10 @@ func (t *tracer) firstOf(s *Scope, name string, args []hclsyntax.Expression, pat
 		return ok && (name == "try" || !empty)
 	})
 	if winner < 0 {
+		// The call fails, as in try(coalesce(a, b), null), until one is set.
+		for _, arg := range args {
+			t.probeExpr(s, arg, path, route, nil)
+		}
 		return Place{}, false
 	}
 	for _, arg := range args[:winner] {

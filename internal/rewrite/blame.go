@@ -45,11 +45,12 @@ func (p *planner) blame(tasks []*task, faults []fault) map[*task]string {
 	switch {
 	case len(blamed) > 0:
 		return blamed
-	case len(idle) > 0:
+	case len(idle) > 0 && len(unmet) == len(faults):
 		// Only now is it certain that the other edits do not do the task.
 		return idle
 	}
-	p.bisect(nil, tasks, faults[0].reason, blamed)
+	stray := slices.IndexFunc(faults, func(f fault) bool { return len(p.tasksAt(f)) == 0 })
+	p.bisect(nil, tasks, faults[max(stray, 0)].reason, blamed)
 	return blamed
 }
 

@@ -179,8 +179,10 @@ func (f *finder) removeBlock() {
 			d.editor(file).MakeDynamic(block.Syntax, d.carry(s, sibling.overrideCargo(s, "string")).unless)
 		})
 	}
-	if len(nested) > 1 {
-		s.stem += fmt.Sprint("_", index)
+	// The name must be the same for every instance, whatever others it generates.
+	written := slices.DeleteFunc(slices.Clone(s.block.Blocks), func(other *config.Block) bool { return other.Generates() != t.name })
+	if position := slices.Index(written, block); position > 0 {
+		s.stem += fmt.Sprint("_", position)
 	}
 	f.offerCarried(s, keepCargo(s), func(d *draft, carried carrier) {
 		carried.node.set(cty.False, nil)

@@ -89,8 +89,8 @@ func (d *draft) check(err error) {
 // claim rejects all tasks that want different values at one site.
 func (d *draft) claim(at site, value cty.Value) {
 	mine := claim{d.task, describe(value)}
-	claims := append(d.claims[at], mine)
-	d.claims[at] = claims
+	d.claims[at] = append(d.claims[at], mine)
+	claims := d.claims[at]
 	const reason = "other instances read the same text, and need other values"
 	if _, contested := d.rejected[claims[0].task]; contested && len(claims) > 1 {
 		d.rejected[d.task] = reason

@@ -41,14 +41,15 @@ func (s slot) where() hcl.Range {
 
 func (s slot) file() string { return s.where().Filename }
 
-// constant returns the slot's value if it refers to nothing.
+// constant returns the slot's value if it refers to nothing, and is neither
+// a heredoc nor a secret.
 func (s slot) constant() (cty.Value, bool) {
 	if s.expr == nil {
 		return s.fallback, true
 	}
 	value, diags := s.expr.Value(nil)
 	text, _ := textOf(value)
-	return value, !diags.HasErrors() && !strings.Contains(text, "\n") // a heredoc stays where it is
+	return value, !diags.HasErrors() && !strings.Contains(text, "\n") && !holdsSecret(value)
 }
 
 func (f *finder) ownSlot() slot {
@@ -135,11 +136,12 @@ func (f *finder) passArgument(gap eval.Place, alter change) {
 	}
 	s := f.callSlot(gap)
 	fill := func(d *draft, node *tree) { alter(d, node.vacancy(gap.Path, gap)) }
-	if f.sole(s) {
+	switch {
+	case f.sole(s):
 		f.offerAt(s, nil, func(d *draft) { fill(d, d.newArgument(s)) })
-	} else if len(gap.Path) > 0 || f.task.op != Set {
+	case len(gap.Path) > 0 || f.task.op != Set:
 		f.override(s, "any", fill)
-	} else {
+	default:
 		f.override(s, typeOf(f.task.value()), fill)
 	}
 }

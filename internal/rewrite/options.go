@@ -173,15 +173,34 @@ func (f *finder) at(place eval.Place, alter change, edit func(*draft)) {
 // fill offers to write into a gap.
 func (f *finder) fill(gap eval.Place, alter change) {
 	switch {
+	case gap.Kind == eval.Assignment && !f.wantsAssignment(gap), f.copiesSecret(gap):
 	case gap.Kind == eval.Argument:
 		f.passArgument(gap, alter)
-	case gap.Kind == eval.Assignment && !f.wantsAssignment(gap):
 	case gap.Kind != eval.Computed && gap.Kind != eval.Attribute:
 		f.at(gap, alter, func(d *draft) {
 			d.declare(gap, f.typeAt(gap))
 			alter(d, d.put(gap))
 		})
 	}
+}
+
+// copiesSecret reports whether filling a gap would copy a secret with the
+// fallback. A variable's may be a whole fleet, so it is searched only once.
+func (p *planner) copiesSecret(gap eval.Place) bool {
+	if !gap.UsesFallback() || !hasElements(*gap.Fallback) {
+		return false
+	}
+	if gap.Kind != eval.Assignment {
+		return holdsSecret(*gap.Fallback)
+	}
+	if _, known := p.secretVariables[gap.Name]; !known {
+		p.secretVariables[gap.Name] = holdsSecret(*gap.Fallback)
+	}
+	return p.secretVariables[gap.Name]
+}
+
+func holdsSecret(value cty.Value) bool {
+	return value.ContainsMarked() || leaf(value).maskSecrets()
 }
 
 // wantsAssignment reports whether a root variable should get a new line in a

@@ -63,32 +63,34 @@ func (p *planner) explainOutside() {
 	if len(values) == 0 {
 		return
 	}
-	assignments := map[string]string{}
-	for name, node := range values {
-		text, primitive := textOf(node.value(nil))
-		if !primitive || !config.TakesText(p.Config.Tree.Module.Variable(name)) {
-			text = describe(node.value(nil))
-		}
-		assignments[name] = name + "=" + text
-	}
-	sideEffect := p.sideEffect(assignments, needs)
+	sideEffect := p.sideEffect(values, needs)
 	for g, names := range needs {
 		slices.Sort(names)
 		for _, name := range slices.Compact(names) {
-			if strings.HasPrefix(p.Config.Inputs[name].Outside, "TF_VAR_") {
-				g.outside = append(g.outside, "TF_VAR_"+name+"="+shell.Quote(strings.TrimPrefix(assignments[name], name+"=")))
+			values[name].maskSecrets()
+			if text := p.asText(name, values[name]); strings.HasPrefix(p.Config.Inputs[name].Outside, "TF_VAR_") {
+				g.outside = append(g.outside, "TF_VAR_"+name+"="+shell.Quote(text))
 			} else {
-				g.outside = append(g.outside, "--var "+shell.Quote(assignments[name]))
+				g.outside = append(g.outside, "--var "+shell.Quote(name+"="+text))
 			}
 		}
 		g.refusal.Reason += sideEffect
 	}
 }
 
-func (p *planner) sideEffect(assignments map[string]string, needs map[*goal][]string) string {
+// asText spells a value as --var and TF_VAR_ take it for a variable.
+func (p *planner) asText(variable string, node *tree) string {
+	text, primitive := textOf(node.value(nil))
+	if !primitive || !config.TakesText(p.Config.Tree.Module.Variable(variable)) {
+		return describe(node.value(nil))
+	}
+	return text
+}
+
+func (p *planner) sideEffect(values map[string]*tree, needs map[*goal][]string) string {
 	var vars []config.Var
-	for _, name := range slices.Sorted(maps.Keys(assignments)) {
-		vars = append(vars, config.Var{Assignment: assignments[name]})
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		vars = append(vars, config.Var{Assignment: name + "=" + p.asText(name, values[name])})
 	}
 	changed, err := p.Config.WithVars(vars)
 	if err != nil {

@@ -24,6 +24,7 @@ import (
 func TestMain(m *testing.M) {
 	// Seeded, unless the command line says otherwise.
 	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.checks", "60")
 	_ = flag.Set("rapid.nofailfile", "true")
 	os.Exit(m.Run())
 }

@@ -118,9 +118,10 @@ type planner struct {
 	byAddr map[addr.Instance]*goal
 	// population counts the instances of each block; alike, those that ask
 	// for the same change.
-	population map[*config.Block]int
-	alike      map[sameChange]int
-	dataFiles  map[string]*datafile.File
+	population      map[*config.Block]int
+	alike           map[sameChange]int
+	dataFiles       map[string]*datafile.File
+	secretVariables map[string]bool
 	// failing holds the checks that failed before any edit.
 	failing map[string]bool
 	// probes is how many more evaluations may go to finding a fault by halves.
@@ -132,7 +133,8 @@ func Plan(request Request) *Result {
 	p := &planner{
 		Request: request, policy: newPolicy(request.Config), byAddr: map[addr.Instance]*goal{},
 		population: map[*config.Block]int{}, alike: map[sameChange]int{}, dataFiles: map[string]*datafile.File{},
-		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
+		secretVariables: map[string]bool{},
+		probes:          min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
 	}
 	p.prepare()
 	final := p.search()

@@ -170,7 +170,8 @@ func (s *scenario) run(t *testing.T) string {
 				t.Errorf("%s is no longer formatted", name)
 			}
 			diff, _ := udiff.ToUnified(name, name, string(file.Before), udiff.Lines(string(file.Before), string(file.After)), 1)
-			out.WriteString(diff[strings.Index(diff, "+++"):])
+			_, diff, _ = strings.Cut(diff, "\n")
+			out.WriteString(diff)
 			s.edited[name] = string(file.After)
 			writeFile(t, file.Path, string(file.After))
 		}

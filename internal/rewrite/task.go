@@ -179,6 +179,11 @@ func (t *task) locate() (missing addr.Path, err error) {
 		t.body, rest = nested[index], rest[2:]
 	}
 	t.name, t.below = rest[0].Name, rest[1:]
+	argument := t.path[:len(t.path)-len(t.below)]
+	partial := t.op != Ignore && (len(t.below) > 0 || t.op != Set && t.op != Unset)
+	if partial && !valueIn(cty.ObjectVal(t.goal.instance.Args), argument).IsKnown() {
+		return nil, fmt.Errorf("%s cannot be evaluated here, so no edit to a part of it can be checked", argument)
+	}
 	return missing, nil
 }
 

@@ -3,14 +3,13 @@ package rewrite
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"gcedrift/hclgen"
 	"gcedrift/internal/addr"
 	"gcedrift/internal/eval"
+	"gcedrift/internal/secret"
 )
 
 var null = cty.NullVal(cty.DynamicPseudoType)
@@ -95,7 +94,7 @@ func (t *tree) inBlocks(path addr.Path) *tree {
 // copied in, since writing anything there hides all of it.
 func (t *tree) vacancy(path addr.Path, place eval.Place) *tree {
 	split := len(path) - place.FallbackDepth
-	if place.Fallback == nil || split < 0 {
+	if !place.UsesFallback() || split < 0 {
 		return t.at(path)
 	}
 	node := t.at(path[:split])
@@ -134,6 +133,24 @@ func (t *tree) remove(value cty.Value) {
 		delete(t.fields, name)
 		t.keys = slices.DeleteFunc(t.keys, func(key string) bool { return key == name })
 	}
+}
+
+// maskSecrets hides the values whose keys name a secret, and reports whether
+// there were any.
+func (t *tree) maskSecrets() bool {
+	t.open()
+	found := false
+	for _, item := range t.items {
+		found = item.maskSecrets() || found
+	}
+	for key, field := range t.fields {
+		if text, _ := textOf(field.value(nil)); text != "" && secret.IsKey(key) {
+			field.set(cty.StringVal(secret.Mask), nil)
+			found = true
+		}
+		found = field.maskSecrets() || found
+	}
+	return found
 }
 
 type mark string
@@ -183,48 +200,6 @@ func (t *tree) spread() {
 	}
 }
 
-// text prints the tree as HCL. With a scope, it uses the references that can
-// be reached from there.
-func (t *tree) text(scope *eval.Scope) string {
-	t.spread()
-	var parts []string
-	switch {
-	case t.isList:
-		for _, item := range t.items {
-			parts = append(parts, item.text(scope))
-		}
-		if line := strings.Join(parts, ", "); len(parts) < 2 || len(line) < 80 && !strings.Contains(line, "\n") {
-			return "[" + line + "]"
-		}
-		return "[\n" + strings.Join(parts, ",\n") + ",\n]"
-	case t.fields != nil:
-		for _, key := range t.keys {
-			parts = append(parts, hclgen.Key(key)+" = "+t.fields[key].text(scope))
-		}
-		if len(parts) == 0 {
-			return "{}"
-		}
-		return "{\n" + strings.Join(parts, "\n") + "\n}"
-	case t.isNull():
-		return "null"
-	}
-	if text, ok := textOf(*t.leaf); ok {
-		if reference, ok := reach(scope, t.references, text); ok {
-			return reference
-		}
-	}
-	text, _ := hclgen.Value(*t.leaf) // empty on failure, which no file survives
-	return text
-}
-
-func reach(scope *eval.Scope, references map[string]Reference, text string) (string, bool) {
-	reference, ok := references[text]
-	if !ok || scope == nil {
-		return "", false
-	}
-	return scope.Reach(reference.Addr, reference.Attribute)
-}
-
 func keyText(step addr.Step) string {
 	if index, ok := step.Key.Index(); ok {
 		return strconv.Itoa(index)
@@ -257,22 +232,4 @@ func eachString(value cty.Value, visit func(string)) {
 	} else if text, ok := textOf(value); ok {
 		visit(text)
 	}
-}
-
-// describe prints a value on one line.
-func describe(value cty.Value) string {
-	return strings.NewReplacer("{\n", "{ ", "\n}", " }", "[\n", "[", ",\n]", "]", ",\n", ", ", "\n", ", ").Replace(leaf(value).text(nil))
-}
-
-// typeOf returns a type constraint for a value and others like it.
-func typeOf(value cty.Value) string {
-	switch {
-	case value.Type().IsPrimitiveType():
-		return value.Type().FriendlyName()
-	case !hasElements(value) || slices.ContainsFunc(value.AsValueSlice(), hasElements):
-		return "any"
-	case isMapping(value):
-		return "map(string)"
-	}
-	return "list(string)"
 }

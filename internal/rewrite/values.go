@@ -155,7 +155,7 @@ func (f *finder) unset() {
 // default that holds it, or from where it is written.
 func (f *finder) removeAlong(trail eval.Trail, item cty.Value) {
 	for _, gap := range append(slices.Clip(trail.Gaps), trail.End) {
-		if gap.Fallback != nil && gap.FallbackDepth > 0 && len(gap.Path) > 0 {
+		if gap.FallbackDepth > 0 && len(gap.Path) > 0 && gap.UsesFallback() {
 			gap.Path, gap.VariablePath, gap.FallbackDepth = parent(gap.Path), parent(gap.VariablePath), gap.FallbackDepth-1
 			f.fill(gap, removing(item))
 		}
