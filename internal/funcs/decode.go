@@ -1,25 +1,31 @@
 package funcs
 
 import (
+	"fmt"
+
 	ctyyaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 )
 
-func decodeFuncs() table {
+func (f files) decodeFuncs() table {
 	return table{
-		"csvdecode":  decoder(func(text string) (cty.Value, error) { return stdlib.CSVDecode(cty.StringVal(text)) }),
-		"jsondecode": decoder(DecodeJSON),
-		"yamldecode": decoder(DecodeYAML),
+		"csvdecode":  f.decoder(func(text string) (cty.Value, error) { return stdlib.CSVDecode(cty.StringVal(text)) }),
+		"jsondecode": f.decoder(DecodeJSON),
+		"yamldecode": f.decoder(DecodeYAML),
 	}
 }
 
 // decoder decodes each text once, however many instances ask.
-func decoder(decode func(string) (cty.Value, error)) function.Function {
+func (f files) decoder(decode func(string) (cty.Value, error)) function.Function {
 	var decoded cache[string, cty.Value]
 	return ofStrings(cty.DynamicPseudoType, func(args []string) (cty.Value, error) {
-		return decoded.get(args[0], func() (cty.Value, error) { return decode(args[0]) })
+		value, err := decoded.get(args[0], func() (cty.Value, error) { return decode(args[0]) })
+		if path, isFile := f.origins.Load(args[0]); err != nil && isFile {
+			err = fmt.Errorf("%s: %w", path, err)
+		}
+		return value, err
 	}, "str")
 }
 

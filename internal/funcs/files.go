@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/hashicorp/go-cty-funcs/filesystem"
@@ -17,6 +18,8 @@ import (
 type files struct {
 	baseDir string
 	read    func(absPath string) ([]byte, error)
+	// origins holds the path of each text that was read, for a decoder's errors.
+	origins *sync.Map
 }
 
 func (f files) funcs() table {
@@ -88,6 +91,7 @@ func (f files) ofContent(result func([]byte) (cty.Value, error)) function.Functi
 		if err != nil {
 			return cty.NilVal, fmt.Errorf("%s: %w", args[0], err)
 		}
+		f.origins.LoadOrStore(value.AsString(), args[0])
 		return value, nil
 	}, "path")
 }

@@ -110,6 +110,15 @@ func TestAFailedDecodeShowsNoContent(t *testing.T) {
 	}
 }
 
+func TestAFailedDecodeNamesTheFile(t *testing.T) {
+	s := withFiles(t, map[string]string{"vms.txt": "a,b\n\t{: ["})
+	for _, decoder := range []string{"csvdecode", "jsondecode", "yamldecode"} {
+		if _, diags := s.eval(t, decoder+`(file("vms.txt"))`); !strings.Contains(diags.Error(), "vms.txt: ") {
+			t.Errorf("%s: %v", decoder, diags)
+		}
+	}
+}
+
 func TestFilesComeFromTheReader(t *testing.T) {
 	s := withFiles(t, map[string]string{"a": "edited", "binary": "\xff"})
 	const expr = `alltrue([file("a") == "edited", filemd5("a") == md5("edited"), templatefile("./a", {}) == "edited",

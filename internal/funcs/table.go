@@ -7,6 +7,7 @@ package funcs
 
 import (
 	"maps"
+	"sync"
 
 	"github.com/hashicorp/go-cty-funcs/crypto"
 	"github.com/hashicorp/go-cty-funcs/encoding"
@@ -27,11 +28,11 @@ type table = map[string]function.Function
 //
 // A table remembers results for large values, so make one per evaluation.
 func TableWith(baseDir string, read func(absPath string) ([]byte, error)) map[string]function.Function {
-	disk := files{baseDir: baseDir, read: read}
+	disk := files{baseDir: baseDir, read: read, origins: new(sync.Map)}
 	all := table{}
 	for _, group := range []table{
 		fromLibraries, textFuncs, collectionFuncs, networkFuncs, markFuncs,
-		lookupFuncs(), tryFuncs(), decodeFuncs(), disk.funcs(), newTemplates(disk, all).funcs(0),
+		lookupFuncs(), tryFuncs(), disk.decodeFuncs(), disk.funcs(), newTemplates(disk, all).funcs(0),
 	} {
 		register(all, group)
 	}
