@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/config"
@@ -30,7 +31,9 @@ func typed(fields []schema.Field, block value.Value, source *config.Block) value
 		switch {
 		case field == nil || given.IsUnknown():
 		case field.Kind == schema.Number:
-			attrs[name] = given.AsNumber()
+			attrs[name] = converted(given, cty.Number)
+		case field.Kind == schema.Bool:
+			attrs[name] = converted(given, cty.Bool)
 		case field.Kind.IsMap():
 			attrs[name] = withoutNulls(given)
 		case field.AsAttribute && given.IsEmpty() && !assigns(source, name):
@@ -47,6 +50,19 @@ func typed(fields []schema.Field, block value.Value, source *config.Block) value
 		}
 	}
 	return block
+}
+
+// converted reads text as a number or bool. Text that Terraform would reject,
+// such as a CSV cell that says "n/a", is unknown rather than zero.
+func converted(given value.Value, to cty.Type) value.Value {
+	if !given.IsString() {
+		return given
+	}
+	result, err := convert.Convert(cty.StringVal(given.Text()), to)
+	if err != nil {
+		return value.Unknown
+	}
+	return value.FromCty(result, eval.AfterApply)
 }
 
 // assigns reports whether a block, or one within it, has an attribute of this name.

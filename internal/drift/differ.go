@@ -3,6 +3,8 @@ package drift
 import (
 	"slices"
 
+	"golang.org/x/text/unicode/norm"
+
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/secret"
@@ -103,7 +105,8 @@ func same(field *schema.Field, config, live value.Value) bool {
 	case field.Kind == schema.Number:
 		return value.Equal(config, live)
 	default:
-		return secret.Equal(config.Text(), live.Text()) || (field.Same != nil && field.Same(config.Text(), live.Text()))
+		// Terraform composes accents in every string that it takes in.
+		return secret.Equal(norm.NFC.String(config.Text()), norm.NFC.String(live.Text())) || (field.Same != nil && field.Same(config.Text(), live.Text()))
 	}
 }
 

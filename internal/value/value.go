@@ -57,6 +57,12 @@ func (v Value) IsUnknown() bool {
 	return is
 }
 
+// IsString reports whether v is a string.
+func (v Value) IsString() bool {
+	_, is := v.data.(string)
+	return is
+}
+
 // IsList reports whether v is a list.
 func (v Value) IsList() bool {
 	_, is := v.data.([]Value)
