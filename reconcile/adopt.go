@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/cloud"
+	"gcedrift/internal/config"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/journal"
 	"gcedrift/internal/repair"
@@ -41,6 +42,9 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Strays: options.Unmanaged, NoState: options.Unmanaged})
 	if err != nil {
 		return nil, err
+	}
+	if options.Unmanaged {
+		s.Strays = append(s.Strays, root.Analysis.Substitutes()...)
 	}
 	strays, err := options.chosen(s.Strays, root)
 	if err != nil {
@@ -129,7 +133,8 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 		adoption.Refusals = append(adoption.Refusals, Refusal{Finding: finding, Reason: "which state should keep it is your decision", Advice: finding.Advice})
 	}
 	base := p.diffBase(plan.Files)
-	adoption.DiffBase = p.path(base)
+	up, _ := filepath.Rel(config.RealPath(p.workingDir), base) // base is at or above it.
+	adoption.DiffBase = filepath.ToSlash(up)
 	for _, file := range plan.Files {
 		adoption.Files = append(adoption.Files, p.fileDiff(base, file))
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/sergi/go-diff/diffmatchpatch"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/config"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/repair"
 	"gcedrift/internal/rewrite"
@@ -18,11 +19,11 @@ import (
 
 // diffBase is the folder that the paths of a patch start from: the working
 // directory, or the nearest above it that holds every file, since git applies
-// no path with "..".
+// no path with "..". Nor does it follow links, so a patch names real files.
 func (p *presenter) diffBase(files []rewrite.File) string {
-	base := p.workingDir
+	base := config.RealPath(p.workingDir)
 	for _, file := range files {
-		for !isWithin(base, file.Path) && filepath.Dir(base) != base {
+		for !isWithin(base, config.RealPath(file.Path)) && filepath.Dir(base) != base {
 			base = filepath.Dir(base)
 		}
 	}
@@ -35,7 +36,7 @@ func isWithin(dir, path string) bool {
 }
 
 func (p *presenter) fileDiff(base string, file rewrite.File) FileDiff {
-	name, _ := filepath.Rel(base, file.Path) // diffBase holds every file.
+	name, _ := filepath.Rel(base, config.RealPath(file.Path)) // diffBase holds every file.
 	name = filepath.ToSlash(name)
 	from := "a/" + name
 	if file.Before == nil {

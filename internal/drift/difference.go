@@ -82,6 +82,21 @@ func (d *Difference) Enclosures() []Enclosure {
 	return enclosures
 }
 
+// Substitute returns the block around a difference that can no longer describe
+// the object, and the field beside it that takes its place; or a nil field.
+func (d *Difference) Substitute() (Enclosure, *schema.Field) {
+	enclosures := d.Enclosures()
+	for i, block := range enclosures[:max(len(enclosures)-1, 0)] {
+		if block.Field.Instead == nil {
+			continue
+		}
+		if field := schema.Find(enclosures[i+1].Field.Fields, block.Field.Instead(block.Change)); field != nil {
+			return block, field
+		}
+	}
+	return Enclosure{}, nil
+}
+
 // Parent is the path of the block that holds the difference's field.
 func (d *Difference) Parent() addr.Path { return d.frame.path() }
 

@@ -54,6 +54,34 @@ func Strays(analyses []*Analysis, projects []string) []Stray {
 	return strays
 }
 
+// Substitutes lists the untracked objects that an adoption would name in place
+// of the block that used to make them, as it does a restored boot disk. Strays
+// leaves those out, as parts of their owners.
+func (a *Analysis) Substitutes() []Stray {
+	var strays []Stray
+	for _, f := range a.Findings {
+		id := substituteOf(f)
+		if id == "" || a.owners[id] != nil || a.input.isOwnedElsewhere(id) {
+			continue
+		}
+		for _, t := range a.input.Google.Catalog {
+			if place := cloud.ParseID(id); t.Collection == place.Collection && t.Scope == place.Scope && t.Part == nil && !t.Unlisted {
+				strays = append(strays, Stray{t, t.Find(id, a.input.Cloud)})
+			}
+		}
+	}
+	return strays
+}
+
+func substituteOf(f *Finding) string {
+	for _, d := range f.Differences() {
+		if block, field := d.Substitute(); field != nil && (d.Origin == Outside || d.Unwanted) {
+			return cloud.Relative(block.Block.Live.Attr(field.Name).Text())
+		}
+	}
+	return ""
+}
+
 // objectsOf lists the objects of a type that a live object is or holds.
 func objectsOf(t *schema.Type, id string, owner *Subject, live *cloud.Index) []cloud.Object {
 	switch {

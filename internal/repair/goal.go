@@ -105,23 +105,16 @@ func (g *goalDraft) warn(field *schema.Field, change schema.Change) {
 // substitute swaps a block that can no longer describe the object for the
 // field that takes its place.
 func (g *goalDraft) substitute(d *drift.Difference) {
-	enclosures := d.Enclosures()
-	for i, block := range enclosures[:max(len(enclosures)-1, 0)] {
-		path := block.Parent.Attr(block.Field.Name)
-		if block.Field.Instead == nil || g.isReplaced(path) {
-			continue
-		}
-		substitute := schema.Find(enclosures[i+1].Field.Fields, block.Field.Instead(block.Change))
-		if substitute == nil {
-			continue
-		}
-		change := block.Change
-		change.Values = schema.Values{Config: block.Block.Config.Attr(substitute.Name), Live: block.Block.Live.Attr(substitute.Name)}
-		g.add(rewrite.Set, block.Parent.Attr(substitute.Name), g.spell(substitute, change))
-		g.add(rewrite.RemoveBlock, path.Index(0), value.Null)
-		g.replaced = append(g.replaced, path, block.Parent.Attr(substitute.Name))
-		g.warn(substitute, change)
+	block, substitute := d.Substitute()
+	if substitute == nil || g.isReplaced(block.Parent.Attr(block.Field.Name)) {
+		return
 	}
+	path, change := block.Parent.Attr(block.Field.Name), block.Change
+	change.Values = schema.Values{Config: block.Block.Config.Attr(substitute.Name), Live: block.Block.Live.Attr(substitute.Name)}
+	g.add(rewrite.Set, block.Parent.Attr(substitute.Name), g.spell(substitute, change))
+	g.add(rewrite.RemoveBlock, path.Index(0), value.Null)
+	g.replaced = append(g.replaced, path, block.Parent.Attr(substitute.Name))
+	g.warn(substitute, change)
 }
 
 func (g *goalDraft) adopt(d *drift.Difference) {
