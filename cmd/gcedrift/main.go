@@ -66,6 +66,8 @@ Example:
 			adoptCommand(),
 			undoCommand(),
 			guardCommand(),
+			revertCommand(),
+			runbookCommand(),
 			stateCommand(),
 			snapshotCommand(),
 			demoCommand(),
