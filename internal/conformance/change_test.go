@@ -34,6 +34,9 @@ type operator struct {
 	t testing.TB
 }
 
+// onAll ends the name of a change that was made to every object alike.
+const onAll = " (all)"
+
 // disturb makes one to three changes and names them. Most touch one of the
 // scenario's objects; some touch them all alike.
 func (o *operator) disturb(k kind, a *author) []string {
@@ -48,7 +51,7 @@ func (o *operator) disturb(k kind, a *author) []string {
 		if len(objects) > 1 && a.chance(25) {
 			targets = []*object{oneOf(a.dice, objects...)}
 		} else if len(objects) > 1 && a.chance(15) {
-			targets, how = objects, " (all)"
+			targets, how = objects, onAll
 		}
 		if applyAlike(c, targets, a.Uint64()) {
 			done = append(done, c.name+how)

@@ -22,6 +22,7 @@ var (
 )
 
 const (
+	fullRun        = 400
 	sliceScenarios = 150
 	sliceProviders = "4.84.0,7.33.0"
 	// Terraform's cost for each resource grows with the size of a root.
@@ -50,7 +51,7 @@ func TestConformance(t *testing.T) {
 		*seedFlag, len(generated), tableOf(generated, versions), len(passed), len(fixed), refusalsOf(generated),
 		drawnIn(generated, func(v *verdict) []string { return v.shape }), drawnIn(generated, func(v *verdict) []string { return v.changes }))
 	for _, f := range figures {
-		if text, met := f.over(generated, ""); !met {
+		if text, met := f.over(generated, ""); !met && (len(generated) >= fullRun || !f.fullRunOnly) {
 			t.Errorf("%s: %s, but it must be %s", f.name, text, f.target())
 		}
 	}

@@ -16,6 +16,8 @@ type figure struct {
 	// least is the percentage to reach. A figure with mustBeZero has no whole.
 	least      int
 	mustBeZero bool
+	// fullRunOnly marks a figure that in a small run shows only the luck of the draw.
+	fullRunOnly bool
 }
 
 func one(holds bool) int {
@@ -29,10 +31,11 @@ var figures = []figure{
 	{name: "Creates and replacements predicted", least: 100, count: func(v *verdict) (int, int) { return v.grave - len(v.gravelyMispredicted), v.grave }},
 	{name: "Every action predicted", least: 99, count: func(v *verdict) (int, int) { return one(len(v.mispredicted) == 0), 1 }},
 	{name: "Alarms where the plan is empty", mustBeZero: true, count: func(v *verdict) (int, int) { return len(v.falseAlarms), 0 }},
-	{name: "Empty plan after one adopt", least: 98, count: func(v *verdict) (int, int) { return one(!v.acts), 1 }},
+	{name: "Empty plan after one adopt", least: 98, fullRunOnly: true, count: func(v *verdict) (int, int) { return one(!v.acts), 1 }},
 	{name: "The rest: refused, with a reason", least: 100, count: func(v *verdict) (int, int) { return one(v.isRefused()), one(v.acts) }},
 	{name: "Claimed fixed while the plan acts", mustBeZero: true, count: func(v *verdict) (int, int) { return len(v.falseClaims), 0 }},
 	{name: "New creates, replacements or deletes", mustBeZero: true, count: func(v *verdict) (int, int) { return len(v.newDamage), 0 }},
+	{name: "Empty plan, where the rules allow a fix", least: 98, count: func(v *verdict) (int, int) { return one(!v.acts), one(!v.isBoundToRefuse()) }},
 	{name: "Empty plan, of those that acted before", count: func(v *verdict) (int, int) { return one(v.acted && !v.acts), one(v.acted) }},
 	{name: "Empty but for a state-only update", count: func(v *verdict) (int, int) { return one(v.stateOnly && !v.acts), 1 }},
 }
@@ -107,7 +110,7 @@ func drawnIn(verdicts []*verdict, names func(*verdict) []string) string {
 	byName := map[string][]string{}
 	for _, v := range verdicts {
 		for _, name := range names(v) {
-			name = strings.TrimSuffix(name, " (all)")
+			name = strings.TrimSuffix(name, onAll)
 			byName[name] = append(byName[name], v.id)
 		}
 	}

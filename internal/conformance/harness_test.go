@@ -42,6 +42,7 @@ func TestEachFaultMissesItsFigure(t *testing.T) {
 	const (
 		grave, predicted, alarm = "Creates and replacements predicted", "Every action predicted", "Alarms where the plan is empty"
 		empty, refused          = "Empty plan after one adopt", "The rest: refused, with a reason"
+		allowed                 = "Empty plan, where the rules allow a fix"
 		claimed, damage         = "Claimed fixed while the plan acts", "New creates, replacements or deletes"
 	)
 	for name, test := range map[string]struct {
@@ -54,12 +55,18 @@ func TestEachFaultMissesItsFigure(t *testing.T) {
 		}, nil},
 		"unseen replacement": {func(o *observation) { o.before = planned(testbed.Replace) }, []string{grave, predicted}},
 		"false alarm":        {func(o *observation) { o.before = nil }, []string{predicted, alarm}},
-		"false claim":        {func(o *observation) { o.after = planned(testbed.Update) }, []string{empty, refused, claimed}},
+		"false claim":        {func(o *observation) { o.after = planned(testbed.Update) }, []string{empty, refused, claimed, allowed}},
 		"proven state-only":  {func(o *observation) { o.after, o.stateOnly = planned(testbed.Update), map[string]bool{address: true} }, nil},
-		"silence":            {func(o *observation) { o.after, o.adoption.Fixes = planned(testbed.Update), nil }, []string{empty, refused}},
+		"silence":            {func(o *observation) { o.after, o.adoption.Fixes = planned(testbed.Update), nil }, []string{empty, refused, allowed}},
 		"damage beside a refusal": {func(o *observation) {
 			o.after, o.adoption = planned(testbed.Delete), reconcile.Adoption{Refusals: []reconcile.Refusal{{Finding: finding, Reason: "because"}}}
-		}, []string{empty, damage}},
+		}, []string{empty, damage, allowed}},
+		"bound to a twin": {func(o *observation) {
+			o.adoption.Fixes[0].Finding.FormerObject, o.adoption.Fixes[0].Finding.Object = "disks/s001-a", "disks/s001-b-new"
+		}, []string{claimed}},
+		"move taken for a deletion": {func(o *observation) {
+			o.after, o.adoption = o.before, reconcile.Adoption{Refusals: []reconcile.Refusal{{Finding: finding, Reason: "a block is never removed unasked"}}}
+		}, []string{empty, allowed}},
 	} {
 		seen := &observation{
 			before: planned(testbed.Update), report: reconcile.Report{Findings: []reconcile.Finding{finding}},

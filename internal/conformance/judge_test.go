@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,6 +49,7 @@ func judge(s *scenario, seen *observation) *verdict {
 			v.refusals = append(v.refusals, refusal)
 		}
 	}
+	v.judgeMatches(seen.adoption.Fixes)
 	for _, address := range slices.Sorted(maps.Keys(after)) {
 		action := after[address]
 		if seen.stateOnly[address] {
@@ -75,7 +78,7 @@ func (v *verdict) judgeScan(planned map[string]testbed.Action, findings []reconc
 		}
 		// A plan shows an update that needs a stop as any other.
 		predicted[*f.Address] = testbed.Action(strings.TrimSuffix(string(f.Plan), "-with-stop"))
-		if f.Severity != reconcile.SeverityInfo && !v.acted && !v.lostBootDisk() {
+		if f.Severity != reconcile.SeverityInfo && !v.acted && !v.did("lose boot disk") {
 			v.falseAlarms = append(v.falseAlarms, fmt.Sprintf("false alarm: %s: %s", *f.Address, f.Summary))
 		}
 	}
@@ -97,8 +100,39 @@ func (v *verdict) judgeScan(planned map[string]testbed.Action, findings []reconc
 	}
 }
 
-func (s *scenario) lostBootDisk() bool {
-	return slices.ContainsFunc(s.changes, func(name string) bool { return strings.HasPrefix(name, "lose boot disk") })
+// judgeMatches catches what no plan can: an address bound to its twin's object.
+// Every rename here keeps the old name within the new one.
+func (v *verdict) judgeMatches(fixes []reconcile.Fix) {
+	for _, fix := range fixes {
+		if f := fix.Finding; v.owns(f) && f.FormerObject != "" && !strings.Contains(path.Base(f.Object), path.Base(f.FormerObject)) {
+			v.falseClaims = append(v.falseClaims, fmt.Sprintf("false claim: %s is bound to %s", *f.Address, f.Object))
+		}
+	}
+}
+
+// isBoundToRefuse holds when every refusal is one that gcedrift's rules demand.
+// Whether an object was really deleted is taken from the scenario, not the report.
+func (v *verdict) isBoundToRefuse() bool {
+	return v.isRefused() && !slices.ContainsFunc(v.refusals, func(r reconcile.Refusal) bool {
+		if strings.Contains(r.Reason, "never removed unasked") {
+			return !v.did("delete") && !v.did(deletedBy[r.Finding.Type]...)
+		}
+		return !forbidden.MatchString(r.Reason)
+	})
+}
+
+// deletedBy lists the other changes that delete an object of a type.
+var deletedBy = map[string][]string{
+	"google_compute_attached_disk":                   {"detach disk"},
+	"google_compute_disk_resource_policy_attachment": {"move to another region"},
+	"google_compute_instance_group_membership":       {"remove member"},
+	"google_compute_project_metadata_item":           {"remove metadata"},
+}
+
+var forbidden = regexp.MustCompile(`is downloaded from|is set by TF_VAR_|default_labels give it|only a change in the cloud`)
+
+func (s *scenario) did(changes ...string) bool {
+	return slices.ContainsFunc(s.changes, func(name string) bool { return slices.Contains(changes, strings.TrimSuffix(name, onAll)) })
 }
 
 func (s *scenario) owns(f reconcile.Finding) bool {
