@@ -73,33 +73,7 @@ func lineEdits(before, after string) []udiff.Edit {
 	return edits
 }
 
-var (
-	hunkHeader = regexp.MustCompile(`(?m)^@@ -(\d+)(?:,(\d+))? `)
-	chainEnd   = regexp.MustCompile(`([^ ]+):(\d+)\b`)
-)
-
-// hunk is a part of a diff, with the lines of the old file that it covers.
-type hunk struct {
-	first, last  int
-	header, text string
-}
-
-func hunksOf(diff string) []hunk {
-	starts := hunkHeader.FindAllStringSubmatchIndex(diff, -1)
-	hunks := make([]hunk, len(starts))
-	for i, at := range starts {
-		end, length := len(diff), 1
-		if i+1 < len(starts) {
-			end = starts[i+1][0]
-		}
-		first, _ := strconv.Atoi(diff[at[2]:at[3]])
-		if at[4] >= 0 {
-			length, _ = strconv.Atoi(diff[at[4]:at[5]])
-		}
-		hunks[i] = hunk{first: first, last: first + length, header: diff[:starts[0][0]], text: diff[at[0]:end]}
-	}
-	return hunks
-}
+var chainEnd = regexp.MustCompile(`([^ ]+):(\d+)\b`)
 
 // diffsByFinding adopts the root once, and gives each finding the hunks at the
 // ends of its chains. An adoption for each finding would take quadratic time.

@@ -49,3 +49,28 @@ func TestDiffAppliesWithGit(t *testing.T) {
 		}
 	}
 }
+
+func TestHunksStayShortHoweverCloseTheEdits(t *testing.T) {
+	hunksFor := func(entry string) (hunks []hunk, lines []string) {
+		var before, after strings.Builder
+		for i := range 1000 {
+			fmt.Fprintf(&before, entry, i, 10)
+			fmt.Fprintf(&after, entry, i, 20)
+		}
+		return hunksOf(diffOf(before.String(), after.String())), strings.Split(before.String(), "\n")
+	}
+	hunks, lines := hunksFor("vm%d = {\n  size = %d\n}\n")
+	edits := 0
+	for _, h := range hunks {
+		edits += strings.Count(h.text, "\n+  size = 20")
+		if body := strings.Split(h.text, "\n"); len(body) > 2*usualHunk || body[1][1:] != lines[h.first-1] || h.header != "--- a/f\n+++ b/f\n" {
+			t.Fatalf("the hunk at line %d is\n%s%s", h.first, h.header, h.text)
+		}
+	}
+	if edits != 1000 {
+		t.Errorf("the hunks hold %d edits, want 1000", edits)
+	}
+	if hunks, _ = hunksFor("vm%d = %d\n"); len(hunks) != 1 || hunks[0].text != "@@ -1,1000 +1,1000 @@ too long to repeat here; gcedrift adopt shows it\n" {
+		t.Errorf("one block of edits gives %.200v", hunks)
+	}
+}
