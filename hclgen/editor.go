@@ -62,8 +62,8 @@ func (e *Editor) Bytes() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bytes.Equal(format(e.doc.Src), e.doc.Src) {
-		result = format(result)
+	if formatted := format(result); !bytes.Equal(formatted, result) && bytes.Equal(format(e.doc.Src), e.doc.Src) {
+		result = formatted
 	}
 	// A heredoc at the very end needs the newline that the original lacked.
 	if bare := e.doc.Unpad(result); len(bare) < len(result) && check(bare) == nil {
