@@ -23,8 +23,14 @@ func isLong(collection string) bool { return slices.Contains(longCollections, co
 func (d *demand) isCrowded() bool { return d.zonal > pageSize && len(d.zones) > 1 }
 
 // preview is only a head start: if it fails, the whole list has the last word.
+// It has a client of its own, since the shared one would keep a second copy of
+// every object.
 func (s *source) preview(project string, d *demand) {
-	inventory := s.list(d, gcpclient.Request{Project: project, Collections: longCollections, Zones: d.zones})
+	client, err := gcpclient.New(s.ctx, d.credentials)
+	if err != nil {
+		return
+	}
+	inventory := client.List(s.ctx, gcpclient.Request{Project: project, Collections: longCollections, Zones: d.zones})
 	if len(inventory.Gaps) == 0 {
 		s.addToIndex(inventory)
 	}
