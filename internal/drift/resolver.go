@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -34,9 +35,18 @@ type planner struct {
 
 // examination is a subject, and what references to it see once that is asked.
 type examination struct {
-	subject  *Subject
-	object   cty.Value
-	complete bool
+	subject *Subject
+	// object has just these attributes, or all if there are none: a fleet's
+	// whole objects would fill the memory.
+	object     cty.Value
+	attributes []string
+	complete   bool
+}
+
+// holds reports whether the object has been worked out with these attributes.
+func (e *examination) holds(attributes []string) bool {
+	lacks := func(name string) bool { return !slices.Contains(e.attributes, name) }
+	return e.object != cty.NilVal && (e.attributes == nil || (attributes != nil && !slices.ContainsFunc(attributes, lacks)))
 }
 
 func newPlanner(in *Input, entries map[addr.Instance]*Entry, imports map[addr.Instance]string) *planner {
@@ -114,25 +124,29 @@ func (p *planner) reuse(subject *Subject) *examination {
 		return nil
 	}
 	earlier.Instance = subject.Instance
-	return &examination{subject: &earlier, object: done.object, complete: done.complete}
+	return &examination{subject: &earlier, object: done.object, attributes: done.attributes, complete: done.complete}
 }
 
 // Resolve implements eval.Resolver.
-func (p *planner) Resolve(instance *eval.Instance) (cty.Value, bool) {
+func (p *planner) Resolve(instance *eval.Instance, attributes []string) (cty.Value, bool) {
 	if p.typeOf(instance) == nil {
 		return p.resolveOther(instance)
 	}
 	done, comparison := p.examine(instance)
-	if done.object == cty.NilVal {
-		done.object, done.complete = p.planned(done.subject, comparison)
+	if !done.holds(attributes) {
+		if attributes != nil {
+			attributes = slices.Concat(done.attributes, attributes)
+		}
+		done.object, done.complete = p.planned(done.subject, comparison, attributes)
+		done.attributes = attributes
 	}
 	return done.object, done.complete
 }
 
 // planned is the object as the plan would leave it.
-func (p *planner) planned(s *Subject, c *Comparison) (cty.Value, bool) {
+func (p *planner) planned(s *Subject, c *Comparison, attributes []string) (cty.Value, bool) {
 	if s.Action == schema.Undecided && s.Presence == Unread {
-		return recordedObject(s.Entry, s.State()), s.Entry != nil
+		return recordedObject(s.Entry, s.State(), attributes), s.Entry != nil
 	}
 	if s.Action == schema.Create {
 		return p.toBeCreated(s), false
@@ -155,7 +169,7 @@ func (p *planner) planned(s *Subject, c *Comparison) (cty.Value, bool) {
 			object = object.WithAt(d.Parent().Attr(d.Field.Name), d.Block.Config.Attr(d.Field.Name))
 		}
 	}
-	return recordedObject(s.Entry, object), s.Entry != nil
+	return recordedObject(s.Entry, object, attributes), s.Entry != nil
 }
 
 func (p *planner) toBeCreated(s *Subject) cty.Value {
@@ -201,7 +215,7 @@ func (p *planner) resolveOther(instance *eval.Instance) (cty.Value, bool) {
 	}
 	if image := p.newestImage(instance, config); !image.IsNull() {
 		p.images[image.Attr("name").Text()] = true
-		return recordedObject(entry, gce.WithImage(state, image)), false
+		return recordedObject(entry, gce.WithImage(state, image), nil), false
 	}
 	edited := editedArguments(config, state)
 	switch {
@@ -214,7 +228,7 @@ func (p *planner) resolveOther(instance *eval.Instance) (cty.Value, bool) {
 	for _, name := range edited {
 		state = state.With(name, config.Attr(name))
 	}
-	return recordedObject(entry, state), true
+	return recordedObject(entry, state, nil), true
 }
 
 func (p *planner) newestImage(instance *eval.Instance, config value.Value) value.Value {
@@ -240,11 +254,17 @@ func editedArguments(config, state value.Value) []string {
 	return edited
 }
 
-func recordedObject(entry *Entry, attrs value.Value) cty.Value {
+// recordedObject converts the wanted attributes, or all if wanted is nil.
+func recordedObject(entry *Entry, attrs value.Value, wanted []string) cty.Value {
 	if !attrs.IsObject() {
 		return cty.EmptyObjectVal
 	}
-	object := value.ToCty(attrs, eval.AfterApply)
+	kept := attrs.Attrs()
+	if wanted != nil {
+		kept = maps.Clone(kept)
+		maps.DeleteFunc(kept, func(name string, _ value.Value) bool { return !slices.Contains(wanted, name) })
+	}
+	object := value.ToCty(value.Object(kept), eval.AfterApply)
 	if entry == nil || len(entry.secretsOf(attrs)) == 0 {
 		return object
 	}

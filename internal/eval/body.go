@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/config"
@@ -41,7 +42,37 @@ func (s *Scope) arguments(block *config.Block, meta []string) map[string]cty.Val
 	return args
 }
 
+// nestedBlocks names the blocks of one type within another.
+type nestedBlocks struct {
+	parent    *config.Block
+	blockType string
+}
+
+// nestedValue is shared by the repetitions of a block wherever it cannot differ
+// among them, since a fleet's arguments would otherwise fill the memory.
 func (b Body) nestedValue(blockType string) cty.Value {
+	shared, key := b.Scope.module.shared, nestedBlocks{b.Block, blockType}
+	if value, ok := shared[key]; ok {
+		return value
+	}
+	value := b.evaluateNested(blockType)
+	if !slices.ContainsFunc(b.Block.Blocks, func(child *config.Block) bool { return child.Generates() == blockType && b.Scope.varies(child) }) {
+		shared[key] = value
+	}
+	return value
+}
+
+// varies reports whether a block may depend on the repetition.
+func (s *Scope) varies(block *config.Block) bool {
+	isBound := func(u *use) bool {
+		_, bound := s.names[u.root]
+		return bound
+	}
+	return block.IsDynamic() || slices.ContainsFunc(block.Blocks, s.varies) ||
+		slices.ContainsFunc(block.Attributes, func(a *hclsyntax.Attribute) bool { return slices.ContainsFunc(s.module.run.usesOf(a.Expr), isBound) })
+}
+
+func (b Body) evaluateNested(blockType string) cty.Value {
 	bodies, unknown := b.nested(blockType)
 	if unknown != nil {
 		return *unknown

@@ -15,12 +15,14 @@ import (
 	"gcedrift/internal/config"
 )
 
-type resolverFunc func(*Instance) (cty.Value, bool)
+type resolverFunc func(*Instance, []string) (cty.Value, bool)
 
-func (f resolverFunc) Resolve(instance *Instance) (cty.Value, bool) { return f(instance) }
+func (f resolverFunc) Resolve(instance *Instance, attributes []string) (cty.Value, bool) {
+	return f(instance, attributes)
+}
 
 // toBeCreated answers as a plan does for an empty state.
-var toBeCreated = resolverFunc(func(instance *Instance) (cty.Value, bool) {
+var toBeCreated = resolverFunc(func(instance *Instance, _ []string) (cty.Value, bool) {
 	return cty.ObjectVal(instance.Args).Mark(AfterApply), false
 })
 
@@ -94,7 +96,7 @@ resource "x_reader" "r" {
 	}
 }
 
-func TestOnlyReferencedInstancesAreResolvedAndOnlyOnce(t *testing.T) {
+func TestOnlyReferencedInstancesAreResolvedAndOnceForEachUse(t *testing.T) {
 	var asked []string
 	result := Evaluate(load(t, map[string]string{
 		"main.tf": `
@@ -111,12 +113,12 @@ resource "x_vm" "a" {
   depends_on = [x_disk.unread]
 }`,
 		"m/main.tf": "variable \"id\" {}\nresource \"x_vm\" \"b\" { disk = var.id }",
-	}), resolverFunc(func(instance *Instance) (cty.Value, bool) {
-		asked = append(asked, instance.Addr.String())
+	}), resolverFunc(func(instance *Instance, attributes []string) (cty.Value, bool) {
+		asked = append(asked, fmt.Sprint(instance.Addr, attributes))
 		return cty.ObjectVal(map[string]cty.Value{"id": cty.StringVal("1")}), true
 	}))
 	inner := result.Instance(mustAddr(t, "module.m.x_vm.b"))
-	if got := fmt.Sprint(asked, inner.References(), inner.Args["disk"].AsString()); got != "[x_disk.read] [x_disk.read]1" {
+	if got := fmt.Sprint(asked, inner.References(), inner.Args["disk"].AsString()); got != "[x_disk.read [id] x_disk.read [name]] [x_disk.read]1" {
 		t.Errorf("got %s", got)
 	}
 	outer := result.Instance(mustAddr(t, "x_vm.a[1]"))
@@ -248,5 +250,38 @@ func TestAbsurdCountIsRefused(t *testing.T) {
 	result := Evaluate(load(t, map[string]string{"main.tf": `resource "x" "y" { count = 1e12 }`}), nil)
 	if len(result.Unexpanded) != 1 || !strings.Contains(result.Problems.Error(), "limit") {
 		t.Errorf("got %v", result.Problems)
+	}
+}
+
+func TestNestedBlocksAreSharedOnlyWhereTheyCannotDiffer(t *testing.T) {
+	result := Evaluate(load(t, map[string]string{
+		"main.tf": `
+module "m" {
+  source = "./m"
+  count  = 2
+  n      = count.index
+}`,
+		"m/main.tf": `
+variable "n" {}
+resource "x_vm" "a" {
+  count = 2
+  fixed { n = var.n }
+  outer {
+    inner { n = count.index }
+  }
+  twice { n = 7 }
+  twice { n = count.index }
+}`,
+	}), nil)
+	args := result.Instance(mustAddr(t, "module.m[1].x_vm.a[1]")).Args
+	at := func(blocks cty.Value, i int64, name string) cty.Value {
+		return blocks.Index(cty.NumberIntVal(i)).GetAttr(name)
+	}
+	for name, got := range map[string]cty.Value{
+		"fixed": at(args["fixed"], 0, "n"), "inner": at(at(args["outer"], 0, "inner"), 0, "n"), "twice": at(args["twice"], 1, "n"),
+	} {
+		if !got.RawEquals(cty.NumberIntVal(1)) {
+			t.Errorf("n of %s is %#v, want 1", name, got)
+		}
 	}
 }

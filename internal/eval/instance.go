@@ -30,9 +30,6 @@ type Instance struct {
 
 	resource *resource
 	scope    *Scope
-	// object is the Resolver's answer, once it has been asked.
-	object   *cty.Value
-	complete bool
 }
 
 // Body is the resource's block as this instance sees it.

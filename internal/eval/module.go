@@ -23,6 +23,7 @@ type module struct {
 	caller *Scope
 
 	contexts map[hclsyntax.Expression]*hcl.EvalContext
+	shared   map[nestedBlocks]cty.Value
 	// values is keyed by the block or attribute that defines each value, and
 	// holds nil while that is being evaluated.
 	values    map[any]*cty.Value
@@ -35,6 +36,7 @@ func (r *run) newModule(node *config.Node, caller *Scope, path []addr.Call) *mod
 	m := &module{
 		run: r, node: node, caller: caller, path: path, addr: addr.Target{Calls: path}.Module(),
 		contexts:  map[hclsyntax.Expression]*hcl.EvalContext{},
+		shared:    map[nestedBlocks]cty.Value{},
 		values:    map[any]*cty.Value{},
 		resources: map[*config.Block]*resource{},
 		calls:     map[*config.Block]*call{},

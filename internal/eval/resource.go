@@ -80,14 +80,15 @@ func (r *resource) value(u *use) cty.Value {
 
 func (i *Instance) view(names []string, whole bool) cty.Value {
 	run := i.resource.module.run
-	if i.object == nil {
-		object := cty.DynamicVal
-		if run.resolver != nil {
-			object, i.complete = run.resolver.Resolve(i)
-		}
-		i.object = &object
+	if run.resolver == nil {
+		return cty.DynamicVal
 	}
-	object, marks := i.object.Unmark()
+	wanted := names
+	if whole {
+		wanted = nil
+	}
+	object, complete := run.resolver.Resolve(i, wanted)
+	object, marks := object.Unmark()
 	if !object.IsKnown() || object.IsNull() || !object.Type().IsObjectType() {
 		return cty.DynamicVal.WithMarks(marks)
 	}
@@ -95,7 +96,7 @@ func (i *Instance) view(names []string, whole bool) cty.Value {
 	delete(marks, AfterApply)
 	if whole {
 		names = slices.AppendSeq(slices.Clone(names), maps.Keys(object.Type().AttributeTypes()))
-		if !i.complete {
+		if !complete {
 			names = append(names, run.allAttributeNames()...)
 		}
 	}
@@ -104,7 +105,7 @@ func (i *Instance) view(names []string, whole bool) cty.Value {
 		switch {
 		case !object.Type().HasAttribute(name):
 			attributes[name] = missing
-		case i.complete:
+		case complete:
 			attributes[name] = object.GetAttr(name)
 		default:
 			attributes[name] = run.padBlocks(object.GetAttr(name), missing)

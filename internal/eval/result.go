@@ -30,10 +30,10 @@ const (
 
 // Resolver says what a reference to a resource or data source sees.
 type Resolver interface {
-	// Resolve is called at most once for each instance, and only if something
-	// refers to it. Attributes that an incomplete object lacks are unknown,
-	// with the marks of the object itself.
-	Resolve(*Instance) (object cty.Value, complete bool)
+	// Resolve is called only if something refers to the instance, and needs to
+	// give only the attributes named; nil names them all. Attributes that an
+	// incomplete object lacks are unknown, with the marks of the object itself.
+	Resolve(instance *Instance, attributes []string) (object cty.Value, complete bool)
 }
 
 // Result is an evaluated configuration.

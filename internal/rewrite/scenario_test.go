@@ -202,7 +202,7 @@ func printOutcome(out *strings.Builder, address addr.Instance, outcome Outcome) 
 // applied stands for a state in which everything is as configured.
 type applied struct{}
 
-func (applied) Resolve(instance *eval.Instance) (cty.Value, bool) {
+func (applied) Resolve(instance *eval.Instance, _ []string) (cty.Value, bool) {
 	attributes := maps.Clone(instance.Args)
 	attributes["id"] = cty.StringVal("id/" + instance.Addr.Name + strings.Trim(instance.Addr.Key.String(), `[]"`))
 	if slices.Contains([]string{"google_compute_instance", "google_compute_disk"}, instance.Addr.Type) && orNull(attributes["zone"]).IsNull() {

@@ -176,7 +176,7 @@ func (p *planner) inherits(instance *eval.Instance, name string) bool {
 	if p.Resolver == nil {
 		return true
 	}
-	object, complete := p.Resolver.Resolve(instance)
+	object, complete := p.Resolver.Resolve(instance, []string{name, "region", "location"})
 	attributes := entries(object)
 	has := func(name string) bool { return !orNull(attributes[name]).IsNull() }
 	if impliesRegion && has("region") && orNull(instance.Args["region"]).IsNull() && !sameRegion(p.Before.Instance(instance.Addr), instance) {
