@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -84,6 +85,9 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 		return nil, nil, err
 	}
 	if len(module.Files) == 0 {
+		if _, err := os.Stat(filepath.Join(dir, "terragrunt.hcl")); err == nil {
+			return nil, nil, fmt.Errorf("%s is a Terragrunt unit, and gcedrift reads no terragrunt.hcl: run it in the unit's folder under .terragrunt-cache, with the inputs as TF_VAR_ settings", dir)
+		}
 		return nil, nil, fmt.Errorf("%s holds no Terraform configuration files", dir)
 	}
 	return root, module, root.readBackend(module, src)

@@ -74,6 +74,7 @@ func TestEditsKeepTheLayout(t *testing.T) {
 		{YAML, "é: x # c\nb: 'x'\nc: \"x\"\n", `set é "y-1"; set b "it's"; set c "z"`, "é: y-1 # c\nb: 'it''s'\nc: \"z\"\n"},
 		{YAML, "a: x\nb: x\nc: x\nd: x\n", `set a "yes"; set b "1e3"; set c "null"; set d "2020-01-01"`, "a: \"yes\"\nb: \"1e3\"\nc: \"null\"\nd: \"2020-01-01\"\n"},
 		{YAML, "a:\n    b: 1 # c\n# d\nd: 2\n", `set a.l.x 1; set a.l.z 2; set e [1]`, "a:\n    b: 1 # c\n    l:\n        x: 1\n        z: 2\n# d\nd: 2\ne:\n    - 1\n"},
+		{JSON, `{ "a": 1 }`, `remove a; set b 2; set c 3`, `{ "b": 2, "c": 3 }`},
 		{YAML, "a: # c\nb: ~\n", `set a.k 1; set b 2`, "a: # c\n  k: 1\nb: 2\n"},
 		{YAML, "a:\n- x # one\n- w # two\n", `set a ["w", "z", "q"]`, "a:\n- w # two\n- z\n- q\n"},
 		{YAML, "- a: 1\n  b: 2\n", `remove 0.a; set 0.c 3`, "- b: 2\n  c: 3\n"},

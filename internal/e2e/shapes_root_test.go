@@ -119,7 +119,7 @@ func (r *shapeRoot) expectDiffs(story string, preview reconcile.Adoption) {
 	}
 	for name, archive := range r.archives {
 		if diffs[name] != "" || hasFile(archive, story+".story") {
-			r.bed.Golden(fmt.Sprintf("%s.%s.diff", name, story), diffs[name])
+			r.bed.Golden(fmt.Sprintf("%s.%s.diff", name, story), strings.ReplaceAll(diffs[name], r.top.Dir, "$TOP"))
 		}
 	}
 }

@@ -56,6 +56,9 @@ func (s *Scope) Caller() *Scope { return s.module.caller }
 // Key is the key of the innermost repetition.
 func (s *Scope) Key() cty.Value { return s.bound.key }
 
+// InFor reports whether the scope is one round of a for expression.
+func (s *Scope) InFor() bool { return s.bound.valueName != "" }
+
 // Selector tells one repetition from the others: Expr, such as each.key, has
 // the value Key there.
 type Selector struct{ Expr, Key string }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/hclgen"
@@ -209,6 +210,24 @@ func (f *finder) replacesBootRecipe() *task {
 	return source
 }
 
+// switchesFirst puts first the gaps that also decide a dynamic block which the
+// goal removes beside the task's argument, since one edit there does both.
+func (f *finder) switchesFirst(gaps []eval.Place) []eval.Place {
+	var switches []string
+	for _, t := range f.task.goal.tasks {
+		dynamic := lastOf(t.body.Block, t.name)
+		if t.op != RemoveBlock || t.body.Block != f.task.body.Block || dynamic == nil || dynamic.Expr("for_each") == nil {
+			continue
+		}
+		for _, read := range dynamic.Expr("for_each").Variables() {
+			switches = append(switches, string(hclwrite.TokensForTraversal(read).Bytes()))
+		}
+	}
+	isSwitch := func(gap eval.Place) bool { return len(gap.Chain) > 0 && slices.Contains(switches, gap.Chain[0]) }
+	isOther := func(gap eval.Place) bool { return !isSwitch(gap) }
+	return append(slices.DeleteFunc(slices.Clone(gaps), isOther), slices.DeleteFunc(slices.Clone(gaps), isSwitch)...)
+}
+
 // generateFewer offers to stop a dynamic block from generating one block.
 func (f *finder) generateFewer(generated eval.Body) {
 	s := f.ownSlot()
@@ -249,7 +268,10 @@ func (f *finder) flip(from eval.Place, condition hclsyntax.Expression, value cty
 	case *hclsyntax.UnaryOpExpr:
 		f.flip(from, condition.Val, value)
 	case *hclsyntax.BinaryOpExpr:
-		if other, ok := condition.RHS.(*hclsyntax.LiteralValueExpr); ok && other.Val.IsNull() {
+		if condition.Op == hclsyntax.OpLogicalOr || condition.Op == hclsyntax.OpLogicalAnd {
+			f.flip(from, condition.LHS, value)
+			f.flip(from, condition.RHS, value)
+		} else if other, ok := condition.RHS.(*hclsyntax.LiteralValueExpr); ok && other.Val.IsNull() {
 			trail := from.Follow(condition.LHS, nil)
 			if value.IsNull() {
 				f.removeHeld(trail.End, value)

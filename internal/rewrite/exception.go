@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -61,6 +62,7 @@ func (f *finder) ownSlot() slot {
 }
 
 func (f *finder) callSlot(argument eval.Place) slot {
+	f.task.inputs[argument.Call] = cmp.Or(f.task.inputs[argument.Call], argument.Name)
 	s := slot{
 		scope: argument.Scope, owner: argument.Call, block: argument.Call,
 		name: argument.Name, expr: argument.Expr, fallback: null, stem: argument.Name, via: &argument,
@@ -126,7 +128,8 @@ func (f *finder) entryFor(s slot, iterator, field string) (eval.Place, bool) {
 	}
 	end := s.scope.Trace(element, addr.Path{}.Entry(field)).End
 	missing := end.Kind == eval.MissingKey && len(end.Path) == 1 || end.Kind == eval.Data && end.Vacant && end.Name != "csvdecode"
-	return end, missing && !end.Sensitive && f.outsideInput(end) == nil && f.mayChange(end)
+	// An object that a for expression makes is the pattern of every entry.
+	return end, missing && !end.Scope.InFor() && !end.Sensitive && f.outsideInput(end) == nil && f.mayChange(end)
 }
 
 // passArgument offers to pass an argument that a module call leaves out.

@@ -39,8 +39,8 @@ func (f *finder) removeElement() {
 	f.exclude(slot, t.value(), byValue)
 }
 
-// appendAlong offers to add to each list that a traced one is made of, the
-// last first.
+// appendAlong offers to add to each list that a traced one is made of: the
+// instance's own entry first, and then from the last.
 func (f *finder) appendAlong(trail eval.Trail, values []cty.Value, depth int) {
 	for _, gap := range trail.Gaps {
 		f.fill(gap, adding(values...))
@@ -57,8 +57,16 @@ func (f *finder) appendAlong(trail eval.Trail, values []cty.Value, depth int) {
 		if _, ok := end.Expr.(*hclsyntax.TupleConsExpr); ok {
 			f.at(end, adding(values...), func(d *draft) { d.appendTo(end, values) })
 		}
+		var own, others []eval.Trail
 		for _, part := range slices.Backward(partsOf(end.Expr)) {
-			f.appendAlong(end.Follow(part, nil), values, depth+1)
+			if inner := end.Follow(part, nil); reachesEntry(inner) {
+				own = append(own, inner)
+			} else {
+				others = append(others, inner)
+			}
+		}
+		for _, inner := range append(own, others...) {
+			f.appendAlong(inner, values, depth+1)
 		}
 	}
 	for _, argument := range trail.Arguments {

@@ -176,6 +176,8 @@ func (f *finder) fill(gap eval.Place, alter change) {
 	case gap.Kind == eval.Assignment && !f.wantsAssignment(gap), f.copiesSecret(gap):
 	case gap.Kind == eval.Argument:
 		f.passArgument(gap, alter)
+	case gap.Kind == eval.MissingKey && gap.Scope.InFor():
+		// It is the pattern of every entry, those to come included.
 	case gap.Kind != eval.Computed && gap.Kind != eval.Attribute:
 		f.at(gap, alter, func(d *draft) {
 			d.declare(gap, f.typeAt(gap))

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -137,28 +136,6 @@ func (p *policy) forbids(t *task, node *config.Node, path string) *Refusal {
 	return nil
 }
 
-func downloaded(t *task, node *config.Node) *Refusal {
-	for node.Parent.Downloaded {
-		node = node.Parent
-	}
-	source, _ := node.Call.Text("source")
-	if address, err := url.Parse(strings.TrimPrefix(source, "git::")); err == nil && address.Host != "" {
-		source = address.Host + address.Path // without credentials
-	}
-	call := "module." + node.Call.Labels[0]
-	if t.op == Ignore {
-		return &Refusal{
-			Reason:    fmt.Sprintf("%s is downloaded from %s, and a caller cannot add ignore_changes to it", call, source),
-			ManualFix: fmt.Sprintf("upgrade to a version that ignores %s; or copy the module into this repository and run gcedrift again", t.path),
-		}
-	}
-	return &Refusal{
-		Reason: fmt.Sprintf("%s is downloaded from %s, and has no input that sets %s for this instance alone", call, source, t.path),
-		ManualFix: fmt.Sprintf("undo the change with gcedrift revert; upgrade to a version with an input for %s; copy the module into this repository and run gcedrift again; "+
-			"or give the instance a module call or resource of its own, with a moved block, and there %s", t.stem(), t.instruction()),
-	}
-}
-
 // private reports whether only this run reads a file of a module.
 func (p *policy) private(node *config.Node, path string) bool {
 	if node.Parent != nil || p.sharedByLink(path) {
@@ -206,10 +183,16 @@ func (p *policy) varFile() (path string, ok bool) {
 	return filepath.Join(p.config.Dir, "this.auto.tfvars"), true
 }
 
+var moduleFile = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
+
+// warnings tell of an edited file that roots unseen may read.
 func (p *policy) warnings(path string) []string {
-	if !isLink(path) {
-		return nil
+	const planThem = "; plan every root that reads that file"
+	switch name := p.config.Rel(path); {
+	case isLink(path):
+		return []string{name + " is a symbolic link, so the edit goes to " + p.config.Rel(config.RealPath(path)) + planThem}
+	case !isWithin(path, p.config.Dir) && !moduleFile.MatchString(path) && path != p.environment:
+		return []string{name + " lies outside this root" + planThem}
 	}
-	return []string{fmt.Sprintf("%s is a symbolic link, so the edit goes to %s; plan every root that reads that file",
-		p.config.Rel(path), p.config.Rel(config.RealPath(path)))}
+	return nil
 }

@@ -118,8 +118,10 @@ type planner struct {
 	byAddr map[addr.Instance]*goal
 	// population counts the instances of each block; alike, those that ask
 	// for the same change.
-	population      map[*config.Block]int
-	alike           map[sameChange]int
+	population map[*config.Block]int
+	alike      map[sameChange]int
+	// siblings counts the instances of a resource in one module instance.
+	siblings        map[addr.Instance]int
 	dataFiles       map[string]*datafile.File
 	secretVariables map[string]bool
 	// failing holds the checks that failed before any edit.
@@ -133,8 +135,8 @@ func Plan(request Request) *Result {
 	p := &planner{
 		Request: request, policy: newPolicy(request.Config), byAddr: map[addr.Instance]*goal{},
 		population: map[*config.Block]int{}, alike: map[sameChange]int{}, dataFiles: map[string]*datafile.File{},
-		secretVariables: map[string]bool{},
-		probes:          min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
+		secretVariables: map[string]bool{}, siblings: map[addr.Instance]int{},
+		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
 	}
 	p.prepare()
 	final := p.search()

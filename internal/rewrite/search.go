@@ -57,6 +57,8 @@ func (p *planner) settle(t *task) {
 	case len(t.options) > 0 && t.current().outside != nil:
 		g.refusal = t.current().outside.refusal(p)
 	case len(t.options) > 0:
+	case p.sharedInput(t) != nil:
+		g.refusal = p.sharedInput(t)
 	case t.obstacle != nil:
 		g.refusal = &Refusal{Reason: t.obstacle.Reason, ManualFix: t.obstacle.ManualFix}
 		if t.failure != "" {

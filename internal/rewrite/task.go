@@ -44,6 +44,8 @@ type task struct {
 	// first option that was tried did not pass.
 	obstacle *Refusal
 	failure  string
+	// inputs names the argument that feeds the value, at each module call on its way.
+	inputs map[*config.Block]string
 	// doubtful is the first option that failed only for want of proof.
 	doubtful *option
 }
@@ -92,6 +94,7 @@ func (p *planner) prepare() {
 	}
 	for _, instance := range p.Before.Instances {
 		p.population[instance.Body().Block]++
+		p.siblings[instance.Addr.Resource()]++
 	}
 	for _, given := range p.Goals {
 		g := &goal{Goal: given, instance: p.Before.Instance(given.Addr), references: map[string]Reference{}}
@@ -126,7 +129,7 @@ func (p *planner) split(g *goal) error {
 			return fmt.Errorf("the new value of %s is unknown or sensitive", change.Path)
 		}
 		p.allowReferences(g, change.Value)
-		t := &task{goal: g, op: change.Op, path: change.Path, values: []cty.Value{change.Value}}
+		t := &task{goal: g, op: change.Op, path: change.Path, values: []cty.Value{change.Value}, inputs: map[*config.Block]string{}}
 		missing, err := t.locate()
 		switch {
 		case err != nil:

@@ -14,6 +14,9 @@ import (
 	"gcedrift/internal/eval"
 )
 
+// alsoChanges starts the reason for a fault in what was not to change.
+const alsoChanges = "the edit would also change"
+
 // trial is the configuration with the current option of some tasks applied.
 type trial struct {
 	files    map[string][]byte
@@ -98,7 +101,7 @@ func (p *planner) valueFaults(before *eval.Instance, want cty.Value, now *eval.I
 	var faults []fault
 	c := comparison{differ: func(path addr.Path, got cty.Value) {
 		if p.Settled == nil || !got.IsWhollyKnown() || !p.Settled(before.Addr, path, got) {
-			reason := fmt.Sprintf("the edit would also change %s of %s", path, before.Addr)
+			reason := fmt.Sprintf(alsoChanges+" %s of %s", path, before.Addr)
 			faults = append(faults, fault{reason: reason, instance: before, now: now, body: before.Body(), path: path})
 		}
 	}}
@@ -153,7 +156,7 @@ func (p *planner) providerFaults(after *eval.Result) []fault {
 		}
 		seen[before.Provider] = true
 		comparison{differ: func(path addr.Path, _ cty.Value) {
-			reason := fmt.Sprintf("the edit would also change %s of the %s provider", path, before.Provider.Name)
+			reason := fmt.Sprintf(alsoChanges+" %s of the %s provider", path, before.Provider.Name)
 			if name := path[0].Name; name == "zone" || name == "region" {
 				heir := slices.IndexFunc(after.Instances, func(i *eval.Instance) bool { return i.Provider == now.Provider && p.inherits(i, name) })
 				if heir < 0 {

@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -26,6 +27,7 @@ func (f *finder) set() {
 	if len(t.below) == 1 {
 		f.readmit(slot.expr, cty.StringVal(keyText(t.below[0])))
 	}
+	trail.Gaps = f.switchesFirst(trail.Gaps)
 	f.setAlong(trail, t.value())
 	f.except(slot, t.below, t.value())
 }
@@ -41,9 +43,10 @@ func (f *finder) repoint(slot slot, end eval.Place) {
 // setAlong offers to set a traced value anywhere between its text and the
 // resource: in a gap, in place, or where it is passed to a module.
 func (f *finder) setAlong(trail eval.Trail, value cty.Value) {
-	fill := func(shadows bool) {
+	hasEntry := reachesEntry(trail)
+	fill := func(late bool) {
 		for _, gap := range trail.Gaps {
-			if gap.Shadows == shadows {
+			if late == (gap.Shadows || hasEntry && !inEntry(gap) && gap.Kind == eval.MissingKey) {
 				f.fill(gap, claiming(gap, value))
 			}
 		}
@@ -56,6 +59,16 @@ func (f *finder) setAlong(trail eval.Trail, value cty.Value) {
 			f.except(f.callSlot(argument), argument.Path, value)
 		}
 	}
+}
+
+// inEntry reports whether a place lies in the instance's own for_each entry.
+// That is better than text which only happens to have no other reader yet.
+func inEntry(place eval.Place) bool {
+	return slices.ContainsFunc(place.Chain, func(hop string) bool { return strings.HasPrefix(hop, "each.value") })
+}
+
+func reachesEntry(trail eval.Trail) bool {
+	return inEntry(trail.End) || slices.ContainsFunc(trail.Gaps, inEntry)
 }
 
 // claiming sets a value that no other task may set differently.

@@ -128,9 +128,10 @@ func (y *layout) removeFromRow(first, last int) {
 	}
 }
 
-// cutWithSpaces also takes the spaces that follow, unless a # needs them.
+// cutWithSpaces also takes the spaces that follow, unless a # or the closing
+// bracket needs them.
 func (y *layout) cutWithSpaces(start, end int) {
-	if next := y.doc.SkipSpaces(end); y.doc.Src[next] != '#' {
+	if next := y.doc.SkipSpaces(end); y.doc.Src[next] != '#' && (y.style.Bare || next != y.inner().End) {
 		end = next
 	}
 	y.cut(start, end)
