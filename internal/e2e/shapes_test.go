@@ -119,6 +119,18 @@ func TestShapesInEnvironments(t *testing.T) {
 	r.expectFormatted()
 }
 
+func TestShapesInWorkspaces(t *testing.T) {
+	r := newShapeRoot(t, testbed.Options{Provider: "3.90.0"}, "workspaces", ".")
+	r.bed.Apply()
+	r.bed.Terraform("workspace", "new", "prod")
+	r.apply()
+
+	r.adopt("first")
+	r.expectSettled()
+	r.bed.Terraform("workspace", "select", "default")
+	r.expectSettled()
+}
+
 func TestShapesThatAreRefused(t *testing.T) {
 	r := newShapeRoot(t, testbed.Options{Provider: "4.84.0"}, "refused", ".")
 	r.publish()
