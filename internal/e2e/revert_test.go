@@ -4,11 +4,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
+	"gcedrift/internal/gcesim"
 	"gcedrift/internal/revert"
 	"gcedrift/internal/testbed"
 )
@@ -138,6 +140,11 @@ PATCH A/instances/idle/updateNetworkInterface?networkInterface=nic0 {"network":"
 			t.Errorf("the output holds the secret %s", secret)
 		}
 	}
+	// A run that fails leaves db stopped, and the next must know to start it.
+	bed.Sim.Inject(gcesim.Fault{Times: 1, Error: gcesim.ServerError(http.StatusBadRequest), Match: func(r gcesim.Request) bool {
+		return strings.HasSuffix(r.Path, "/setName")
+	}})
+	expectMentions(t, bed.Sh("sh revert.sh").Expect(1).Stderr, "The revert is unfinished")
 	for range 2 {
 		bed.In("..").Sh("sh work/revert.sh").Expect(0)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gcedrift/internal/gcesim"
 	"gcedrift/internal/testbed"
 	"gcedrift/internal/value"
 )
@@ -205,6 +206,30 @@ resource "google_compute_attached_disk" "data" {
 	bed.Sh("sh move.sh").Expect(0)
 	if ip := objectAt(bed, inZoneB+"instances/db").Get("networkInterfaces.0.networkIP").Text(); ip != "10.128.0.77" {
 		t.Errorf("the new VM has the internal address %q", ip)
+	}
+	bed.Plan().ExpectEmpty()
+}
+
+func TestMoveRefusesStaleCopiesAndRollsBack(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t, testbed.Options{})
+	bed.Write(map[string]string{"main.tf": revertVM("db", "db", debianBoot+defaultNIC)})
+	bed.Apply()
+	report := bed.Gcedrift("runbook", "move", "google_compute_instance.db", "--to-zone", "us-east1-b", "--format", "json", "--script", "move.sh").Expect(0)
+	bed.Sim.Inject(gcesim.Fault{Times: 1, Error: gcesim.ServerError(http.StatusBadRequest), Match: func(r gcesim.Request) bool {
+		return r.Write && strings.HasSuffix(r.Path, "us-east1-b/disks")
+	}})
+	bed.Sh("sh move.sh").Expect(1)
+	changeByHand(bed, "POST A/instances/db/start")
+	expectMentions(t, bed.Sh("sh move.sh").Expect(1).Stderr, "The old VM has run since it was stopped")
+
+	move, _ := value.FromJSON([]byte(report.Stdout))
+	for _, step := range move.Attr("rollback").Items()[1:] {
+		for _, command := range step.Attr("commands").Texts() {
+			if !strings.HasPrefix(command, "gcloud compute instances delete") {
+				bed.Sh(command).Expect(0)
+			}
+		}
 	}
 	bed.Plan().ExpectEmpty()
 }

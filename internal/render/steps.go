@@ -74,7 +74,9 @@ func (t textManual) verdict(text string) { t.line(t.Paint(markup.Line(text), mar
 
 type markdownManual struct{ out *bytes.Buffer }
 
-func (m markdownManual) heading(text string) { m.out.WriteString("## " + markup.Markdown(text) + "\n\n") }
+func (m markdownManual) heading(text string) {
+	m.out.WriteString("## " + markup.Markdown(text) + "\n\n")
+}
 
 func (m markdownManual) paragraph(text string) { m.out.WriteString(markup.Markdown(text) + "\n\n") }
 

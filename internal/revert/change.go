@@ -51,7 +51,10 @@ func (c *change) apply(write func(*change)) {
 
 func (c *change) showsSecret() bool {
 	return slices.ContainsFunc(c.ops, func(o op) bool { return c.censor.Objects(append(o.command(), o.input)...) }) ||
-		slices.ContainsFunc(c.differences, func(d drift.Difference) bool { return d.Secret && !d.Field.Kind.IsMap() && !d.Config.IsEmpty() })
+		slices.ContainsFunc(c.differences, func(d drift.Difference) bool {
+			// A flag for a set names all its elements, not only the one that differs.
+			return d.Secret && !d.Field.Kind.IsMap() && (!d.Config.IsEmpty() || d.Extent == drift.SetElement)
+		})
 }
 
 func (c *change) checkStoppable(vm string) {

@@ -104,7 +104,7 @@ func (c *change) attach(a attachment, flags ...string) {
 	}
 	o := c.run("attach-disk", flags...).in(attaching).unless(c.holds(a))
 	if o.takes = a.disk; a.boot {
-		o.in(changingStopped).flags = append(flags, "--boot")
+		o.phase, o.flags = changingStopped, append(o.flags, "--boot")
 	}
 	disk := c.cloud.Get(a.disk)
 	if a.mode != "READ_ONLY" && disk.Attr("accessMode").Text() != "READ_WRITE_MANY" {

@@ -66,10 +66,7 @@ func (o *op) when(due ...gcloud.Fact) *op {
 	return o
 }
 
-func (o *op) note(text string) *op {
-	o.notes = append(o.notes, text)
-	return o
-}
+func (o *op) note(text string) { o.notes = append(o.notes, text) }
 
 func (o *op) item(flag string, items ...string) *op {
 	if o.lists == nil {

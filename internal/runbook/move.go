@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
@@ -95,6 +96,13 @@ type follower struct {
 	to string
 }
 
+// hasSecretSetting finds the sensitive values that are too short to recognise in text.
+func (f follower) hasSecretSetting() bool {
+	return f.Entry != nil && slices.ContainsFunc(f.Entry.Sensitive, func(path addr.Path) bool {
+		return len(path) > 0 && !strings.HasPrefix(path[0].Name, "metadata") && !f.State().At(path).IsEmpty()
+	})
+}
+
 var zoneName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+\d+-[a-z][a-z0-9]*$`)
 
 // Plan works a move out. An error is a bad request; a VM that cannot be moved
@@ -173,15 +181,15 @@ func (m *mover) identify(s settings) {
 	for _, d := range m.disks {
 		words = slices.Concat(words, []string{d.id}, d.flags, d.policies)
 	}
-	if m.censor.Objects(words...) {
+	if m.censor.Objects(words...) || slices.ContainsFunc(m.followers, follower.hasSecretSetting) {
 		m.refuse("a setting other than metadata holds a secret, which is never printed", "take the secret out of its name, description and labels")
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %s %t", words, m.Tools.Lineage, m.vm.Attr("id").Text(), m.isRunning()))
 	m.id = hex.EncodeToString(sum[:4])
 }
 
-func (m *mover) refuse(reason, wayOut string, commands ...string) {
-	m.refuseAt(m.Address, reason, gcloud.Advice{Text: wayOut, Commands: commands})
+func (m *mover) refuse(reason, wayOut string) {
+	m.refuseAt(m.Address, reason, gcloud.Advice{Text: wayOut})
 }
 
 func (m *mover) refuseAt(address addr.Instance, reason string, advice ...gcloud.Advice) {

@@ -40,7 +40,9 @@ still_stopped() {
   read -r before <"$notes/last-start"
   [ -z "$now" ] || [ "$now" = "$before" ] ||
     fail 'The old VM has run since it was stopped, so its disks may hold what the copies lack. Roll back as the runbook says.'
-}`
+}
+
+trap '[ $? = 0 ] || echo "The move is unfinished. Remove the cause and run this again, or roll back as the runbook says." >&2' EXIT`
 
 // Script is the steps as a POSIX shell script that runs in dir, the root's
 // absolute path. For a refused move it only says so.
