@@ -220,7 +220,8 @@ func (f *fleet) slowed() *fleet {
 	return f
 }
 
-// expectFindings fails unless a whole scan finds these addresses and no other.
+// expectFindings fails unless a scan finds these addresses or untracked ids, and
+// nothing else but the snapshots that a move leaves behind.
 func (f *fleet) expectFindings(want []string, args ...string) {
 	f.t.Helper()
 	result := f.Gcedrift(append([]string{"scan", "--format", "json"}, args...)...)

@@ -2,13 +2,11 @@ package drift
 
 import (
 	"maps"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/eval"
+	"gcedrift/internal/parallel"
 	"gcedrift/internal/schema"
 )
 
@@ -127,20 +125,10 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 
 func (p *planner) configuredSubjects(evaluation *eval.Result) []*Subject {
 	instances := slices.DeleteFunc(slices.Clone(evaluation.Instances), func(instance *eval.Instance) bool { return p.typeOf(instance) == nil })
-	subjects := make([]*Subject, len(instances))
-	workers := runtime.GOMAXPROCS(0)
-	var group errgroup.Group
-	for worker := range workers {
-		group.Go(func() error {
-			for i := worker; i < len(instances); i += workers {
-				done, _ := p.examine(instances[i])
-				subjects[i] = done.subject
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // No worker fails.
-	return subjects
+	return parallel.Map(instances, func(instance *eval.Instance) *Subject {
+		done, _ := p.examine(instance)
+		return done.subject
+	})
 }
 
 // leftoverSubjects are the entries of the state that no instance stands for.

@@ -5,6 +5,7 @@ import (
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
+	"gcedrift/internal/parallel"
 	"gcedrift/internal/schema"
 )
 
@@ -31,27 +32,28 @@ func Strays(analyses []*Analysis, projects []string) []Stray {
 			}
 		}
 	}
-	var strays []Stray
-	for _, t := range in.Google.Catalog {
-		if t.Unlisted {
-			continue
+	straysAt := func(t *schema.Type, id string) (strays []Stray) {
+		place := cloud.ParseID(id)
+		if !slices.Contains(projects, place.Project) || (place.Scope != t.Scope && t.Collection != cloud.Project) {
+			return nil
 		}
-		for _, id := range in.Cloud.IDs(t.Collection) {
-			place := cloud.ParseID(id)
-			if !slices.Contains(projects, place.Project) || (place.Scope != t.Scope && t.Collection != cloud.Project) {
-				continue
+		if t.Part != nil && holds[holding{t.Part.Whole, id}] {
+			return nil
+		}
+		for _, object := range objectsOf(t, id, claimed[id], in.Cloud) {
+			if claimed[object.ID] == nil && !in.isOwnedElsewhere(object.ID) && (t.Foreign == nil || !t.Foreign(object, in.Cloud)) {
+				strays = append(strays, Stray{t, object})
 			}
-			if t.Part != nil && holds[holding{t.Part.Whole, id}] {
-				continue
-			}
-			for _, object := range objectsOf(t, id, claimed[id], in.Cloud) {
-				if claimed[object.ID] == nil && !in.isOwnedElsewhere(object.ID) && (t.Foreign == nil || !t.Foreign(object, in.Cloud)) {
-					strays = append(strays, Stray{t, object})
-				}
-			}
+		}
+		return strays
+	}
+	var strays [][]Stray
+	for _, t := range in.Google.Catalog {
+		if !t.Unlisted {
+			strays = append(strays, parallel.Map(in.Cloud.IDs(t.Collection), func(id string) []Stray { return straysAt(t, id) })...)
 		}
 	}
-	return strays
+	return slices.Concat(strays...)
 }
 
 // Substitutes lists the untracked objects that an adoption would name in place

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
@@ -16,7 +17,7 @@ import (
 
 // A plan does not name the provider's release. It does say what is replaced,
 // which is most of what differs between releases.
-var catalog = gce.ForRelease(schema.Version{})
+var catalog = sync.OnceValue(func() gce.Catalog { return gce.ForRelease(schema.Version{}) })
 
 const (
 	vmType         = "google_compute_instance"
@@ -28,7 +29,7 @@ func typeOf(name string) *schema.Type {
 	if name == "google_compute_instance_from_machine_image" {
 		name = templatedType
 	}
-	return catalog.Type(name)
+	return catalog().Type(name)
 }
 
 func isVM(t *schema.Type) bool      { return t.Collection == "instances" && t.Part == nil }

@@ -238,7 +238,7 @@ func (t *Type) withPlaceFields() []Field {
 }
 
 func fieldsOfRelease(fields []Field, v Version) []Field {
-	var kept []Field
+	kept := slices.Grow([]Field(nil), len(fields))
 	for _, field := range fields {
 		if (field.Since != "" && v.Before(field.Since)) || (field.Until != "" && v.Since(field.Until)) {
 			continue

@@ -10,6 +10,7 @@ import (
 	"gcedrift/internal/addr"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/gce"
+	"gcedrift/internal/parallel"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/value"
 )
@@ -24,17 +25,14 @@ type holding struct {
 }
 
 func holdingsOf(entries []*drift.Entry, catalog gce.Catalog) []holding {
-	var holdings []holding
-	for _, entry := range entries {
+	holdings := parallel.Map(entries, func(entry *drift.Entry) holding {
 		t := catalog.Type(entry.Addr.Type)
 		if t == nil || entry.Addr.Data {
-			continue
+			return holding{}
 		}
-		if id := t.ID(placeOf(t, entry), schema.Place{}); id != "" {
-			holdings = append(holdings, holding{id: id, t: t, entry: entry.Addr, provider: entry.Provider})
-		}
-	}
-	return holdings
+		return holding{id: t.ID(placeOf(t, entry), schema.Place{}), t: t, entry: entry.Addr, provider: entry.Provider}
+	})
+	return slices.DeleteFunc(holdings, func(held holding) bool { return held.id == "" })
 }
 
 // placeOf decodes no more of an entry than its id needs, since listing waits for it.
