@@ -79,7 +79,7 @@ func (r *shapeRoot) adopt(story string, args ...string) reconcile.Adoption {
 	if len(preview.Refusals) > 0 && !slices.Contains(args, "--partial") {
 		r.t.Fatalf("not everything is adopted:\n%s", explanations(reconcile.Adoption{Refusals: preview.Refusals}))
 	}
-	patched := r.patchedByGit(preview)
+	patched := r.patchedByGit(preview, r.bed.Gcedrift(append([]string{"adopt"}, args...)...).Stdout)
 	r.bed.Gcedrift(append([]string{"adopt", "--write", "--script", r.top.Path("adopt.sh")}, args...)...).Expect(0)
 	for name, text := range patched {
 		if written := r.top.Read(name); written != text {
@@ -148,17 +148,14 @@ func hasFile(archive *txtar.Archive, name string) bool {
 	return false
 }
 
-// patchedByGit returns what git apply makes of the edited files, and takes it back.
-func (r *shapeRoot) patchedByGit(preview reconcile.Adoption) map[string]string {
+// patchedByGit gives all that adopt printed to git apply, returns the edited
+// files, and takes the edits back.
+func (r *shapeRoot) patchedByGit(preview reconcile.Adoption, printed string) map[string]string {
 	r.t.Helper()
-	var patch strings.Builder
-	for _, file := range preview.Files {
-		patch.WriteString(file.Diff)
-	}
 	apply := func(args ...string) {
 		r.t.Helper()
 		git := r.bed.In(preview.DiffBase).Command("git", append([]string{"apply", "--whitespace=nowarn"}, args...)...)
-		git.Stdin = strings.NewReader(patch.String())
+		git.Stdin = strings.NewReader(printed)
 		r.bed.Run(git).Expect(0)
 	}
 	patched := map[string]string{}

@@ -16,9 +16,9 @@ func (r *shapeRoot) expectExplained(golden, text string) {
 	r.bed.Golden("testdata/shapes/"+golden+".txt", strings.ReplaceAll(text, r.top.Dir, "$TOP"))
 }
 
-func (r *shapeRoot) expectFormatted(paths ...string) {
+func (r *shapeRoot) expectFormatted() {
 	r.t.Helper()
-	r.top.Terraform(append([]string{"fmt", "-check", "-diff", "-recursive"}, paths...)...)
+	r.top.Terraform("fmt", "-check", "-diff", "-recursive")
 }
 
 // publish makes the folder registry into a git repository that modules are downloaded from.
