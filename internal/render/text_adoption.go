@@ -179,12 +179,12 @@ func afterWriting(adoption *reconcile.Adoption, options Options) reconcile.Advic
 	plan := options.planCommand(adoption)
 	switch {
 	case len(adoption.Commands) == 0:
-		return reconcile.Advice{Text: "Next, check the plan:", Commands: []string{plan}}
+		return reconcile.Advice{Text: "Next, check the plan, and apply it to record the new values:", Commands: []string{plan}}
 	case options.Script == "":
-		return reconcile.Advice{Text: "Next, before any apply, run the commands above. Then check the plan:", Commands: []string{plan}}
+		return reconcile.Advice{Text: "Next, before any apply, run the commands above. Then check the plan, and apply it to record the new values:", Commands: []string{plan}}
 	default:
 		return reconcile.Advice{
-			Text:     "Next, before any apply, run the script. Then check the plan:",
+			Text:     "Next, before any apply, run the script. Then check the plan, and apply it to record the new values:",
 			Commands: []string{shell.Command{"sh", operand(options.Script)}.String(), plan},
 		}
 	}
