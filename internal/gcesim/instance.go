@@ -155,9 +155,12 @@ func (t *tx) requireStatus(c *call, d doc, status string) {
 }
 
 func startInstance(t *tx, c *call, d doc) {
-	if c.verb == "resume" {
+	switch {
+	case c.verb == "resume":
 		t.requireStatus(c, d, suspended)
-	} else if d.str("status") != running {
+	case d.str("status") == running:
+		return // It does not boot again.
+	default:
 		t.requireStatus(c, d, terminated)
 	}
 	t.require(bootDisk(d) != nil, "The instance '%s' has no boot disk attached, and cannot be started.", c.ref)
