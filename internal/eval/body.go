@@ -125,7 +125,7 @@ func (s *Scope) generate(dynamic *config.Block) (scopes []*Scope, unknown *cty.V
 		return nil, new(cty.DynamicVal)
 	}
 	collection, marks := s.value(expr).Unmark()
-	if !collection.IsKnown() || collection.Type().IsSetType() && !collection.IsWhollyKnown() {
+	if !hasKnownKeys(collection) {
 		return nil, new(cty.DynamicVal.WithMarks(marks))
 	}
 	if collection.IsNull() || !collection.CanIterateElements() {

@@ -76,6 +76,10 @@ resource "x_reader" "r" {
   later_nested = try(x_new.vm.nic[0].ip, "guess")
   later_lookup = lookup(x_new.vm, "self_link", "guess")
   later_passed = try([for vm in [x_new.vm] : vm.link][0], "guess")
+  later_length = length(x_new.vm)
+  later_keys   = keys(merge(x_new.vm, { a = 1 }))
+  later_values = values(x_new.vm.nic[0])
+  later_any    = lookup(x_new.vm, lower("SIZE"), "guess")
   later_count  = x_many.vm[0].id
 }`}), toBeCreated)
 	for name, value := range result.Instance(mustAddr(t, "x_reader.r")).Args {
@@ -282,6 +286,19 @@ resource "x_vm" "a" {
 	} {
 		if !got.RawEquals(cty.NumberIntVal(1)) {
 			t.Errorf("n of %s is %#v, want 1", name, got)
+		}
+	}
+}
+
+func TestAbsurdLocalsAreRefused(t *testing.T) {
+	for step, count := range map[string]int{`"${local.l%[2]d}${local.l%[2]d}"`: 60, "[for i in range(999) : local.l%[2]d]": 6, "upper(local.l%[2]d)": 2 * maxChain} {
+		var text strings.Builder
+		for i := range count {
+			fmt.Fprintf(&text, "l%[1]d = "+step+"\n", i+1, i)
+		}
+		result := Evaluate(load(t, map[string]string{"main.tf": fmt.Sprintf("locals {\nl0 = \"x\"\n%s}\nresource \"x\" \"y\" { a = local.l%d }", &text, count)}), nil)
+		if result.Instances[0].Args["a"].IsWhollyKnown() || !strings.Contains(result.Problems.Error(), "limit") {
+			t.Errorf("%s: got %v", step, result.Problems)
 		}
 	}
 }

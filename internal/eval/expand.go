@@ -11,6 +11,7 @@ import (
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/config"
+	"gcedrift/internal/funcs"
 )
 
 // expansion is the instances that count or for_each makes of a block.
@@ -74,7 +75,7 @@ type repeater func(hclsyntax.Expression, cty.Value, cty.ValueMarks) ([]repetitio
 
 func (s *Scope) expandBy(by string, expr hclsyntax.Expression, repeat repeater) expansion {
 	value, marks := s.value(expr).Unmark()
-	if !value.IsKnown() || value.Type().IsSetType() && !value.IsWhollyKnown() {
+	if !hasKnownKeys(value) {
 		return expansion{by: by, marks: marks, unknown: "its " + by + " is not known"}
 	}
 	repetitions, err := repeat(expr, value, marks)
@@ -83,6 +84,10 @@ func (s *Scope) expandBy(by string, expr hclsyntax.Expression, repeat repeater) 
 		return expansion{by: by, unknown: fmt.Sprintf("its %s %s", by, err)}
 	}
 	return expansion{by: by, repetitions: repetitions}
+}
+
+func hasKnownKeys(value cty.Value) bool {
+	return value.IsKnown() && !funcs.IsPartial(value) && (!value.Type().IsSetType() || value.IsWhollyKnown())
 }
 
 func (r *run) reserve(instances int64) error {

@@ -8,6 +8,7 @@ import (
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/config"
+	"gcedrift/internal/funcs"
 )
 
 // resource is a resource or data block in one module instance.
@@ -97,7 +98,7 @@ func (i *Instance) view(names []string, whole bool) cty.Value {
 	if whole {
 		names = slices.AppendSeq(slices.Clone(names), maps.Keys(object.Type().AttributeTypes()))
 		if !complete {
-			names = append(names, run.allAttributeNames()...)
+			names = append(append(names, funcs.More), run.allAttributeNames()...)
 		}
 	}
 	attributes := make(map[string]cty.Value, len(names))
@@ -127,7 +128,7 @@ func (r *run) padBlocks(marked, missing cty.Value) cty.Value {
 		if !block.IsKnown() || block.IsNull() || !block.Type().IsObjectType() {
 			return marked
 		}
-		attributes := map[string]cty.Value{}
+		attributes := map[string]cty.Value{funcs.More: missing}
 		for _, name := range r.allAttributeNames() {
 			attributes[name] = missing
 		}

@@ -14,9 +14,6 @@ import (
 	"gcedrift/internal/funcs"
 )
 
-// maxInstances bounds the resource, module and dynamic block instances of a run.
-const maxInstances = 1_000_000
-
 // run is the state of one evaluation.
 type run struct {
 	config    *config.Config
@@ -29,6 +26,8 @@ type run struct {
 	reported  map[hcl.Range]bool
 	sensitive []cty.Value
 	expanded  int
+	// waiting counts the expressions that wait for the value of a name.
+	waiting int
 	// skipResources leaves every reference to a resource unknown.
 	skipResources bool
 

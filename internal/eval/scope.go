@@ -106,7 +106,14 @@ func (s *Scope) value(expr hclsyntax.Expression) cty.Value {
 }
 
 func (s *Scope) evaluate(expr hclsyntax.Expression) (cty.Value, hcl.Diagnostics) {
+	run := s.module.run
+	if run.waiting >= maxChain {
+		run.problem(expr.Range(), "References too deep", "This ends a chain of references longer than the limit of %d.", maxChain)
+		return cty.DynamicVal, nil
+	}
+	run.waiting++
 	context := s.context(expr)
+	run.waiting--
 	if s.names != nil {
 		context = context.NewChild()
 		context.Variables = s.names
@@ -183,7 +190,7 @@ func (m *module) lookUp(u *use) cty.Value {
 		}
 	case "local":
 		if local := definitions.Locals[u.name]; local != nil {
-			return m.once(local, local.NameRange, func() cty.Value { return m.scope.value(local.Expr) })
+			return m.local(local)
 		}
 	case "module":
 		if block := definitions.Named("module", u.name, ""); block != nil {

@@ -20,9 +20,9 @@ func lookupFuncs() table {
 		"element":  define(cty.DynamicPseudoType, element, boxed("list"), param("index", cty.Number)),
 		"contains": define(cty.Bool, members.contains, boxed("list"), boxed("value")),
 		"index":    define(cty.Number, members.index, boxed("list"), boxed("value")),
-		"length":   remembered(length),
-		"keys":     remembered(unary(stdlib.KeysFunc)),
-		"values":   remembered(unary(stdlib.ValuesFunc)),
+		"length":   remembered(ofWhole(length)),
+		"keys":     remembered(ofWhole(unary(stdlib.KeysFunc))),
+		"values":   remembered(ofWhole(unary(stdlib.ValuesFunc))),
 		"distinct": remembered(distinct),
 		"sort":     remembered(sortStrings),
 		"tolist":   remembered(convertTo(cty.List(cty.DynamicPseudoType))),
@@ -91,6 +91,8 @@ func lookup(args []cty.Value) (cty.Value, error) {
 		result = source.GetAttr(key.AsString())
 	case ty.IsMapType() && source.HasIndex(key).True():
 		result = source.Index(key)
+	case IsPartial(source):
+		result = source.GetAttr(More)
 	case len(args) == 3:
 		result = fallback
 	default:
