@@ -51,6 +51,14 @@ func (c *Config) WithVars(vars []Var) (*Config, error) {
 	return load(options, c.source.with(nil))
 }
 
+// WithOnly returns the configuration as it would be with one --var-file in
+// place of all --var and --var-file flags.
+func (c *Config) WithOnly(varFile string) (*Config, error) {
+	options := c.options
+	options.Vars = []Var{{File: varFile}}
+	return load(options, c.source.with(nil))
+}
+
 func (c *Config) automaticFiles() ([]Var, error) {
 	names, err := c.source.list(c.Dir)
 	var files []Var

@@ -2,37 +2,91 @@ package eval
 
 import (
 	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/config"
 )
 
-// FailedChecks names the variable validations and resource preconditions that
-// do not hold, each of which would stop a plan.
+// FailedChecks names what would stop a plan, besides Problems: the validations
+// and conditions that do not hold, and the errors in what no instance reads.
 func (r *Result) FailedChecks() []string {
-	failed := r.run.root.failedValidations()
-	for _, instance := range r.Instances {
-		if lifecycle := instance.resource.block.Child("lifecycle"); lifecycle != nil {
-			failed = append(failed, instance.scope.failed(lifecycle, "precondition", instance.Addr.String())...)
-		}
+	if r.checked {
+		return r.failed
 	}
-	return failed
+	problems := r.Problems
+	for _, instance := range r.Instances {
+		r.failed = append(r.failed, instance.failedConditions()...)
+	}
+	r.run.root.eachInstance(func(m *module) {
+		for _, block := range m.node.Module.All("variable") {
+			r.failed = append(r.failed, m.scope.failed(block, "validation", m.name("var", block.Labels[0]))...)
+		}
+	})
+	// Outputs often read whole fleets, whose live values no edit changes.
+	r.run.skipResources = true
+	r.run.root.eachInstance(func(m *module) { r.failed = append(r.failed, m.failedLeftovers()...) })
+	r.run.skipResources, r.checked, r.Problems = false, true, problems
+	return r.failed
 }
 
-func (m *module) failedValidations() []string {
-	var failed []string
-	for _, block := range m.node.Module.Blocks {
-		switch block.Type {
-		case "variable":
-			name := "var." + block.Labels[0]
-			if m.addr != "" {
-				name += " in " + string(m.addr)
-			}
-			failed = append(failed, m.scope.failed(block, "validation", name)...)
-		case "module":
-			for _, child := range m.call(block).instances {
-				failed = append(failed, child.failedValidations()...)
-			}
+// Outputs returns the root's outputs. What they read from resources may be unknown.
+func (r *Result) Outputs() map[string]cty.Value {
+	r.FailedChecks() // evaluates them
+	outputs := map[string]cty.Value{}
+	for _, block := range r.run.root.node.Module.All("output") {
+		outputs[block.Labels[0]] = r.run.root.output(block)
+	}
+	return outputs
+}
+
+func (i *Instance) failedConditions() []string {
+	lifecycle := i.resource.block.Child("lifecycle")
+	if lifecycle == nil || len(lifecycle.Blocks) == 0 {
+		return nil
+	}
+	withSelf := i.scope.child(binding{}, map[string]cty.Value{"self": cty.ObjectVal(i.Args)})
+	return append(i.scope.failed(lifecycle, "precondition", i.Addr.String()), withSelf.failed(lifecycle, "postcondition", i.Addr.String())...)
+}
+
+func (m *module) eachInstance(visit func(*module)) {
+	visit(m)
+	for _, block := range m.node.Module.All("module") {
+		for _, child := range m.call(block).instances {
+			child.eachInstance(visit)
 		}
+	}
+}
+
+func (m *module) name(kind, name string) string {
+	if m.addr == "" {
+		return kind + "." + name
+	}
+	return kind + "." + name + " in " + string(m.addr)
+}
+
+// failedLeftovers evaluates all that is named, as Terraform does whether or
+// not anything reads it.
+func (m *module) failedLeftovers() []string {
+	var failed []string
+	attempt := func(kind, name string, evaluate func() cty.Value) {
+		before := len(m.run.result.Problems)
+		if evaluate(); len(m.run.result.Problems) > before {
+			failed = append(failed, "the evaluation of "+m.name(kind, name))
+		}
+	}
+	definitions := m.node.Module
+	for _, block := range definitions.All("variable") {
+		attempt("var", block.Labels[0], func() cty.Value { return m.variable(block.Labels[0]) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(definitions.Locals)) {
+		attempt("local", name, func() cty.Value { return m.lookUp(&use{root: "local", name: name}) })
+	}
+	for _, block := range definitions.All("output") {
+		attempt("output", block.Labels[0], func() cty.Value { return m.output(block) })
+		failed = append(failed, m.scope.failed(block, "precondition", m.name("output", block.Labels[0]))...)
 	}
 	return failed
 }

@@ -3,6 +3,7 @@ package eval
 import (
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -95,8 +96,12 @@ func (s *Scope) providerOf(resource *config.Block) *Provider {
 	if expr := resource.Expr("provider"); expr != nil {
 		return s.module.provider(s.providerName(expr))
 	}
+	return s.module.provider(providerName{local: impliedProvider(resource)})
+}
+
+func impliedProvider(resource *config.Block) string {
 	local, _, _ := strings.Cut(resource.Labels[0], "_")
-	return s.module.provider(providerName{local: local})
+	return local
 }
 
 func (s *Scope) providerName(expr hclsyntax.Expression) providerName {
@@ -104,6 +109,10 @@ func (s *Scope) providerName(expr hclsyntax.Expression) providerName {
 		expr = key.Wrapped
 	}
 	traversal, _ := s.address(config.Static(expr))
+	return providerNameOf(traversal)
+}
+
+func providerNameOf(traversal hcl.Traversal) providerName {
 	path := append(pathOf(traversal), make(addr.Path, 3)...)
 	return providerName{local: path[0].Name, alias: path[1].Name, key: path[2].Key}
 }

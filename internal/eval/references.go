@@ -56,7 +56,7 @@ func (w *readWalk) dependency(m *module, block *config.Block) {
 	if !w.transitive {
 		return
 	}
-	w.block(m, block, nil, []string{"provider", "lifecycle"})
+	w.block(m, block, nil, []string{"provider"})
 	for ; m.caller != nil; m = m.caller.module {
 		for _, name := range []string{"count", "for_each", "depends_on"} {
 			w.expr(m.caller.module, m.node.Call.Expr(name), nil)

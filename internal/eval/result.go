@@ -49,6 +49,9 @@ type Result struct {
 
 	run    *run
 	byAddr map[addr.Instance]*Instance
+	// failed is the answer of FailedChecks, once checked.
+	failed  []string
+	checked bool
 }
 
 // Unexpanded is a resource or module call whose instances are not known.

@@ -72,7 +72,7 @@ func unlessNull(value, fallback string) string {
 // variable whose default changes nothing, and supplies that in turn.
 func (d *draft) carry(s slot, c cargo) carrier {
 	selectors, _ := s.scope.Selectors()
-	byVariable := s.scope.Caller() != nil || d.policy.environment != "" || d.policy.sharedByLink(s.file())
+	byVariable := s.scope.Caller() != nil || d.policy.environment != "" || d.policy.sharedNearby(s.file())
 	if !byVariable && d.policy.workspaces {
 		selectors = slices.Insert(selectors, 0, eval.Selector{Expr: "terraform.workspace", Key: d.Config.Workspace})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/hclgen"
@@ -65,11 +66,28 @@ func (d *draft) newLocal(s slot, key storeKey, name string) *store {
 			for _, each := range locals.stores {
 				block.Attributes = append(block.Attributes, hclgen.Attribute{Name: each.name, Expr: each.values.text(s.scope)})
 			}
-			d.addAbove(s, block)
+			d.addLocals(s, block)
 		})
 	}
 	d.locals[s.owner].stores = append(d.locals[s.owner].stores, local)
 	return local
+}
+
+// addLocals extends the block that an earlier adoption put above the owner,
+// or else adds one.
+func (d *draft) addLocals(s slot, locals hclgen.Block) {
+	file := s.owner.Header.Filename
+	blocks := d.Config.File(file).Body.Blocks
+	at := slices.IndexFunc(blocks, func(block *config.Block) bool { return block.Header == s.owner.Header })
+	isOthers := func(local *hclsyntax.Attribute) bool { return !strings.HasPrefix(local.Name, s.ownerName()+"_") }
+	if at < 1 || blocks[at-1].Type != "locals" || s.owner.Syntax == nil || slices.ContainsFunc(blocks[at-1].Attributes, isOthers) ||
+		d.policy.forbids(d.task, s.scope.Node(), file) != nil {
+		d.addAbove(s, locals)
+		return
+	}
+	for _, local := range locals.Attributes {
+		d.addArgument(blocks[at-1], local.Name, local.Expr)
+	}
 }
 
 // addAbove adds a top-level block above a slot's owner or, if that is in
@@ -118,7 +136,7 @@ func (d *draft) lastVariable(s slot) *config.Block {
 	for _, variable := range s.scope.Node().Module.All("variable") {
 		file := variable.Header.Filename
 		usable := variable.Syntax != nil && !config.IsOverride(file) && d.policy.generator(file) == "" &&
-			(file == s.file() || !isLink(file) && !isLink(s.file()) && !d.policy.sharedByLink(s.file()))
+			(file == s.file() || !isLink(file) && !isLink(s.file()) && !d.policy.sharedNearby(s.file()))
 		if usable && (last == nil || filepath.Base(last.Header.Filename) != "variables.tf" || file == last.Header.Filename) {
 			last = variable
 		}

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
@@ -8,6 +9,9 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"gcedrift/internal/config"
 	"gcedrift/internal/eval"
@@ -25,10 +29,14 @@ type policy struct {
 	workspaces bool
 	linked     map[string]bool
 	generated  map[string]string
+	// unique says of a value in the environment's file that no other has it.
+	unique            map[hclsyntax.Expression]bool
+	otherEnvironments func() []*config.Config
 }
 
 func newPolicy(cfg *config.Config) *policy {
-	p := &policy{config: cfg, linked: map[string]bool{}, generated: map[string]string{}}
+	p := &policy{config: cfg, linked: map[string]bool{}, generated: map[string]string{}, unique: map[hclsyntax.Expression]bool{}}
+	p.otherEnvironments = sync.OnceValue(p.loadOtherEnvironments)
 	for _, file := range slices.Backward(cfg.NamedVarFiles) {
 		if p.environment == "" && p.hasAlternative(file.Path) {
 			p.environment = file.Path
@@ -47,17 +55,19 @@ func newPolicy(cfg *config.Config) *policy {
 
 var readsWorkspace = regexp.MustCompile(`(?m)^[^#\n]*\b(terraform|tofu)\.workspace\b`)
 
-// hasAlternative reports whether a variable file that this run does not read
-// lies beside this one, or under its name in a neighbouring directory.
-func (p *policy) hasAlternative(path string) bool {
+func (p *policy) hasAlternative(path string) bool { return len(p.alternatives(path)) > 0 }
+
+// alternatives are the variable files that this run does not read, beside this
+// one or under its name in a neighbouring directory.
+func (p *policy) alternatives(path string) []string {
 	dir := filepath.Dir(path)
 	others := slices.Concat(glob(dir, "*.tfvars"), glob(dir, "*.tfvars.json"))
 	if dir != p.config.Dir {
 		others = append(others, glob(filepath.Dir(dir), "*/"+filepath.Base(path))...)
 	}
-	return slices.ContainsFunc(others, func(other string) bool {
+	return slices.DeleteFunc(others, func(other string) bool {
 		name := filepath.Base(other)
-		return p.config.File(other) == nil && !strings.Contains(name, "example") && !strings.Contains(name, "sample")
+		return p.config.File(other) != nil || strings.Contains(name, "example") || strings.Contains(name, "sample")
 	})
 }
 
@@ -74,8 +84,8 @@ func isLink(path string) bool {
 	return err == nil && info.Mode()&os.ModeSymlink != 0
 }
 
-// sharedByLink reports whether a nearby root reaches the same file.
-func (p *policy) sharedByLink(path string) bool {
+// sharedNearby reports whether a nearby root reaches the same file.
+func (p *policy) sharedNearby(path string) bool {
 	shared, known := p.linked[path]
 	if known {
 		return shared
@@ -89,8 +99,20 @@ func (p *policy) sharedByLink(path string) bool {
 		dir := filepath.Dir(other)
 		return config.RealPath(dir) != own && config.RealPath(other) == real && (isLink(other) || isRoot(dir))
 	})
-	p.linked[path] = shared
-	return shared
+	p.linked[path] = shared || p.namedNearby(path)
+	return p.linked[path]
+}
+
+// namedNearby reports whether a data file outside the root is mentioned in the
+// configuration of a neighbouring directory, other than a module of this root.
+func (p *policy) namedNearby(path string) bool {
+	if isWithin(path, p.config.Dir) || p.config.File(path) != nil {
+		return false
+	}
+	return slices.ContainsFunc(glob(filepath.Dir(p.config.Dir), "*/*.tf"), func(other string) bool {
+		content, _ := p.config.Read(other) // what cannot be read mentions nothing
+		return p.config.File(other) == nil && bytes.Contains(content, []byte("/"+filepath.Base(path)+`"`))
+	})
 }
 
 func isRoot(dir string) bool {
@@ -138,7 +160,7 @@ func (p *policy) forbids(t *task, node *config.Node, path string) *Refusal {
 
 // private reports whether only this run reads a file of a module.
 func (p *policy) private(node *config.Node, path string) bool {
-	if node.Parent != nil || p.sharedByLink(path) {
+	if node.Parent != nil || p.sharedNearby(path) {
 		return false
 	}
 	return !p.workspaces && p.environment == "" || path == p.environment || p.isNamed(path) && p.hasAlternative(path)
@@ -154,17 +176,7 @@ func (p *policy) owns(place eval.Place, node *config.Node, path string) bool {
 	if p.private(node, path) {
 		return true
 	}
-	return node.Parent == nil && !p.sharedByLink(path) && slices.ContainsFunc(place.Guards, p.selectsThisRun)
-}
-
-func (p *policy) selectsThisRun(guard eval.Guard) bool {
-	selects := false
-	if guard.Exact {
-		guard.Scope.Sources(guard.Expr, nil).Visit(map[*eval.Sources]bool{}, func(place eval.Place) {
-			selects = selects || place.ReadsWorkspace() || place.Kind == eval.Literal && place.Expr.Range().Filename == p.environment
-		})
-	}
-	return selects
+	return node.Parent == nil && !p.sharedNearby(path) && slices.ContainsFunc(place.Guards, p.selectsThisRun)
 }
 
 // varFile is where a new value for a root variable goes.
@@ -173,7 +185,7 @@ func (p *policy) varFile() (path string, ok bool) {
 		return p.environment, p.environment != ""
 	}
 	for _, file := range slices.Backward(p.config.VarFiles) {
-		if !p.sharedByLink(file.Path) && p.generator(file.Path) == "" {
+		if !p.sharedNearby(file.Path) && p.generator(file.Path) == "" {
 			return file.Path, true
 		}
 	}

@@ -63,7 +63,7 @@ func (p *planner) try(tasks []*task) *trial {
 	}
 	if err != nil {
 		result.faults = []fault{{reason: "the edit cannot be made: " + err.Error()}}
-	} else {
+	} else if result.rejected = p.circular(tasks, result.after); len(result.rejected) == 0 {
 		result.faults = p.faults(result.after, func(g *goal) bool { return g.refusal == nil })
 	}
 	return result

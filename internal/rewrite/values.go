@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -27,9 +28,27 @@ func (f *finder) set() {
 	if len(t.below) == 1 {
 		f.readmit(slot.expr, cty.StringVal(keyText(t.below[0])))
 	}
+	if len(t.below) == 0 && fallsBackTo(slot, t.value()) {
+		f.removeHeld(trail.End, null)
+	}
 	trail.Gaps = f.switchesFirst(trail.Gaps)
 	f.setAlong(trail, t.value())
 	f.except(slot, t.below, t.value())
+}
+
+// fallsBackTo reports whether a slot would have a value if its row in a table
+// of overrides were gone, as when a value drifts back.
+func fallsBackTo(s slot, value cty.Value) bool {
+	call, ok := s.expr.(*hclsyntax.FunctionCallExpr)
+	if !ok || call.Name != "lookup" || len(call.Args) != 3 {
+		return false
+	}
+	table, ok := call.Args[0].(*hclsyntax.ScopeTraversalExpr)
+	if !ok || !strings.HasSuffix(string(hclwrite.TokensForTraversal(table.Traversal).Bytes()), "_overrides") {
+		return false
+	}
+	fallback, _ := s.scope.Try(call.Args[2])
+	return equal(value, fallback)
 }
 
 // repoint replaces a reference to one resource with a reference to another.
