@@ -3,7 +3,6 @@ package rewrite
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"maps"
 	"os"
@@ -22,9 +21,8 @@ import (
 	"gcedrift/internal/addr"
 	"gcedrift/internal/config"
 	"gcedrift/internal/eval"
+	"gcedrift/internal/testbed"
 )
-
-var update = flag.Bool("update", false, "rewrite the expected output in testdata")
 
 // TestScenarios runs each archive in testdata. Its comment says why, and its
 // files are a root, except for:
@@ -46,7 +44,7 @@ func TestScenarios(t *testing.T) {
 			}
 			got := unpack(t, archive, func(text string) string { return text }).run(t)
 			want := &archive.Files[len(archive.Files)-1]
-			if *update {
+			if testbed.Updating() {
 				want.Data = []byte(got)
 				writeFile(t, path, string(txtar.Format(archive)))
 			} else if got != string(want.Data) {
@@ -101,6 +99,8 @@ type scenario struct {
 	goals      string
 	styled     map[string]bool
 	edited     map[string]string
+	// onEdit, if set, is called after each adoption that changed a file.
+	onEdit func()
 }
 
 func unpack(t *testing.T, archive *txtar.Archive, style func(string) string) *scenario {
@@ -174,6 +174,9 @@ func (s *scenario) run(t *testing.T) string {
 			out.WriteString(diff)
 			s.edited[name] = string(file.After)
 			writeFile(t, file.Path, string(file.After))
+		}
+		if s.onEdit != nil && len(result.Files) > 0 {
+			s.onEdit()
 		}
 	}
 	return out.String()
