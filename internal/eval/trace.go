@@ -220,7 +220,14 @@ func (t *tracer) conditional(s *Scope, expr *hclsyntax.ConditionalExpr, path []s
 	if t.sharesName(expr.Condition, idle) {
 		t.probeExpr(s, idle, path, route, active)
 	}
-	comparison, _ := Unwrap(expr.Condition).(*hclsyntax.BinaryOpExpr)
+	condition := Unwrap(expr.Condition)
+	if flag, ok := condition.(*hclsyntax.ScopeTraversalExpr); ok && flag.Traversal.RootName() == "local" && len(flag.Traversal) == 2 {
+		// As in: is_prod = var.env == "prod"
+		if local := s.module.node.Module.Locals[stepName(flag.Traversal[1])]; local != nil {
+			condition = Unwrap(local.Expr)
+		}
+	}
+	comparison, _ := condition.(*hclsyntax.BinaryOpExpr)
 	return t.follow(s, active, path, route.guarded(s, expr.Condition, comparison != nil && comparison.Op == exact)), true
 }
 

@@ -23,6 +23,8 @@ type cargo struct {
 	// supplants is set if the slot is a plain reference, which a local of its
 	// own can replace. Slots with the same supplants share that local.
 	supplants string
+	// conditional is true if the fallback needs brackets inside another one.
+	conditional bool
 }
 
 // carrier is the way that a cargo takes.
@@ -57,14 +59,18 @@ func (d *draft) inEntry(entry eval.Place, field string, c cargo) carrier {
 		typed.Fallback, typed.FallbackDepth = c.constant, 0
 		d.declare(typed, c.valueType)
 		if result.read = field; c.constant == nil {
-			result.read = unlessNull(field, c.fallback)
+			result.read = c.unlessNull(field)
 		}
 	}
 	result.node = d.put(entry)
 	return result
 }
 
-func unlessNull(value, fallback string) string {
+func (c cargo) unlessNull(value string) string {
+	fallback := c.fallback
+	if c.conditional {
+		fallback = "(" + fallback + ")"
+	}
 	return value + " != null ? " + value + " : " + fallback
 }
 
@@ -138,7 +144,7 @@ func (d *draft) inLocal(s slot, c cargo) carrier {
 	name := "local." + local.name
 	result := carrier{node: local.values, read: name, unless: name + " == null ? [1] : []"}
 	if c.supplants == "" && c.constant == nil {
-		result.read = unlessNull(name, c.fallback)
+		result.read = c.unlessNull(name)
 		if text, _ := textOf(d.task.value()); text != "" && c.valueType != "bool" {
 			result.read = "coalesce(" + name + ", " + c.fallback + ")"
 		}
@@ -154,7 +160,7 @@ func (d *draft) inVariable(s slot, c cargo) carrier {
 	variable := d.newVariable(s, storeKey{block: s.block, cargo: c.name}, name, c.valueType, fallback)
 	result := carrier{node: d.supply(s, variable, c.valueType, fallback), read: "var." + variable}
 	if result.unless = result.read + " == null ? [1] : []"; c.constant == nil {
-		result.read = unlessNull(result.read, c.fallback)
+		result.read = c.unlessNull(result.read)
 	}
 	return result
 }

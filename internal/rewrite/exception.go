@@ -2,6 +2,7 @@ package rewrite
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -51,6 +52,23 @@ func (s slot) constant() (cty.Value, bool) {
 	value, diags := s.expr.Value(nil)
 	text, _ := textOf(value)
 	return value, !diags.HasErrors() && !strings.Contains(text, "\n") && !holdsSecret(value)
+}
+
+var notInName = regexp.MustCompile(`\W+`)
+
+// item is the slot of one key, if the slot's value is an object that has it.
+func (s slot) item(key string) (slot, bool) {
+	object, ok := s.expr.(*hclsyntax.ObjectConsExpr)
+	if !ok || isJSON(s.file()) {
+		return s, false
+	}
+	for _, item := range object.Items {
+		if name, _ := s.scope.Try(item.KeyExpr); equal(cty.StringVal(key), name) {
+			s.expr, s.name, s.stem = item.ValueExpr, s.name+"."+key, s.stem+"_"+notInName.ReplaceAllString(key, "_")
+			return s, true
+		}
+	}
+	return s, false
 }
 
 func (f *finder) ownSlot() slot {
@@ -158,6 +176,9 @@ func (f *finder) except(s slot, path addr.Path, value cty.Value) {
 		if current, _ := s.scope.Try(s.expr); !isMapping(current) && !current.IsNull() {
 			return
 		}
+		if item, ok := s.item(keyText(path[0])); ok && f.sole(s) {
+			f.override(item, typeOf(value), setTo(value))
+		}
 		valueType := "map(string)"
 		if value.Type() != cty.String {
 			valueType = "any"
@@ -180,6 +201,7 @@ func (f *finder) override(s slot, valueType string, alter change) {
 
 func (f *finder) overrideCargo(s slot, valueType string) cargo {
 	c := cargo{name: s.stem, valueType: valueType, fallback: old, replaces: true}
+	_, c.conditional = s.expr.(*hclsyntax.ConditionalExpr)
 	if value, ok := s.constant(); ok {
 		c.constant = &value
 	}

@@ -173,7 +173,7 @@ func (f *finder) at(place eval.Place, alter change, edit func(*draft)) {
 // fill offers to write into a gap.
 func (f *finder) fill(gap eval.Place, alter change) {
 	switch {
-	case gap.Kind == eval.Assignment && !f.wantsAssignment(gap), f.copiesSecret(gap):
+	case gap.Kind == eval.Assignment && !f.wantsAssignment(gap), f.copiesSecret(gap), nullsOthers(gap):
 	case gap.Kind == eval.Argument:
 		f.passArgument(gap, alter)
 	case gap.Kind == eval.MissingKey && gap.Scope.InFor():
@@ -184,6 +184,15 @@ func (f *finder) fill(gap eval.Place, alter change) {
 			alter(d, d.put(gap))
 		})
 	}
+}
+
+// nullsOthers reports whether filling a gap takes a new optional attribute
+// that has no default to stand for its absence. Every other entry, in any root,
+// would then have a null where merge, try or lookup had found nothing.
+func nullsOthers(gap eval.Place) bool {
+	return slices.ContainsFunc(gap.Undeclared, func(object eval.TypeExpr) bool {
+		return object.Below == 0 && (gap.Fallback == nil || gap.FallbackDepth != 0)
+	})
 }
 
 // copiesSecret reports whether filling a gap would copy a secret with the

@@ -83,7 +83,8 @@ func (f *finder) setAlong(trail eval.Trail, value cty.Value) {
 // inEntry reports whether a place lies in the instance's own for_each entry.
 // That is better than text which only happens to have no other reader yet.
 func inEntry(place eval.Place) bool {
-	return slices.ContainsFunc(place.Chain, func(hop string) bool { return strings.HasPrefix(hop, "each.value") })
+	selectors, _ := place.Scope.Selectors() // text in a repeated call serves each repetition
+	return len(selectors) == 0 && slices.ContainsFunc(place.Chain, func(hop string) bool { return strings.HasPrefix(hop, "each.value") })
 }
 
 func reachesEntry(trail eval.Trail) bool {
