@@ -2,7 +2,7 @@ package rewrite
 
 import (
 	"cmp"
-	"maps"
+	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -26,12 +26,17 @@ func (p *planner) blame(tasks []*task, faults []fault) map[*task]string {
 			}
 		}
 	}
-	strays := maps.Clone(blamed)
+	if len(blamed) > 0 {
+		// A stray edit may have spoilt the other values, even through a resource.
+		return blamed
+	}
 	idle := map[*task]string{}
 	for _, f := range unmet {
-		// A task whose value a stray edit has spoilt deserves another try.
 		behind := index.behind(f.body.Sources(f.path), map[*eval.Sources]bool{})
-		if slices.ContainsFunc(behind, func(t *task) bool { return strays[t] != "" }) {
+		if others := p.spoilers(f, behind); len(others) > 0 {
+			for _, t := range others {
+				blamed[t] = cmp.Or(blamed[t], fmt.Sprintf("the edit would also change %s of %s", f.path, f.instance.Addr))
+			}
 			continue
 		}
 		for _, t := range culprits(p.tasksAt(f), f.now) {
@@ -52,6 +57,26 @@ func (p *planner) blame(tasks []*task, faults []fault) map[*task]string {
 	stray := slices.IndexFunc(faults, func(f fault) bool { return len(p.tasksAt(f)) == 0 })
 	p.bisect(nil, tasks, faults[max(stray, 0)].reason, blamed)
 	return blamed
+}
+
+// spoilers picks, among the edits behind a wrong value, those made for other
+// instances that want something else, if the value comes right without them.
+func (p *planner) spoilers(f fault, behind []*task) []*task {
+	own := p.byAddr[f.instance.Addr]
+	others := slices.DeleteFunc(slices.Clone(behind), func(t *task) bool {
+		return slices.ContainsFunc(own.tasks, func(mine *task) bool { return mine.sameChange() == t.sameChange() })
+	})
+	if len(others) == 0 || p.probes <= 0 {
+		return nil
+	}
+	p.probes--
+	alone := p.try(own.tasks)
+	if len(alone.rejected) > 0 || slices.ContainsFunc(alone.faults, func(still fault) bool {
+		return still.instance == f.instance && (still.path.HasPrefix(f.path) || f.path.HasPrefix(still.path))
+	}) {
+		return nil
+	}
+	return others
 }
 
 // culprits picks among the tasks that share one wrong list: the removals that
