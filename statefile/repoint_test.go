@@ -37,6 +37,9 @@ func TestRepointChangesOnlyTheBinding(t *testing.T) {
 	global := `"attributes":{"id":"projects/%[1]s/global/firewalls/%[2]s","project":"%[1]s","name":"%[2]s"}`
 	for _, c := range []struct{ resourceType, before, after, from, to string }{
 		{"instance", vm("r-a", "x"), vm("r-b", "y"), vmID("r-a", "x"), vmID("r-b", "y")},
+		{"instance_group_membership",
+			`"attributes":{"id":"p/r-a/g/` + vmID("r-a", "x") + `","project":"p","zone":"r-a","instance_group":"g","instance":"` + vmID("r-a", "x") + `"}`,
+			`"attributes":{"id":"p/r-a/g/y","project":"p","zone":"r-a","instance_group":"g","instance":"` + vmID("r-a", "y") + `"}`, "p/r-a/g/x", "p/r-a/g/y"},
 		{"firewall", fmt.Sprintf(global, "p", "x"), fmt.Sprintf(global, "o.com:q", "y"), "projects/p/global/firewalls/x", "projects/o.com:q/global/firewalls/y"},
 		{"attached_disk", fmt.Sprintf(attached, "r-a", "x", "d", "p/zones/r-a"), fmt.Sprintf(attached, "r-b", "y", "e", "p/zones/r-b"), vmID("r-a", "x/d"), vmID("r-b", "y/e")},
 		{"attached_disk", fmt.Sprintf(attached, "r-a", "x", "d", "q/regions/r"), fmt.Sprintf(attached, "s-b", "x", "d", "q/regions/s"), vmID("r-a", "x/d"), vmID("s-b", "x/d")},

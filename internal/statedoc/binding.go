@@ -80,6 +80,10 @@ func (b Binding) SameKind(other Binding) bool {
 // attribute may be out of step with them.
 func BoundID(resourceType string, attributes Object) string {
 	id := attributes.Text("id")
+	// A membership's id ends in its VM as that was configured, which may be a link.
+	if count := strings.Count(specialIDs[resourceType], "/"); count > 0 && strings.Count(id, "/") > count {
+		id = strings.Join(append(strings.Split(id, "/")[:count], path.Base(id)), "/")
+	}
 	binding, err := ParseID(resourceType, id)
 	if err != nil {
 		// Before 3.0 an id was a bare name.
