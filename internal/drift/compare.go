@@ -85,7 +85,7 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 	d.Moving = s.Type.Precious && d.Action == schema.Replace && images[cloud.Name(d.Config.Text())]
 	d.Unwanted = d.Moving || (d.Field.Unwanted != nil && d.Field.Unwanted(d.Change))
 	switch edit := d.overlapping(edits); {
-	case edit == nil:
+	case edit == nil || s.cameAlong(edit):
 		d.Origin = Outside
 	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || sameButForAPI(edit.Live, d.Live))):
 		d.Origin = Edit
@@ -95,6 +95,14 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 	default:
 		d.Origin = Both
 	}
+}
+
+// cameAlong holds for a link that differs from the recorded one only because
+// it refers to an object that moved with this one.
+func (s *Subject) cameAlong(edit *Difference) bool {
+	configured, recorded := cloud.ParseID(edit.Config.Text()), cloud.ParseID(edit.Live.Text())
+	from, to := cloud.ParseID(s.binding.FormerID), cloud.ParseID(s.binding.ID)
+	return configured.Name != "" && recorded.Name != "" && from.Place != to.Place && recorded.Place == from.Place && configured.Place == to.Place
 }
 
 // sameButForAPI overlooks that provider 3.x records links of the beta API.

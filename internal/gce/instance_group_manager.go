@@ -169,5 +169,5 @@ func preserved(blocks schema.Field, api string, key schema.Field) schema.Field {
 }
 
 func preservedAddresses(name, api string) schema.Field {
-	return preserved(schema.Field{Name: name, Since: "5.2", Kind: schema.Blocks, Key: "interface_name"}, api, schema.Field{Name: "interface_name"})
+	return preserved(schema.Field{Name: name, Since: "5.2", Kind: schema.Blocks, Key: "interface_name", SortsNew: true}, api, schema.Field{Name: "interface_name"})
 }

@@ -32,7 +32,7 @@ func networkInterface(v schema.Version) schema.Field {
 		{Name: "internal_ipv6_prefix_length", Since: "4.83", Kind: schema.Number, Computed: true},
 		{Name: "name", Output: true, Unreported: true},
 		accessConfig(),
-		{Name: "alias_ip_range", Kind: schema.Blocks, API: "aliasIpRanges", Key: keySince(v, "5.41", "ip_cidr_range"), Fields: []schema.Field{
+		{Name: "alias_ip_range", Kind: schema.Blocks, API: "aliasIpRanges", Key: keySince(v, "5.41", "ip_cidr_range"), SortsNew: true, Fields: []schema.Field{
 			{Name: "ip_cidr_range", Required: true, Same: func(config, state string) bool {
 				return strings.HasPrefix(config, "/") && strings.HasSuffix(state, config)
 			}},

@@ -40,7 +40,7 @@ func advertisedRanges(v schema.Version) schema.Field {
 		{Name: "description"},
 	}}
 	if v.Before("7.0") {
-		field.Kind, field.Key = schema.Blocks, keySince(v, "5.32", "range")
+		field.Kind, field.Key, field.SortsNew = schema.Blocks, keySince(v, "5.32", "range"), true
 	}
 	return field
 }

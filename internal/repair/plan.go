@@ -88,7 +88,9 @@ func Make(scan *drift.Analysis, options Options) *Plan {
 func casesOf(scan *drift.Analysis, options Options) []Case {
 	var cases []Case
 	for _, f := range scan.Findings {
-		hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool { return d.Origin == drift.Edit && !d.StateOnly })
+		hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
+			return d.Origin == drift.Edit && (!d.StateOnly || (isMistracked(&d) && f.Entry != nil))
+		})
 		if f.NeedsAttention() || (options.IncludePending && (hasEdit || isUnborn(f))) {
 			cases = append(cases, Case{Addr: f.Addr, Finding: f})
 		}

@@ -55,9 +55,11 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 		case imported && d.StateOnly:
 		case imported && d.Inherited && d.Live.IsNull() && fix.Stray != nil:
 			fix.Remains, fix.StateOnly = "the next apply adds the provider's default labels", true
+		case isMistracked(&d) && a.options.IncludePending:
+			a.retrack(fix, &d)
 		case before != nil && slices.ContainsFunc(before.Differences(), isKept) && d.Origin != drift.Both && (d.Origin != drift.Outside || !d.StateOnly):
 			fix.Remains = "your own unapplied edit of " + d.Path.String() + " stays"
-		case d.StateOnly && d.Field.Kind == schema.Labels:
+		case isMistracked(&d):
 			a.retrack(fix, &d)
 		default:
 			a.refuse(refuse(fix.Case, fmt.Sprintf("no edit was found after which the plan leaves %s alone", d.Path), schema.Advice{Text: "make it match the live value by hand"}))
@@ -80,6 +82,8 @@ func (a *attempt) unsettledUpstream(f *drift.Finding) *drift.Finding {
 	}
 	return nil
 }
+
+func isMistracked(d *drift.Difference) bool { return d.StateOnly && d.Field.Kind == schema.Labels }
 
 // retrack corrects which labels the provider tracks. That alone differs, and
 // would otherwise cost an update that changes nothing live.

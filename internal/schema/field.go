@@ -49,6 +49,9 @@ type Field struct {
 	// Key is the inner field that tells the blocks of a list apart. A refresh
 	// keeps such blocks in the order of the state.
 	Key string
+	// SortsNew puts the blocks that the state lacks in the order of their keys,
+	// not in the API's.
+	SortsNew bool
 
 	// API is the dotted path of the value in the enclosing API object. It
 	// defaults to Name in camel case.

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -118,6 +119,9 @@ func readBlocks(field *Field, read value.Value, source Source) value.Value {
 		} else {
 			known[position] = readAt(object, priors.Index(position))
 		}
+	}
+	if field.SortsNew {
+		slices.SortFunc(added, func(a, b value.Value) int { return cmp.Compare(a.Attr(field.Key).Text(), b.Attr(field.Key).Text()) })
 	}
 	return value.List(append(slices.DeleteFunc(known, value.Value.IsNull), added...)...)
 }
