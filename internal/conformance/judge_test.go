@@ -49,6 +49,12 @@ func judge(s *scenario, seen *observation) *verdict {
 			v.refusals = append(v.refusals, refusal)
 		}
 	}
+	for _, fix := range seen.adoption.Fixes {
+		// Ending a fight over a detached disk leaves attaching it to the person, and says so.
+		if s.owns(fix.Finding) && strings.HasPrefix(fix.Remains, "one apply remains") {
+			v.refusals = append(v.refusals, reconcile.Refusal{Finding: fix.Finding, Reason: fix.Remains})
+		}
+	}
 	v.judgeMatches(seen.adoption.Fixes)
 	for _, address := range slices.Sorted(maps.Keys(after)) {
 		action := after[address]
