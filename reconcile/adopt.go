@@ -56,8 +56,13 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	present := newPresenter(s)
 	adoption := present.adoption(root, plan)
 	adoption.change, adoption.mask = changeOf(root, plan, inputs), present.text
+	masked := false
 	for _, command := range journal.Commands(adoption.change) {
-		adoption.Commands = append(adoption.Commands, present.text(command.String()))
+		shown := present.text(command.String())
+		adoption.Commands, masked = append(adoption.Commands, shown), masked || shown != command.String()
+	}
+	if masked {
+		adoption.Warnings = append(adoption.Warnings, Advice{Text: "the commands hide a sensitive value, so they will not run as printed; use --script or --apply"})
 	}
 	adoption.Warnings = append(adoption.Warnings, present.ignoredByGit(ctx, root, adoption.change.Files)...)
 	return adoption, nil

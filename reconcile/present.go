@@ -49,13 +49,16 @@ func (p *presenter) texts(texts []string) []string {
 }
 
 func (p *presenter) value(v value.Value) json.RawMessage {
-	return v.MapStrings(func(text string) string {
-		// Quotes let a short secret be found when it is the whole string.
-		if quoted := `"` + text + `"`; secret.IsDigest(text) || p.text(quoted) == `"`+secret.Mask+`"` {
-			return secret.Mask
-		}
-		return p.text(text)
-	}).JSON()
+	return v.MapStrings(p.whole).JSON()
+}
+
+// whole masks a string that stands alone.
+func (p *presenter) whole(text string) string {
+	// Quotes let a short secret be found when it is the whole string.
+	if quoted := `"` + text + `"`; secret.IsDigest(text) || p.text(quoted) == `"`+secret.Mask+`"` {
+		return secret.Mask
+	}
+	return p.text(text)
 }
 
 func (p *presenter) path(absolute string) string {
@@ -83,7 +86,7 @@ func (p *presenter) about(t *schema.Type, id string, identity ...string) Finding
 	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
 	return Finding{
 		ID: hex.EncodeToString(sum[:8]), Type: t.Name, Object: p.text(id),
-		Project: p.text(place.Project), Place: cmp.Or(place.Place, "global"),
+		Project: p.text(place.Project), Place: p.text(cmp.Or(place.Place, "global")),
 		Plan: ActionNone, Severity: SeverityInfo, Attributes: []Attribute{},
 	}
 }
@@ -157,7 +160,7 @@ func (p *presenter) labels(labels value.Value) map[string]string {
 	}
 	shown := map[string]string{}
 	for key, label := range labels.Attrs() {
-		shown[key] = p.text(label.Text())
+		shown[key] = p.whole(label.Text())
 	}
 	return shown
 }

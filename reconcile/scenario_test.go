@@ -65,12 +65,13 @@ type world struct {
 	inputs   reconcile.Inputs
 	options  reconcile.AdoptOptions
 	provider string
+	project  string
 	state    []map[string]any
 }
 
 func newWorld(t *testing.T, archive *txtar.Archive) *world {
 	t.Chdir(t.TempDir())
-	w := &world{t: t, sim: gcesim.New(), provider: "7.33.0"}
+	w := &world{t: t, sim: gcesim.New(), provider: "7.33.0", project: "p"}
 	server := httptest.NewServer(w.sim)
 	t.Cleanup(server.Close)
 	w.inputs = reconcile.Inputs{Matches: map[string]string{}, Environ: []string{
@@ -103,6 +104,7 @@ func (w *world) write(name, text string) {
 //	POST|PATCH|DELETE PATH [BODY]   call the API
 //	vm PATH [FIELDS]                create a small VM, with these JSON fields too
 //	record ADDRESS PATH [PRIOR]     put the object in the state as it is now
+//	project ID                      scan this project too, and put later paths in it
 //	taint                           taint the entry recorded last
 //	beta-links                      respell the recorded links as provider 3.x does
 //	provider VERSION, unreachable ZONE, deny PERMISSION, publish FAMILY, forget-snapshots
@@ -114,17 +116,20 @@ func (w *world) act(line string) {
 	switch verb {
 	case "", "#":
 	case "POST", "PATCH", "DELETE":
-		w.call(verb, "projects/p/"+first, rest)
+		w.call(verb, w.id(first), rest)
 	case "vm":
-		w.createVM(cloud.ParseID("projects/p/"+first), rest)
+		w.createVM(cloud.ParseID(w.id(first)), rest)
 	case "record":
 		path, prior, _ := strings.Cut(rest, " ")
-		w.record(first, "projects/p/"+path, prior)
+		w.record(first, w.id(path), prior)
 	case "taint":
 		w.state[len(w.state)-1]["instances"].([]map[string]any)[0]["status"] = "tainted"
 	case "beta-links":
 		state, _ := json.Marshal(w.state)
 		check(w.t, json.Unmarshal([]byte(strings.ReplaceAll(string(state), "/compute/v1/", "/compute/beta/")), &w.state))
+	case "project":
+		w.project = first
+		w.inputs.Projects = append(w.inputs.Projects, first)
 	case "provider":
 		w.provider = first
 	case "unreachable":
@@ -136,7 +141,7 @@ func (w *world) act(line string) {
 	case "publish":
 		w.sim.PublishImage("debian-cloud", first)
 	case "--match":
-		w.inputs.Matches[first] = "projects/p/" + rest
+		w.inputs.Matches[first] = w.id(rest)
 	case "--target":
 		w.inputs.Targets = append(w.inputs.Targets, first)
 	case "--var":
@@ -151,6 +156,8 @@ func (w *world) act(line string) {
 		w.t.Fatalf("no such step: %s", line)
 	}
 }
+
+func (w *world) id(path string) string { return "projects/" + w.project + "/" + path }
 
 func (w *world) call(method, path, body string) []byte {
 	reply, err := w.sim.Do(method, path, body)
@@ -169,7 +176,7 @@ func (w *world) createVM(id cloud.ID, fields string) {
 		check(w.t, json.Unmarshal([]byte(fields), &body))
 	}
 	encoded, _ := json.Marshal(body)
-	w.call("POST", "projects/p/"+id.Location()+"/instances", string(encoded))
+	w.call("POST", w.id(id.Location()+"/instances"), string(encoded))
 }
 
 // record writes what the provider's refresh would. The end-to-end tests check

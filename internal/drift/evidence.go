@@ -36,7 +36,7 @@ func (s *search) candidates(subject *Subject, sightings map[string][]sighting) [
 	known := s.known(subject)
 	byID := map[string]*candidate{}
 	note := func(id string, weight int, says string) {
-		if cloud.ParseID(id).Scope != subject.Type.Scope || !s.isFree(id) || !s.input.Cloud.Has(id) {
+		if cloud.ParseID(id).Scope != subject.Type.Scope || !s.isFree(id) || s.declared[id] || !s.input.Cloud.Has(id) {
 			return
 		}
 		if byID[id] == nil {
@@ -57,8 +57,11 @@ func (s *search) candidates(subject *Subject, sightings map[string][]sighting) [
 	}
 	var candidates []*candidate
 	for _, c := range byID {
-		c.weighShape(subject.Type, known, s.input.Cloud)
-		candidates = append(candidates, c)
+		if !s.isEmbedded(subject.Type, c.id) {
+			c.weighShape(subject.Type, known, s.input.Cloud)
+			c.doubtNamesake(subject.ID)
+			candidates = append(candidates, c)
+		}
 	}
 	return candidates
 }
@@ -82,7 +85,7 @@ func (c *candidate) weighShape(t *schema.Type, known value.Value, index *cloud.I
 	if len(alike) > 0 && len(alike) >= len(unlike) {
 		c.add(schema.Hint, "it has the same "+strings.Join(alike, ", "))
 	} else if len(unlike) > 0 {
-		c.add(0, "but it differs in "+strings.Join(unlike, ", "))
+		c.doubt("but it differs in "+strings.Join(unlike, ", "), len(c.evidence) == 1)
 	}
 	born := func(attrs value.Value) time.Time {
 		created, _ := time.Parse(time.RFC3339, attrs.Attr("creation_timestamp").Text())
@@ -90,6 +93,21 @@ func (c *candidate) weighShape(t *schema.Type, known value.Value, index *cloud.I
 	}
 	if c.weight < schema.Proof && !born(live).IsZero() && !born(live).After(born(known)) {
 		c.add(-schema.Convincing, fmt.Sprintf("but it is older than the %s that it would succeed", t.Noun))
+	}
+}
+
+// doubtNamesake wants more than the bare minimum of an object in another
+// project, since environments repeat names and shapes.
+func (c *candidate) doubtNamesake(formerID string) {
+	if c.weight == schema.Convincing && cloud.ParseID(c.id).Project != cloud.ParseID(formerID).Project {
+		c.doubt("but it is in another project", true)
+	}
+}
+
+// doubt notes a reason against a match. One that counts turns a bare match into a near miss.
+func (c *candidate) doubt(says string, counts bool) {
+	if c.add(0, says); counts {
+		c.weight -= schema.Trace
 	}
 }
 

@@ -142,7 +142,7 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 	}
 	// An object that can move may be in a zone that was not read, as may its parts.
 	owner := cloud.ParseID(f.Type.Owner(f.ID))
-	if a.canMove(owner.Collection) && !a.input.Cloud.Has(owner.String()) && !a.input.Cloud.CoversAll(owner.Project, owner.Collection) {
+	if a.input.identityOf(owner.Collection) != nil && !a.input.Cloud.Has(owner.String()) && !a.input.Cloud.CoversAll(owner.Project, owner.Collection) {
 		a.noteUnread(f.Subject)
 		return false
 	}
@@ -153,10 +153,6 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 
 func (a *Analysis) noteUnread(s *Subject) {
 	a.Seeking, a.Unread = true, append(a.Unread, s.Addr)
-}
-
-func (a *Analysis) canMove(collection string) bool {
-	return slices.ContainsFunc(a.input.Google.Catalog, func(t *schema.Type) bool { return t.Collection == collection && t.Identity != nil })
 }
 
 // judgeLeftover handles an object that the plan would delete.
@@ -219,6 +215,7 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 		f.assess()
 	}
 	f.describeComparison(trigger)
+	f.noteSurvivor()
 	return true
 }
 

@@ -75,6 +75,16 @@ func (in *Input) isOwnedElsewhere(id string) bool {
 	return in.OwnedElsewhere != nil && in.OwnedElsewhere(id)
 }
 
+// identityOf is how the objects of a collection are recognised, or nil if they cannot move.
+func (in *Input) identityOf(collection string) *schema.Identity {
+	for _, t := range in.Google.Catalog {
+		if t.Collection == collection && t.Identity != nil {
+			return t.Identity
+		}
+	}
+	return nil
+}
+
 func (in *Input) binding(address addr.Instance) (Binding, bool) {
 	if in.Supposing == nil {
 		return Binding{}, false

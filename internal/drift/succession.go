@@ -44,8 +44,9 @@ type search struct {
 	*Analysis
 	found map[*Subject]*succession
 	// moved maps former ids to new ones; taken holds the new ones.
-	moved map[string]*candidate
-	taken map[string]bool
+	moved, taken map[string]*candidate
+	// declared are the live objects that a block names, though no state has them.
+	declared map[string]bool
 	// carried maps what a moved object held to what its successor holds instead.
 	carried map[string]carriage
 	// parts are the attachments in the state, by their owner's id.
@@ -60,9 +61,13 @@ type carriage struct {
 func (a *Analysis) findSuccessors() map[*Subject]*succession {
 	s := &search{
 		Analysis: a, found: map[*Subject]*succession{}, moved: map[string]*candidate{},
-		taken: map[string]bool{}, carried: map[string]carriage{}, parts: map[string][]*Subject{},
+		taken: map[string]*candidate{}, declared: map[string]bool{},
+		carried: map[string]carriage{}, parts: map[string][]*Subject{},
 	}
 	for _, subject := range a.Subjects {
+		if !subject.IsTracked() && subject.Presence == Present {
+			s.declared[subject.ID] = true
+		}
 		if part := subject.Type.Part; part != nil && part.Entry != nil && subject.Entry != nil {
 			s.parts[part.Owner(subject.ID)] = append(s.parts[part.Owner(subject.ID)], subject)
 		}
@@ -84,13 +89,35 @@ func (a *Analysis) findSuccessors() map[*Subject]*succession {
 }
 
 func (s *search) isFree(id string) bool {
-	return s.owners[id] == nil && !s.taken[id] && !s.input.isOwnedElsewhere(id)
+	return s.owners[id] == nil && s.taken[id] == nil && !s.input.isOwnedElsewhere(id)
+}
+
+// isEmbedded reports whether an object is part of another address's, as an
+// inline boot disk is of its VM.
+func (s *search) isEmbedded(t *schema.Type, id string) bool {
+	if t.Identity == nil || t.Identity.Holders == nil {
+		return false
+	}
+	return slices.ContainsFunc(t.Identity.Holders(t.Find(id, s.input.Cloud)), func(holderID string) bool {
+		holder, config := s.owners[holderID], value.Null
+		if moved := s.taken[holderID]; moved != nil {
+			holder = moved.subject
+		}
+		if holder == nil && !s.input.isOwnedElsewhere(holderID) {
+			return false
+		}
+		if holder != nil && holder.Instance != nil {
+			config = holder.Config()
+		}
+		identity := s.input.identityOf(cloud.CollectionOf(holderID))
+		return identity != nil && identity.Embeds != nil && identity.Embeds(config, cloud.Object{ID: holderID, API: s.input.Cloud.Get(holderID)}) == id
+	})
 }
 
 func (s *search) accept(c *candidate) {
 	subject := c.subject
 	s.found[subject] = &succession{successor: c}
-	s.moved[subject.ID], s.taken[c.id] = c, true
+	s.moved[subject.ID], s.taken[c.id] = c, c
 	if carriage := s.carried[subject.ID]; carriage.to == c.id {
 		s.found[subject].follows = carriage.by.subject.Addr
 	}
@@ -130,7 +157,7 @@ func (s *search) applyMatches() {
 			fault = id + " is not among the live objects that were read"
 		case s.owners[id] != nil:
 			fault = fmt.Sprintf("%s belongs to %s", id, s.owners[id].Addr)
-		case !s.isFree(id):
+		case !s.isFree(id) || s.isEmbedded(subject.Type, id):
 			fault = id + " belongs to another address"
 		default:
 			s.accept(&candidate{subject: subject, id: id, evidence: []string{"--match names it"}})
@@ -185,6 +212,11 @@ func (s *search) searchCollection(t *schema.Type) {
 	for _, subject := range lost {
 		s.decide(subject, bySubject[subject], byObject)
 	}
+	for _, subject := range lost {
+		if outcome := s.found[subject]; outcome != nil {
+			outcome.nearMisses = slices.DeleteFunc(outcome.nearMisses, func(c *candidate) bool { return !s.isFree(c.id) })
+		}
+	}
 }
 
 // decide acts only on a match that is clearly the best both ways round.
@@ -195,7 +227,10 @@ func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[
 	for _, c := range candidates {
 		stronger := slices.IndexFunc(byObject[c.id], func(other *candidate) bool { return other.clearlyBeats(c) })
 		switch {
+		case stronger >= 0 && c.weight < schema.Convincing:
 		case stronger >= 0:
+			c.add(0, fmt.Sprintf("but it fits %s better", byObject[c.id][stronger].subject.Addr))
+			outcome.nearMisses = append(outcome.nearMisses, c)
 		case c.weight < schema.Convincing:
 			outcome.nearMisses = append(outcome.nearMisses, c)
 		case len(fits) == 0 || !fits[0].clearlyBeats(c):

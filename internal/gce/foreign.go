@@ -11,8 +11,10 @@ import (
 
 const defaultNetwork = "default"
 
-func isGroupMember(vm cloud.Object, _ *cloud.Index) bool {
-	return strings.Contains(metadataOf(vm.API.Attr("metadata")).Attr("created-by").Text(), "/instanceGroupManagers/") || isGKEs(vm)
+func isGroupMember(vm cloud.Object, _ *cloud.Index) bool { return isMadeByManager(vm) || isGKEs(vm) }
+
+func isMadeByManager(vm cloud.Object) bool {
+	return strings.Contains(metadataOf(vm.API.Attr("metadata")).Attr("created-by").Text(), "/instanceGroupManagers/")
 }
 
 // isGKEs holds for what Kubernetes Engine and other services make for themselves.

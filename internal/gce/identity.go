@@ -34,7 +34,7 @@ func (t *traits) addStems(name string) {
 
 func instanceIdentity() *schema.Identity {
 	return &schema.Identity{
-		Recorded: recordedVM, Observed: observedVM, Carries: disksByDevice,
+		Recorded: recordedVM, Observed: observedVM, Carries: disksByDevice, Embeds: inlineBootDisk,
 		Shape: []string{
 			"machine_type", "tags", "labels", "metadata", "metadata_startup_script", "description", "hostname",
 			"service_account.0.email", "network_interface.0.network",
@@ -75,6 +75,9 @@ func internalAddress(network, address value.Value) string {
 func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 	var t traits
 	t.add("id", vm.API.Attr("id").Text(), schema.Proof, "it has the same numeric id")
+	if isMadeByManager(vm) {
+		return t
+	}
 	t.add("name", cloud.Name(vm.ID), schema.Strong, "it has the same name")
 	t.addStems(cloud.Name(vm.ID))
 	for _, disk := range vm.API.Attr("disks").Items() {
@@ -86,7 +89,7 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 		t.add(kind, source, weight, "it holds the same %s, %s", role, cloud.Name(source))
 		ancestors, lostSnapshot := lineage(source, live)
 		for _, ancestor := range ancestors {
-			t.add(kind, ancestor.id, weight, "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
+			t.add(kind, ancestor.id, ancestor.worth(weight), "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
 		}
 		if isBoot(disk) && lostSnapshot != "" {
 			for _, name := range namesWithin(cloud.Name(vm.ID)) {
@@ -100,9 +103,18 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 	for _, nic := range vm.API.Attr("networkInterfaces").Items() {
 		external := nic.Get("accessConfigs.0.natIP").Text()
 		t.add("address", external, schema.Hint, "it has the same external address, %s", external)
-		t.add("address", internalAddress(nic.Attr("network"), nic.Attr("networkIP")), schema.Hint, "it has the same internal address, %s", nic.Attr("networkIP").Text())
+		// A subnet hands a freed address to the very next VM.
+		t.add("address", internalAddress(nic.Attr("network"), nic.Attr("networkIP")), schema.Trace, "it has the same internal address, %s", nic.Attr("networkIP").Text())
 	}
 	return t
+}
+
+// inlineBootDisk is the disk that a VM's block makes rather than names.
+func inlineBootDisk(config value.Value, vm cloud.Object) string {
+	if !config.Get("boot_disk.0.source").IsNull() {
+		return ""
+	}
+	return cloud.Relative(where(vm.API.Attr("disks"), isBoot).Get("0.source").Text())
 }
 
 // disksByDevice pairs a VM's disks with those now in the same slots.
@@ -148,7 +160,7 @@ func diskIdentity() *schema.Identity {
 			t.add("name", cloud.Name(disk.ID), nameWeight, "it has the same name")
 			t.addStems(cloud.Name(disk.ID))
 			for _, ancestor := range ancestors {
-				t.add("copy", ancestor.id, schema.Convincing, "it is a copy of %s%s", ancestor.id, ancestor.through)
+				t.add("copy", ancestor.id, ancestor.worth(schema.Convincing), "it is a copy of %s%s", ancestor.id, ancestor.through)
 			}
 			if lostSnapshot != "" {
 				for _, name := range namesWithin(cloud.Name(disk.ID)) {
@@ -163,12 +175,24 @@ func diskIdentity() *schema.Identity {
 	}
 }
 
-type ancestor struct{ id, through string }
+type ancestor struct {
+	id, through string
+	imaged      bool
+}
+
+// worth lowers the weight of descent through an image, which is made to start
+// any number of disks.
+func (a ancestor) worth(weight int) int {
+	if a.imaged {
+		return schema.Hint
+	}
+	return weight
+}
 
 // lineage lists the disks that a disk was copied from, nearest first, and
 // names or numbers the snapshot at which the trail ends if that no longer exists.
 func lineage(id string, live *cloud.Index) (ancestors []ancestor, lostSnapshot string) {
-	through := ""
+	through, imaged := "", false
 	for range maxLineage {
 		object := live.Get(id)
 		if object.IsNull() && cloud.CollectionOf(id) == "snapshots" {
@@ -182,8 +206,9 @@ func lineage(id string, live *cloud.Index) (ancestors []ancestor, lostSnapshot s
 		case "":
 			return ancestors, ""
 		case "disks":
-			ancestors = append(ancestors, ancestor{id, through})
+			ancestors = append(ancestors, ancestor{id, through, imaged})
 		default:
+			imaged = imaged || collection == "images"
 			through = ", made through " + strings.TrimSuffix(collection, "s") + " " + cloud.Name(id)
 		}
 	}

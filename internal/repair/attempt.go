@@ -77,6 +77,8 @@ func (a *attempt) bind() {
 func (a *attempt) bindSuccessor(c Case, f *drift.Finding) {
 	if _, leaderRefused := a.refused[f.Successor.Follows]; leaderRefused {
 		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not adopted", f.Successor.Follows), schema.Advice{Text: "settle that first"}))
+	} else if leader := f.Successor.Follows; !leader.IsZero() && !a.active[leader] {
+		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not targeted", leader), schema.Advice{Text: "target that too, or the move is left half adopted"}))
 	} else if !a.refuse(unbindable(c, f, a.scan.Input().Cloud, a.options)) {
 		a.bindings[c.Addr] = *f.Successor
 	}

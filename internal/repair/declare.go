@@ -17,7 +17,6 @@ import (
 	"gcedrift/internal/eval"
 	"gcedrift/internal/rewrite"
 	"gcedrift/internal/schema"
-	"gcedrift/internal/secret"
 	"gcedrift/internal/value"
 )
 
@@ -136,8 +135,7 @@ func appendBlocks(cfg *config.Config, blocks []hclgen.Block) (*rewrite.File, err
 // printer writes the blocks of strays, which may refer to each other.
 type printer struct {
 	speller
-	scan   *drift.Analysis
-	masker *secret.Masker
+	scan *drift.Analysis
 }
 
 func (a *attempt) newPrinter() *printer {
@@ -160,7 +158,7 @@ func (a *attempt) newPrinter() *printer {
 	refer := func(owner *drift.Subject, attribute, _ string) string {
 		return referenceMark + owner.Addr.String() + "." + attribute
 	}
-	return &printer{speller: newSpeller(a.scan, owner, refer), scan: a.scan, masker: secret.NewMasker(a.scan.Secrets())}
+	return &printer{speller: newSpeller(a.scan, owner, refer), scan: a.scan}
 }
 
 func (p *printer) resource(c Case) (hclgen.Block, error) {
@@ -174,7 +172,7 @@ func (p *printer) resource(c Case) (hclgen.Block, error) {
 	if len(draft.secrets) > 0 {
 		return hclgen.Block{}, secretError(draft.secrets[0])
 	}
-	if text := draft.String(); p.masker.Mask(text) != text || strings.Contains(text, secret.DigestPrefix) {
+	if p.holdsSecret(draft.String()) {
 		return hclgen.Block{}, fmt.Errorf("the %s holds a secret, and a secret is never copied into a file", t.Noun)
 	}
 	if project := live.Attr("project"); project.Text() != p.scan.DefaultPlace().Project {

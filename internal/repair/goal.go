@@ -3,8 +3,6 @@ package repair
 import (
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/drift"
@@ -19,14 +17,12 @@ import (
 type goalWriter struct {
 	speller
 	options    Options
-	masker     func() *secret.Masker
 	references map[string]rewrite.Reference
 	warnings   []schema.Advice
 }
 
 func newGoalWriter(analysis *drift.Analysis, options Options) *goalWriter {
 	w := &goalWriter{options: options, references: map[string]rewrite.Reference{}}
-	w.masker = sync.OnceValue(func() *secret.Masker { return secret.NewMasker(analysis.Secrets()) })
 	w.speller = newSpeller(analysis, analysis.Owner, func(owner *drift.Subject, attribute, text string) string {
 		// A bare name could be any string in the goal, such as a label's value.
 		if attribute != "name" {
@@ -69,7 +65,7 @@ func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 }
 
 func (g *goalDraft) add(op rewrite.Op, path addr.Path, v value.Value) {
-	if text := v.String(); g.masker().Mask(text) != text || strings.Contains(text, secret.DigestPrefix) {
+	if g.holdsSecret(v.String()) {
 		g.err = secretError(path)
 	}
 	g.Changes = append(g.Changes, rewrite.Change{Op: op, Path: path, Value: value.ToCty(v, eval.AfterApply)})

@@ -8,6 +8,7 @@ import (
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/schema"
+	"gcedrift/internal/secret"
 	"gcedrift/internal/value"
 )
 
@@ -17,6 +18,7 @@ type speller struct {
 	// reserves an IP address.
 	owner  func(id string) *drift.Subject
 	holder func() map[string]*drift.Subject
+	masker func() *secret.Masker
 	// inPart is set while a part is written, which may refer to its owner.
 	inPart bool
 	// refer is told that text is an attribute of a managed object, and returns
@@ -32,7 +34,13 @@ func newSpeller(analysis *drift.Analysis, owner func(string) *drift.Subject, ref
 		}
 		return holders
 	})
-	return speller{owner: owner, holder: holder, refer: refer}
+	masker := sync.OnceValue(func() *secret.Masker { return secret.NewMasker(analysis.Secrets()) })
+	return speller{owner: owner, holder: holder, masker: masker, refer: refer}
+}
+
+// holdsSecret reports whether text may not be written into a file.
+func (s speller) holdsSecret(text string) bool {
+	return s.masker().Mask(text) != text || strings.Contains(text, secret.DigestPrefix)
 }
 
 // spell gives change.Live in the style of change.Config.
@@ -63,6 +71,9 @@ func (s speller) link(spelling schema.Spelling, link, example string, near cloud
 	id, owner := cloud.ParseID(link), s.owner(cloud.Relative(link))
 	referable := isReferable(owner, near.String()) || (s.inPart && isReferable(owner, ""))
 	switch {
+	case spelling == schema.NameOrPath && id.Name != "" && isInScope(id, near) && s.holdsSecret(link):
+		// The name alone leaves out a sensitive project.
+		return id.Name
 	case referable && spelling == schema.BareName:
 		return s.refer(owner, "name", id.Name)
 	case referable:

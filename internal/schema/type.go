@@ -95,6 +95,9 @@ type Identity struct {
 	Shape []string
 	// Carries pairs what the object held with what its successor holds instead.
 	Carries func(attrs value.Value, successor cloud.Object) map[string]string
+	// Embeds is the id of an object that this one's block owns without an
+	// address of its own, or "".
+	Embeds func(config value.Value, live cloud.Object) string
 	// Holders are the ids of the objects that use this one.
 	Holders func(cloud.Object) []string
 }
