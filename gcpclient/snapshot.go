@@ -23,7 +23,8 @@ type snapshot struct {
 
 // WriteSnapshot saves an inventory as JSON in a stable order. Login keys,
 // metadata whose key names a secret, encryption keys, and every string that
-// contains one of secrets are saved as salted digests. Object IDs are kept.
+// contains one of secrets (or is one, for those under six bytes) are saved as
+// salted digests. Object IDs are kept.
 func WriteSnapshot(w io.Writer, inv *Inventory, secrets []string) error {
 	saved := snapshot{snapshotVersion, *Merge(inv)}
 	hide := newRedactor(secrets)
@@ -74,22 +75,27 @@ type redactor struct {
 	salt string
 	// eraser finds any of many secrets in one pass over a string.
 	eraser *strings.Replacer
+	// short are the secrets that would turn up inside other text by chance.
+	short map[string]bool
 }
 
 func newRedactor(secrets []string) redactor {
 	var pairs []string
+	short := map[string]bool{}
 	for _, text := range secrets {
-		if text != "" {
+		if len(text) < secret.Shortest {
+			short[text] = true
+		} else {
 			pairs = append(pairs, text, "")
 		}
 	}
-	return redactor{rand.Text(), strings.NewReplacer(pairs...)}
+	return redactor{rand.Text(), strings.NewReplacer(pairs...), short}
 }
 
 func (r redactor) value(value any, isSecret bool) any {
 	switch value := value.(type) {
 	case string:
-		if value != "" && !secret.IsDigest(value) && (isSecret || len(r.eraser.Replace(value)) < len(value)) {
+		if value != "" && !secret.IsDigest(value) && (isSecret || r.short[value] || len(r.eraser.Replace(value)) < len(value)) {
 			return secret.Digest(r.salt, value)
 		}
 	case []any:

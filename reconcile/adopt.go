@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"gcedrift/internal/cloud"
-	"gcedrift/internal/config"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/journal"
 	"gcedrift/internal/repair"
@@ -138,7 +137,7 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 		adoption.Refusals = append(adoption.Refusals, Refusal{Finding: finding, Reason: "which state should keep it is your decision", Advice: finding.Advice})
 	}
 	base := p.diffBase(plan.Files)
-	up, _ := filepath.Rel(config.RealPath(p.workingDir), base) // base is at or above it.
+	up, _ := filepath.Rel(p.workingDir, base) // base is at or above it.
 	adoption.DiffBase = filepath.ToSlash(up)
 	for _, file := range plan.Files {
 		adoption.Files = append(adoption.Files, p.fileDiff(base, file))

@@ -21,7 +21,7 @@ import (
 // directory, or the nearest above it that holds every file, since git applies
 // no path with "..". Nor does it follow links, so a patch names real files.
 func (p *presenter) diffBase(files []rewrite.File) string {
-	base := config.RealPath(p.workingDir)
+	base := p.workingDir
 	for _, file := range files {
 		for !isWithin(base, config.RealPath(file.Path)) && filepath.Dir(base) != base {
 			base = filepath.Dir(base)

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"gcedrift/internal/cloud"
+	"gcedrift/internal/config"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/secret"
@@ -28,12 +29,18 @@ type presenter struct {
 	masker     func() *secret.Masker
 	history    func() *survey.History
 	workingDir string
+	// lineages counts the roots that have each lineage and workspace.
+	lineages map[[2]string]int
 }
 
 func newPresenter(s *survey.Survey) *presenter {
 	workingDir, _ := os.Getwd() // Without one, paths stay absolute.
+	lineages := map[[2]string]int{}
+	for _, root := range s.Roots {
+		lineages[lineageOf(root)]++
+	}
 	return &presenter{
-		survey: s, workingDir: workingDir, history: sync.OnceValue(s.History),
+		survey: s, lineages: lineages, workingDir: config.RealPath(workingDir), history: sync.OnceValue(s.History),
 		masker: sync.OnceValue(func() *secret.Masker { return secret.NewMasker(s.Secrets()) }),
 	}
 }
@@ -91,10 +98,23 @@ func (p *presenter) about(t *schema.Type, id string, identity ...string) Finding
 	}
 }
 
-// aboutSubject starts a finding whose id depends on its address and topic alone.
+// rootKey names a root alike from every folder and checkout: by its state's
+// lineage, and by its path too if that is missing or was copied to another root.
+func (p *presenter) rootKey(root *survey.Root) string {
+	if p.lineages[lineageOf(root)] == 1 && root.State.Lineage != "" {
+		return root.State.Lineage
+	}
+	return root.State.Lineage + " " + p.path(root.Config.Dir)
+}
+
+func lineageOf(root *survey.Root) [2]string {
+	return [2]string{root.State.Lineage, root.Config.Workspace}
+}
+
+// aboutSubject starts a finding whose id depends on its root, address and topic alone.
 func (p *presenter) aboutSubject(root *survey.Root, s *drift.Subject, id, topic string) Finding {
 	address := s.Addr.String()
-	finding := p.about(s.Type, id, p.path(root.Config.Dir), root.Config.Workspace, address, topic)
+	finding := p.about(s.Type, id, p.rootKey(root), root.Config.Workspace, address, topic)
 	finding.Root, finding.Workspace, finding.Address = filepath.ToSlash(root.Dir), root.Config.Workspace, &address
 	if s.Instance != nil {
 		finding.Location = &Location{File: p.path(s.Instance.Range.Filename), Line: s.Instance.Range.Start.Line}

@@ -3,10 +3,11 @@ package reconcile
 import (
 	"cmp"
 	"context"
+	"index/suffixarray"
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
 	"gcedrift/gcpclient"
 	"gcedrift/internal/drift"
@@ -84,12 +85,11 @@ func Snapshot(ctx context.Context, inputs Inputs, w io.Writer) ([]Problem, error
 	}
 	inventory := s.Inventory()
 	// A name is part of every link, and a link that became a digest leads nowhere.
-	names := map[string]bool{}
+	var ids []byte
 	for _, object := range inventory.Objects {
-		for part := range strings.SplitSeq(object.ID, "/") {
-			names[part] = true
-		}
+		ids = append(append(ids, object.ID...), '\n')
 	}
-	secrets := slices.DeleteFunc(s.Secrets(), func(secret string) bool { return names[secret] })
+	names := sync.OnceValue(func() *suffixarray.Index { return suffixarray.New(ids) })
+	secrets := slices.DeleteFunc(s.Secrets(), func(secret string) bool { return len(names().Lookup([]byte(secret), 1)) > 0 })
 	return newPresenter(s).problems(), gcpclient.WriteSnapshot(w, inventory, secrets)
 }

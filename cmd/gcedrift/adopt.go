@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 	"strings"
 	"time"
 
@@ -58,6 +59,10 @@ func adoptOptions(c *cli.Context) (reconcile.AdoptOptions, error) {
 }
 
 func adopt(c *cli.Context) error {
+	// Whatever goes wrong, the script of an earlier run must not pass for this one's.
+	if err := clearScript(c); err != nil {
+		return err
+	}
 	dirs, err := oneDir(c)
 	if err != nil {
 		return err
@@ -113,9 +118,18 @@ echo 'gcedrift adopt changed no file, so there is nothing to run. Its report say
 exit 2
 `
 
+// clearScript spares a pipe, which would pass on both scripts.
+func clearScript(c *cli.Context) error {
+	if info, err := os.Stat(c.String("script")); err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(c.String("script"), "/dev/")) {
+		return nil
+	}
+	return writeScript(c, refusalScript)
+}
+
 func adoptStatus(c *cli.Context, adoption *reconcile.Adoption) int {
 	switch {
-	case adoption.Settled() || c.Bool("partial"):
+	// A reading that yields no fix may have failed outright, which --partial does not excuse.
+	case adoption.Settled() || (c.Bool("partial") && (adoption.Complete || len(adoption.Fixes) > 0)):
 		return exitOK
 	case !adoption.Complete:
 		return exitError

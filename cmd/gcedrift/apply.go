@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,6 +31,10 @@ func prepareToChange(c *cli.Context) error {
 		}
 	} else if !c.Bool("write") {
 		return nil
+	}
+	// The report holds the commands, so no file is edited if it cannot be saved.
+	if _, err := os.Stat(filepath.Dir(c.String("output"))); err != nil {
+		return fmt.Errorf("--output: %w", err)
 	}
 	recovered, err := journal.Recover(c.Context, c.Args().First(), c.String("terraform-bin"))
 	if recovered {
@@ -82,18 +88,17 @@ func rehearsing(c *cli.Context, adoption *reconcile.Adoption, shown render.Optio
 	if c.String("format") == "text" && c.String("output") == "" {
 		out = c.App.Writer
 	}
-	// Until the step has passed, the commands are not fit to run.
-	err := writeScript(c, refusalScript)
-	if err == nil && !isJSON {
-		err = printAdoption(c, adoption, shown)
+	if !isJSON {
+		if err := printAdoption(c, adoption, shown); err != nil {
+			return err
+		}
 	}
-	if err != nil {
-		return err
-	}
+	var err error
 	if len(adoption.Files)+len(adoption.Commands) > 0 {
 		tell(c, "Rehearsing with a real plan on a scratch copy...")
 		err = step(out)
 	}
+	// Until the step has passed, the commands are not fit to run.
 	if err == nil {
 		err = writeScript(c, adoption.Script())
 	}

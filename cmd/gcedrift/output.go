@@ -72,6 +72,11 @@ func writeFile(path string, mode os.FileMode, write func(io.Writer) error) error
 	info, err := os.Lstat(path)
 	if err == nil && !info.Mode().IsRegular() {
 		// A link, a pipe or /dev/stdout is written through, not replaced.
+		if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() && mode != readable {
+			if err := os.Chmod(path, mode); err != nil {
+				return err
+			}
+		}
 		return os.WriteFile(path, content.Bytes(), mode)
 	}
 	if err == nil && mode == readable {

@@ -65,6 +65,8 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	// Terraform runs inside the root, so ".." leaves the real folder, not a link to it.
+	dir = RealPath(dir)
 	names, err := src.list(dir)
 	if err != nil {
 		return nil, nil, err

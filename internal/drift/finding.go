@@ -70,6 +70,9 @@ func (f *Finding) Differences() []Difference {
 func (a *Analysis) judge(s *Subject, became *succession, contest *Contest) *Finding {
 	f := &Finding{Subject: s, Action: s.Action, Comparison: s.Comparison, Contest: contest}
 	switch {
+	case s.Entry != nil && s.ID == "":
+		a.Problems = append(a.Problems, fmt.Sprintf("%s is not compared, since its state entry lacks a name or a place; `terraform apply -refresh-only` may fill them in", s.Addr))
+		return nil
 	case s.Presence == Unread && s.ID != "":
 		a.noteUnread(s)
 		return nil

@@ -16,6 +16,7 @@ import (
 	"gcedrift/internal/addr"
 	"gcedrift/internal/config"
 	"gcedrift/internal/funcs"
+	"gcedrift/internal/secret"
 )
 
 type mark string
@@ -99,5 +100,10 @@ func gatherSecrets(value cty.Value, sensitive bool, secrets map[string]bool) {
 		}
 	case sensitive && value.Type() == cty.String && value.AsString() != "":
 		secrets[value.AsString()] = true
+	case sensitive && value.Type() == cty.Number:
+		// A short number would be taken for every size or port that equals it.
+		if text := value.AsBigFloat().Text('f', -1); len(text) >= secret.Shortest {
+			secrets[text] = true
+		}
 	}
 }

@@ -68,10 +68,30 @@ func (m *module) variable(name string) cty.Value {
 		}
 		if block.Flag("sensitive") || block.Flag("ephemeral") {
 			value = value.Mark(Sensitive)
-			m.run.sensitive = append(m.run.sensitive, value)
+			m.run.sensitive = append(append(m.run.sensitive, value), m.writtenValues(block)...)
 		}
 		return value
 	})
+}
+
+// writtenValues are those that files give a sensitive variable. One that is
+// overridden is still a secret, and may lie beside an edit.
+func (m *module) writtenValues(block *config.Block) []cty.Value {
+	var values []cty.Value
+	add := func(expr hclsyntax.Expression) {
+		if value, diags := expr.Value(nil); !diags.HasErrors() {
+			values = append(values, value.Mark(Sensitive))
+		}
+	}
+	if fallback := block.Expr("default"); fallback != nil {
+		add(fallback)
+	}
+	for _, file := range m.run.config.VarFiles {
+		if expr := file.Body.Expr(block.Labels[0]); expr != nil && m.caller == nil {
+			add(expr)
+		}
+	}
+	return values
 }
 
 func (m *module) rawVariable(block *config.Block) cty.Value {

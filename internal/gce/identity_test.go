@@ -17,7 +17,7 @@ func TestLineageFollowsCopiesBack(t *testing.T) {
 		global + "snapshots/own":  `{"sourceDisk": "` + zoneA + `disks/circular"}`,
 		zoneA + "disks/installed": `{"sourceImage": "projects/debian-cloud/global/images/debian-12-v1"}`,
 	})
-	want := []ancestor{{zoneB + "disks/restored", ""}, {zoneA + "disks/first", ", made through snapshot s"}}
+	want := []ancestor{{zoneB + "disks/restored", "", false}, {zoneA + "disks/first", ", made through snapshot s", false}}
 	if got, lost := lineage(zoneB+"disks/clone", live); !slices.Equal(got, want) || lost != "" {
 		t.Errorf("a clone of a restored disk: %v, %q", got, lost)
 	}

@@ -133,14 +133,17 @@ type Root struct {
 	// Lineage, if set, is the only state that may be changed.
 	Lineage string
 	// Record, if set, names the undo record to add to.
-	Record  string
-	Environ []string
+	Record string
+	// Unedited, if set, lists files by digest as they were before the edits that
+	// a command goes with. See uneditedOf.
+	Unedited string
+	Environ  []string
 }
 
 func (c Change) root() Root {
 	steps, _ := json.Marshal(c.Steps)
 	id := sha256.Sum256(fmt.Appendf(steps, "%s %d", c.Lineage, c.Serial))
-	return Root{c.Dir, c.DataDir, c.Workspace, c.TerraformBin, c.Lineage, fmt.Sprintf("%x", id[:6]), c.Environ}.resolved()
+	return Root{c.Dir, c.DataDir, c.Workspace, c.TerraformBin, c.Lineage, fmt.Sprintf("%x", id[:6]), "", c.Environ}.resolved()
 }
 
 // resolved fills in the defaults and makes the paths absolute.

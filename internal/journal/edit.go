@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -91,7 +92,7 @@ func Edit(ctx context.Context, root Root, steps []Step) (result Edited, err erro
 
 func (s *session) commit(ctx context.Context, entries entrySet) error {
 	r, err := s.record(entries.addresses()[0])
-	if err = errors.Join(err, ctx.Err()); err != nil {
+	if err = cmp.Or(err, s.root.checkEdited(), ctx.Err()); err != nil {
 		return err
 	}
 	isNew := r.path == ""
@@ -122,7 +123,7 @@ func Prepare(ctx context.Context, root Root, rebinding Rebinding) (todo Todo, er
 		return Todo{}, err
 	}
 	r, err := s.record(rebinding.Address)
-	if err != nil {
+	if err = cmp.Or(err, s.root.checkEdited()); err != nil {
 		return Todo{}, err
 	}
 	h := r.historyOf(rebinding.Address, s.state.doc.Get(rebinding.Address))

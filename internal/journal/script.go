@@ -92,7 +92,7 @@ func Script(change Change) string {
 		s.line("# The state needs no change.\nset -eu")
 		return s.String()
 	}
-	s.preamble(len(change.Files) > 0)
+	s.preamble(change.Files)
 	early, rebindings, late := change.phases()
 	s.edits(early)
 	if len(rebindings) > 0 {
@@ -106,8 +106,8 @@ func Script(change Change) string {
 	return s.String()
 }
 
-func (s *script) preamble(editsFiles bool) {
-	if editsFiles {
+func (s *script) preamble(files []File) {
+	if len(files) > 0 {
 		s.line("# It goes with edits to the configuration: make those first (gcedrift adopt --write).")
 	}
 	s.line("# The state is backed up in .gcedrift/backups before it changes.")
@@ -118,6 +118,9 @@ func (s *script) preamble(editsFiles bool) {
 		{"GCEDRIFT_LINEAGE", s.root.Lineage}, {"GCEDRIFT_RECORD", s.root.Record},
 	} {
 		s.line("export %s=%s", variable[0], shell.Quote(variable[1]))
+	}
+	if len(files) > 0 {
+		s.line("export GCEDRIFT_UNEDITED=%s", shell.Quote(uneditedOf(s.root.Dir, files)))
 	}
 }
 

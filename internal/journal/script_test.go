@@ -42,3 +42,22 @@ func TestAScriptWithNothingToDoRuns(t *testing.T) {
 		t.Errorf("%s, %v", out, err)
 	}
 }
+
+func TestAScriptWaitsForItsEdits(t *testing.T) {
+	f := newFixture(t)
+	root := f.root()
+	root.Unedited = uneditedOf(f.Dir, f.Files)
+	if !strings.Contains(Script(f.Change), "export GCEDRIFT_UNEDITED='"+root.Unedited+"'\n") {
+		t.Errorf("the script does not name its files:\n%s", Script(f.Change))
+	}
+	_, err := Prepare(t.Context(), root, Rebinding{Address: vmAddress, From: oldID, To: newID})
+	f.fails(err, "added.tf lacks the edit")
+	f.write("added.tf", "added")
+	_, err = Edit(t.Context(), root, f.Steps)
+	f.fails(err, "main.tf lacks the edit")
+	f.expect("oldadded", oldID)
+	f.write("main.tf", "by hand")
+	_, err = Edit(t.Context(), root, f.Steps)
+	f.must(err)
+	f.expect("by handadded", newID)
+}

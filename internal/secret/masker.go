@@ -9,9 +9,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
-// Shorter text than this turns up by chance. A shorter secret is masked only
+// Shortest is the length below which text turns up by chance. A shorter secret is masked only
 // where it is a whole quoted string, and a shorter line of one not at all.
-const shortestSecret, shortestLine = 6, 12
+const Shortest, shortestLine = 6, 12
 
 // Masker hides known secrets wherever they occur in text.
 type Masker struct{ replacer *strings.Replacer }
@@ -22,7 +22,7 @@ func NewMasker(secrets []string) *Masker {
 	for _, text := range secrets {
 		asJSON, _ := json.Marshal(text) // A string always encodes.
 		quoted := []string{string(asJSON), string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes())}
-		if len(text) < shortestSecret {
+		if len(text) < Shortest {
 			forms = append(forms, quoted...)
 			continue
 		}

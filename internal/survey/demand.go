@@ -2,6 +2,8 @@ package survey
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -27,19 +29,19 @@ type demand struct {
 // configuration names are known once it has been analysed.
 func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand {
 	demands := map[string]*demand{}
-	want := func(project string, provider func() *eval.Provider) *demand {
+	want := func(root *Root, project string, provider func() *eval.Provider) *demand {
 		if project == "" {
 			return &demand{}
 		}
 		if demands[project] == nil {
-			demands[project] = &demand{credentials: credentialsOf(provider()).Or(gcpclient.OptionsFromEnv(getenv(inputs.Environ)))}
+			demands[project] = &demand{credentials: root.withKeyPaths(credentialsOf(provider()).Or(gcpclient.OptionsFromEnv(getenv(inputs.Environ))))}
 		}
 		return demands[project]
 	}
 	for _, root := range s.Roots {
 		for _, held := range root.holdings {
 			id := cloud.ParseID(held.t.Owner(held.id))
-			d := want(id.Project, func() *eval.Provider { return root.providerNamed(held.provider) })
+			d := want(root, id.Project, func() *eval.Provider { return root.providerNamed(held.provider) })
 			if !slices.Contains(d.types, held.t) {
 				d.types = append(d.types, held.t)
 			}
@@ -54,19 +56,19 @@ func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand 
 	for _, root := range s.Roots {
 		main := func() *eval.Provider { return root.providerNamed("") }
 		// The default project is where a VM may have moved to, or a stray may be.
-		want(drift.PlaceOf(main(), root.input.Environment).Project, main)
+		want(root, drift.PlaceOf(main(), root.input.Environment).Project, main)
 		for _, project := range inputs.Projects {
-			want(project, main)
+			want(root, project, main)
 		}
 		for _, id := range selection.matches {
-			want(cloud.ParseID(id).Project, main)
+			want(root, cloud.ParseID(id).Project, main)
 		}
 		if root.Analysis == nil {
 			continue
 		}
 		for _, subject := range root.Analysis.Subjects {
 			if subject.Instance != nil && subject.Presence != drift.Present {
-				want(cloud.ParseID(subject.Type.Owner(subject.ConfiguredID())).Project, func() *eval.Provider { return subject.Instance.Provider })
+				want(root, cloud.ParseID(subject.Type.Owner(subject.ConfiguredID())).Project, func() *eval.Provider { return subject.Instance.Provider })
 			}
 		}
 	}
@@ -90,6 +92,17 @@ func (r *Root) providerNamed(address string) *eval.Provider {
 		}
 	}
 	return &eval.Provider{}
+}
+
+// withKeyPaths finds a key or token file from the root, where Terraform runs.
+func (r *Root) withKeyPaths(options gcpclient.Options) gcpclient.Options {
+	for _, setting := range []*string{&options.Credentials, &options.AccessToken} {
+		path := filepath.Join(r.Config.Dir, *setting)
+		if info, err := os.Stat(path); err == nil && !info.IsDir() && !filepath.IsAbs(*setting) {
+			*setting = path
+		}
+	}
+	return options
 }
 
 func credentialsOf(provider *eval.Provider) gcpclient.Options {

@@ -121,7 +121,9 @@ func varArg(root *config.Root, variable config.Var) string {
 	return "-var-file=" + absolute
 }
 
-func isCompute(object statefile.Object) bool { return strings.HasPrefix(object.Type, "google_compute_") }
+func isCompute(object statefile.Object) bool {
+	return strings.HasPrefix(object.Type, "google_compute_")
+}
 
 func (r *Root) loadState(ctx context.Context, source backend.Source) error {
 	data, origin, err := backend.Read(ctx, source)

@@ -72,6 +72,8 @@ func workspacesOf(ctx context.Context, dir string, inputs Inputs) ([]string, err
 
 func foldersWithConfiguration(top string) ([]string, error) {
 	var dirs []string
+	// The separator makes the walk enter a top that is a link.
+	top = filepath.Clean(top) + string(filepath.Separator)
 	err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err

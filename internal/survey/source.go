@@ -90,6 +90,7 @@ func (s *source) read(demands map[string]*demand, extent extent) {
 		for project := range demands {
 			if !slices.ContainsFunc(s.snapshot.Read, func(read gcpclient.Scope) bool { return read.Project == project }) {
 				s.fail(fmt.Sprintf("%s does not hold project %s; take a new snapshot", s.snapshotFile, project))
+				s.markUnread(project)
 			}
 		}
 		return
@@ -119,6 +120,7 @@ func (s *source) list(d *demand, request gcpclient.Request) *gcpclient.Inventory
 	client, err := s.client(d.credentials)
 	if err != nil {
 		s.fail(err.Error())
+		s.markUnread(request.Project)
 		return &gcpclient.Inventory{}
 	}
 	return client.List(s.ctx, request)
@@ -140,6 +142,13 @@ func (s *source) addToIndex(inventory *gcpclient.Inventory) {
 	}
 	for _, gap := range inventory.Gaps {
 		s.index.MarkGap(cloud.Scope{Project: gap.Project, Collection: gap.Collection, Location: gap.Location})
+	}
+}
+
+// markUnread keeps what may have moved to a project from passing for deleted.
+func (s *source) markUnread(project string) {
+	for _, collection := range everything() {
+		s.index.MarkGap(cloud.Scope{Project: project, Collection: collection})
 	}
 }
 
