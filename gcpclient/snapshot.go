@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
@@ -95,9 +96,7 @@ func newRedactor(secrets []string) redactor {
 func (r redactor) value(value any, isSecret bool) any {
 	switch value := value.(type) {
 	case string:
-		if value != "" && !secret.IsDigest(value) && (isSecret || r.short[value] || len(r.eraser.Replace(value)) < len(value)) {
-			return secret.Digest(r.salt, value)
-		}
+		return r.text(value, isSecret)
 	case []any:
 		for i, element := range value {
 			value[i] = r.value(element, isSecret)
@@ -106,6 +105,24 @@ func (r redactor) value(value any, isSecret bool) any {
 		r.object(value, isSecret)
 	}
 	return value
+}
+
+func (r redactor) text(text string, isSecret bool) string {
+	if text == "" || secret.IsDigest(text) || (!isSecret && !r.holdsSecret(text)) {
+		return text
+	}
+	// A link is compared by its name, so only that becomes a digest if that is enough.
+	name := strings.LastIndexByte(text, '/') + 1
+	if !isSecret && apiLink.MatchString(text) && !r.holdsSecret(text[:name]) {
+		return text[:name] + secret.Digest(r.salt, text[name:])
+	}
+	return secret.Digest(r.salt, text)
+}
+
+var apiLink = regexp.MustCompile(`^https://www\.googleapis\.com/compute/\w+/projects/\S+$`)
+
+func (r redactor) holdsSecret(text string) bool {
+	return r.short[text] || len(r.eraser.Replace(text)) < len(text)
 }
 
 // object knows metadata in both of its shapes: a list of {key, value}, and the

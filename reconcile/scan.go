@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"gcedrift/gcpclient"
+	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/survey"
 )
@@ -90,6 +91,26 @@ func Snapshot(ctx context.Context, inputs Inputs, w io.Writer) ([]Problem, error
 		ids = append(append(ids, object.ID...), '\n')
 	}
 	names := sync.OnceValue(func() *suffixarray.Index { return suffixarray.New(ids) })
-	secrets := slices.DeleteFunc(s.Secrets(), func(secret string) bool { return len(names().Lookup([]byte(secret), 1)) > 0 })
+	secrets := slices.DeleteFunc(append(s.Secrets(), changedSecrets(s)...), func(secret string) bool {
+		return len(names().Lookup([]byte(cloud.Relative(secret)), 1)) > 0
+	})
 	return newPresenter(s).problems(), gcpclient.WriteSnapshot(w, inventory, secrets)
+}
+
+// changedSecrets are what sensitive attributes were changed to outside Terraform.
+func changedSecrets(s *survey.Survey) []string {
+	var secrets []string
+	for _, root := range s.Roots {
+		for _, f := range root.Analysis.Findings {
+			if f.Comparison == nil {
+				continue
+			}
+			for _, d := range slices.Concat(f.Comparison.Differences, f.Comparison.Quiet) {
+				if d.Secret && d.Live.IsString() {
+					secrets = append(secrets, d.Live.Text())
+				}
+			}
+		}
+	}
+	return secrets
 }

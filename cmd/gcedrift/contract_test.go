@@ -87,7 +87,7 @@ func TestWhatWasNotComparedIsNeitherCleanNorDeleted(t *testing.T) {
 
 func TestASnapshotIsPrivateAndSurvivesSecretsInsideNames(t *testing.T) {
 	inSample(t)
-	succeeds(t, save("infra/secrets.tf", "variable \"words\" {\n  sensitive = true\n  default = [\"e2\", \"central1\"]\n}\n"),
+	succeeds(t, save("infra/secrets.tf", "variable \"words\" {\n  sensitive = true\n  default = [\"e2\", \"central1\", \"e2-small\"]\n}\n"),
 		save("target.json", ""), os.Symlink("target.json", "live.json"))
 	gcedrift(t, "", "snapshot", "infra", inventory, "--output=live.json").expect(t, 0, "")
 	if info, err := os.Stat("target.json"); err != nil || info.Mode() != private {

@@ -104,6 +104,9 @@ func same(field *schema.Field, config, live value.Value) bool {
 		return config.True() == live.True()
 	case field.Kind == schema.Number:
 		return value.Equal(config, live)
+	case field.Link != schema.NoLink && secret.IsDigest(cloud.Name(live.Text())):
+		// A snapshot hides the name in a sensitive link.
+		return secret.Equal(cloud.Name(config.Text()), cloud.Name(live.Text())) || secret.Equal(config.Text(), live.Text())
 	default:
 		// Terraform composes accents in every string that it takes in.
 		return secret.Equal(norm.NFC.String(config.Text()), norm.NFC.String(live.Text())) || (field.Same != nil && field.Same(config.Text(), live.Text()))
