@@ -56,6 +56,8 @@ var layouts = []struct {
 		func(f file) { f.Replace(f.a(), "f(1,2)") }, "a=f(1, 2) # x\nb  = 2 # y\n"},
 	{"wraps nest around inner edits", "a = [1]\n",
 		func(f file) { f.Wrap(f.a(), "f(", ")"); f.Wrap(f.a(), "g(", ", 0)"); f.Append(f.a(), "2") }, "a = g(f([1, 2]), 0)\n"},
+	{"swap the only key of an untidy file", "a={ x = 1 }\n",
+		func(f file) { f.RemoveItem(f.a(), 0); f.AddKey(f.object(), "y", "2") }, "a={ y = 2 }\n"},
 	{"template part", "a = \"x-${b}\"\n",
 		func(f file) { f.SetString(f.a().(*hclsyntax.TemplateExpr).Parts[0], `"$`) }, `a = "\"\u0024${b}"` + "\n"},
 	{"attribute before blocks", "r {\n  a = 1 # x\n\n  b {}\n\n  z = 1\n}\n",

@@ -16,7 +16,7 @@ func (r *Result) FailedChecks() []string {
 	if r.checked {
 		return r.failed
 	}
-	problems := r.Problems
+	problems, sensitive := r.Problems, r.run.sensitive
 	for _, instance := range r.Instances {
 		r.failed = append(r.failed, instance.failedConditions()...)
 	}
@@ -28,7 +28,8 @@ func (r *Result) FailedChecks() []string {
 	// Outputs often read whole fleets, whose live values no edit changes.
 	r.run.skipResources = true
 	r.run.root.eachInstance(func(m *module) { r.failed = append(r.failed, m.failedLeftovers()...) })
-	r.run.skipResources, r.checked, r.Problems = false, true, problems
+	r.run.skipResources, r.checked = false, true
+	r.Problems, r.run.sensitive = problems, sensitive // asking must not change other answers
 	return r.failed
 }
 

@@ -104,8 +104,11 @@ type Guard struct {
 	Scope *Scope
 	Expr  hclsyntax.Expression
 	// Exact is true if only one value of the guard's inputs leads this way,
-	// as with a key, or an equality that holds.
+	// as with a key, or an equality that holds, and no other way is in sight.
 	Exact bool
+
+	// below is the number of steps that lie inside what the guard chose.
+	below int
 }
 
 // TypeExpr is the argument of an object type in a variable block.
@@ -159,7 +162,17 @@ func (r Route) through(reference string) Route {
 	return r
 }
 
-func (r Route) guarded(scope *Scope, expr hclsyntax.Expression, exact bool) Route {
-	r.Guards = append(slices.Clip(r.Guards), Guard{scope, expr, exact})
+func (r Route) guarded(scope *Scope, expr hclsyntax.Expression, exact bool, inside []step) Route {
+	r.Guards = append(slices.Clip(r.Guards), Guard{scope, expr, exact, len(inside)})
+	return r
+}
+
+// leaving notes that the walk goes on to text that other rows and branches
+// may lead to as well, from within those that it has entered.
+func (r Route) leaving(path []step) Route {
+	r.Guards = slices.Clone(r.Guards)
+	for i, guard := range r.Guards {
+		r.Guards[i].Exact = guard.Exact && len(path) > guard.below
+	}
 	return r
 }

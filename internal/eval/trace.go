@@ -5,6 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/config"
 )
 
 // maxHops ends a walk whose fallbacks branch without end.
@@ -30,6 +32,8 @@ type traceCache struct {
 	rounds  map[scoped]map[string]*Scope
 	leaves  map[scoped][][]step
 	sources map[scoped]*Sources
+	// mentions counts the references to each name in a module.
+	mentions map[*config.Module]map[[2]string]int
 }
 
 type outcome struct {
@@ -144,7 +148,7 @@ func (t *tracer) index(s *Scope, collection, keyExpr hclsyntax.Expression, path 
 	if !ok {
 		return Place{}, false
 	}
-	route = route.guarded(s, keyExpr, true)
+	route = route.guarded(s, keyExpr, true, path)
 	route.key = key.String()
 	return t.follow(s, collection, prepend(step{key: key}, path), route), true
 }
@@ -228,7 +232,7 @@ func (t *tracer) conditional(s *Scope, expr *hclsyntax.ConditionalExpr, path []s
 		}
 	}
 	comparison, _ := condition.(*hclsyntax.BinaryOpExpr)
-	return t.follow(s, active, path, route.guarded(s, expr.Condition, comparison != nil && comparison.Op == exact)), true
+	return t.follow(s, active, path, route.guarded(s, expr.Condition, comparison != nil && comparison.Op == exact, path)), true
 }
 
 func (t *tracer) sharesName(a, b hclsyntax.Expression) bool {

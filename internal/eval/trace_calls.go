@@ -76,7 +76,7 @@ func (t *tracer) lookup(s *Scope, args []hclsyntax.Expression, path []step, rout
 		return Place{}, false
 	}
 	row := func() (Place, bool) {
-		inner := route.guarded(s, args[1], true)
+		inner := route.guarded(s, args[1], true, path)
 		inner.key = addr.StringKey(key).String()
 		return t.follow(s, args[0], prepend(byName(key), path), inner), true
 	}
@@ -84,7 +84,7 @@ func (t *tracer) lookup(s *Scope, args []hclsyntax.Expression, path []step, rout
 		return row()
 	}
 	t.probe(s, row, path, args[2])
-	return t.fallBack(s, args[2], path, route.guarded(s, args[1], false)), true
+	return t.fallBack(s, args[2], path, route.guarded(s, args[1], false, path)), true
 }
 
 func (t *tracer) wrappedIndex(s *Scope, list, position hclsyntax.Expression, path []step, route Route) (Place, bool) {
@@ -96,7 +96,7 @@ func (t *tracer) wrappedIndex(s *Scope, list, position hclsyntax.Expression, pat
 		return Place{}, false
 	}
 	first := byIndex(index % elements.LengthInt())
-	route = route.guarded(s, position, false)
+	route = route.guarded(s, position, false, path)
 	route.key = first.key.String()
 	return t.follow(s, list, prepend(first, path), route), true
 }
@@ -232,7 +232,7 @@ func entries(mapping cty.Value) [][]step {
 func (t *tracer) dataFile(s *Scope, read *hclsyntax.FunctionCallExpr, reader string, path []step, route Route) (Place, bool) {
 	value, _ := t.value(s, read.Args[0])
 	name, ok := textOf(value)
-	place := computed(s, read, path, route.guarded(s, read.Args[0], true))
+	place := computed(s, read, path, route.guarded(s, read.Args[0], true, path))
 	place.Kind, place.Name, place.File = Data, reader, t.run.config.Abs(name)
 	return place, ok
 }

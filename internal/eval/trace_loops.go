@@ -24,7 +24,7 @@ func (t *tracer) forExpr(s *Scope, expr *hclsyntax.ForExpr, path []step, route R
 	rounds := cached(&t.run.traces.rounds, scoped{s, expr}, func() map[string]*Scope { return t.rounds(s, expr) })
 	if round := rounds[first.name()]; round != nil {
 		if expr.CondExpr != nil {
-			route = route.guarded(round, expr.CondExpr, false)
+			route = route.guarded(round, expr.CondExpr, false, path)
 		}
 		return t.follow(round, expr.ValExpr, path[1:], route), true
 	}

@@ -14,8 +14,11 @@ import (
 // reference follows a name to its definition.
 func (t *tracer) reference(s *Scope, expr *hclsyntax.ScopeTraversalExpr, path []step, route Route) (Place, bool) {
 	root, m := expr.Traversal.RootName(), s.module
-	path = slices.Concat(stepsOf(expr.Traversal[1:]), path)
 	_, bound := s.names[root]
+	if !bound && len(route.Guards) > 0 && !t.isOnlyMention(m.node.Module, expr) {
+		route = route.leaving(path)
+	}
+	path = slices.Concat(stepsOf(expr.Traversal[1:]), path)
 	// A for expression's bare variable tells a reader nothing.
 	if !bound || len(expr.Traversal) > 1 {
 		route = route.through(pathOf(expr.Traversal).String())
@@ -43,6 +46,26 @@ func (t *tracer) reference(s *Scope, expr *hclsyntax.ScopeTraversalExpr, path []
 		return t.attribute(s, expr, path, route)
 	}
 	return Place{}, false
+}
+
+// isOnlyMention reports whether nothing else in a module names what expr does.
+func (t *tracer) isOnlyMention(definitions *config.Module, expr *hclsyntax.ScopeTraversalExpr) bool {
+	if t.run.traces.mentions == nil {
+		t.run.traces.mentions = map[*config.Module]map[[2]string]int{}
+	}
+	mentions := t.run.traces.mentions[definitions]
+	if mentions == nil {
+		mentions = map[[2]string]int{}
+		for _, block := range definitions.Blocks {
+			eachExpr(block, func(expr hclsyntax.Expression) {
+				for _, u := range t.run.usesOf(expr) {
+					mentions[[2]string{u.root, u.name}] += len(u.accesses)
+				}
+			})
+		}
+		t.run.traces.mentions[definitions] = mentions
+	}
+	return len(expr.Traversal) > 1 && mentions[[2]string{expr.Traversal.RootName(), stepName(expr.Traversal[1])}] == 1
 }
 
 // element follows a name that a repetition binds into the collection.

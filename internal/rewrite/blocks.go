@@ -259,6 +259,9 @@ func (f *finder) generateFewer(generated eval.Body) {
 	} else if !collection.Type().IsSetType() {
 		f.exclude(s, key, byIndex)
 	}
+	if !collection.Type().IsSetType() {
+		f.exclude(s, key, byKey) // as a map, the other elements keep their indexes
+	}
 }
 
 // flip offers to turn a condition around: by setting the flag that it reads,

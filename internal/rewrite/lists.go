@@ -171,7 +171,7 @@ func (f *finder) exclude(slot slot, item cty.Value, kind filterKind) {
 	// A set has no order to keep, and tags are a set however they are written.
 	unordered := current.Type().IsSetType() || slot.name == "tags"
 	valueType := "list(string)"
-	if kind == byIndex {
+	if kind != byValue && item.Type() == cty.Number {
 		valueType = "list(number)"
 	}
 	for _, source := range []string{old, "coalesce(" + old + ", " + emptyLike(current) + ")"} {

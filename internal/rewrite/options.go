@@ -12,6 +12,7 @@ import (
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/config"
+	"gcedrift/internal/datafile"
 	"gcedrift/internal/eval"
 )
 
@@ -145,7 +146,20 @@ func (f *finder) mayChange(place eval.Place) bool {
 	if place.Default || file == "" || slices.Contains(place.Path, addr.Step{}) {
 		return false
 	}
-	return f.mayEdit(node, file) && f.policy.owns(place, node, file)
+	return f.mayEdit(node, file) && f.policy.owns(place, node, file) && (f.policy.private(node, file) || !f.isAnchored(place))
+}
+
+// isAnchored reports whether other rows of a YAML file may be aliases of a place.
+func (p *planner) isAnchored(place eval.Place) bool {
+	if place.Kind != eval.Data || place.Name != "yamldecode" {
+		return false
+	}
+	file, err := p.dataFile(place.File, datafile.YAML)
+	if err != nil {
+		return false // no edit to it can be made either
+	}
+	at := file.Locate(place.Path)
+	return at.Anchored && !at.Inherited
 }
 
 func isWithin(path, dir string) bool { return strings.HasPrefix(path, dir+string(filepath.Separator)) }

@@ -176,7 +176,8 @@ func (p *policy) owns(place eval.Place, node *config.Node, path string) bool {
 	if p.private(node, path) {
 		return true
 	}
-	return node.Parent == nil && !p.sharedNearby(path) && slices.ContainsFunc(place.Guards, p.selectsThisRun)
+	// The pattern of a for expression makes every row.
+	return node.Parent == nil && !p.sharedNearby(path) && !place.Scope.InFor() && slices.ContainsFunc(place.Guards, p.selectsThisRun)
 }
 
 // varFile is where a new value for a root variable goes.

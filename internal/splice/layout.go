@@ -201,7 +201,7 @@ func (y *layout) prepend(additions []Addition, next int) {
 	case !empty:
 		y.insert(y.Items[next].Start, y.inline(additions, y.Items[next].Start)+y.comma())
 	case len(y.Items) > 0:
-		y.insert(y.Items[0].Start, y.inline(additions, inner.Start)+y.padding())
+		y.insert(y.Items[0].Start, y.inline(additions, inner.Start))
 	default:
 		y.cut(inner.Start, d.SkipSpaces(inner.Start))
 		y.insert(inner.Start, y.padding()+y.inline(additions, inner.Start)+y.padding())
