@@ -246,7 +246,7 @@ func (f *finder) generateFewer(generated eval.Body) {
 	}
 	if isMapping(collection) {
 		f.removeAlong(from.Follow(s.expr, addr.Path{}.Entry(key.AsString())), key)
-		f.exclude(s, key, byKey)
+		f.exclude(s, keyAtSource(s, key), byKey)
 		return
 	}
 	element := key
@@ -259,9 +259,22 @@ func (f *finder) generateFewer(generated eval.Body) {
 	} else if !collection.Type().IsSetType() {
 		f.exclude(s, key, byIndex)
 	}
-	if !collection.Type().IsSetType() {
-		f.exclude(s, key, byKey) // as a map, the other elements keep their indexes
+	// As a map, the other elements keep their indexes. But "10" then sorts
+	// before "2", which only this run's lists are checked for.
+	if !collection.Type().IsSetType() && f.policy.private(s.scope.Node(), s.file()) {
+		f.exclude(s, key, byKey)
 	}
+}
+
+// keyAtSource turns a key back into an index, if the map is made from a list.
+func keyAtSource(s slot, key cty.Value) cty.Value {
+	if filter, ok := s.expr.(*hclsyntax.ForExpr); ok && filter.KeyExpr != nil && isName(filter.KeyExpr, filter.KeyVar) {
+		source, _ := s.scope.Try(filter.CollExpr)
+		if index, err := cty.ParseNumberVal(key.AsString()); err == nil && (source.Type().IsListType() || source.Type().IsTupleType()) {
+			return index
+		}
+	}
+	return key
 }
 
 // flip offers to turn a condition around: by setting the flag that it reads,

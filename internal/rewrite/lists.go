@@ -174,7 +174,7 @@ func (f *finder) exclude(slot slot, item cty.Value, kind filterKind) {
 	if kind != byValue && item.Type() == cty.Number {
 		valueType = "list(number)"
 	}
-	for _, source := range []string{old, "coalesce(" + old + ", " + emptyLike(current) + ")"} {
+	for _, source := range f.operands(slot, emptyLike(current)) {
 		f.layer(slot, layer{prefix: "removed", empty: cty.EmptyTupleVal, valueType: valueType, around: func(excluded string) string {
 			switch {
 			case kind == byKey:
@@ -202,7 +202,7 @@ func (f *finder) extend(slot slot, values []cty.Value) {
 	if current, _ := slot.scope.Try(slot.expr); current.Type().IsSetType() {
 		join = "setunion"
 	}
-	for _, source := range []string{old, "coalesce(" + old + ", [])"} {
+	for _, source := range f.operands(slot, "[]") {
 		f.layer(slot, layer{
 			prefix: "extra", empty: cty.EmptyTupleVal, valueType: typeOf(cty.TupleVal(values)), join: join, variant: source,
 			around: func(extra string) string { return join + "(" + source + ", " + extra + ")" },
