@@ -146,7 +146,7 @@ func Plan(request Request) *Result {
 	for _, g := range p.goals {
 		result.Outcomes[g.Addr] = g.outcome()
 	}
-	warnings := append(final.warnings, p.changedOutputs(final.after)...)
+	warnings := slices.Concat(final.warnings, p.changedOutputs(final.after))
 	for _, path := range slices.Sorted(maps.Keys(final.files)) {
 		before, _ := request.Config.Read(path) // nil for a new file
 		result.Files = append(result.Files, File{Path: path, Before: before, After: final.files[path]})
