@@ -128,7 +128,8 @@ func (c comparison) compareLists(markedWant, got cty.Value, path addr.Path) {
 		extra := slices.ContainsFunc(found, func(f cty.Value) bool {
 			return !slices.ContainsFunc(wanted, func(w cty.Value) bool { return c.matches(w, f) })
 		})
-		if missing || extra {
+		// A repeated element matters where the provider keeps a list, as of ports.
+		if missing || extra || len(found) > len(wanted) {
 			c.differ(path, got)
 		}
 	case len(wanted) != len(found):
