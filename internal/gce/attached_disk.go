@@ -28,7 +28,9 @@ func attachedDisk(schema.Version) schema.Type {
 				return parts
 			},
 			Follow: func(id string, attrs value.Value, moved func(string) string) string {
-				return moved(path.Dir(id)) + "/" + cloud.Name(moved(cloud.Relative(attrs.Attr("disk").Text())))
+				vm := cloud.ParseID(path.Dir(id))
+				disk := schema.Place{Project: vm.Project, Zone: vm.Place}.ID(value.Null, "zones", "disks", attrs.Attr("disk"))
+				return moved(vm.String()) + "/" + cloud.Name(moved(disk))
 			},
 			Contests: "attached_disk",
 			Entry:    func(attrs value.Value) value.Value { return attrs.With("source", attrs.Attr("disk")) },
