@@ -145,7 +145,7 @@ func TestEveryCommandHasHelpWithAnExample(t *testing.T) {
 	var walk func(path []string, commands []*cli.Command)
 	walk = func(path []string, commands []*cli.Command) {
 		for _, command := range commands {
-			named := append(path[:len(path):len(path)], command.Name)
+			named := strings.Fields(strings.Join(path, " ") + " " + command.Name)
 			gcedrift(t, "", append(named, "--help")...).expect(t, 0, "Example")
 			walk(named, command.Subcommands)
 		}

@@ -140,9 +140,8 @@ func child(parent cty.Value, step addr.Step) (cty.Value, bool) {
 
 // plansAlike reports whether two evaluations of an instance would plan alike.
 func plansAlike(a, b *eval.Instance) bool {
-	samePath := func(p, q addr.Path) bool { return slices.Equal(p, q) }
 	return a.IgnoreAll == b.IgnoreAll &&
-		slices.EqualFunc(a.IgnoreChanges, b.IgnoreChanges, samePath) &&
+		slices.EqualFunc(a.IgnoreChanges, b.IgnoreChanges, slices.Equal[addr.Path]) &&
 		maps.EqualFunc(a.Args, b.Args, cty.Value.RawEquals) &&
 		maps.EqualFunc(a.Provider.Args, b.Provider.Args, cty.Value.RawEquals)
 }

@@ -16,8 +16,16 @@ import (
 
 const maxNearMisses = 3
 
-var conflictAdvice = schema.Advice{
-	Text: "decide which value should win: write the live value into the configuration to keep it, or apply to overwrite it",
+func (f *Finding) conflictAdvice() schema.Advice {
+	return schema.Advice{Text: "decide which value should win: write the live value into the configuration to keep it" + f.OrApply("to overwrite it")}
+}
+
+// OrApply ends a piece of advice by offering an apply, unless that would destroy something.
+func (f *Finding) OrApply(purpose string) string {
+	if f.Action.Destroys() {
+		return "; an apply would destroy the " + f.Type.Noun
+	}
+	return ", or apply " + purpose
 }
 
 // title names the object, as in "VM web-1".
@@ -193,7 +201,7 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 			f.Effect += ". " + f.Fault.Effect
 		}
 	case f.Kind == Conflict:
-		f.Advice = append(f.Advice, conflictAdvice)
+		f.Advice = append(f.Advice, f.conflictAdvice())
 	case f.Contest != nil && f.Action <= schema.Update:
 		f.Effect = "attaches what is detached and detaches what is attached, every time"
 	case f.Entry != nil && f.Entry.Tainted:

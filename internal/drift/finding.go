@@ -103,7 +103,7 @@ func (a *Analysis) judgeSuccession(f *Finding, became *succession) {
 	switch {
 	case anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == Both }):
 		f.Kind = Conflict
-		f.Advice = append(f.Advice, conflictAdvice)
+		f.Advice = append(f.Advice, f.conflictAdvice())
 	case id == s.ID && s.Entry != nil:
 		f.Kind = Recreated
 	case id == s.ID:

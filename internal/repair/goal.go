@@ -59,7 +59,7 @@ func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 		draft.complete(adopted, f.Comparison.Quiet)
 	}
 	if draft.err != nil {
-		return draft.Goal, refuse(c, draft.err.Error(), schema.Advice{Text: "set it by hand where it comes from, or apply to put the configured value back"})
+		return draft.Goal, refuse(c, draft.err.Error(), schema.Advice{Text: "set it by hand where it comes from" + f.OrApply("to put the configured value back")})
 	}
 	return draft.Goal, nil
 }

@@ -78,7 +78,7 @@ func Make(scan *drift.Analysis, options Options) *Plan {
 	for {
 		try := newAttempt(scan, options, cases, refused)
 		if try.run() {
-			try.plan.Refusals = append(plan.Refusals, slices.Collect(maps.Values(refused))...)
+			try.plan.Refusals = slices.AppendSeq(plan.Refusals, maps.Values(refused))
 			slices.SortStableFunc(try.plan.Refusals, func(a, b Refusal) int { return addr.Compare(a.Addr, b.Addr) })
 			return &try.plan
 		}
