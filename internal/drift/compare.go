@@ -90,10 +90,11 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || sameButForAPI(edit.Live, d.Live))):
 		d.Origin = Edit
 		d.Unwanted = d.Unwanted && (s.Type.Precious || d.Action.Destroys())
-	case d.Unwanted:
+	case d.Moving || (d.Unwanted && edit.Field == d.Field && d.Field.Unwanted(edit.Change)):
+		// The configuration was already behind the state, so it holds no edit to lose.
 		d.Origin = Outside
 	default:
-		d.Origin = Both
+		d.Origin, d.Unwanted = Both, false
 	}
 }
 
