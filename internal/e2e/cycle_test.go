@@ -80,15 +80,15 @@ func expectVerdicts(t *testing.T, bed *testbed.Bed, want map[string]string) map[
 // adoptAndProve adopts everything as the README says to, and checks that the
 // real plan, a scan and a second adopt then have nothing to do. It returns the
 // preview, whose diffs must be those in the golden file.
-func adoptAndProve(t *testing.T, bed *testbed.Bed, golden string, args ...string) reconcile.Adoption {
+func adoptAndProve(t *testing.T, bed *testbed.Bed, golden string) reconcile.Adoption {
 	t.Helper()
-	preview := previewed(t, bed, 0, args...)
+	preview := previewed(t, bed, 0)
 	var diffs strings.Builder
 	for _, file := range preview.Files {
 		diffs.WriteString(file.Diff)
 	}
 	bed.Golden("testdata/"+golden+".diff", diffs.String())
-	bed.Gcedrift(append([]string{"adopt", "--write", "--script", "adopt.sh"}, args...)...).Expect(0)
+	bed.Gcedrift("adopt", "--write", "--script", "adopt.sh").Expect(0)
 	bed.Sh("sh adopt.sh").Expect(0)
 	expectSettled(t, bed)
 	return preview
