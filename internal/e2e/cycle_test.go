@@ -112,8 +112,9 @@ func expectMentions(t *testing.T, text string, phrases ...string) {
 	}
 }
 
-func replaceIn(t *testing.T, bed *testbed.Bed, name, old, replacement string) {
+func editMain(t *testing.T, bed *testbed.Bed, old, replacement string) {
 	t.Helper()
+	const name = "main.tf"
 	text := bed.Read(name)
 	if !strings.Contains(text, old) {
 		t.Fatalf("%s does not contain %q", name, old)

@@ -19,12 +19,12 @@ func TestDemoIsTrue(t *testing.T) {
 		t.Fatal(err)
 	}
 	bed.Sh("rm -f terraform.tfstate inventory.json .terraform.lock.hcl").Expect(0)
-	replaceIn(t, bed, "main.tf", "name  = \"batch-boot\"\n  image = \"debian-cloud/debian-12\"", "name  = \"batch-boot\"\n  image = \"debian-cloud/debian-11\"")
+	editMain(t, bed, "name  = \"batch-boot\"\n  image = \"debian-cloud/debian-12\"", "name  = \"batch-boot\"\n  image = \"debian-cloud/debian-11\"")
 	bed.Apply()
 
 	const zone = "zones/" + testbed.Zone
 	bed.API("POST", zone+"/instances/batch/stop", "")
-	replaceIn(t, bed, "main.tf", "debian-11", "debian-12")
+	editMain(t, bed, "debian-11", "debian-12")
 	bed.Apply("-target=google_compute_disk.batch_boot")
 	bed.Apply("-refresh-only", "-target=google_compute_instance.batch")
 	bed.Sim.ExpireOperations()

@@ -34,7 +34,7 @@ resource "google_compute_instance" "app" {
 }
 `)
 			bed.Gcloud("compute", "instances", "stop", "app", inZone)
-			replaceIn(t, bed, "main.tf", "debian-11", "debian-12")
+			editMain(t, bed, "debian-11", "debian-12")
 			before := expectVerdicts(t, bed, map[string]string{disk: "hazard replace data-loss"})
 			expectMentions(t, before[disk].AtRisk[0], "detaches it from VM app")
 
@@ -80,7 +80,7 @@ resource "google_compute_disk" "mistyped" {
 	bed.Gcloud("compute", "disks", "resize", "refreshed", "--size=60", inZone)
 	bed.Apply("-refresh-only")
 	bed.Gcloud("compute", "disks", "resize", "grown", "--size=60", inZone)
-	replaceIn(t, bed, "main.tf", "size = 100", "size = 10")
+	editMain(t, bed, "size = 100", "size = 10")
 
 	bed.Plan().Expect(actions{grown: testbed.Replace, refreshed: testbed.Replace, mistyped: testbed.Replace})
 	findings := expectVerdicts(t, bed, map[string]string{
@@ -228,7 +228,7 @@ resource "google_compute_resource_policy" "office_hours" {
 	t.Run("added in HCL before 3.87", func(t *testing.T) {
 		bed := applied(t, testbed.Options{Provider: "3.51.0"}, scheduledVMs)
 		createSchedule(bed, "office-hours")
-		replaceIn(t, bed, "main.tf", "  boot_disk {", `  resource_policies = ["projects/demo-project/regions/us-central1/resourcePolicies/office-hours"]`+"\n  boot_disk {")
+		editMain(t, bed, "  boot_disk {", `  resource_policies = ["projects/demo-project/regions/us-central1/resourcePolicies/office-hours"]`+"\n  boot_disk {")
 		bed.Plan().Expect(actions{vm: testbed.Replace})
 		harmless := expectVerdicts(t, bed, map[string]string{vm: "hazard replace data-loss"})[vm].Advice[0].Commands
 		previewed(t, bed, 2)

@@ -123,7 +123,7 @@ func TestMovedVMReimported(t *testing.T) {
 func TestSingleVMMoved(t *testing.T) {
 	t.Parallel()
 	const db = "google_compute_instance.db"
-	correctConfiguration := func(t *testing.T, bed *testbed.Bed) { replaceIn(t, bed, "main.tf", "us-central1-c", "us-central1-a") }
+	correctConfiguration := func(t *testing.T, bed *testbed.Bed) { editMain(t, bed, "us-central1-c", "us-central1-a") }
 	for name, test := range map[string]struct {
 		byHand  func(*testing.T, *testbed.Bed)
 		plan    testbed.Action

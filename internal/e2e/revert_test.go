@@ -272,7 +272,7 @@ POST A/instanceGroups/apps/setNamedPorts {"namedPorts":[{"name":"http","port":80
 PATCH A/instanceGroupManagers/pool {"description":"x"}
 PATCH A/autoscalers?autoscaler=pool {"autoscalingPolicy":{"maxNumReplicas":9,"cpuUtilization":{"utilizationTarget":0.9}}}
 POST setCommonInstanceMetadata {"items":[]}`)
-	replaceIn(t, bed, "main.tf", `["10.0.0.0/8"]`, `["10.0.0.0/8", "192.168.0.0/16"]`)
+	editMain(t, bed, `["10.0.0.0/8"]`, `["10.0.0.0/8", "192.168.0.0/16"]`)
 
 	var plan revert.Plan
 	report := bed.Gcedrift("revert", "--format", "json", "--script", "revert.sh").Expect(2).Stdout
@@ -286,7 +286,7 @@ POST setCommonInstanceMetadata {"items":[]}`)
 	if !slices.Equal(ranges, []any{"10.0.0.0/8"}) || len(powerCalls(bed)) > 0 {
 		t.Errorf("the firewall's ranges are %v, and the stops %v", ranges, powerCalls(bed))
 	}
-	replaceIn(t, bed, "main.tf", `, "192.168.0.0/16"`, "")
+	editMain(t, bed, `, "192.168.0.0/16"`, "")
 	bed.Plan().Expect(map[string]testbed.Action{"google_compute_disk.grown": testbed.Replace})
 	expectNothingRan(t, bed)
 }

@@ -169,8 +169,8 @@ func TestShapeOfTerragrunt(t *testing.T) {
 func TestUnappliedEditSurvives(t *testing.T) {
 	r := newShapeRoot(t, testbed.Options{Provider: "4.84.0"}, "pending", "infra")
 	r.apply()
-	replaceIn(t, r.bed, "main.tf", `stage = "blue"`, `stage = "green"`)
-	replaceIn(t, r.bed, "main.tf", `c = "e2-small"`, `c = "e2-micro"`)
+	editMain(t, r.bed, `stage = "blue"`, `stage = "green"`)
+	editMain(t, r.bed, `c = "e2-small"`, `c = "e2-micro"`)
 
 	r.expectExplained("pending/first", explanations(r.adopt("first", "--partial")))
 	r.bed.Plan().Expect(actions{
@@ -179,7 +179,7 @@ func TestUnappliedEditSurvives(t *testing.T) {
 		`google_compute_instance.vm["c"]`: testbed.Update,
 	})
 	// Without the user's edits, and with their conflict settled, nothing is left.
-	replaceIn(t, r.bed, "main.tf", `stage = "green"`, `stage = "blue"`)
-	replaceIn(t, r.bed, "main.tf", `c = "e2-micro"`, `c = "e2-standard-2"`)
+	editMain(t, r.bed, `stage = "green"`, `stage = "blue"`)
+	editMain(t, r.bed, `c = "e2-micro"`, `c = "e2-standard-2"`)
 	r.expectSettled()
 }

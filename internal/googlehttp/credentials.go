@@ -29,8 +29,8 @@ type Identity struct {
 	QuotaProject string
 }
 
-// ErrSignIn marks a failure to get a token.
-var ErrSignIn = errors.New("cannot sign in to Google")
+// errSignIn marks a failure to get a token.
+var errSignIn = errors.New("cannot sign in to Google")
 
 // Impersonating needs this scope on the caller's own token.
 const platformScope = "https://www.googleapis.com/auth/cloud-platform"
@@ -42,7 +42,7 @@ func Transport(ctx context.Context, identity Identity, scope string) (http.Round
 		identity.QuotaProject, err = creds.QuotaProjectID(ctx)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrSignIn, err)
+		return nil, fmt.Errorf("%w: %w", errSignIn, err)
 	}
 	base := http.DefaultTransport.(*http.Transport).Clone()
 	base.MaxIdleConnsPerHost = base.MaxIdleConns
@@ -131,7 +131,7 @@ type signer struct {
 func (s *signer) RoundTrip(request *http.Request) (*http.Response, error) {
 	token, err := s.tokens.Token(request.Context())
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrSignIn, err)
+		return nil, fmt.Errorf("%w: %w", errSignIn, err)
 	}
 	request = request.Clone(request.Context())
 	request.Header.Set("Authorization", "Bearer "+token.Value)

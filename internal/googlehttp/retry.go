@@ -52,7 +52,7 @@ func triesFor(err error) int {
 		return 1
 	case errors.As(err, &signIn) && signIn.Response != nil && !signIn.Temporary():
 		return 1
-	case errors.Is(err, ErrSignIn), errors.As(err, &network) && network.Op != "read" && network.Op != "write":
+	case errors.Is(err, errSignIn), errors.As(err, &network) && network.Op != "read" && network.Op != "write":
 		return maxDialFailures
 	}
 	return maxFailures

@@ -13,8 +13,8 @@ import (
 	"gcedrift/internal/tfcli"
 )
 
-// ErrNothingToUndo marks a root without an undo record.
-var ErrNothingToUndo = errors.New("nothing to undo")
+// errNothingToUndo marks a root without an undo record.
+var errNothingToUndo = errors.New("nothing to undo")
 
 // Undoing is what an undo restores.
 type Undoing struct {
@@ -48,7 +48,7 @@ func Undo(ctx context.Context, dir, terraformBin string, confirm func(Undoing) b
 // next one starts from a whole configuration. It reports whether there was one.
 func Recover(ctx context.Context, dir, terraformBin string) (bool, error) {
 	s, r, err := openLast(ctx, dir)
-	if errors.Is(err, ErrNothingToUndo) {
+	if errors.Is(err, errNothingToUndo) {
 		return false, nil
 	}
 	if err != nil {
@@ -70,7 +70,7 @@ func Recover(ctx context.Context, dir, terraformBin string) (bool, error) {
 
 func openLast(ctx context.Context, dir string) (*store, *record, error) {
 	dir = Root{Dir: dir}.resolved().Dir
-	nothing := fmt.Errorf("%w: %s has no record of a change", ErrNothingToUndo, filepath.Join(dir, storeName))
+	nothing := fmt.Errorf("%w: %s has no record of a change", errNothingToUndo, filepath.Join(dir, storeName))
 	if len(recordNumbers(dir)) == 0 {
 		return nil, nil, nothing
 	}

@@ -96,7 +96,7 @@ func (y *layout) extend(lines []Span, next Span) []Span {
 func (y *layout) removeLines(span Span) {
 	d, inner := y.doc, y.inner()
 	atTop := span.Start == inner.Start || !y.style.Bare && span.Start == y.gaps[0].lineEnd
-	atBottom := d.SkipSpaces(span.End) >= inner.End
+	atBottom := d.skipSpaces(span.End) >= inner.End
 	switch {
 	case !atTop && d.blankLine(span.Start-1) && (atBottom || d.blankLine(span.End)):
 		span.Start = d.LineStart(span.Start - 1)
@@ -131,7 +131,7 @@ func (y *layout) removeFromRow(first, last int) {
 // cutWithSpaces also takes the spaces that follow, unless a # or the closing
 // bracket needs them.
 func (y *layout) cutWithSpaces(start, end int) {
-	if next := y.doc.SkipSpaces(end); y.doc.Src[next] != '#' && (y.style.Bare || next != y.inner().End) {
+	if next := y.doc.skipSpaces(end); y.doc.Src[next] != '#' && (y.style.Bare || next != y.inner().End) {
 		end = next
 	}
 	y.cut(start, end)
@@ -203,7 +203,7 @@ func (y *layout) prepend(additions []Addition, next int) {
 	case len(y.Items) > 0:
 		y.insert(y.Items[0].Start, y.inline(additions, inner.Start))
 	default:
-		y.cut(inner.Start, d.SkipSpaces(inner.Start))
+		y.cut(inner.Start, d.skipSpaces(inner.Start))
 		y.insert(inner.Start, y.padding()+y.inline(additions, inner.Start)+y.padding())
 	}
 }

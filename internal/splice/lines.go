@@ -31,14 +31,14 @@ func (d *Doc) EOL(offset int) string {
 // Indent is the white space that begins an offset's line.
 func (d *Doc) Indent(offset int) string {
 	start := d.LineStart(offset)
-	return string(d.Src[start:d.SkipSpaces(start)])
+	return string(d.Src[start:d.skipSpaces(start)])
 }
 
 // StartsLine reports whether only white space precedes an offset on its line.
-func (d *Doc) StartsLine(offset int) bool { return d.SkipSpaces(d.LineStart(offset)) >= offset }
+func (d *Doc) StartsLine(offset int) bool { return d.skipSpaces(d.LineStart(offset)) >= offset }
 
-// SkipSpaces moves an offset past spaces and tabs.
-func (d *Doc) SkipSpaces(offset int) int {
+// skipSpaces moves an offset past spaces and tabs.
+func (d *Doc) skipSpaces(offset int) int {
 	for offset < len(d.Src) && isSpace(d.Src[offset]) {
 		offset++
 	}

@@ -112,25 +112,25 @@ func (e *Entry) Bind(to Binding) {
 	attributes := e.Instance.Child("attributes")
 	old := attributes.Text("project")
 	to.assign(&attributes, old)
-	attributes.SetText("id", to.String())
+	attributes.setText("id", to.String())
 	if link := attributes.Text("self_link"); link != "" {
-		attributes.SetText("self_link", strings.TrimSuffix(link, relative(link))+to.String())
+		attributes.setText("self_link", strings.TrimSuffix(link, relative(link))+to.String())
 	}
 	// A template is read by the numeric id in this link, when there is one.
 	if attributes.Text(uniqueLink) != "" {
-		attributes.SetText(uniqueLink, "")
+		attributes.setText(uniqueLink, "")
 	}
-	e.Instance.SetChild("attributes", attributes)
+	e.Instance.setChild("attributes", attributes)
 	if identity := e.Instance.Child("identity"); identity != nil {
 		to.assign(&identity, old)
-		e.Instance.SetChild("identity", identity)
+		e.Instance.setChild("identity", identity)
 	}
 }
 
 func (b Binding) assign(fields *Object, oldProject string) {
 	for name, part := range b.parts {
 		if fields.Get(name) != nil {
-			fields.SetText(name, b.respell(fields.Text(name), part, oldProject))
+			fields.setText(name, b.respell(fields.Text(name), part, oldProject))
 		}
 	}
 }

@@ -40,15 +40,15 @@ func (o Object) Child(name string) Object {
 	return child
 }
 
-// SetText replaces or adds a string member.
-func (o *Object) SetText(name, text string) {
+// setText replaces or adds a string member.
+func (o *Object) setText(name, text string) {
 	// Invalid UTF-8, the only error, is written as the replacement character.
 	quoted, _ := jsontext.AppendQuote(nil, text)
 	o.set(name, quoted)
 }
 
-// SetChild replaces or adds an object member.
-func (o *Object) SetChild(name string, child Object) { o.set(name, child.raw()) }
+// setChild replaces or adds an object member.
+func (o *Object) setChild(name string, child Object) { o.set(name, child.raw()) }
 
 func (o *Object) remove(name string) {
 	*o = slices.DeleteFunc(*o, func(m member) bool { return m.name == name })

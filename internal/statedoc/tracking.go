@@ -26,15 +26,15 @@ func (e *Entry) Track(path string) error {
 		if script := metadata.Get(startupKey); script != nil {
 			attributes.set(startupAttribute, script)
 			metadata.remove(startupKey)
-			attributes.SetChild("metadata", metadata)
-			e.Instance.SetChild("attributes", attributes)
+			attributes.setChild("metadata", metadata)
+			e.Instance.setChild("attributes", attributes)
 		}
 		return nil
 	}
 	live := attributes.Child("effective_labels")
 	return e.editLabels(path, func(labels *Object, key string) {
 		if labels.Get(key) == nil {
-			labels.SetText(key, live.Text(key))
+			labels.setText(key, live.Text(key))
 		}
 	})
 }
@@ -46,8 +46,8 @@ func (e *Entry) Untrack(path string) error {
 		return e.editLabels(path, (*Object).remove)
 	}
 	if attributes := e.Instance.Child("attributes"); attributes.Text(uniqueLink) != "" {
-		attributes.SetText(uniqueLink, "")
-		e.Instance.SetChild("attributes", attributes)
+		attributes.setText(uniqueLink, "")
+		e.Instance.setChild("attributes", attributes)
 	}
 	return nil
 }
@@ -62,10 +62,10 @@ func (e *Entry) editLabels(path string, edit func(labels *Object, key string)) e
 		labels := attributes.Child(name)
 		count := len(labels)
 		if edit(&labels, key); attributes.Get(name) != nil && len(labels) != count {
-			attributes.SetChild(name, labels)
+			attributes.setChild(name, labels)
 		}
 	}
-	e.Instance.SetChild("attributes", attributes)
+	e.Instance.setChild("attributes", attributes)
 	return nil
 }
 

@@ -32,7 +32,7 @@ func (r Result) Expect(exit int) Result {
 func (b *Bed) Command(name string, args ...string) *exec.Cmd {
 	b.t.Helper()
 	if name == "gcedrift" || name == "sh" {
-		b.Binary()
+		b.binary()
 	}
 	switch name {
 	case "terraform", "tofu", "gcloud", "gcedrift":

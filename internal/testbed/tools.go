@@ -56,8 +56,8 @@ func (b *Bed) makeMirror() string {
 	return filepath.Join(b.scratch, "mirror")
 }
 
-// Binary returns the path of gcedrift, built once for each test process.
-func (b *Bed) Binary() string {
+// binary returns the path of gcedrift, built once for each test process.
+func (b *Bed) binary() string {
 	b.t.Helper()
 	b.check(buildOnce())
 	return binaryPath()
