@@ -128,7 +128,7 @@ func (o *object) scope() string { return path.Dir(path.Dir(o.id)) }
 // at is another object of the same scenario.
 func (o *object) at(link string) *object {
 	other := *o
-	other.id = link[strings.Index(link, "projects/"):]
+	other.id = strings.TrimPrefix(link, "https://www.googleapis.com/compute/v1/")
 	return &other
 }
 
