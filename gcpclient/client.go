@@ -38,7 +38,7 @@ type Client struct {
 	notify   func(Progress)
 
 	mu       sync.Mutex
-	readings map[Scope]*reading
+	readings map[question]*reading
 	progress Progress
 }
 
@@ -73,14 +73,21 @@ func New(ctx context.Context, options Options) (*Client, error) {
 	api.UserAgent = "gcedrift (gzip)"
 	return &Client{
 		api: api, patience: cmp.Or(options.RetryFor, googlehttp.Patience), notify: options.Progress,
-		inFlight: semaphore.NewWeighted(maxInFlight), readings: map[Scope]*reading{},
+		inFlight: semaphore.NewWeighted(maxInFlight), readings: map[question]*reading{},
 	}, nil
 }
 
 // job reads one scope.
 type job struct {
-	scope Scope
-	read  func(context.Context) *Inventory
+	scope  Scope
+	filter string
+	read   func(context.Context) *Inventory
+}
+
+// question is what two jobs must share to share a reading.
+type question struct {
+	scope  Scope
+	filter string
 }
 
 func (c *Client) runAll(ctx context.Context, jobs []job) *Inventory {
@@ -97,7 +104,7 @@ func (c *Client) runAll(ctx context.Context, jobs []job) *Inventory {
 // forgotten, so that one caller's deadline is not another's gap.
 func (c *Client) once(ctx context.Context, job job) *Inventory {
 	for {
-		shared, first := c.claim(job.scope)
+		shared, first := c.claim(question{job.scope, job.filter})
 		if first {
 			return c.lead(ctx, job, shared)
 		}
@@ -112,14 +119,14 @@ func (c *Client) once(ctx context.Context, job job) *Inventory {
 	}
 }
 
-func (c *Client) claim(scope Scope) (shared *reading, first bool) {
+func (c *Client) claim(asked question) (shared *reading, first bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if shared = c.readings[scope]; shared != nil {
+	if shared = c.readings[asked]; shared != nil {
 		return shared, false
 	}
-	c.readings[scope] = &reading{done: make(chan struct{})}
-	return c.readings[scope], true
+	c.readings[asked] = &reading{done: make(chan struct{})}
+	return c.readings[asked], true
 }
 
 func (c *Client) lead(ctx context.Context, job job, shared *reading) *Inventory {
@@ -132,7 +139,7 @@ func (c *Client) lead(ctx context.Context, job job, shared *reading) *Inventory 
 	if ctx.Err() == nil {
 		shared.result = result
 	} else {
-		delete(c.readings, job.scope)
+		delete(c.readings, question{job.scope, job.filter})
 	}
 	return result
 }

@@ -90,7 +90,7 @@ func TestListKeepsEveryPageAsSent(t *testing.T) {
 
 func TestZonesNarrowTheLists(t *testing.T) {
 	fake := serve(t, func(w http.ResponseWriter, _ *http.Request, _ int) { fmt.Fprint(w, "{}") })
-	got := fake.List(t.Context(), Request{"p", []string{"disks", "addresses", "firewalls"}, []string{"r-a", "r-b"}})
+	got := fake.List(t.Context(), Request{Project: "p", Collections: []string{"disks", "addresses", "firewalls"}, Zones: []string{"r-a", "r-b"}})
 	want := []string{"global/addresses", "global/firewalls", "regions/r/addresses", "regions/r/disks", "zones/r-a/disks", "zones/r-b/disks"}
 	if diff := cmp.Diff(want, fake.asked()); diff != "" {
 		t.Error(diff)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"time"
 
@@ -22,6 +23,8 @@ type Request struct {
 	// Zones, if any, narrows the lists to these zones, their regions and global
 	// objects. They are read side by side, which is faster than reading everywhere.
 	Zones []string
+	// OperationsOn, if any, narrows "operations" to the objects with these names.
+	OperationsOn []string
 }
 
 // Who made a change is a nicety, and gets little time.
@@ -59,21 +62,37 @@ func (c *Client) List(ctx context.Context, request Request) *Inventory {
 		case !ok:
 			jobs = append(jobs, refused(scope, "there is no such collection"))
 		default:
-			jobs = append(jobs, c.listJobs(kind, scope, request.Zones)...)
+			jobs = append(jobs, c.listJobs(kind, scope, request)...)
 		}
 	}
 	return c.runAll(ctx, jobs)
 }
 
-func refused(scope Scope, why string) job {
-	return job{scope, func(context.Context) *Inventory { return failed(scope, why) }}
+// filter is in the API's syntax, in which eq matches a whole field with RE2.
+func (r Request) filter(collection string) string {
+	if collection != operations || len(r.OperationsOn) == 0 {
+		return ""
+	}
+	var names []string
+	for _, name := range r.OperationsOn {
+		names = append(names, regexp.QuoteMeta(name))
+	}
+	return `targetLink eq ".*/(` + strings.Join(names, "|") + `)"`
 }
 
-func (c *Client) listJobs(kind collection, scope Scope, zones []string) []job {
+func refused(scope Scope, why string) job {
+	return job{scope: scope, read: func(context.Context) *Inventory { return failed(scope, why) }}
+}
+
+func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 	var jobs []job
+	zones, filter := asked.Zones, asked.filter(scope.Collection)
 	add := func(location string, send request, aggregated bool) {
 		l := c.listing(Scope{scope.Project, scope.Collection, location}, send, aggregated)
-		jobs = append(jobs, job{l.scope, func(ctx context.Context) *Inventory { return c.list(ctx, l) }})
+		if filter != "" {
+			l.options = append(l.options, googleapi.QueryParameter("filter", filter))
+		}
+		jobs = append(jobs, job{scope: l.scope, filter: filter, read: func(ctx context.Context) *Inventory { return c.list(ctx, l) }})
 	}
 	if kind.aggregated == nil {
 		add("", kind.global(scope.Project), false)

@@ -36,7 +36,7 @@ func (c *Client) GroupMembers(ctx context.Context, groupIDs ...string) *Inventor
 		} else {
 			l.send = requestOf(c.api.RegionInstanceGroups.ListInstances(owner, place, name, &compute.RegionInstanceGroupsListInstancesRequest{InstanceState: "ALL"}))
 		}
-		jobs = append(jobs, job{l.scope, func(ctx context.Context) *Inventory { return c.members(ctx, l) }})
+		jobs = append(jobs, job{scope: l.scope, read: func(ctx context.Context) *Inventory { return c.members(ctx, l) }})
 	}
 	return c.runAll(ctx, jobs)
 }
@@ -72,7 +72,7 @@ func (c *Client) ImageFamilies(ctx context.Context, ids ...string) *Inventory {
 			continue
 		}
 		scope := Scope{parts[1], imageFamilies, id}
-		jobs = append(jobs, job{scope, func(ctx context.Context) *Inventory {
+		jobs = append(jobs, job{scope: scope, read: func(ctx context.Context) *Inventory {
 			body, err := c.get(ctx, requestOf(c.api.Images.GetFromFamily(parts[1], parts[2])))
 			return lookedUp(scope, body, err, "compute.images.getFromFamily")
 		}})
@@ -91,7 +91,7 @@ func lookedUp(scope Scope, body []byte, err error, permission string) *Inventory
 }
 
 func (c *Client) projectJob(scope Scope) job {
-	return job{scope, func(ctx context.Context) *Inventory {
+	return job{scope: scope, read: func(ctx context.Context) *Inventory {
 		body, err := c.get(ctx, requestOf(c.api.Projects.Get(scope.Project)))
 		if err != nil {
 			return failed(scope, reason(err, "compute.projects.get"))

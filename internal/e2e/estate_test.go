@@ -98,6 +98,7 @@ provider "google" {
 		apps := apps.For(t)
 		text := apps.Gcedrift("scan").Expect(2).Stdout
 		expectMentions(t, text, "resize by operator@example.com")
+		expectMentions(t, apps.Gcedrift("scan", "--target", "module.disk").Expect(2).Stdout, "resize by operator@example.com")
 		if strings.Contains(text, "apps-default") {
 			t.Errorf("another workspace's disk passes for unmanaged:\n%s", text)
 		}

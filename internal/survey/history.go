@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"gcedrift/gcpclient"
+	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
+	"gcedrift/internal/schema"
 )
 
 // historyPatience is how long a finished comparison waits for the operations.
@@ -25,20 +27,45 @@ type History struct {
 	byTarget map[string][]Operation
 	// whole are the projects whose list was read to its end.
 	whole map[string]bool
+	// names, if any, are the only ones whose operations were read.
+	names []string
 }
 
-// startHistory reads the operations beside everything else.
-func (s *source) startHistory(demands map[string]*demand) {
+// targetedNames are those of the targeted objects and their boot disks, whose
+// operations fit one short page. There are none if the targets are many.
+func (s *Survey) targetedNames(selection selection) []string {
+	const most = 20
+	var names []string
+	for _, root := range s.Roots {
+		for _, entry := range root.input.State {
+			t := root.input.Google.Catalog.Type(entry.Addr.Type)
+			if t == nil || !slices.ContainsFunc(selection.targets, func(target addr.Target) bool { return target.Contains(entry.Addr) }) {
+				continue
+			}
+			attrs := entry.Attributes()
+			names = append(names, cloud.Name(t.Owner(t.ID(attrs, schema.Place{}))), cloud.Name(attrs.Get("boot_disk.0.source").Text()))
+			if len(names) > 2*most {
+				return nil
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+}
+
+// startHistory reads the operations, on these names or on all, beside everything else.
+func (s *source) startHistory(demands map[string]*demand, names []string) {
 	if s.snapshot != nil {
 		s.history = func() *gcpclient.Inventory { return s.snapshot }
 		return
 	}
+	s.historyOf = names
 	readings := make(chan *gcpclient.Inventory, len(demands))
 	for project, d := range demands {
 		go func() {
 			var reading *gcpclient.Inventory
 			if client, err := s.client(d.credentials); err == nil {
-				reading = client.List(s.ctx, gcpclient.Request{Project: project, Collections: []string{cloud.Operations}})
+				reading = client.List(s.ctx, gcpclient.Request{Project: project, Collections: []string{cloud.Operations}, OperationsOn: names})
 			}
 			readings <- reading
 		}()
@@ -60,7 +87,7 @@ func (s *source) startHistory(demands map[string]*demand) {
 
 // History waits for the operations. It is empty unless Needs asked for them.
 func (s *Survey) History() *History {
-	history := &History{byTarget: map[string][]Operation{}, whole: map[string]bool{}}
+	history := &History{byTarget: map[string][]Operation{}, whole: map[string]bool{}, names: s.source.historyOf}
 	if s.source.history == nil {
 		return history
 	}
@@ -92,7 +119,7 @@ func (h *History) Of(ids ...string) []Operation {
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
 		operations = append(operations, h.byTarget[id]...)
-		if operations == nil && h.whole[cloud.ParseID(id).Project] {
+		if operations == nil && h.whole[cloud.ParseID(id).Project] && (h.names == nil || slices.Contains(h.names, cloud.Name(id))) {
 			operations = []Operation{}
 		}
 	}

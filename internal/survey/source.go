@@ -27,6 +27,7 @@ type source struct {
 	snapshot     *gcpclient.Inventory
 	snapshotFile string
 	history      func() *gcpclient.Inventory
+	historyOf    []string
 	// later are the lists that go on in the background. Each adds its result
 	// to the index when it is first called.
 	later []func() *gcpclient.Inventory

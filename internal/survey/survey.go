@@ -88,7 +88,7 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	}
 	demands := s.demands(inputs, selection)
 	if needs.History {
-		s.source.startHistory(demands)
+		s.source.startHistory(demands, s.targetedNames(selection))
 	}
 	claims := newClaims(s.Roots)
 	first := wholeSoon
