@@ -88,10 +88,7 @@ func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 	var jobs []job
 	zones, filter := asked.Zones, asked.filter(scope.Collection)
 	add := func(location string, send request, aggregated bool) {
-		l := c.listing(Scope{scope.Project, scope.Collection, location}, send, aggregated)
-		if filter != "" {
-			l.options = append(l.options, googleapi.QueryParameter("filter", filter))
-		}
+		l := c.listing(Scope{scope.Project, scope.Collection, location}, send, aggregated, filter)
 		jobs = append(jobs, job{scope: l.scope, filter: filter, read: func(ctx context.Context) *Inventory { return c.list(ctx, l) }})
 	}
 	if kind.aggregated == nil {
@@ -115,7 +112,7 @@ func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 	return jobs
 }
 
-func (c *Client) listing(scope Scope, send request, aggregated bool) listing {
+func (c *Client) listing(scope Scope, send request, aggregated bool, filter string) listing {
 	l := listing{scope: scope, send: send, decode: decodeList, permission: listPermission(scope), patience: c.patience}
 	fields := "items(" + operationFields + "),nextPageToken,warning"
 	if aggregated {
@@ -124,7 +121,12 @@ func (c *Client) listing(scope Scope, send request, aggregated bool) listing {
 		fields = "items/*/operations(" + operationFields + "),items/*/warning,nextPageToken,unreachables,warning"
 	}
 	if scope.Collection == operations {
-		l.options = append(l.options, googleapi.QueryParameter("orderBy", "creationTimestamp desc"), googleapi.QueryParameter("fields", fields))
+		// The API takes a filter or an order, but not both.
+		choice := googleapi.QueryParameter("orderBy", "creationTimestamp desc")
+		if filter != "" {
+			choice = googleapi.QueryParameter("filter", filter)
+		}
+		l.options = append(l.options, choice, googleapi.QueryParameter("fields", fields))
 		l.maxPages, l.patience = maxOperationPages, min(c.patience, operationPatience)
 	}
 	return l
