@@ -23,6 +23,9 @@ type Request struct {
 	// Zones, if any, narrows the lists to these zones, their regions and global
 	// objects. They are read side by side, which is faster than reading everywhere.
 	Zones []string
+	// CrowdedZones, when Zones is empty, have their instances and disks listed
+	// side by side with the rest, since one list's pages come one after another.
+	CrowdedZones []string
 	// OperationsOn, if any, narrows "operations" to the objects with these names.
 	OperationsOn []string
 }
@@ -68,16 +71,13 @@ func (c *Client) List(ctx context.Context, request Request) *Inventory {
 	return c.runAll(ctx, jobs)
 }
 
-// filter is in the API's syntax, in which eq matches a whole field with RE2.
-func (r Request) filter(collection string) string {
-	if collection != operations || len(r.OperationsOn) == 0 {
-		return ""
+// anyOf is a pattern for a filter, whose eq and ne match a whole field with RE2.
+func anyOf(names []string) string {
+	var quoted []string
+	for _, name := range names {
+		quoted = append(quoted, regexp.QuoteMeta(name))
 	}
-	var names []string
-	for _, name := range r.OperationsOn {
-		names = append(names, regexp.QuoteMeta(name))
-	}
-	return `targetLink eq ".*/(` + strings.Join(names, "|") + `)"`
+	return "(" + strings.Join(quoted, "|") + ")"
 }
 
 func refused(scope Scope, why string) job {
@@ -86,7 +86,10 @@ func refused(scope Scope, why string) job {
 
 func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 	var jobs []job
-	zones, filter := asked.Zones, asked.filter(scope.Collection)
+	zones, filter := asked.Zones, ""
+	if scope.Collection == operations && len(asked.OperationsOn) > 0 {
+		filter = `targetLink eq ".*/` + anyOf(asked.OperationsOn) + `"`
+	}
 	add := func(location string, send request, aggregated bool) {
 		l := c.listing(Scope{scope.Project, scope.Collection, location}, send, aggregated, filter)
 		jobs = append(jobs, job{scope: l.scope, filter: filter, read: func(ctx context.Context) *Inventory { return c.list(ctx, l) }})
@@ -96,6 +99,13 @@ func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 		return jobs
 	}
 	if len(zones) == 0 {
+		if (scope.Collection == "instances" || scope.Collection == "disks") && len(asked.CrowdedZones) > 0 {
+			for _, zone := range asked.CrowdedZones {
+				add("zones/"+zone, kind.zonal(scope.Project, zone), false)
+			}
+			// Every object has a selfLink, where a regional disk has no zone.
+			filter = `selfLink ne ".*/zones/` + anyOf(asked.CrowdedZones) + `/.*"`
+		}
 		add("", kind.aggregated(scope.Project), true)
 	}
 	if kind.global != nil && (len(zones) > 0 || kind.globalApart) {
@@ -120,13 +130,14 @@ func (c *Client) listing(scope Scope, send request, aggregated bool, filter stri
 		l.options = append(l.options, googleapi.QueryParameter("returnPartialSuccess", "true"))
 		fields = "items/*/operations(" + operationFields + "),items/*/warning,nextPageToken,unreachables,warning"
 	}
+	// The API takes a filter or an order, but not both.
+	if filter != "" {
+		l.options = append(l.options, googleapi.QueryParameter("filter", filter))
+	} else if scope.Collection == operations {
+		l.options = append(l.options, googleapi.QueryParameter("orderBy", "creationTimestamp desc"))
+	}
 	if scope.Collection == operations {
-		// The API takes a filter or an order, but not both.
-		choice := googleapi.QueryParameter("orderBy", "creationTimestamp desc")
-		if filter != "" {
-			choice = googleapi.QueryParameter("filter", filter)
-		}
-		l.options = append(l.options, choice, googleapi.QueryParameter("fields", fields))
+		l.options = append(l.options, googleapi.QueryParameter("fields", fields))
 		l.maxPages, l.patience = maxOperationPages, min(c.patience, operationPatience)
 	}
 	return l

@@ -9,7 +9,7 @@ import (
 )
 
 // memoryBudget leaves room below 1 GiB for the program's own code.
-const memoryBudget = 950 << 20
+const memoryBudget = 900 << 20
 
 // limitMemory has the collector work harder near the budget, where it would
 // otherwise let the heap double. An estate that cannot fit gets the limit

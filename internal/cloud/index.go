@@ -35,9 +35,6 @@ type Index struct {
 	// Lookup, if set, reads and adds an object of GroupMembers or
 	// ImageFamilies when it is first asked for. It may be asked again.
 	Lookup func(collection, id string)
-	// Await, if set, returns once all that is being read of a collection has
-	// been added. No answer that rests on an absence is given before that.
-	Await func(collection string)
 
 	mu sync.RWMutex
 	// Objects stay encoded until asked for: an estate's would fill the memory.
@@ -106,21 +103,7 @@ func (x *Index) In(collection, id string) value.Value {
 // Has reports whether an id or link is live, without decoding it.
 func (x *Index) Has(link string) bool { return x.encoded(CollectionOf(link), Relative(link)) != nil }
 
-func (x *Index) await(collection string) {
-	if x.Await != nil {
-		x.Await(collection)
-	}
-}
-
 func (x *Index) encoded(collection, id string) []byte {
-	if json := x.held(collection, id); json != nil {
-		return json
-	}
-	x.await(collection)
-	return x.held(collection, id)
-}
-
-func (x *Index) held(collection, id string) []byte {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	return x.objects[collection][id]
@@ -128,7 +111,6 @@ func (x *Index) held(collection, id string) []byte {
 
 // IDs lists a collection across every project, sorted.
 func (x *Index) IDs(collection string) []string {
-	x.await(collection)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	ids := make([]string, 0, len(x.objects[collection]))
@@ -143,14 +125,6 @@ func (x *Index) IDs(collection string) []string {
 // missing from it does not exist, and no joined collection has a gap there.
 func (x *Index) Covers(link string, joins ...string) bool {
 	id, collection := ParseID(link), CollectionOf(link)
-	if x.coversNow(id, collection, joins) {
-		return true
-	}
-	x.await(collection)
-	return x.coversNow(id, collection, joins)
-}
-
-func (x *Index) coversNow(id ID, collection string, joins []string) bool {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	for _, needed := range append([]string{collection}, joins...) {
@@ -166,7 +140,6 @@ func (x *Index) coversNow(id ID, collection string, joins []string) bool {
 // CoversAll reports whether a collection was read everywhere in a project, and
 // has a gap in none, so that a moved object cannot be hiding.
 func (x *Index) CoversAll(project, collection string) bool {
-	x.await(collection)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	for gap := range x.gaps {

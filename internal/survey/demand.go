@@ -25,6 +25,11 @@ type demand struct {
 	zonal int
 }
 
+// pageSize is the most objects that Compute lists in one reply.
+const pageSize = 500
+
+func (d *demand) isCrowded() bool { return d.zonal > pageSize && len(d.zones) > 1 }
+
 // demands are the projects that the roots use, by id. Those that only the
 // configuration names are known once it has been analysed.
 func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand {

@@ -28,9 +28,6 @@ type source struct {
 	snapshotFile string
 	history      func() *gcpclient.Inventory
 	historyOf    []string
-	// later are the lists that go on in the background. Each adds its result
-	// to the index when it is first called.
-	later []func() *gcpclient.Inventory
 
 	mu       sync.Mutex
 	clients  map[string]func() (*gcpclient.Client, error)
@@ -78,13 +75,13 @@ const (
 	// narrow is the zones and collections of the state's objects.
 	narrow extent = iota
 	whole
-	// wholeSoon is whole, but the longest lists may go on in the background.
+	// wholeSoon is whole, with the zones of a crowded project read side by side.
 	wholeSoon
 )
 
 // read starts a new index of the projects.
 func (s *source) read(demands map[string]*demand, extent extent) {
-	s.index, s.demands, s.later = &cloud.Index{Lookup: s.lookup, Await: s.await}, demands, nil
+	s.index, s.demands = &cloud.Index{Lookup: s.lookup}, demands
 	s.readings, s.looked, s.failures = nil, map[string]func(){}, map[string]bool{}
 	if s.snapshot != nil {
 		s.add(s.snapshot)
@@ -102,11 +99,17 @@ func (s *source) read(demands map[string]*demand, extent extent) {
 		if extent == narrow {
 			request.Collections, request.Zones = d.types.Collections(), d.zones
 		} else if extent == wholeSoon && d.isCrowded() {
-			request.Collections = slices.DeleteFunc(slices.Clone(request.Collections), isLong)
-			s.listLater(project, d)
-			reading.Go(func() { s.preview(project, d) })
+			request.CrowdedZones = d.zones
 		}
-		reading.Go(func() { s.add(s.list(d, request)) })
+		reading.Go(func() {
+			inventory := s.list(d, request)
+			// The plain lists have the last word, in case it was the filter that failed.
+			if len(inventory.Gaps) > 0 && request.CrowdedZones != nil {
+				request.CrowdedZones = nil
+				inventory = s.list(d, request)
+			}
+			s.add(inventory)
+		})
 	}
 	reading.Wait()
 }
@@ -128,13 +131,9 @@ func (s *source) list(d *demand, request gcpclient.Request) *gcpclient.Inventory
 }
 
 func (s *source) add(inventory *gcpclient.Inventory) {
-	s.addToIndex(inventory)
 	s.mu.Lock()
-	defer s.mu.Unlock()
 	s.readings = append(s.readings, inventory)
-}
-
-func (s *source) addToIndex(inventory *gcpclient.Inventory) {
+	s.mu.Unlock()
 	for _, object := range inventory.Objects {
 		s.index.Add(object.Collection, object.ID, object.JSON)
 	}

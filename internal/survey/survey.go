@@ -97,10 +97,9 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	}
 	s.source.read(demands, first)
 	s.analyse(inputs, selection, claims)
-	misled := !s.source.finish()
 	// What is missing from its place, or configured in a further project, is
 	// known only now.
-	if wider := s.demands(inputs, selection); len(wider) > len(demands) || misled || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
+	if wider := s.demands(inputs, selection); len(wider) > len(demands) || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
 		demands = wider
 		s.source.read(demands, whole)
 		s.analyse(inputs, selection, claims)

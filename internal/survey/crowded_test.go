@@ -51,7 +51,7 @@ func call(t *testing.T, sim *gcesim.Sim, method, path, body string) {
 	}
 }
 
-func TestTheWholeListHasTheLastWordOverAPreview(t *testing.T) {
+func TestACrowdedProjectIsReadWholeOrNotAtAll(t *testing.T) {
 	sim, inputs := crowded(t)
 	call(t, sim, "POST", "asia-east1-c/disks", `{"name": "stray"}`)
 	expect := func(refused string, gaps, strays int, want map[drift.Presence]int) {
