@@ -65,8 +65,8 @@ func runDemo(c *cli.Context) error {
 Try next, in the sample (go install ./cmd/gcedrift puts gcedrift on PATH):
   cd %s
   gcedrift scan --inventory inventory.json --report html=drift.html
+  gcedrift revert --inventory inventory.json
   gcedrift adopt --inventory inventory.json --write --partial
-  gcedrift undo
 Then, in a Terraform root of your own:
   gcedrift scan
 `, markup.Command(shell.Quote(dir)))

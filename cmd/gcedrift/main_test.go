@@ -166,3 +166,22 @@ func TestBashCompletesCommandsAndFlags(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatTheDemoSuggestsNeedsNoTools(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("PATH", "")
+	_, next, _ := strings.Cut(gcedrift(t, "", "demo", "sample").stdout, "Try next")
+	next, _, _ = strings.Cut(next, "Then,")
+	tried := 0
+	for line := range strings.Lines(next) {
+		if args, ok := strings.CutPrefix(line, "  gcedrift "); ok {
+			tried++
+			if got := gcedrift(t, "", strings.Fields(args)...); got.exit == exitError {
+				t.Errorf("%s%s", line, got.stderr)
+			}
+		}
+	}
+	if tried == 0 {
+		t.Errorf("it suggests no command:\n%s", next)
+	}
+}
