@@ -1,6 +1,7 @@
 package addr
 
 import (
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -8,16 +9,13 @@ import (
 
 func TestAddressesReadBackAsWritten(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", "é", `"`, `\`, "${x}", "%{if}", "\n", "]", ".", " ", "'"})
-	rapid.Check(t, func(t *rapid.T) {
-		key := ""
-		for _, piece := range rapid.SliceOf(pieces).Draw(t, "key") {
-			key += piece
-		}
+	for seed := range 200 {
+		key := strings.Join(rapid.SliceOf(pieces).Example(seed), "")
 		want := Instance{Module: Module("").Child("m", StringKey(key)).Child("n", IntKey(3)), Type: "t", Name: "n", Key: StringKey(key)}
 		if got, err := Parse(want.String()); err != nil || got != want {
 			t.Fatalf("Parse(%s) = %v, %v", want, got, err)
 		}
-	})
+	}
 }
 
 func TestParseRejectsWhatIsNoResource(t *testing.T) {
