@@ -82,15 +82,22 @@ func changesNetwork(nic schema.Values) bool {
 	return false
 }
 
-// reservedAddresses holds each project's static addresses as "project address".
-var reservedAddresses = cloud.Derived[map[string]bool]{Build: func(live *cloud.Index) map[string]bool {
-	reserved := map[string]bool{}
+type reservation struct{ project, address string }
+
+var reservations = cloud.Derived[map[reservation]string]{Build: func(live *cloud.Index) map[reservation]string {
+	reserved := map[reservation]string{}
 	for _, id := range live.IDs("addresses") {
-		reserved[cloud.ParseID(id).Project+" "+live.Get(id).Attr("address").Text()] = true
+		reserved[reservation{cloud.ParseID(id).Project, live.Get(id).Attr("address").Text()}] = id
 	}
 	return reserved
 }}
 
+// ReservationOf is the id of the static address that holds an IP address in a
+// project, or "" if that is ephemeral.
+func ReservationOf(live *cloud.Index, project, address string) string {
+	return reservations.Of(live)[reservation{project, address}]
+}
+
 func isReservedAddress(c schema.Change) bool {
-	return reservedAddresses.Of(c.Cloud)[cloud.ParseID(c.ID).Project+" "+c.Live.Text()]
+	return ReservationOf(c.Cloud, cloud.ParseID(c.ID).Project, c.Live.Text()) != ""
 }

@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
+	"gcedrift/internal/gce"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/secret"
 	"gcedrift/internal/value"
@@ -14,10 +15,9 @@ import (
 
 // speller writes live values as a person would in this configuration.
 type speller struct {
-	// owner finds the managed object with an id, and holder the one that
-	// reserves an IP address.
+	// owner finds the managed object with an id.
 	owner  func(id string) *drift.Subject
-	holder func() map[string]*drift.Subject
+	live   *cloud.Index
 	masker func() *secret.Masker
 	// inPart is set while a part is written, which may refer to its owner.
 	inPart bool
@@ -27,15 +27,8 @@ type speller struct {
 }
 
 func newSpeller(analysis *drift.Analysis, owner func(string) *drift.Subject, refer func(*drift.Subject, string, string) string) speller {
-	holder := sync.OnceValue(func() map[string]*drift.Subject {
-		holders, live := map[string]*drift.Subject{}, analysis.Input().Cloud
-		for _, id := range live.IDs("addresses") {
-			holders[cloud.ParseID(id).Project+" "+live.Get(id).Attr("address").Text()] = owner(id)
-		}
-		return holders
-	})
 	masker := sync.OnceValue(func() *secret.Masker { return secret.NewMasker(analysis.Secrets()) })
-	return speller{owner: owner, holder: holder, masker: masker, refer: refer}
+	return speller{owner: owner, live: analysis.Input().Cloud, masker: masker, refer: refer}
 }
 
 // holdsSecret reports whether text may not be written into a file.
@@ -54,7 +47,8 @@ func (s speller) spell(field *schema.Field, change schema.Change) value.Value {
 			return s.link(field.Link, text, example, cloud.ParseID(change.ID))
 		}
 		if _, err := netip.ParseAddr(text); err == nil && field.Declare != nil {
-			if holder := s.holder()[cloud.ParseID(change.ID).Project+" "+text]; isReferable(holder, change.ID) {
+			reservation := gce.ReservationOf(s.live, cloud.ParseID(change.ID).Project, text)
+			if holder := s.owner(reservation); reservation != "" && isReferable(holder, change.ID) {
 				return s.refer(holder, "address", text)
 			}
 		}
