@@ -31,7 +31,7 @@ type providerDefaults struct {
 // falls back on those of the environment.
 func PlaceOf(provider *eval.Provider, environment schema.Place) schema.Place {
 	or := func(name, fallback string) string {
-		if given := argument(provider, name); !given.IsEmpty() {
+		if given := ProviderArgument(provider, name); !given.IsEmpty() {
 			return cloud.Name(given.Text())
 		}
 		return fallback
@@ -41,7 +41,8 @@ func PlaceOf(provider *eval.Provider, environment schema.Place) schema.Place {
 	return place
 }
 
-func argument(provider *eval.Provider, name string) value.Value {
+// ProviderArgument is an argument of a provider block, or null.
+func ProviderArgument(provider *eval.Provider, name string) value.Value {
 	if given, ok := provider.Args[name]; ok {
 		return value.FromCty(given, eval.AfterApply)
 	}
@@ -50,13 +51,13 @@ func argument(provider *eval.Provider, name string) value.Value {
 
 func (in *Input) defaultsOf(provider *eval.Provider) *providerDefaults {
 	release := in.releaseOf(provider.Name)
-	attributes := argument(provider, "add_terraform_attribution_label").Or(value.Bool(release.Version.Since("6.0")))
+	attributes := ProviderArgument(provider, "add_terraform_attribution_label").Or(value.Bool(release.Version.Since("6.0")))
 	return &providerDefaults{
 		Release:          release,
 		place:            PlaceOf(provider, in.Environment),
-		defaultLabels:    withoutNulls(argument(provider, "default_labels")),
+		defaultLabels:    withoutNulls(ProviderArgument(provider, "default_labels")),
 		attributes:       attributes.True(),
-		attributesAlways: argument(provider, "terraform_attribution_label_addition_strategy").Text() == "PROACTIVE",
+		attributesAlways: ProviderArgument(provider, "terraform_attribution_label_addition_strategy").Text() == "PROACTIVE",
 	}
 }
 

@@ -111,12 +111,7 @@ func (r *Root) withKeyPaths(options gcpclient.Options) gcpclient.Options {
 }
 
 func credentialsOf(provider *eval.Provider) gcpclient.Options {
-	return CredentialsOf(func(name string) value.Value {
-		if given, ok := provider.Args[name]; ok {
-			return value.FromCty(given, eval.AfterApply)
-		}
-		return value.Null
-	})
+	return CredentialsOf(func(name string) value.Value { return drift.ProviderArgument(provider, name) })
 }
 
 // CredentialsOf says how a provider block with these arguments signs in.
