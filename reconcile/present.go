@@ -127,7 +127,7 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 	if f.Successor != nil {
 		id = f.Successor.ID
 	}
-	if f.Entry != nil && f.Entry.Deposed {
+	if f.IsDeposed() {
 		topic = id
 	}
 	finding := p.aboutSubject(root, f.Subject, id, topic)

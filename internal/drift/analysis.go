@@ -98,7 +98,7 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 	a.Subjects = append(p.configuredSubjects(evaluation), p.leftoverSubjects(evaluation)...)
 	slices.SortStableFunc(a.Subjects, func(x, y *Subject) int { return addr.Compare(x.Addr, y.Addr) })
 	for _, s := range a.Subjects {
-		if s.Entry == nil || !s.Entry.Deposed {
+		if !s.IsDeposed() {
 			a.byAddress[s.Addr] = s
 		}
 		if s.IsTracked() && s.Presence != Missing && a.owners[s.ID] == nil {

@@ -91,6 +91,10 @@ func (s *Subject) Defaults() schema.Place { return s.provider.place }
 // ConfiguredID is the id that the configuration gives, or "".
 func (s *Subject) ConfiguredID() string { return s.Type.ID(s.Config(), s.provider.place) }
 
+// IsDeposed reports whether the subject is an old object that awaits
+// destruction. It shares its address with the current one.
+func (s *Subject) IsDeposed() bool { return s.Entry != nil && s.Entry.Deposed }
+
 // IsTracked reports whether Terraform has, or is about to import, the object.
 func (s *Subject) IsTracked() bool { return s.Entry != nil || s.binding.ID != "" }
 

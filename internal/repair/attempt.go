@@ -118,7 +118,7 @@ func (a *attempt) followsActive(f *drift.Finding) bool {
 func findingsByAddress(analysis *drift.Analysis) map[addr.Instance]*drift.Finding {
 	findings := map[addr.Instance]*drift.Finding{}
 	for _, f := range analysis.Findings {
-		if f.Entry == nil || !f.Entry.Deposed {
+		if !f.IsDeposed() {
 			findings[f.Addr] = f
 		}
 	}

@@ -67,14 +67,14 @@ func Make(scan *drift.Analysis, options Options) *Plan {
 	refused := map[addr.Instance]Refusal{}
 	var plan Plan
 	for _, c := range cases {
-		if refusal := hopeless(c); refusal != nil && c.Finding.Entry != nil && c.Finding.Entry.Deposed {
+		if refusal := hopeless(c); refusal != nil && c.Finding.IsDeposed() {
 			// A deposed object shares its address with the current one.
 			plan.Refusals = append(plan.Refusals, *refusal)
 		} else if refusal != nil {
 			refused[c.Addr] = *refusal
 		}
 	}
-	cases = slices.DeleteFunc(cases, func(c Case) bool { return c.Finding != nil && c.Finding.Entry != nil && c.Finding.Entry.Deposed })
+	cases = slices.DeleteFunc(cases, func(c Case) bool { return c.Finding != nil && c.Finding.IsDeposed() })
 	for {
 		try := newAttempt(scan, options, cases, refused)
 		if try.run() {
