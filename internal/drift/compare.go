@@ -1,8 +1,6 @@
 package drift
 
 import (
-	"slices"
-
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/value"
@@ -32,9 +30,7 @@ func (s *Subject) compare(config, state value.Value, object cloud.Object, former
 		recorded := state.Attr(s.Type.NumericID).Text()
 		c.Recreated = recorded != "" && recorded != object.API.Attr("id").Text()
 	}
-	planned := slices.DeleteFunc(against(ignoring(s.Instance, c.Config, c.Live), c.Live), func(d Difference) bool {
-		return ignores(s.Instance, d.Path) && !d.Inherited
-	})
+	planned := base.plan(s.Type, s.Instance, c.Values)
 	if len(planned) == 0 && len(outside) == 0 {
 		return c
 	}

@@ -5,7 +5,9 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
+	"gcedrift/internal/eval"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/secret"
 	"gcedrift/internal/value"
@@ -20,8 +22,20 @@ type differ struct {
 	resource schema.Values
 	// literal compares two states: nothing is omitted, defaulted or excused.
 	literal bool
-	found   []Difference
+	// lifecycle is the instance whose ignore_changes applies, if any does.
+	lifecycle *eval.Instance
+	found     []Difference
 }
+
+// plan is diff under an instance's ignore_changes.
+func (d differ) plan(t *schema.Type, instance *eval.Instance, values schema.Values) []Difference {
+	d.lifecycle, values.Config = instance, ignoring(instance, values.Config, values.Live)
+	return slices.DeleteFunc(d.diff(t, values), func(found Difference) bool {
+		return d.ignores(found.Path) && (found.Field.Kind != schema.Labels || instance.IgnoreAll)
+	})
+}
+
+func (d *differ) ignores(path addr.Path) bool { return ignores(d.lifecycle, path) }
 
 // diff compares values.Config with values.Live.
 func (d differ) diff(t *schema.Type, values schema.Values) []Difference {

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"gcedrift/internal/addr"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/value"
 )
@@ -31,8 +32,15 @@ func (d *differ) labels(field *schema.Field, values schema.Values, f *frame) {
 		own := values.Config.Attr(key)
 		planned, live := own.Or(inherited.Attr(key)), all.Live.Attr(key)
 		changesLive := !sameEntry(field, planned, live) && (!planned.IsNull() || !tracked.Attr(key).IsNull())
-		if !changesLive && sameEntry(field, own, values.Live.Attr(key)) && sameEntry(field, planned, tracked.Attr(key)) {
+		// ignore_changes holds for each map alone, the two computed ones included.
+		if sameEntry(field, own, values.Live.Attr(key)) &&
+			(sameEntry(field, planned, tracked.Attr(key)) || d.ignores(addr.Path{}.Attr(schema.TrackedLabels))) &&
+			(!changesLive || d.ignores(addr.Path{}.Attr(schema.LiveLabels))) {
 			continue
+		}
+		// A refresh leaves "" for a deleted label, and ignoring the key plans that.
+		if live.IsNull() && !own.IsNull() && d.ignores(f.path().Attr(field.Name).Entry(key)) && inherited.Attr(key).IsNull() {
+			planned, changesLive = value.Null, false
 		}
 		found := d.record(field, MapKey, schema.Values{Config: planned, State: all.State.Attr(key), Live: live}, key, f)
 		found.StateOnly = !changesLive

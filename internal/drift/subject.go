@@ -1,8 +1,6 @@
 package drift
 
 import (
-	"slices"
-
 	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/eval"
@@ -165,8 +163,7 @@ func (s *Subject) differ(object cloud.Object) differ {
 
 // Plan is what the provider would find different, given this refreshed state.
 func (s *Subject) Plan(refreshed value.Value) []Difference {
-	differences := s.differ(cloud.Object{ID: s.ID}).diff(s.Type, schema.Values{Config: ignoring(s.Instance, s.Config(), refreshed), Live: refreshed})
-	return slices.DeleteFunc(differences, func(d Difference) bool { return ignores(s.Instance, d.Path) && !d.Inherited })
+	return s.differ(cloud.Object{ID: s.ID}).plan(s.Type, s.Instance, schema.Values{Config: s.Config(), Live: refreshed})
 }
 
 // IsLive reports whether the provider would take v at a path for the live value.

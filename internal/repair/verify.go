@@ -59,7 +59,7 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 			a.retrack(fix, &d)
 		case before != nil && slices.ContainsFunc(before.Differences(), isKept) && d.Origin != drift.Both && (d.Origin != drift.Outside || !d.StateOnly):
 			fix.Remains = "your own unapplied edit of " + d.Path.String() + " stays"
-		case isMistracked(&d):
+		case isMistracked(&d), isOverruled(after, &d):
 			a.retrack(fix, &d)
 		default:
 			a.refuse(refuse(fix.Case, fmt.Sprintf("no edit was found after which the plan leaves %s alone", d.Path), schema.Advice{Text: "make it match the live value by hand"}))
@@ -84,6 +84,12 @@ func (a *attempt) unsettledUpstream(f *drift.Finding) *drift.Finding {
 }
 
 func isMistracked(d *drift.Difference) bool { return d.StateOnly && d.Field.Kind == schema.Labels }
+
+// isOverruled holds for a label whose live value is configured, but ignored in
+// favour of the provider's own. Once tracked, it is ignored at its live value.
+func isOverruled(f *drift.Finding, d *drift.Difference) bool {
+	return d.Inherited && !d.Live.IsNull() && value.Equal(f.Config().At(d.Path), d.Live)
+}
 
 // retrack corrects which labels the provider tracks. That alone differs, and
 // would otherwise cost an update that changes nothing live.
