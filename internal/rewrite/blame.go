@@ -31,7 +31,7 @@ func (p *planner) blame(tasks []*task, faults []fault) map[*task]string {
 		return blamed
 	}
 	idle := map[*task]string{}
-	for _, f := range unmet {
+	for _, f := range withoutKnockOns(unmet) {
 		behind := index.behind(f.body.Sources(f.path), map[*eval.Sources]bool{})
 		if others := p.spoilers(f, behind); len(others) > 0 {
 			for _, t := range others {
@@ -57,6 +57,18 @@ func (p *planner) blame(tasks []*task, faults []fault) map[*task]string {
 	stray := slices.IndexFunc(faults, func(f fault) bool { return len(p.tasksAt(f)) == 0 })
 	p.bisect(nil, tasks, faults[max(stray, 0)].reason, blamed)
 	return blamed
+}
+
+// withoutKnockOns leaves out the faults of instances that refer to a resource
+// with a fault of its own, since mending that may mend them.
+func withoutKnockOns(faults []fault) []fault {
+	faulty := map[addr.Instance]bool{}
+	for _, f := range faults {
+		faulty[f.instance.Addr.Resource()] = true
+	}
+	return slices.DeleteFunc(slices.Clone(faults), func(f fault) bool {
+		return slices.ContainsFunc(f.instance.References(), func(other addr.Instance) bool { return faulty[other] && other != f.instance.Addr.Resource() })
+	})
 }
 
 // spoilers picks, among the edits behind a wrong value, those made for other

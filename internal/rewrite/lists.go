@@ -36,7 +36,17 @@ func (f *finder) removeElement() {
 	f.trace(slot.expr, t.below)
 	trail := eval.Place{Scope: slot.scope}.FollowElement(slot.expr, t.value())
 	f.removeAlong(trail, t.value())
+	f.excludeAtCalls(trail, t.value(), byValue)
 	f.exclude(slot, t.value(), byValue)
+}
+
+// excludeAtCalls offers to leave an item out where its collection is passed to a module.
+func (f *finder) excludeAtCalls(trail eval.Trail, item cty.Value, kind filterKind) {
+	for _, argument := range trail.Arguments {
+		if len(argument.Path) == 1 && argument.Expr != nil && !argument.Sensitive {
+			f.exclude(f.callSlot(argument), item, kind)
+		}
+	}
 }
 
 // appendAlong offers to add to each list that a traced one is made of: the

@@ -165,6 +165,7 @@ func (f *finder) unset() {
 		key := cty.StringVal(keyText(t.below[len(t.below)-1]))
 		f.removeAlong(trail, key)
 		if len(t.below) == 1 {
+			f.excludeAtCalls(trail, key, byKey)
 			f.exclude(slot, key, byKey)
 		}
 		return
