@@ -132,12 +132,32 @@ func (s *search) accept(c *candidate) {
 
 // known is a subject as Terraform last knew it, with what other resources attach to it.
 func (s *search) known(subject *Subject) value.Value {
-	attrs := subject.State().Or(subject.Config())
+	attrs := subject.State().Or(s.configured(subject))
 	for _, attached := range s.parts[subject.ID] {
 		part := attached.Type.Part
 		attrs = attrs.With(part.Contests, value.List(append(slices.Clone(attrs.Attr(part.Contests).Items()), part.Entry(attached.State()))...))
 	}
 	return attrs
+}
+
+// configured is a subject's arguments, with the id that a disk would get in the
+// place of each reference to one that the state lacks too.
+func (s *search) configured(subject *Subject) value.Value {
+	config := subject.Config()
+	if subject.Entry != nil || subject.Instance == nil || subject.Type.Identity == nil {
+		return config
+	}
+	for _, blockType := range subject.Type.Identity.Slots {
+		blocks, _ := subject.Instance.Body().Nested(blockType)
+		for i, block := range blocks {
+			if source := block.Block.Expr("source"); source != nil {
+				if disk := s.byAddress[block.Scope.Trace(source, nil).End.Resource]; disk != nil && disk.ID != "" {
+					config = config.WithAt(addr.Path{}.Attr(blockType).Index(i).Attr("source"), value.String(disk.ID))
+				}
+			}
+		}
+	}
+	return config
 }
 
 // applyMatches takes the operator's word, as long as no other address owns the object.
@@ -237,6 +257,7 @@ func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[
 			fits = append(fits, c)
 		}
 	}
+	fits = s.withoutLeftovers(subject, fits)
 	if subject.Presence == Present {
 		// Only a proven copy in the same slot supersedes a disk that still exists.
 		if len(fits) == 1 && fits[0].id == s.carried[subject.ID].to && fits[0].weight >= schema.Convincing+schema.Strong {
@@ -254,6 +275,24 @@ func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[
 	}
 	outcome.rivals = fits
 	s.found[subject] = outcome
+}
+
+// withoutLeftovers settles a tie between copies of a disk where one is in its
+// slot on the moved VM, and nothing uses the others.
+func (s *search) withoutLeftovers(subject *Subject, fits []*candidate) []*candidate {
+	held := slices.IndexFunc(fits, func(c *candidate) bool { return c.id == s.carried[subject.ID].to })
+	isOtherInUse := func(c *candidate) bool {
+		return c != fits[held] && len(subject.Type.Identity.Holders(subject.Type.Find(c.id, s.input.Cloud))) > 0
+	}
+	if held < 0 || slices.ContainsFunc(fits, isOtherInUse) {
+		return fits
+	}
+	for _, c := range fits {
+		if c != fits[held] {
+			fits[held].add(0, c.id+" fits as well, but nothing uses it")
+		}
+	}
+	return fits[held : held+1]
 }
 
 // findWithoutSearch handles what needs no evidence: a part goes where its owner

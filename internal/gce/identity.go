@@ -35,6 +35,7 @@ func (t *traits) addStems(name string) {
 func instanceIdentity() *schema.Identity {
 	return &schema.Identity{
 		Recorded: recordedVM, Observed: observedVM, Carries: disksByDevice, Embeds: inlineBootDisk,
+		Slots: []string{"boot_disk", "attached_disk"},
 		Shape: []string{
 			"machine_type", "tags", "labels", "metadata", "metadata_startup_script", "description", "hostname",
 			"service_account.0.email", "network_interface.0.network",

@@ -93,6 +93,8 @@ type Identity struct {
 	Observed func(cloud.Object, *cloud.Index) []Trait
 	// Shape lists the dotted paths of attributes that a move normally keeps.
 	Shape []string
+	// Slots are the blocks whose source is an object that this one holds.
+	Slots []string
 	// Carries pairs what the object held with what its successor holds instead.
 	Carries func(attrs value.Value, successor cloud.Object) map[string]string
 	// Embeds is the id of an object that this one's block owns without an
