@@ -88,10 +88,14 @@ func madeType(blockType string, labels []string) string {
 
 // AddAttribute adds name = expr to a block, or to the file if block is nil. It
 // goes after the first run of attributes, so before the nested blocks that
-// follow them. A block on one line is opened.
+// follow them; a resource's count goes first. A block on one line is opened.
 func (e *Editor) AddAttribute(block *hclsyntax.Block, name, expr string) {
 	if b, ok := e.bodyOf(block); ok {
-		b.Insert(b.attributeEnd, name, expr, e.entry(name, expr, b.List, b.attributeEnd))
+		at := b.attributeEnd
+		if name == "count" && block != nil && block.Type == "resource" {
+			at = 0
+		}
+		b.Insert(at, name, expr, e.entry(name, expr, b.List, at))
 	}
 }
 

@@ -22,6 +22,10 @@ import (
 type AdoptOptions struct {
 	// IncludePending also overwrites differences that exist only in the configuration.
 	IncludePending bool
+	// RemoveDeleted also takes what no longer exists out of the configuration and the state.
+	RemoveDeleted bool
+	// VendorModules copies a downloaded module into the root if a fix must edit it.
+	VendorModules bool
 	// Reimport removes and imports a moved object instead of re-pointing its entry.
 	Reimport bool
 	// ImportBlocks writes import blocks instead of import commands.
@@ -51,6 +55,7 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	}
 	plan := repair.Make(root.Analysis, repair.Options{
 		IncludePending: options.IncludePending, Reimport: options.Reimport, ImportBlocks: options.ImportBlocks, Declare: strays,
+		RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
 	})
 	present := newPresenter(s)
 	adoption := present.adoption(root, plan)
@@ -151,6 +156,7 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 		Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace,
 		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState,
 		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs, Steps: plan.Steps, Inputs: cfg.Files(),
+		Installs: plan.Installs,
 	}
 	for _, file := range plan.Files {
 		change.Files = append(change.Files, journal.File(file))

@@ -109,6 +109,7 @@ func (w *world) write(name, text string) {
 //	beta-links                      respell the recorded links as provider 3.x does
 //	provider VERSION, unreachable ZONE, deny PERMISSION, publish FAMILY, forget-snapshots
 //	--match ADDRESS PATH, --target ADDRESS, --var NAME=VALUE, --include-pending, --reimport, --unmanaged
+//	--remove-deleted, --vendor-modules
 func (w *world) act(line string) {
 	line = strings.NewReplacer(" A/", " zones/us-central1-a/", " B/", " zones/us-central1-b/", `"A/`, `"zones/us-central1-a/`, `"B/`, `"zones/us-central1-b/`).Replace(line)
 	verb, rest, _ := strings.Cut(line, " ")
@@ -148,6 +149,10 @@ func (w *world) act(line string) {
 		w.inputs.Variables = append(w.inputs.Variables, reconcile.Variable{Assignment: first})
 	case "--include-pending":
 		w.options.IncludePending = true
+	case "--remove-deleted":
+		w.options.RemoveDeleted = true
+	case "--vendor-modules":
+		w.options.VendorModules = true
 	case "--reimport":
 		w.options.Reimport = true
 	case "--unmanaged":

@@ -36,6 +36,8 @@ Example:
 			autoApproveFlag(),
 			toggle("partial", "adopt what can be adopted, list the rest, and exit 0"),
 			toggle("include-pending", "also overwrite differences that exist only in the configuration"),
+			toggle("remove-deleted", "also take what no longer exists out of the configuration and the state"),
+			toggle("vendor-modules", "copy a downloaded module into the root if a fix must edit it"),
 			toggle("reimport", "for moved objects, state rm and import instead of re-pointing"),
 			toggle("import-blocks", "write import blocks instead of import commands"),
 			toggle("unmanaged", "also declare and import what Terraform does not track"),
@@ -50,6 +52,7 @@ Example:
 func adoptOptions(c *cli.Context) (reconcile.AdoptOptions, error) {
 	options := reconcile.AdoptOptions{
 		IncludePending: c.Bool("include-pending"), Reimport: c.Bool("reimport"), ImportBlocks: c.Bool("import-blocks"),
+		RemoveDeleted: c.Bool("remove-deleted"), VendorModules: c.Bool("vendor-modules"),
 		Unmanaged: c.Bool("unmanaged"), Names: c.StringSlice("name"), Types: c.StringSlice("type"), Labels: c.StringSlice("label"),
 	}
 	if !options.Unmanaged && len(options.Names)+len(options.Types)+len(options.Labels) > 0 {
@@ -149,7 +152,7 @@ func printAdoption(c *cli.Context, adoption *reconcile.Adoption, shown render.Op
 // adoptionView lets the output name the next commands with this run's flags.
 func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.Adoption) render.Options {
 	var flags shell.Command
-	for _, name := range []string{"include-pending", "reimport", "import-blocks", "unmanaged"} {
+	for _, name := range []string{"include-pending", "remove-deleted", "vendor-modules", "reimport", "import-blocks", "unmanaged"} {
 		if c.Bool(name) {
 			flags = append(flags, "--"+name)
 		}

@@ -22,7 +22,7 @@ is safe to run twice, and gcedrift undo takes it back.
 Example:
    gcedrift state repoint --help`,
 		Subcommands: []*cli.Command{
-			repointCommand(),
+			repointCommand(), moveCommand(),
 			trackCommand(journal.Track, "make the provider follow a live label or the startup script"),
 			trackCommand(journal.Untrack, "make the provider stop following a label"),
 			batchCommand(), prepareCommand(), checkpointCommand(),
@@ -83,6 +83,22 @@ func repointCommand() *cli.Command {
 	}
 }
 
+func moveCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "move",
+		Usage:       "give an entry an index, once its block has a count",
+		ArgsUsage:   "ADDRESS INDEXED-ADDRESS",
+		Description: "Example:\n   gcedrift state move google_compute_disk.db 'google_compute_disk.db[0]'",
+		Flags:       stateFlags(),
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 2 {
+				return wrongArguments(c)
+			}
+			return editState(c, journal.Step{Kind: journal.Move, Address: c.Args().Get(0), To: c.Args().Get(1)})
+		},
+	}
+}
+
 func trackCommand(kind journal.Kind, usage string) *cli.Command {
 	return &cli.Command{
 		Name:        string(kind),
@@ -102,7 +118,7 @@ func trackCommand(kind journal.Kind, usage string) *cli.Command {
 func batchCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "batch",
-		Usage:     "run many repoint, track and untrack steps, all or none, with one pull and one push",
+		Usage:     "run many repoint, move, track and untrack steps, all or none, with one pull and one push",
 		ArgsUsage: "< STEPS",
 		Description: `Standard input has one JSON object for each step.
 

@@ -38,13 +38,13 @@ func (s *source) with(files map[string][]byte) *source {
 }
 
 // RealPath follows links, so that a file has one name however it is reached.
-// The file itself need not exist.
+// The file and its folders need not exist.
 func RealPath(path string) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved
 	}
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		return filepath.Join(dir, filepath.Base(path))
+	if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(RealPath(dir), filepath.Base(path))
 	}
 	return path
 }
@@ -82,19 +82,20 @@ func readLimited(path string) ([]byte, error) {
 
 // list returns the names of the files in dir, in lexical order.
 func (s *source) list(dir string) ([]string, error) {
+	var names []string
+	resolved := RealPath(dir)
+	for path := range s.overlay {
+		if filepath.Dir(path) == resolved {
+			names = append(names, filepath.Base(path))
+		}
+	}
 	entries, err := os.ReadDir(dir)
-	if err != nil {
+	if err != nil && (len(names) == 0 || !os.IsNotExist(err)) {
 		return nil, err
 	}
-	var names []string
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			names = append(names, entry.Name())
-		}
-	}
-	for path := range s.overlay {
-		if filepath.Dir(path) == RealPath(dir) {
-			names = append(names, filepath.Base(path))
 		}
 	}
 	slices.Sort(names)

@@ -25,6 +25,24 @@ type Node struct {
 	Downloaded bool
 }
 
+// Download is the module by which the user's own files reach a downloaded one.
+func (n *Node) Download() *Node {
+	for n.Parent.Downloaded {
+		n = n.Parent
+	}
+	return n
+}
+
+// IsLocal reports whether a call's source is a path from the module that has the call.
+func IsLocal(call *Block) bool {
+	return strings.HasPrefix(sourceOf(call), "./") || strings.HasPrefix(sourceOf(call), "../")
+}
+
+func sourceOf(call *Block) string {
+	source, _ := call.Text("source")
+	return strings.ReplaceAll(source, `\`, "/")
+}
+
 type treeLoader struct {
 	root      *Root
 	source    *source
@@ -86,13 +104,11 @@ func (l *treeLoader) loadChildren(parent *Node, depth int) error {
 
 func (l *treeLoader) loadCall(parent *Node, call *Block) (*Node, error) {
 	node := &Node{Call: call, Parent: parent, Key: strings.TrimPrefix(parent.Key+"."+call.Labels[0], ".")}
-	source, _ := call.Text("source")
-	source = strings.ReplaceAll(source, `\`, "/")
-	local := strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../")
+	local := IsLocal(call)
 	node.Downloaded = parent.Downloaded || !local
 	dir := l.installed[node.Key]
 	if local {
-		dir = filepath.Join(parent.Module.Dir, source)
+		dir = filepath.Join(parent.Module.Dir, sourceOf(call))
 	}
 	if node.Module = l.modules[dir]; node.Module != nil || dir == "" {
 		return node, nil

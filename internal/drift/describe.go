@@ -155,6 +155,7 @@ func (f *Finding) noteNearMisses(misses []*candidate) {
 	if len(misses) == 0 {
 		return
 	}
+	f.MayHaveMoved = true
 	advice := schema.Advice{Text: "if it became one of these, say so by adding this to scan and adopt"}
 	for _, c := range misses[:min(len(misses), maxNearMisses)] {
 		f.Evidence = append(f.Evidence, "not enough to be sure of "+c.describe())
@@ -170,7 +171,7 @@ func (f *Finding) describeDeletion() {
 	}
 	f.Advice = append(f.Advice,
 		schema.Advice{Text: "to have it back, apply (or restore it under the same name)"},
-		schema.Advice{Text: "to let it go, take it out of the configuration; the next apply then drops it from the state"},
+		schema.Advice{Text: "to let it go, take it out of the configuration, by hand or with gcedrift adopt --remove-deleted"},
 	)
 }
 

@@ -49,6 +49,8 @@ type Finding struct {
 	Successor *Binding
 	Contest   *Contest
 	Fault     *schema.Fault
+	// MayHaveMoved means that it is gone, and some live object resembles it.
+	MayHaveMoved bool
 
 	Summary, Effect  string
 	AtRisk, Evidence []string

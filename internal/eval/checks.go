@@ -33,6 +33,13 @@ func (r *Result) FailedChecks() []string {
 	return r.failed
 }
 
+// FailedValues names the variables, locals and outputs that end in an error.
+// Unlike FailedChecks it lets them read resources, which costs more.
+func FailedValues(cfg *config.Config, resolver Resolver) (failed []string) {
+	newRun(cfg, resolver).root.eachInstance(func(m *module) { failed = append(failed, m.failedLeftovers()...) })
+	return failed
+}
+
 // Outputs returns the root's outputs. What they read from resources may be unknown.
 func (r *Result) Outputs() map[string]cty.Value {
 	r.FailedChecks() // evaluates them

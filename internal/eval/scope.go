@@ -53,6 +53,9 @@ func (s *Scope) Node() *config.Node { return s.module.node }
 // Caller is the scope of the module block's arguments, or nil at the root.
 func (s *Scope) Caller() *Scope { return s.module.caller }
 
+// Top is the scope of the module instance, outside any repetition.
+func (s *Scope) Top() *Scope { return s.module.scope }
+
 // Key is the key of the innermost repetition.
 func (s *Scope) Key() cty.Value { return s.bound.key }
 

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,12 +129,13 @@ func (a *application) commit(ctx context.Context) error {
 	}
 	a.record = recordOf(a.change, files)
 	a.record.expect(state, a.trial.entries)
-	return a.transact(a.record, func() error {
-		if err := context.Cause(ctx); err != nil {
+	err = a.transact(a.record, func() error {
+		if err := cmp.Or(context.Cause(ctx), a.record.install(ctx, a.tool)); err != nil {
 			return err
 		}
 		return a.push(ctx, a.tool, state, a.trial.entries)
 	})
+	return a.record.reinstallAfter(ctx, a.tool, err)
 }
 
 // planAgain takes the change back unless the root itself plans as the copy did.

@@ -47,6 +47,8 @@ type Change struct {
 	PendingApply []string
 	// ImportBlocks are the addresses that import blocks in Files will import.
 	ImportBlocks []string
+	// Installs means that Files change the source of a module.
+	Installs bool
 	// Inputs are the files that the configuration read.
 	Inputs []string
 }
@@ -68,6 +70,8 @@ const (
 	Import  Kind = "import"
 	Track   Kind = "track"
 	Untrack Kind = "untrack"
+	// Move gives an entry the address To, which has another index.
+	Move Kind = "move"
 )
 
 // Step is one state command.
@@ -115,9 +119,11 @@ func (c Change) phases() (early []Step, rebindings []Rebinding, late []Step) {
 }
 
 func addressesOf(steps []Step) []string {
-	addresses := make([]string, len(steps))
-	for i, step := range steps {
-		addresses[i] = step.Address
+	var addresses []string
+	for _, step := range steps {
+		if addresses = append(addresses, step.Address); step.Kind == Move {
+			addresses = append(addresses, step.To)
+		}
 	}
 	slices.Sort(addresses)
 	return slices.Compact(addresses)

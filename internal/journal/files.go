@@ -2,14 +2,17 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/natefinch/atomic"
 
-	"gcedrift/internal/scratch"
+	"gcedrift/internal/config"
 )
 
 // holds reports whether a file has this content; nil is no file.
@@ -29,7 +32,7 @@ func resolveFiles(files []File) ([]File, error) {
 		if err := file.checkUnchanged(); err != nil {
 			return nil, err
 		}
-		file.Path = scratch.Resolve(file.Path)
+		file.Path = config.RealPath(file.Path)
 		switch i := slices.IndexFunc(resolved, func(other File) bool { return other.Path == file.Path }); {
 		case i < 0:
 			resolved = append(resolved, file)
@@ -37,6 +40,8 @@ func resolveFiles(files []File) ([]File, error) {
 			return nil, fmt.Errorf("%s is read under two names that need different edits; adopt them one at a time with --target", file.Path)
 		}
 	}
+	// New files go first, so that a killed run leaves no call without its module.
+	slices.SortStableFunc(resolved, func(a, b File) int { return min(len(a.Before), 1) - min(len(b.Before), 1) })
 	return resolved, nil
 }
 
@@ -55,9 +60,14 @@ func (f File) write() error {
 		return err
 	}
 	if f.After == nil {
-		return os.Remove(f.Path)
+		err := os.Remove(f.Path)
+		// The folders that were made for it go too; one that holds anything stays.
+		for dir := filepath.Dir(f.Path); syscall.Rmdir(dir) == nil; {
+			dir = filepath.Dir(dir)
+		}
+		return err
 	}
-	if err := atomic.WriteFile(f.Path, bytes.NewReader(f.After)); err != nil {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(f.Path), 0o755), atomic.WriteFile(f.Path, bytes.NewReader(f.After))); err != nil {
 		return fmt.Errorf("cannot write %s: %w", f.Path, err)
 	}
 	if f.Before == nil {

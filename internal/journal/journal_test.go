@@ -30,7 +30,10 @@ func TestWriteIsAllOrNone(t *testing.T) {
 	f := newFixture(t)
 	f.write("added.tf", "")
 	f.fails(Write(f.Change), "added.tf has changed since it was read")
-	f.Files[1].Path = f.path("no/such/folder.tf")
+	// A name of the greatest length leaves no room for that of the temporary file.
+	long := strings.Repeat("x", 252) + ".tf"
+	f.write(long, "old")
+	f.Files[1] = File{f.path(long), []byte("old"), []byte("new")}
 	f.fails(Write(f.Change), "cannot write")
 	f.expect("old", oldID)
 	f.fails(f.undo(), "nothing to undo")

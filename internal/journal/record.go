@@ -21,6 +21,8 @@ type record struct {
 	// Unfinished is set while a run is writing, and so after it was killed.
 	Unfinished bool   `json:"unfinished,omitempty"`
 	Files      []File `json:"files"`
+	// Installs means that the files change the source of a module.
+	Installs bool `json:"installs,omitempty"`
 	// Steps are the state commands that go with the files, run or not.
 	Steps   []Step              `json:"steps"`
 	Entries map[string]*history `json:"entries"`
@@ -55,7 +57,7 @@ func newRecord(root Root) *record {
 // their blocks undone and their entries left, the next apply would destroy them.
 func recordOf(change Change, files []File) *record {
 	r := newRecord(change.root())
-	r.Files, r.Steps = files, change.Steps
+	r.Files, r.Steps, r.Installs = files, change.Steps, change.Installs
 	_, rebindings, _ := change.phases()
 	for _, rebinding := range rebindings {
 		if rebinding.From == "" {
@@ -113,5 +115,5 @@ func (r *record) touchesState() bool { return len(r.Steps)+len(r.Entries) > 0 }
 
 // plans reports whether one of the record's steps is about an address.
 func (r *record) plans(address string) bool {
-	return slices.ContainsFunc(r.Steps, func(step Step) bool { return step.Address == address })
+	return slices.ContainsFunc(r.Steps, func(step Step) bool { return slices.Contains(addressesOf([]Step{step}), address) })
 }

@@ -108,8 +108,29 @@ func mapVarFiles(args []string, convert func(path string) string) []string {
 }
 
 func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
+	result := rehearsed{Rehearsal: &Rehearsal{}}
+	var setErr error
+	baseline := sync.OnceValue(func() plan {
+		if setErr = s.set(state, func(file File) []byte { return file.Before }); setErr != nil {
+			return nil
+		}
+		// prevent_destroy fails the very plans that an adoption is meant to empty.
+		var planErr error
+		if result.baseline, planErr = runPlan(ctx, s.tool, s.vars); planErr != nil {
+			result.Notes = []string{"The plan from before the adoption ends in an error, so an unapplied edit of yours may be taken for its effect."}
+		}
+		return result.baseline
+	})
+	if s.change.Installs {
+		baseline() // Afterwards, the downloaded modules are gone from the copy.
+	}
 	if err := s.set(state, func(file File) []byte { return file.After }); err != nil {
 		return rehearsed{}, err
+	}
+	if s.change.Installs {
+		if err := s.tool.InstallModules(ctx); err != nil {
+			return rehearsed{}, err
+		}
 	}
 	changed, err := s.runSteps(ctx, state)
 	if err != nil {
@@ -119,19 +140,9 @@ func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
 	if err != nil {
 		return rehearsed{}, err
 	}
-	result := rehearsed{Rehearsal: &Rehearsal{}, entries: state.changesIn(changed, addressesOf(s.change.Steps))}
-	result.Actions = s.change.judge(after, sync.OnceValue(func() plan {
-		if err = s.set(state, func(file File) []byte { return file.Before }); err != nil {
-			return nil
-		}
-		// prevent_destroy fails the very plans that an adoption is meant to empty.
-		var planErr error
-		if result.baseline, planErr = runPlan(ctx, s.tool, s.vars); planErr != nil {
-			result.Notes = []string{"The plan from before the adoption ends in an error, so an unapplied edit of yours may be taken for its effect."}
-		}
-		return result.baseline
-	}))
-	return result, err
+	result.entries = state.changesIn(changed, addressesOf(s.change.Steps))
+	result.Actions = s.change.judge(after, baseline)
+	return result, setErr
 }
 
 func (s *stage) set(state *pulled, content func(File) []byte) error {

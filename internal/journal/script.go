@@ -19,6 +19,9 @@ func Commands(change Change) []shell.Command {
 	}
 	var commands []shell.Command
 	add := func(command shell.Command) { commands = append(commands, slices.Concat(prefix, command)) }
+	if change.Installs {
+		add(root.installCommand())
+	}
 	early, rebindings, late := change.phases()
 	for _, step := range early {
 		add(root.stateCommand(step.words()...))
@@ -38,10 +41,14 @@ func Commands(change Change) []shell.Command {
 }
 
 func (s Step) words() []string {
-	if s.Kind == Repoint {
+	switch s.Kind {
+	case Repoint:
 		return []string{string(s.Kind), s.Address, "--from", s.From, "--to", s.To}
+	case Move:
+		return []string{string(s.Kind), s.Address, s.To}
+	default:
+		return []string{string(s.Kind), s.Address, s.Path}
 	}
-	return []string{string(s.Kind), s.Address, s.Path}
 }
 
 // program is Terraform's name in a command that may run on another machine.
@@ -68,6 +75,8 @@ func (r Root) stateCommand(words ...string) shell.Command {
 	return command
 }
 
+func (r Root) installCommand() shell.Command { return shell.Command{r.program(), "get"} }
+
 func (r Root) removeCommand(rebinding Rebinding) shell.Command {
 	return shell.Command{r.program(), "state", "rm", rebinding.Address}
 }
@@ -88,11 +97,14 @@ func (s *script) line(format string, args ...any) { fmt.Fprintf(s, format+"\n", 
 func Script(change Change) string {
 	s := &script{root: change.root()}
 	s.line("#!/bin/sh\n# Written by gcedrift adopt.")
-	if len(change.Steps) == 0 {
+	if len(change.Steps) == 0 && !change.Installs {
 		s.line("# The state needs no change.\nset -eu")
 		return s.String()
 	}
 	s.preamble(change.Files)
+	if change.Installs {
+		s.line("\n%s", s.root.installCommand())
+	}
 	early, rebindings, late := change.phases()
 	s.edits(early)
 	if len(rebindings) > 0 {
@@ -132,7 +144,7 @@ func (s *script) edits(steps []Step) {
 	if len(steps) <= 1 {
 		return
 	}
-	s.line("\n# One pull and one push for all; each line is a gcedrift state repoint, track or untrack.")
+	s.line("\n# One pull and one push for all; each line is a gcedrift state command.")
 	s.line("%s <<'END'", s.root.stateCommand("batch"))
 	for _, step := range steps {
 		line, _ := json.Marshal(step)

@@ -103,7 +103,10 @@ func (p *pulled) edited(steps []Step) (entrySet, error) {
 			moves = append(moves, statefile.Move{Address: step.Address, From: step.From, To: step.To})
 		}
 	}
-	data, _, err := statefile.Repoint(p.data, moves...)
+	data, err := p.reindexed(steps)
+	if err == nil {
+		data, _, err = statefile.Repoint(data, moves...)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -119,14 +122,35 @@ func (p *pulled) edited(steps []Step) (entrySet, error) {
 	return p.changesIn(&pulled{doc: doc}, addressesOf(steps)), nil
 }
 
+// reindexed makes the Moves, which the other steps count on.
+func (p *pulled) reindexed(steps []Step) ([]byte, error) {
+	entries := entrySet{}
+	for _, step := range steps {
+		entry := p.doc.Get(step.Address)
+		if step.Kind != Move || entry == nil {
+			continue
+		}
+		to, err := addr.Parse(step.To)
+		index, isIndex := to.Key.Index()
+		if err != nil || !isIndex || to.Resource().String() != step.Address || p.doc.Get(to.String()) != nil {
+			return nil, fmt.Errorf("cannot move %s to %s: that must be the same address with an index, and free", step.Address, step.To)
+		}
+		entries[step.Address], entries[to.String()] = nil, entry.AtIndex(index)
+	}
+	if len(entries) == 0 {
+		return p.data, nil
+	}
+	return p.with(entries)
+}
+
 func (s Step) retrack(doc *statedoc.Document) (err error) {
-	if s.Kind == Repoint {
+	if s.Kind == Repoint || s.Kind == Move {
 		return nil
 	}
 	entry := doc.Get(s.Address)
 	switch {
 	case s.Kind != Track && s.Kind != Untrack:
-		return errors.New("the kind must be repoint, track or untrack")
+		return errors.New("the kind must be repoint, move, track or untrack")
 	case entry == nil:
 		return errors.New("it is not in the state; see `terraform state list`")
 	case s.Kind == Track:

@@ -17,7 +17,7 @@ import (
 	"github.com/cenkalti/backoff/v5"
 	"github.com/natefinch/atomic"
 
-	"gcedrift/internal/scratch"
+	"gcedrift/internal/config"
 )
 
 const (
@@ -36,7 +36,7 @@ type store struct {
 }
 
 func openStore(ctx context.Context, root string) (*store, error) {
-	s := &store{root: scratch.Resolve(root), dir: filepath.Join(root, storeName)}
+	s := &store{root: config.RealPath(root), dir: filepath.Join(root, storeName)}
 	err := errors.Join(
 		os.MkdirAll(filepath.Join(s.dir, "undo"), 0o700),
 		os.MkdirAll(filepath.Join(s.dir, "backups"), 0o700),

@@ -101,11 +101,15 @@ type reversal struct {
 func (s *store) reverse(ctx context.Context, r *record, root Root) (*reversal, error) {
 	v := &reversal{store: s, record: r, entries: entrySet{}}
 	err := v.findFiles()
-	if err != nil || !r.touchesState() {
+	if err != nil || (!r.touchesState() && !r.Installs) {
 		return v, err
 	}
 	root.DataDir, root.Workspace = r.DataDir, r.Workspace
 	if v.tool, err = root.resolved().tool(); err != nil {
+		return nil, err
+	}
+	// The script may not have been run, and a pull needs the modules.
+	if err = r.install(ctx, v.tool); err != nil {
 		return nil, err
 	}
 	if v.state, err = pull(ctx, v.tool, r.Lineage); err != nil {
@@ -120,7 +124,7 @@ func (v *reversal) refusal(format string, args ...any) error {
 }
 
 func (v *reversal) findFiles() error {
-	for _, file := range v.record.Files {
+	for _, file := range slices.Backward(v.record.Files) {
 		edited, err := holds(file.Path, file.After)
 		if err != nil {
 			return err
@@ -180,6 +184,7 @@ func (v *reversal) summary() Undoing {
 	for _, file := range v.files {
 		summary.Files = append(summary.Files, file.Path)
 	}
+	slices.Sort(summary.Files)
 	return summary
 }
 
@@ -199,8 +204,13 @@ func (v *reversal) run(ctx context.Context) error {
 	if err := s.save(r); err != nil {
 		return err
 	}
-	err := writeAll(v.files, func() error { return s.push(ctx, v.tool, v.state, v.entries) })
-	switch {
+	err := writeAll(v.files, func() error {
+		if err := r.install(ctx, v.tool); err != nil {
+			return err
+		}
+		return s.push(ctx, v.tool, v.state, v.entries)
+	})
+	switch err = r.reinstallAfter(ctx, v.tool, err); {
 	case err == nil:
 		return s.retire(r)
 	case errors.Is(err, errHalfDone):

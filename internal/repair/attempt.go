@@ -2,8 +2,7 @@ package repair
 
 import (
 	"fmt"
-	"slices"
-	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -26,6 +25,9 @@ type attempt struct {
 	cases    []Case
 	active   map[addr.Instance]bool
 	bindings map[addr.Instance]drift.Binding
+	// dropped are the cases that are taken out of the configuration.
+	dropped map[addr.Instance]bool
+	absent  func() []*drift.Subject
 	// supposed is the root once its state is rebound, and references see the
 	// live values; final, once the edits are made too.
 	supposed, final *drift.Analysis
@@ -36,6 +38,7 @@ type attempt struct {
 
 func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map[addr.Instance]Refusal) *attempt {
 	a := &attempt{scan: scan, options: options, refused: refused, active: map[addr.Instance]bool{}, bindings: map[addr.Instance]drift.Binding{}}
+	a.dropped, a.absent = map[addr.Instance]bool{}, sync.OnceValue(a.absentSubjects)
 	for _, c := range cases {
 		if _, isRefused := refused[c.Addr]; !isRefused {
 			a.cases, a.active[c.Addr] = append(a.cases, c), true
@@ -147,7 +150,11 @@ func (a *attempt) edit() {
 		if f == nil || c.Stray != nil || awaiting[c.Addr] || a.refuse(unadoptable(c, f, a.options)) {
 			continue
 		}
-		goal, refusal := writer.goal(c, f)
+		write := writer.goal
+		if isGone(f) {
+			write = a.drop
+		}
+		goal, refusal := write(c, f)
 		if !a.refuse(refusal) && len(goal.Changes) > 0 {
 			goals = append(goals, goal)
 		}
@@ -179,6 +186,7 @@ func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {
 		return nil
 	}
 	refusal := refuse(c, outcome.Refusal.Reason, schema.Advice{Text: outcome.Refusal.ManualFix})
+	refusal.edit = outcome.Refusal
 	for _, setting := range outcome.Outside {
 		refusal.Advice = append(refusal.Advice, schema.Advice{Text: "set " + setting})
 	}
@@ -187,14 +195,8 @@ func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {
 
 // files are the rewritten files, and the one that holds new blocks.
 func (a *attempt) files() []rewrite.File {
-	files := slices.Clone(a.rewritten.Files)
-	if a.declared != nil {
-		if i := slices.IndexFunc(files, func(file rewrite.File) bool { return file.Path == a.declared.Path }); i >= 0 {
-			files[i].Before = a.declared.Before
-		} else {
-			files = append(files, *a.declared)
-		}
+	if a.declared == nil {
+		return a.rewritten.Files
 	}
-	slices.SortFunc(files, func(x, y rewrite.File) int { return strings.Compare(x.Path, y.Path) })
-	return files
+	return layered([]rewrite.File{*a.declared}, a.rewritten.Files)
 }

@@ -20,6 +20,10 @@ type Options struct {
 	// Reimport removes and imports a moved object instead of re-pointing it.
 	Reimport     bool
 	ImportBlocks bool
+	// RemoveDeleted takes what no longer exists out of the configuration.
+	RemoveDeleted bool
+	// VendorModules copies a downloaded module into the root, if a fix must edit it.
+	VendorModules bool
 	// Declare are untracked objects to write blocks for and import.
 	Declare []drift.Stray
 }
@@ -31,6 +35,8 @@ type Plan struct {
 	Files    []rewrite.File
 	Steps    []journal.Step
 	Warnings []schema.Advice
+	// Installs means that a module's source changes, which Terraform must be told of.
+	Installs bool
 }
 
 // Case is a finding, or else an untracked object and the address that it gets.
@@ -58,16 +64,27 @@ type Refusal struct {
 	Case
 	Reason string
 	Advice []schema.Advice
+	// edit is set if no edit was found.
+	edit *rewrite.Refusal
 }
 
-// Make adopts all that it safely can. A case that fails any check is refused
-// and the rest are tried again, so the result has passed as a whole.
+// Make adopts all that it safely can.
 func Make(scan *drift.Analysis, options Options) *Plan {
+	kinds := []groundwork{makingOptional}
+	if options.VendorModules {
+		kinds = []groundwork{vendoring, makingOptional}
+	}
+	return onGroundwork(scan, options, kinds)
+}
+
+// adoptAll refuses a case that fails any check and tries the rest again, so the
+// result has passed as a whole.
+func adoptAll(scan *drift.Analysis, options Options) *Plan {
 	cases := casesOf(scan, options)
 	refused := map[addr.Instance]Refusal{}
 	var plan Plan
 	for _, c := range cases {
-		if refusal := hopeless(c); refusal != nil && c.Finding.IsDeposed() {
+		if refusal := hopeless(c, scan.Input().Cloud, options); refusal != nil && c.Finding.IsDeposed() {
 			// A deposed object shares its address with the current one.
 			plan.Refusals = append(plan.Refusals, *refusal)
 		} else if refusal != nil {

@@ -14,7 +14,7 @@ func refuse(c Case, reason string, advice ...schema.Advice) *Refusal {
 }
 
 // hopeless refuses what no other fix can change.
-func hopeless(c Case) *Refusal {
+func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 	f := c.Finding
 	switch {
 	case f == nil:
@@ -27,21 +27,12 @@ func hopeless(c Case) *Refusal {
 		return refuse(c, "a tainted object is replaced whatever the configuration says", f.Advice...)
 	case f.Kind == drift.Conflict && f.Comparison == nil:
 		return refuse(c, "no one live object clearly fits", f.Advice...)
-	case f.Kind == drift.Deleted && f.Type.Part == nil:
-		return refuse(c, deletedReason, f.Advice...)
-	case isUnborn(f) && f.Type.Part == nil:
-		return refuse(c, unbornReason, f.Advice...)
+	case isGone(f) && f.Type.Part == nil:
+		return unremovable(c, f, live, options)
 	default:
 		return nil
 	}
 }
-
-const deletedReason = "whether it should come back is your decision; a block is never removed unasked"
-
-const unbornReason = "it is not created yet, or was deleted before the last refresh; a block is never removed unasked"
-
-// isUnborn holds for what is configured, and neither in the state nor live.
-func isUnborn(f *drift.Finding) bool { return f.Kind == drift.Pending && f.Action == schema.Create }
 
 // unbindable refuses to bind an address to its successor.
 func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *Refusal {
@@ -63,12 +54,6 @@ func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *R
 // unadoptable refuses a finding, as it stands once the other fixes are made,
 // that is more than a matter of writing down the live values.
 func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
-	if f.Kind == drift.Deleted {
-		return refuse(c, deletedReason, f.Advice...)
-	}
-	if isUnborn(f) {
-		return refuse(c, unbornReason, f.Advice...)
-	}
 	for _, d := range f.Differences() {
 		switch {
 		case d.Action == schema.Undecided:

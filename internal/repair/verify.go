@@ -26,9 +26,12 @@ func (a *attempt) verify() {
 			a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: fmt.Sprintf("the fix of %s is unverified: %s; adopt --verify tries it with a real plan", c.Addr, outcome.Unverified)})
 		}
 		a.rebind(&fix)
-		if awaiting[c.Addr] {
+		switch {
+		case a.dropped[c.Addr]:
+			a.forget(&fix)
+		case awaiting[c.Addr]:
 			fix.Remains = "one apply remains, which attaches it again"
-		} else {
+		default:
 			a.settle(&fix, before[c.Addr], after[c.Addr])
 		}
 		if f := before[c.Addr]; f != nil && f.Contest != nil && slices.ContainsFunc(f.Contest.Rivals, func(rival *drift.Subject) bool { return awaiting[rival.Addr] }) {
@@ -223,7 +226,7 @@ func (a *attempt) suspects(harmed *drift.Subject) []Case {
 	references := harmed.Instance.References()
 	referred := slices.DeleteFunc(slices.Clone(a.cases), func(c Case) bool { return !slices.Contains(references, c.Addr.Resource()) })
 	named := slices.DeleteFunc(slices.Clone(referred), func(c Case) bool {
-		return !strings.Contains(harmed.Config().String(), cloud.Name(a.final.Subject(c.Addr).ID)+`"`)
+		return !strings.Contains(harmed.Config().String(), cloud.Name(a.supposed.Subject(c.Addr).ID)+`"`)
 	})
 	for _, suspects := range [][]Case{named, referred} {
 		if len(suspects) > 0 {

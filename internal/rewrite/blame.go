@@ -14,15 +14,18 @@ import (
 // blame finds the tasks at fault: by tracing each wrong value back to an
 // edit or, where that finds none, by halves.
 func (p *planner) blame(tasks []*task, faults []fault) map[*task]string {
-	index, seen := indexSites(tasks), map[*eval.Sources]bool{}
+	index, seen := indexSites(tasks), map[bool]map[*eval.Sources]bool{false: {}, true: {}}
 	blamed := map[*task]string{}
 	var unmet []fault
 	for _, f := range faults {
 		if len(p.tasksAt(f)) > 0 {
 			unmet = append(unmet, f)
 		} else if f.body.Block != nil {
-			for _, t := range index.behind(f.body.Sources(f.path), seen) {
-				blamed[t] = cmp.Or(blamed[t], f.reason)
+			for _, t := range index.behind(f.body.Sources(f.path), seen[f.vanished]) {
+				// All edits inside a collection are behind its keys, but few change them.
+				if !f.vanished || t.op == Drop {
+					blamed[t] = cmp.Or(blamed[t], f.reason)
+				}
 			}
 		}
 	}
@@ -55,6 +58,7 @@ func (p *planner) blame(tasks []*task, faults []fault) map[*task]string {
 		return idle
 	}
 	stray := slices.IndexFunc(faults, func(f fault) bool { return len(p.tasksAt(f)) == 0 })
+	p.sought = faults
 	p.bisect(nil, tasks, faults[max(stray, 0)].reason, blamed)
 	return blamed
 }
@@ -180,7 +184,9 @@ func (p *planner) harm(tasks []*task) string {
 		}
 	}
 	for _, f := range result.faults {
-		if len(p.tasksAt(f)) == 0 {
+		// An instance and its readers go together, so half of the tasks may cause errors that all do not.
+		isPassing := f.isError && len(p.leaving) > 0 && !slices.ContainsFunc(p.sought, func(other fault) bool { return other.reason == f.reason })
+		if len(p.tasksAt(f)) == 0 && !isPassing {
 			return f.reason
 		}
 	}

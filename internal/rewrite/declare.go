@@ -41,13 +41,6 @@ func (d *draft) uniqueName(module *config.Module, kind string, choices ...string
 
 func (s slot) ownerName() string { return s.owner.Labels[len(s.owner.Labels)-1] }
 
-func (s slot) ownerAddress() string {
-	if s.owner.Type == "module" {
-		return "module." + s.ownerName()
-	}
-	return strings.Join(s.owner.Labels, ".")
-}
-
 // newLocals is the locals block that goes above a resource or module block.
 type newLocals struct{ stores []*store }
 
@@ -117,7 +110,7 @@ func (d *draft) newVariable(s slot, key storeKey, name, valueType string, fallba
 		by = ", by " + strings.NewReplacer(`"`, "", "${", "", "}", "").Replace(key.by)
 	}
 	block := hclgen.Block{Type: "variable", Labels: []string{name}, Attributes: []hclgen.Attribute{
-		{Name: "description", Expr: hclgen.Quote(fmt.Sprintf("Adjusts %s of %s%s.", s.stem, s.ownerAddress(), by))},
+		{Name: "description", Expr: hclgen.Quote(fmt.Sprintf("Adjusts %s of %s%s.", s.stem, s.owner.Address(), by))},
 		{Name: "type", Expr: valueType},
 		{Name: "default", Expr: leaf(fallback).text(nil)},
 	}}

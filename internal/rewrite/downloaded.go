@@ -10,15 +10,13 @@ import (
 
 const (
 	revertIt = "undo the change with gcedrift revert"
-	vendorIt = "copy the module into this repository and run gcedrift again"
+	vendorIt = "add --vendor-modules to copy the module into this root and edit it there"
 )
 
 // downloadCall returns the call by which the user's own files reach a
 // downloaded module, and says where the module comes from.
 func downloadCall(node *config.Node) (call *config.Block, origin string) {
-	for node.Parent.Downloaded {
-		node = node.Parent
-	}
+	node = node.Download()
 	source, _ := node.Call.Text("source")
 	if address, err := url.Parse(strings.TrimPrefix(source, "git::")); err == nil && address.Host != "" {
 		source = address.Host + address.Path // without credentials
@@ -34,6 +32,9 @@ func downloaded(t *task, node *config.Node) *Refusal {
 			Reason:    origin + ", and a caller cannot add ignore_changes to it",
 			ManualFix: fmt.Sprintf("upgrade to a version that ignores %s; or %s", t.path, vendorIt),
 		}
+	}
+	if t.op == Drop {
+		return &Refusal{Reason: origin + ", and no input was found that leaves this instance out", ManualFix: vendorIt}
 	}
 	return &Refusal{
 		Reason: fmt.Sprintf("%s, and no input was found that sets %s", origin, t.path),

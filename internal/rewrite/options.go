@@ -41,6 +41,10 @@ func removing(value cty.Value) change {
 
 func (p *planner) findOptions(t *task) {
 	f := &finder{planner: p, task: t}
+	if t.op == Drop {
+		f.drop()
+		return
+	}
 	t.chain = p.chainHere(t)
 	if t.isDone() {
 		f.offer(option{})

@@ -11,6 +11,7 @@ package rewrite
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -41,6 +42,9 @@ const (
 	RemoveBlock
 	// Ignore adds Path to lifecycle.ignore_changes.
 	Ignore
+	// Drop takes the instance out of the configuration. It has no Path, and is
+	// the only change of its goal.
+	Drop
 )
 
 // Change is one difference to make. Indexes are those before any change.
@@ -94,6 +98,15 @@ type File struct {
 	Before, After []byte
 }
 
+func filesOf(cfg *config.Config, contents map[string][]byte) []File {
+	var files []File
+	for _, path := range slices.Sorted(maps.Keys(contents)) {
+		before, _ := cfg.Read(path) // nil for a new file
+		files = append(files, File{Path: path, Before: before, After: contents[path]})
+	}
+	return files
+}
+
 // Outcome says what became of a goal.
 type Outcome struct {
 	// Chains explain each change, from the argument back to the text.
@@ -108,7 +121,11 @@ type Outcome struct {
 }
 
 // Refusal says why nothing was edited, and what a person can do.
-type Refusal struct{ Reason, ManualFix string }
+type Refusal struct {
+	Reason, ManualFix string
+	// Optional means that the goal could be met after MakeOptional.
+	Optional bool
+}
 
 // planner is the state of one call of Plan.
 type planner struct {
@@ -126,8 +143,14 @@ type planner struct {
 	secretVariables map[string]bool
 	// failing holds the checks that failed before any edit.
 	failing map[string]bool
+	// leaving holds the keys that Drops take out of each block.
+	leaving      map[series][]string
+	occupied     func() map[addr.Module]bool
+	failedValues func() []string
 	// probes is how many more evaluations may go to finding a fault by halves.
 	probes int
+	// sought are the faults whose cause is being found by halves.
+	sought []fault
 }
 
 // Plan finds the edits for as many goals as it can.
@@ -135,9 +158,11 @@ func Plan(request Request) *Result {
 	p := &planner{
 		Request: request, policy: newPolicy(request.Config), byAddr: map[addr.Instance]*goal{},
 		population: map[*config.Block]int{}, alike: map[sameChange]int{}, dataFiles: map[string]*datafile.File{},
-		secretVariables: map[string]bool{}, siblings: map[addr.Instance]int{},
+		secretVariables: map[string]bool{}, siblings: map[addr.Instance]int{}, leaving: map[series][]string{},
 		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
 	}
+	p.occupied = sync.OnceValue(p.occupiedModules)
+	p.failedValues = sync.OnceValue(func() []string { return eval.FailedValues(p.Config, p.Resolver) })
 	p.prepare()
 	final := p.search()
 	p.explainOutside()
@@ -147,10 +172,9 @@ func Plan(request Request) *Result {
 		result.Outcomes[g.Addr] = g.outcome()
 	}
 	warnings := slices.Concat(final.warnings, p.changedOutputs(final.after))
-	for _, path := range slices.Sorted(maps.Keys(final.files)) {
-		before, _ := request.Config.Read(path) // nil for a new file
-		result.Files = append(result.Files, File{Path: path, Before: before, After: final.files[path]})
-		warnings = append(warnings, p.policy.warnings(path)...)
+	result.Files = filesOf(request.Config, final.files)
+	for _, file := range result.Files {
+		warnings = append(warnings, p.policy.warnings(file.Path)...)
 	}
 	slices.Sort(warnings)
 	result.Warnings = slices.Compact(warnings)

@@ -29,7 +29,7 @@ import (
 //
 //	options  lines of: dir D, var N=V, var-file F, env N=V, workspace W,
 //	         link NAME TARGET, ref TEXT ADDRESS ATTRIBUTE
-//	goals    lines of: ADDRESS OP PATH [VALUE]; "then" starts a later adoption
+//	goals    lines of: ADDRESS OP PATH [VALUE], or ADDRESS drop; "then" starts a later adoption
 //	want     the outcomes and the diff of each adoption
 func TestScenarios(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
@@ -265,6 +265,10 @@ func parseGoals(t failer, text string) []Goal {
 	var goals []Goal
 	for line := range strings.Lines(text) {
 		words := append(strings.SplitN(strings.TrimSpace(line), " ", 4), "null")
+		if words[1] == "drop" {
+			goals = append(goals, Goal{Addr: mustAddr(t, words[0]), Changes: []Change{{Op: Drop}}})
+			continue
+		}
 		traversal, diags := hclsyntax.ParseTraversalAbs([]byte(words[2]), "goals", hcl.InitialPos)
 		expr, more := hclsyntax.ParseExpression([]byte(words[3]), "goals", hcl.InitialPos)
 		op, known := opNames[words[1]]

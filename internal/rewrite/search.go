@@ -17,6 +17,9 @@ func (p *planner) search() *trial {
 		tasks := p.activeTasks()
 		result := p.try(tasks)
 		blamed := result.rejected
+		if len(blamed) == 0 && result.config != nil {
+			blamed = p.dangling(tasks, result.config)
+		}
 		if len(blamed) == 0 && len(result.faults) > 0 {
 			blamed = p.blame(tasks, result.faults)
 		}
@@ -59,8 +62,10 @@ func (p *planner) settle(t *task) {
 	case len(t.options) > 0:
 	case p.sharedInput(t) != nil:
 		g.refusal = p.sharedInput(t)
+	case t.op == Drop && t.failure != "" && !t.body.Scope.Node().Downloaded:
+		g.refusal = &Refusal{Reason: "it cannot be taken out alone: " + t.failure, ManualFix: "take out what depends on it by hand, and run gcedrift again"}
 	case t.obstacle != nil:
-		g.refusal = &Refusal{Reason: t.obstacle.Reason, ManualFix: t.obstacle.ManualFix}
+		g.refusal = new(*t.obstacle)
 		if t.failure != "" {
 			g.refusal.Reason += "; by another way, " + t.failure
 		}

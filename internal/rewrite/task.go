@@ -36,6 +36,9 @@ type task struct {
 	body  eval.Body
 	name  string
 	below addr.Path
+	// unit is what a Drop takes out. Its body is that unit's block, and its
+	// name the count or for_each there.
+	unit unit
 
 	options []*option
 	// chain leads to where the value is now written.
@@ -59,6 +62,8 @@ type option struct {
 	sites      []site
 	chain      string
 	references bool
+	// removesBlock is true if the edit takes a whole resource or module block away.
+	removesBlock bool
 	// outside is set instead of apply if no file holds the value.
 	outside *outsideChange
 	// doubt names an unknown value that the edit may change.
@@ -118,6 +123,10 @@ func (p *planner) prepare() {
 func (p *planner) split(g *goal) error {
 	if g.instance == nil {
 		return fmt.Errorf("the configuration has no %s", g.Addr)
+	}
+	if isDrop(g.Goal) {
+		g.add(p.dropTask(g))
+		return nil
 	}
 	newBlocks := map[string]*tree{}
 	var openers []*task
@@ -229,6 +238,8 @@ func (t *task) instruction() string {
 		return fmt.Sprintf("add %s %s", t.path, values)
 	case Ignore:
 		return fmt.Sprintf("add %s to lifecycle.ignore_changes", t.path)
+	case Drop:
+		return "leave the instance out"
 	default:
 		return fmt.Sprintf("remove %s", t.path)
 	}

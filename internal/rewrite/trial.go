@@ -3,6 +3,7 @@ package rewrite
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -36,6 +37,10 @@ type fault struct {
 	instance, now *eval.Instance
 	// unignored is true if path is missing from ignore_changes.
 	unignored bool
+	// vanished is true if an instance is gone, and path is its count or for_each.
+	vanished bool
+	// isError is true if the configuration no longer evaluates.
+	isError bool
 	body      eval.Body
 	path      addr.Path
 }
@@ -64,7 +69,7 @@ func (p *planner) try(tasks []*task) *trial {
 	if err != nil {
 		result.faults = []fault{{reason: "the edit cannot be made: " + err.Error()}}
 	} else if result.rejected = p.circular(tasks, result.after); len(result.rejected) == 0 {
-		result.faults = p.faults(result.after, func(g *goal) bool { return g.refusal == nil })
+		result.faults = append(p.brokenReaders(result.config), p.faults(result.after, func(g *goal) bool { return g.refusal == nil })...)
 	}
 	return result
 }
@@ -85,8 +90,12 @@ func (p *planner) faults(after *eval.Result, counts func(*goal) bool) []fault {
 	for _, before := range p.Before.Instances {
 		now, g := after.Instance(before.Addr), p.byAddr[before.Addr]
 		switch {
+		case now == nil && p.isDropped(before, counts):
 		case now == nil:
-			faults = append(faults, fault{reason: "the edit would remove " + before.Addr.String()})
+			path := addr.Path{}.Attr(repeatedBy(before.Body().Block))
+			faults = append(faults, fault{reason: "the edit would remove " + before.Addr.String(), vanished: true, body: before.Body(), path: path})
+		case g != nil && counts(g) && isDrop(g.Goal):
+			faults = append(faults, fault{instance: before, now: now, body: g.tasks[0].body, path: g.tasks[0].path})
 		case g != nil && counts(g):
 			faults = append(faults, p.valueFaults(before, g.want, now, g)...)
 			faults = append(faults, g.unignored(now)...)
@@ -138,7 +147,7 @@ func newProblems(before, after hcl.Diagnostics) []fault {
 	for _, problem := range after {
 		key := [2]string{problem.Subject.Filename, problem.Summary}
 		if known[key]--; known[key] < 0 {
-			faults = append(faults, fault{reason: "the edit would cause an error: " + problem.Summary})
+			faults = append(faults, fault{reason: fmt.Sprintf("the edit would cause an error in %s: %s", filepath.Base(key[0]), problem.Summary), isError: true})
 		}
 	}
 	return faults

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gcedrift/internal/config"
 )
 
 // fill copies the files of every module and those named in the root. Whatever
@@ -107,7 +109,7 @@ func (c *Copy) copyFile(path string) error {
 	if err != nil {
 		return err
 	}
-	resolved := Resolve(path)
+	resolved := config.RealPath(path)
 	c.copies[resolved] = append(c.copies[resolved], path)
 	return c.write(path, content, info.Mode().Perm())
 }

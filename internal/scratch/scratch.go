@@ -14,6 +14,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"gcedrift/internal/config"
 )
 
 // Larger files are linked, not copied: no configuration is so big.
@@ -77,7 +79,7 @@ func (c *Copy) SetState(state []byte) error { return put(c.StatePath(), state, 0
 // SetFile replaces one of Root.Files in the copy, under each name that leads
 // to it. Nil removes it.
 func (c *Copy) SetFile(original string, content []byte) error {
-	for _, name := range append([]string{original}, c.copies[Resolve(original)]...) {
+	for _, name := range append([]string{original}, c.copies[config.RealPath(original)]...) {
 		if err := c.write(name, content, 0o644); err != nil {
 			return err
 		}
@@ -104,17 +106,6 @@ func put(path string, content []byte, mode os.FileMode) error {
 		return err
 	}
 	return os.WriteFile(path, content, mode)
-}
-
-// Resolve follows the links in a path whose last part may not exist yet.
-func Resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		return filepath.Join(dir, filepath.Base(path))
-	}
-	return path
 }
 
 // modules returns the directory of each installed module, and Terraform's list

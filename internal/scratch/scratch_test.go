@@ -7,10 +7,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"gcedrift/internal/config"
 )
 
 func TestTheCopyHasTheConfigurationAndNoWayToTheState(t *testing.T) {
-	repo := Resolve(t.TempDir())
+	repo := config.RealPath(t.TempDir())
 	at := func(name string) string { return filepath.Join(repo, name) }
 	originals := map[string]string{
 		".git/HEAD":                                "",

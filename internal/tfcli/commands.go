@@ -22,6 +22,12 @@ func (t Tool) StatePush(ctx context.Context, state []byte) error {
 	return err
 }
 
+// InstallModules brings the installed modules into line with their sources.
+func (t Tool) InstallModules(ctx context.Context) error {
+	_, err := t.run(ctx, nil, "get", "-no-color")
+	return err
+}
+
 // Import binds an address to an object. vars are -var and -var-file arguments.
 func (t Tool) Import(ctx context.Context, address, id string, vars []string) error {
 	_, err := t.run(ctx, nil, slices.Concat([]string{"import", "-no-color", "-input=false"}, vars, []string{address, id})...)

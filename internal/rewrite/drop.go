@@ -1,0 +1,239 @@
+package rewrite
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/config"
+	"gcedrift/internal/datafile"
+	"gcedrift/internal/eval"
+)
+
+// series is a resource or module block in one module instance.
+type series struct {
+	block *config.Block
+	scope *eval.Scope
+}
+
+// unit is what a Drop takes out: the resource's instance or, where nothing
+// else is left in it, the module instance around it.
+type unit struct {
+	series
+	// key is each.key or count.index as text, or "".
+	key string
+	// module is set if the unit is a module instance.
+	module addr.Module
+}
+
+// repeatedBy is "count", "for_each" or "".
+func repeatedBy(block *config.Block) string {
+	for _, name := range []string{"count", "for_each"} {
+		if block.Expr(name) != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+func isDrop(g Goal) bool { return len(g.Changes) == 1 && g.Changes[0].Op == Drop }
+
+// occupiedModules are the module instances that hold something which stays.
+func (p *planner) occupiedModules() map[addr.Module]bool {
+	leaving, occupied := map[addr.Instance]bool{}, map[addr.Module]bool{}
+	for _, g := range p.Goals {
+		leaving[g.Addr] = isDrop(g)
+	}
+	for _, instance := range p.Before.Instances {
+		// A module's own provider must outlive its entries in the state.
+		provider := instance.Provider.Body().Scope
+		if provider != nil {
+			occupied[provider.Module()] = true
+		}
+		for s := instance.Body().Scope; s != nil && !instance.Addr.Data && !leaving[instance.Addr]; s = s.Caller() {
+			occupied[s.Module()] = true
+		}
+	}
+	for _, unknown := range p.Before.Unexpanded {
+		for depth := range len(unknown.Target.Calls) + 1 {
+			occupied[addr.Target{Calls: unknown.Target.Calls[:depth]}.Module()] = true
+		}
+	}
+	return occupied
+}
+
+// dropTask makes the one task of a goal that takes an instance out.
+func (p *planner) dropTask(g *goal) *task {
+	body, module := g.instance.Body(), addr.Module("")
+	for body.Scope.Caller() != nil && !p.occupied()[body.Scope.Module()] {
+		body, module = eval.Body{Block: body.Scope.Node().Call, Scope: body.Scope.Caller()}, body.Scope.Module()
+	}
+	u, by := unit{series: series{body.Block, body.Scope.Top()}, module: module}, repeatedBy(body.Block)
+	if by != "" {
+		u.key, _ = textOf(body.Scope.Key())
+	}
+	if !slices.Contains(p.leaving[u.series], u.key) {
+		p.leaving[u.series] = append(p.leaving[u.series], u.key)
+	}
+	return &task{
+		goal: g, op: Drop, unit: u, name: by, path: addr.Path{}.Attr(by), values: []cty.Value{null},
+		body: eval.Body{Block: u.block, Scope: u.scope}, inputs: map[*config.Block]string{},
+	}
+}
+
+func (f *finder) drop() {
+	t, block := f.task, f.task.unit.block
+	s := slot{scope: t.unit.scope, owner: block, block: block, name: t.name, expr: block.Expr(t.name), fallback: null, stem: t.name, noEntry: true}
+	t.chain = t.name + " <- " + f.line(s.where())
+	_, imported := f.Before.Imports[t.goal.Addr]
+	switch {
+	case imported:
+		f.obstruct(&Refusal{Reason: "an import block names it", ManualFix: "remove that block, and run gcedrift again"})
+	case t.name == "for_each":
+		f.dropKey(s)
+	case t.name == "count":
+		f.dropIndex(s)
+	default:
+		t.chain = "its block <- " + f.line(block.Header)
+		f.dropBlock(1)
+		f.obstruct(&Refusal{
+			Reason:    fmt.Sprintf("%s has no count, and other module calls, environments or roots may need it", block.Address()),
+			ManualFix: "give it a count that a new variable switches off, and move the other state entries to index 0",
+			Optional:  len(t.options) == 0 && t.unit.module == "",
+		})
+	}
+	// The resources of one module instance all ask for the same edit.
+	for i, o := range t.options {
+		if apply := o.apply; apply != nil {
+			o.apply = func(d *draft) { d.once(dropOption{t.unit, i}, apply) }
+		}
+	}
+}
+
+type dropOption struct {
+	unit
+	index int
+}
+
+func (d *draft) once(key any, edit func(*draft)) {
+	if d.trees[key] == nil {
+		d.trees[key] = &tree{}
+		edit(d)
+	}
+}
+
+// dropBlock offers to remove a block of which all of its instances go.
+func (f *finder) dropBlock(instances int) {
+	u := f.task.unit
+	node := u.scope.Node()
+	parts := node.Module.Parts(u.block)
+	isShared := func(part *config.Block) bool {
+		return !f.mayEdit(node, part.Header.Filename) || !f.policy.private(node, part.Header.Filename)
+	}
+	if len(f.leaving[u.series]) < instances || slices.ContainsFunc(parts, isShared) {
+		return
+	}
+	f.offer(option{removesBlock: true, chain: "its block <- " + f.line(u.block.Header), apply: func(d *draft) {
+		d.once(u.series, func(d *draft) {
+			for _, part := range parts {
+				if part.Syntax == nil {
+					d.editJSON(part.Header, (*datafile.Editor).Remove)
+				} else {
+					d.editor(part.Header.Filename).RemoveBlock(part.Syntax)
+				}
+			}
+		})
+	}})
+}
+
+func (f *finder) dropKey(s slot) {
+	from, key := eval.Place{Scope: s.scope}, cty.StringVal(f.task.unit.key)
+	collection, _ := s.scope.Try(s.expr)
+	collection, _ = collection.Unmark()
+	trail, kind := from.FollowElement(s.expr, key), byValue
+	if isMapping(collection) {
+		trail, kind = from.Follow(s.expr, addr.Path{}.Entry(key.AsString())), byKey
+	}
+	f.removeAlong(trail, key)
+	f.dropBlock(collection.LengthInt())
+	s.stem = "keys"
+	f.exclude(s, key, kind)
+}
+
+func (f *finder) dropIndex(s slot) {
+	u, from := f.task.unit, eval.Place{Scope: s.scope}
+	written, _ := s.scope.Try(s.expr)
+	text, _ := textOf(written)
+	count, _ := strconv.Atoi(text) // It has been expanded.
+	index, _ := strconv.Atoi(u.key)
+	left := count
+	for left > 0 && slices.Contains(f.leaving[u.series], strconv.Itoa(left-1)) {
+		left--
+	}
+	if index < left {
+		f.obstruct(&Refusal{
+			Reason:    fmt.Sprintf("%s has a count, and taking out index %d would renumber those after it", u.block.Address(), index),
+			ManualFix: "turn the count into a for_each, with a moved block for each instance that stays",
+		})
+		return
+	}
+	switch expr := eval.Unwrap(s.expr).(type) {
+	case *hclsyntax.ConditionalExpr:
+		if left == 0 {
+			f.flip(from, expr.Condition, null)
+		}
+	case *hclsyntax.FunctionCallExpr:
+		if expr.Name == "length" && len(expr.Args) == 1 {
+			f.removeHeld(from.Follow(expr.Args[0], addr.Path{}.Index(index)).End, null)
+		}
+	}
+	f.dropBlock(count)
+	fewer := cty.NumberIntVal(int64(left))
+	f.task.values = []cty.Value{fewer}
+	f.setAlong(from.Follow(s.expr, nil), fewer)
+	f.except(s, nil, fewer)
+}
+
+// isDropped reports whether the goals that count take an instance out, alone or with its module.
+func (p *planner) isDropped(instance *eval.Instance, counts func(*goal) bool) bool {
+	if g := p.byAddr[instance.Addr]; g != nil && isDrop(g.Goal) {
+		return counts(g)
+	}
+	return instance.Addr.Data && instance.Addr.Module != "" && len(p.leaving) > 0 && !p.occupied()[instance.Addr.Module]
+}
+
+// dangling rejects the tasks that remove a block which the rest still names.
+func (p *planner) dangling(tasks []*task, edited *config.Config) map[*task]string {
+	rejected := map[*task]string{}
+	var mentions map[string][]config.Mention
+	for _, t := range tasks {
+		if !t.current().removesBlock || edited == p.Config {
+			continue
+		}
+		if mentions == nil {
+			mentions = edited.Tree.Module.Mentions() // Only the root's blocks are removed.
+		}
+		if left := mentions[t.unit.block.Address()]; len(left) > 0 {
+			rejected[t] = fmt.Sprintf("%s in %s still refers to it", left[0].By.Address(), p.Config.Rel(left[0].Name.Filename))
+		}
+	}
+	return rejected
+}
+
+// brokenReaders are the outputs and locals that read an instance which is taken out.
+func (p *planner) brokenReaders(edited *config.Config) []fault {
+	if len(p.leaving) == 0 {
+		return nil
+	}
+	var faults []fault
+	for _, failure := range eval.FailedValues(edited, p.Resolver) {
+		if !slices.Contains(p.failedValues(), failure) {
+			faults = append(faults, fault{reason: "the edit would fail " + failure, isError: true})
+		}
+	}
+	return faults
+}
