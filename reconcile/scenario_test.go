@@ -199,7 +199,7 @@ func (w *world) record(text, id, prior string) {
 		live.Add("disks", source, w.call("GET", source, ""))
 	}
 	known, _ := value.FromJSON([]byte(prior))
-	known = known.With(schema.TrackedLabels, known.Attr("labels"))
+	known = known.With(schema.TrackedLabels, known.Attr(schema.TrackedLabels).Or(known.Attr("labels")))
 	instance := map[string]any{"attributes": t.Refresh(known, t.Find(id, &live), &live).JSON()}
 	if index, ok := address.Key.Index(); ok {
 		instance["index_key"] = index

@@ -41,8 +41,8 @@ func TestEachLabelChangeUnderEachIgnore(t *testing.T) {
 	}
 	changes := map[string][2]string{
 		"own-set": {"env", "test"}, "own-gone": {"env", ""}, "extra": {"owner", "ops"},
-		"default-set": {"managed-by", "hand"},
-		"mark-set":    {"goog-terraform-provisioned", "no"}, "mark-gone": {"goog-terraform-provisioned", ""},
+		"default-set": {"managed-by", "hand"}, "default-gone": {"managed-by", ""},
+		"mark-set": {"goog-terraform-provisioned", "no"}, "mark-gone": {"goog-terraform-provisioned", ""},
 	}
 	var blocks strings.Builder
 	for ignore, list := range ignores {
@@ -71,4 +71,51 @@ func TestEachLabelChangeUnderEachIgnore(t *testing.T) {
 	bed.Gcedrift("adopt", "--write", "--script", "adopt.sh").Expect(0)
 	bed.Sh("sh adopt.sh").Expect(0)
 	expectSettled(t, bed)
+}
+
+func TestDefaultLabelRemovedFromSomeInstances(t *testing.T) {
+	bed := applied(t, testbed.Options{Provider: "5.42.0"}, `
+-- main.tf --
+locals {
+  labels = { managed-by = "terraform", org = "shop" }
+}
+
+provider "google" {
+  project        = "demo-project"
+  zone           = "us-central1-a"
+  default_labels = local.labels
+}
+
+resource "google_compute_disk" "counted" {
+  count = 3
+  name  = "counted-${count.index}"
+}
+
+resource "google_compute_disk" "tabled" {
+  for_each = {
+    a = { size = 10 }
+    b = { size = 20 }
+  }
+  name   = "tabled-${each.key}"
+  size   = each.value.size
+  labels = { role = "data" }
+}
+
+resource "google_compute_disk" "overriding" {
+  name   = "overriding"
+  labels = { org = "lab", role = "data" }
+}
+`)
+	const disks = "zones/us-central1-a/disks/"
+	setLabel(t, bed, disks+"counted-0", "managed-by", "")
+	setLabel(t, bed, disks+"counted-1", "org", "")
+	setLabel(t, bed, disks+"tabled-b", "managed-by", "")
+	setLabel(t, bed, disks+"tabled-a", "role", "logs")
+	setLabel(t, bed, disks+"overriding", "org", "")
+	adoptAndProve(t, bed, "default_label_removed")
+
+	bed.Apply()
+	setLabel(t, bed, disks+"counted-2", "managed-by", "")
+	setLabel(t, bed, disks+"tabled-a", "org", "")
+	adoptAndProve(t, bed, "default_label_removed_again")
 }

@@ -2,6 +2,7 @@ package repair
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/zclconf/go-cty/cty"
@@ -164,7 +165,7 @@ func (a *attempt) edit() {
 	}
 	a.rewritten = rewrite.Plan(rewrite.Request{
 		Config: a.supposed.Input().Config, Before: a.supposed.Evaluation, Resolver: a.supposed.Resolver(),
-		Goals: goals, References: writer.references, Settled: a.isLive,
+		Goals: goals, References: writer.references, Settled: a.isLive, Unlabelled: a.isUnlabelled,
 	})
 	for _, c := range a.cases {
 		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))
@@ -179,6 +180,12 @@ func (a *attempt) edit() {
 func (a *attempt) isLive(address addr.Instance, path addr.Path, v cty.Value) bool {
 	subject := a.supposed.Subject(address)
 	return subject != nil && subject.IsLive(path, value.FromCty(v, eval.AfterApply))
+}
+
+func (a *attempt) isUnlabelled(address addr.Instance) bool {
+	subject := a.supposed.Subject(address)
+	isLabels := func(field schema.Field) bool { return field.Kind == schema.Labels }
+	return subject != nil && !slices.ContainsFunc(subject.Type.Fields, isLabels)
 }
 
 func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {

@@ -127,8 +127,8 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 	switch {
 	case d.Secret && !d.Live.IsEmpty():
 		g.err = secretError(d.Path)
-	case d.Inherited && d.Live.IsNull():
-		g.err = fmt.Errorf("%s was removed, but the provider's default_labels give it to every resource", d.Path)
+	case d.Field.Kind == schema.Labels && d.Extent == drift.MapKey && d.Live.IsNull():
+		g.removeLabel(d)
 	case d.Extent == drift.Block && g.subject.WritesAsList(d.Field):
 		g.adoptListed(d)
 	case d.Extent == drift.Block && d.Live.IsNull():
@@ -142,6 +142,19 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 		g.setInstead(d)
 	default:
 		g.add(rewrite.Set, d.Path, g.spell(d.Field, d.Change))
+	}
+}
+
+// removeLabel takes a label away from the block and from the provider, whichever gives it.
+func (g *goalDraft) removeLabel(d *drift.Difference) {
+	isDefault := !drift.ProviderArgument(g.subject.Instance.Provider, "default_labels").Attr(d.Key).IsNull()
+	if !d.Inherited {
+		g.add(rewrite.Unset, d.Path, value.Null)
+	} else if !isDefault {
+		g.err = fmt.Errorf("%s was removed, but the provider's PROACTIVE strategy gives it to every resource", d.Path)
+	}
+	if isDefault {
+		g.add(rewrite.Disinherit, d.Path, value.Null)
 	}
 }
 

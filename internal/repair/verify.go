@@ -196,6 +196,9 @@ func (a *attempt) checkBystanders() {
 		if a.active[after.Addr] || before == nil || after.Instance == nil {
 			continue
 		}
+		if a.retracksBystander(before, after) {
+			continue
+		}
 		if after.Action <= before.Action {
 			a.warnOfKnockOn(before, after)
 			continue
@@ -205,6 +208,23 @@ func (a *attempt) checkBystanders() {
 			a.refuse(refuse(c, reason, schema.Advice{Text: fmt.Sprintf("first make %s independent of what changed, or adopt both by hand", after.Addr)}))
 		}
 	}
+}
+
+// retracksBystander has the state track a label that a resource used to inherit
+// and now has as its own. It reports whether that leaves the plan as it was.
+func (a *attempt) retracksBystander(before, after *drift.Subject) bool {
+	if after.Comparison == nil || after.Entry == nil || before.Instance == nil || before.Instance.Provider.Alias == after.Instance.Provider.Alias {
+		return false
+	}
+	rest := schema.None
+	for _, d := range after.Comparison.Differences {
+		if isMistracked(&d) && !d.Config.IsNull() {
+			a.retrack(&Fix{Case: Case{Addr: after.Addr}}, &d)
+		} else {
+			rest = max(rest, d.Action)
+		}
+	}
+	return rest <= before.Action
 }
 
 // warnOfKnockOn tells of a resource that has yet to learn an adopted object's

@@ -16,7 +16,7 @@ func (g *goal) expectation() cty.Value {
 	removed := map[*tree]*tree{}
 	for _, t := range g.tasks {
 		switch t.op {
-		case Ignore:
+		case Ignore, Disinherit:
 		case RemoveBlock:
 			removed[root.at(t.path)] = root.at(t.target())
 		default:

@@ -65,6 +65,8 @@ func (p *planner) findOptions(t *task) {
 		f.removeBlock()
 	case Ignore:
 		f.ignore()
+	case Disinherit:
+		f.disinherit()
 	}
 }
 
@@ -76,7 +78,7 @@ func (t *task) isDone() bool {
 	now := valueIn(cty.ObjectVal(t.goal.instance.Args), t.path)
 	changed := leaf(now)
 	t.applyAt(changed)
-	return t.op != RemoveBlock && now.IsWhollyKnown() && equal(changed.value(nil), now)
+	return t.op != RemoveBlock && t.op != Disinherit && now.IsWhollyKnown() && equal(changed.value(nil), now)
 }
 
 // offer adds an option; if the values could be references, first with those.

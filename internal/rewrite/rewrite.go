@@ -42,6 +42,8 @@ const (
 	RemoveBlock
 	// Ignore adds Path to lifecycle.ignore_changes.
 	Ignore
+	// Disinherit stops the provider's default_labels from giving the label at Path.
+	Disinherit
 	// Drop takes the instance out of the configuration. It has no Path, and is
 	// the only change of its goal.
 	Drop
@@ -80,6 +82,8 @@ type Request struct {
 	// Settled, if set, may excuse a value that differs from what the goals
 	// ask for, because it is the live one.
 	Settled func(addr.Instance, addr.Path, cty.Value) bool
+	// Unlabelled, if set, tells the instances that are known to take no default labels.
+	Unlabelled func(addr.Instance) bool
 }
 
 // Result is a set of edits that passed the check.
@@ -147,6 +151,8 @@ type planner struct {
 	leaving      map[series][]string
 	occupied     func() map[addr.Module]bool
 	failedValues func() []string
+	// unwanted holds the answers of isUnwanted.
+	unwanted map[inheritedLabel]bool
 	// probes is how many more evaluations may go to finding a fault by halves.
 	probes int
 	// sought are the faults whose cause is being found by halves.
@@ -159,7 +165,8 @@ func Plan(request Request) *Result {
 		Request: request, policy: newPolicy(request.Config), byAddr: map[addr.Instance]*goal{},
 		population: map[*config.Block]int{}, alike: map[sameChange]int{}, dataFiles: map[string]*datafile.File{},
 		secretVariables: map[string]bool{}, siblings: map[addr.Instance]int{}, leaving: map[series][]string{},
-		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
+		unwanted: map[inheritedLabel]bool{},
+		probes:   min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
 	}
 	p.occupied = sync.OnceValue(p.occupiedModules)
 	p.failedValues = sync.OnceValue(func() []string { return eval.FailedValues(p.Config, p.Resolver) })

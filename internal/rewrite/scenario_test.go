@@ -258,7 +258,7 @@ func mustAddr(t failer, text string) addr.Instance {
 
 var opNames = map[string]Op{
 	"set": Set, "unset": Unset, "add": AddElement, "remove": RemoveElement,
-	"add-block": AddBlock, "remove-block": RemoveBlock, "ignore": Ignore,
+	"add-block": AddBlock, "remove-block": RemoveBlock, "ignore": Ignore, "disinherit": Disinherit,
 }
 
 func parseGoals(t failer, text string) []Goal {

@@ -41,8 +41,8 @@ type fault struct {
 	vanished bool
 	// isError is true if the configuration no longer evaluates.
 	isError bool
-	body      eval.Body
-	path      addr.Path
+	body    eval.Body
+	path    addr.Path
 }
 
 func (p *planner) try(tasks []*task) *trial {
@@ -109,7 +109,7 @@ func (p *planner) faults(after *eval.Result, counts func(*goal) bool) []fault {
 func (p *planner) valueFaults(before *eval.Instance, want cty.Value, now *eval.Instance, g *goal) []fault {
 	var faults []fault
 	c := comparison{differ: func(path addr.Path, got cty.Value) {
-		if p.Settled == nil || !got.IsWhollyKnown() || !p.Settled(before.Addr, path, got) {
+		if !takesOver(before, now, path, got) && (p.Settled == nil || !got.IsWhollyKnown() || !p.Settled(before.Addr, path, got)) {
 			reason := fmt.Sprintf(alsoChanges+" %s of %s", path, before.Addr)
 			faults = append(faults, fault{reason: reason, instance: before, now: now, body: before.Body(), path: path})
 		}
@@ -157,15 +157,18 @@ func newProblems(before, after hcl.Diagnostics) []fault {
 // takes its own from there.
 func (p *planner) providerFaults(after *eval.Result) []fault {
 	var faults []fault
-	seen := map[*eval.Provider]bool{}
+	seen := map[[2]*eval.Provider]bool{}
 	for _, before := range p.Before.Instances {
 		now := after.Instance(before.Addr)
-		if now == nil || seen[before.Provider] {
+		if now == nil || seen[[2]*eval.Provider{before.Provider, now.Provider}] {
 			continue
 		}
-		seen[before.Provider] = true
+		seen[[2]*eval.Provider{before.Provider, now.Provider}] = true
 		comparison{differ: func(path addr.Path, _ cty.Value) {
 			reason := fmt.Sprintf(alsoChanges+" %s of the %s provider", path, before.Provider.Name)
+			if path[0].Name == defaultLabels && len(path) == 2 && (before.Provider.Alias != now.Provider.Alias || p.unwanted[inheritedLabel{before.Provider, keyText(path[1])}]) {
+				return
+			}
 			if name := path[0].Name; name == "zone" || name == "region" {
 				heir := slices.IndexFunc(after.Instances, func(i *eval.Instance) bool { return i.Provider == now.Provider && p.inherits(i, name) })
 				if heir < 0 {
