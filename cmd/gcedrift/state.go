@@ -22,7 +22,7 @@ is safe to run twice, and gcedrift undo takes it back.
 Example:
    gcedrift state repoint --help`,
 		Subcommands: []*cli.Command{
-			repointCommand(), moveCommand(),
+			repointCommand(), moveCommand(), insertCommand(),
 			trackCommand(journal.Track, "make the provider follow a live label or the startup script"),
 			trackCommand(journal.Untrack, "make the provider stop following a label"),
 			batchCommand(), prepareCommand(), checkpointCommand(),
@@ -99,6 +99,33 @@ func moveCommand() *cli.Command {
 	}
 }
 
+func insertCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "insert",
+		Usage:     "write an entry for a VM from a template, which Terraform cannot import",
+		ArgsUsage: "ADDRESS --to ID --attributes JSON",
+		Description: `The next refresh reads the other attributes.
+
+Example:
+   gcedrift state insert google_compute_instance_from_template.db \
+     --to projects/p/zones/us-central1-a/instances/db \
+     --attributes '{"project":"p","zone":"us-central1-a","name":"db","source_instance_template":"db"}'`,
+		Flags: stateFlags(
+			&cli.StringFlag{Name: "to", Usage: "the `ID` of the VM"},
+			&cli.StringFlag{Name: "attributes", Usage: "its project, zone, name and what the API does not report, as `JSON`"},
+			&cli.StringFlag{Name: "provider", Value: "registry.terraform.io/hashicorp/google", Usage: "the provider's `SOURCE`"},
+		),
+		Action: func(c *cli.Context) error {
+			if c.NArg() != 1 || c.String("to") == "" || c.String("attributes") == "" {
+				return wrongArguments(c)
+			}
+			return editState(c, journal.Step{
+				Kind: journal.Insert, Address: c.Args().First(), To: c.String("to"), Provider: c.String("provider"), Attributes: c.String("attributes"),
+			})
+		},
+	}
+}
+
 func trackCommand(kind journal.Kind, usage string) *cli.Command {
 	return &cli.Command{
 		Name:        string(kind),
@@ -118,7 +145,7 @@ func trackCommand(kind journal.Kind, usage string) *cli.Command {
 func batchCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "batch",
-		Usage:     "run many repoint, move, track and untrack steps, all or none, with one pull and one push",
+		Usage:     "run many repoint, move, insert, track and untrack steps, all or none, with one pull and one push",
 		ArgsUsage: "< STEPS",
 		Description: `Standard input has one JSON object for each step.
 

@@ -86,6 +86,11 @@ func (s *Subject) Object() cloud.Object { return s.Type.Find(s.ID, s.cloud) }
 // Defaults are the project, region and zone of the subject's provider.
 func (s *Subject) Defaults() schema.Place { return s.provider.place }
 
+// InheritedLabels are those that the provider adds to the live object's own.
+func (s *Subject) InheritedLabels() value.Value {
+	return s.provider.labels(s.Object().API.Attr("labels"))
+}
+
 // ConfiguredID is the id that the configuration gives, or "".
 func (s *Subject) ConfiguredID() string { return s.Type.ID(s.Config(), s.provider.place) }
 

@@ -72,6 +72,8 @@ const (
 	Untrack Kind = "untrack"
 	// Move gives an entry the address To, which has another index.
 	Move Kind = "move"
+	// Insert writes an entry for the object To, in the place of an import.
+	Insert Kind = "insert"
 )
 
 // Step is one state command.
@@ -83,6 +85,9 @@ type Step struct {
 	To   string `json:"to,omitempty"`
 	// Path is what Track and Untrack act on, as in labels["env"].
 	Path string `json:"path,omitempty"`
+	// Provider and Attributes, a JSON object, are those of the entry that Insert writes.
+	Provider   string `json:"provider,omitempty"`
+	Attributes string `json:"attributes,omitempty"`
 }
 
 // Rebinding is the removal of an entry bound to From, the import of To, or both.
@@ -109,7 +114,7 @@ func (c Change) phases() (early []Step, rebindings []Rebinding, late []Step) {
 	for _, step := range c.Steps {
 		switch _, imported := index[step.Address]; {
 		case step.Kind == Remove, step.Kind == Import:
-		case imported:
+		case imported, step.Kind == Insert:
 			late = append(late, step)
 		default:
 			early = append(early, step)

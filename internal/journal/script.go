@@ -46,6 +46,8 @@ func (s Step) words() []string {
 		return []string{string(s.Kind), s.Address, "--from", s.From, "--to", s.To}
 	case Move:
 		return []string{string(s.Kind), s.Address, s.To}
+	case Insert:
+		return []string{string(s.Kind), s.Address, "--to", s.To, "--provider", s.Provider, "--attributes", s.Attributes}
 	default:
 		return []string{string(s.Kind), s.Address, s.Path}
 	}

@@ -115,7 +115,11 @@ func (p *pulled) edited(steps []Step) (entrySet, error) {
 		return nil, err
 	}
 	for _, step := range steps {
-		if err := step.retrack(doc); err != nil {
+		if step.Kind == Insert {
+			if err := p.insert(doc, step); err != nil {
+				return nil, err
+			}
+		} else if err := step.retrack(doc); err != nil {
 			return nil, fmt.Errorf("cannot %s %s of %s: %w", step.Kind, step.Path, step.Address, err)
 		}
 	}
@@ -131,16 +135,28 @@ func (p *pulled) reindexed(steps []Step) ([]byte, error) {
 			continue
 		}
 		to, err := addr.Parse(step.To)
-		index, isIndex := to.Key.Index()
+		_, isIndex := to.Key.Index()
 		if err != nil || !isIndex || to.Resource().String() != step.Address || p.doc.Get(to.String()) != nil {
 			return nil, fmt.Errorf("cannot move %s to %s: that must be the same address with an index, and free", step.Address, step.To)
 		}
-		entries[step.Address], entries[to.String()] = nil, entry.AtIndex(index)
+		entries[step.Address], entries[to.String()] = nil, entry.WithKey(to.Key)
 	}
 	if len(entries) == 0 {
 		return p.data, nil
 	}
 	return p.with(entries)
+}
+
+func (p *pulled) insert(doc *statedoc.Document, step Step) error {
+	todo, err := p.todo(Rebinding{Address: step.Address, To: step.To})
+	if err != nil || !todo.Import {
+		return err
+	}
+	entry, err := statedoc.NewEntry(step.Address, step.Provider, step.To, []byte(step.Attributes))
+	if err != nil {
+		return fmt.Errorf("cannot insert %s: %w", step.Address, err)
+	}
+	return doc.Put(step.Address, entry)
 }
 
 func (s Step) retrack(doc *statedoc.Document) (err error) {
@@ -150,7 +166,7 @@ func (s Step) retrack(doc *statedoc.Document) (err error) {
 	entry := doc.Get(s.Address)
 	switch {
 	case s.Kind != Track && s.Kind != Untrack:
-		return errors.New("the kind must be repoint, move, track or untrack")
+		return errors.New("the kind must be repoint, move, insert, track or untrack")
 	case entry == nil:
 		return errors.New("it is not in the state; see `terraform state list`")
 	case s.Kind == Track:

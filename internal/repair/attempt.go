@@ -32,6 +32,7 @@ type attempt struct {
 	// supposed is the root once its state is rebound, and references see the
 	// live values; final, once the edits are made too.
 	supposed, final *drift.Analysis
+	speller         speller
 	declared        *rewrite.File
 	rewritten       *rewrite.Result
 	plan            Plan
@@ -145,6 +146,7 @@ func (a *attempt) awaitingApply() map[addr.Instance]bool {
 func (a *attempt) edit() {
 	findings, awaiting := findingsByAddress(a.supposed), a.awaitingApply()
 	writer := newGoalWriter(a.supposed, a.options)
+	a.speller = writer.speller
 	var goals []rewrite.Goal
 	for _, c := range a.cases {
 		f := findings[c.Addr]

@@ -71,7 +71,7 @@ func identifier(stray *drift.Stray) string {
 
 func (a *attempt) importsByBlock(c Case) bool {
 	_, bound := a.bindings[c.Addr]
-	isImported := c.Stray != nil || c.Finding.Entry == nil || a.options.Reimport
+	isImported := c.Stray != nil || (!c.Finding.Type.NoImport && (c.Finding.Entry == nil || a.options.Reimport))
 	// Parts that are bound only after the blocks are written use commands.
 	return a.options.ImportBlocks && bound && isImported && (c.Stray != nil || a.scan.Subject(c.Addr) == c.Finding.Subject)
 }

@@ -40,6 +40,8 @@ func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *R
 	switch {
 	case f.Successor.ID != f.Successor.FormerID && !live.CoversAll(former.Project, former.Collection):
 		return refuse(c, "not every zone could be read, so a better match may be hiding there", schema.Advice{Text: "adopt again once the scan is complete"})
+	case f.Entry == nil && f.Type.NoImport:
+		return nil
 	case (f.Entry == nil || options.Reimport) && f.Type.ImportID(f.Successor.ID, f.Defaults()) == "":
 		advice := "declare it as another type, or restore its entry from a backup of the state"
 		if f.Entry != nil {

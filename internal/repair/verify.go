@@ -135,6 +135,10 @@ func (a *attempt) rebind(fix *Fix) {
 	if subject.Entry != nil {
 		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Remove, Address: address, From: binding.FormerID})
 	}
+	if subject.Type.NoImport {
+		a.insert(fix, subject)
+		return
+	}
 	id := subject.Type.ImportID(binding.ID, subject.Defaults())
 	if fix.ImportBlock = a.importsByBlock(fix.Case); !fix.ImportBlock {
 		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Import, Address: fix.Addr.String(), From: fromIfTracked(subject, binding), To: id})
@@ -158,8 +162,13 @@ func (a *attempt) checkImport(fix *Fix, subject *drift.Subject) {
 		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Track, Address: fix.Addr.String(), Path: attribute})
 		fix.Notes = append(fix.Notes, "the state starts tracking "+attribute)
 	}
+	a.checkRead(fix, subject, imported)
+}
+
+// checkRead plans against the first reading of a new state entry.
+func (a *attempt) checkRead(fix *Fix, subject *drift.Subject, read value.Value) {
 	var forced []string
-	for _, d := range subject.Plan(imported) {
+	for _, d := range subject.Plan(read) {
 		switch {
 		case d.Action == schema.Undecided || d.Origin == drift.Upstream:
 		case d.Action.Destroys():

@@ -149,13 +149,6 @@ func (d *Document) Put(address string, entry *Entry) error {
 	return nil
 }
 
-// AtIndex returns the entry as that of one instance of a count.
-func (e *Entry) AtIndex(index int) *Entry {
-	indexed := &Entry{e.Resource, slices.Clone(e.Instance)}
-	indexed.Instance.set("index_key", strconv.AppendInt(nil, int64(index), 10))
-	return indexed
-}
-
 // Encode writes the state with the next serial, indented as Terraform does.
 func (d *Document) Encode() ([]byte, error) {
 	serial, err := strconv.ParseUint(string(d.top.Get("serial")), 10, 64)
