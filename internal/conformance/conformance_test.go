@@ -47,8 +47,9 @@ func TestConformance(t *testing.T) {
 		t.Errorf("%d scenarios did not run to the end, so the figures are not complete", missing)
 	}
 	passed := slices.DeleteFunc(slices.Clone(fixed), func(v *verdict) bool { return len(v.faults()) > 0 })
-	fmt.Printf("\nSeed %d, %d scenarios\n\n%s\nFixed scenarios passed: %d of %d\n\nRefusals:\n%s\nShapes: %s\n\nChanges: %s\n\n",
-		*seedFlag, len(generated), tableOf(generated, versions), len(passed), len(fixed), refusalsOf(generated),
+	fmt.Printf("\nSeed %d, %d scenarios\n\n%s\nFixed scenarios passed: %d of %d\n\nRefusals with both flags:\n%s\nRefusals with neither:\n%s\nShapes: %s\n\nChanges: %s\n\n",
+		*seedFlag, len(generated), tableOf(generated, versions), len(passed), len(fixed),
+		refusalsOf(generated, func(v *verdict) *outcome { return v.asked }), refusalsOf(generated, func(v *verdict) *outcome { return v.plain }),
 		drawnIn(generated, func(v *verdict) []string { return v.shape }), drawnIn(generated, func(v *verdict) []string { return v.changes }))
 	for _, f := range figures {
 		if text, met := f.over(generated, ""); !met && (len(generated) >= fullRun || !f.fullRunOnly) {
@@ -62,8 +63,12 @@ func report(t *testing.T, v *verdict) {
 	if v.fixed && len(lines) > 0 {
 		t.Fail()
 	}
-	for _, refusal := range v.refusals {
-		lines = append(lines, fmt.Sprintf("refused: %s: %s", *refusal.Finding.Address, refusal.Reason))
+	refusals, how := v.asked.refusals, "refused"
+	if len(refusals) == 0 {
+		refusals, how = v.plain.refusals, "refused unless asked"
+	}
+	for _, refusal := range refusals {
+		lines = append(lines, fmt.Sprintf("%s: %s: %s", how, *refusal.Finding.Address, refusal.Reason))
 	}
 	if len(lines) > 0 || *onlyFlag != "" {
 		fmt.Printf("%s\n    %s\n", v.scenario, strings.Join(lines, "\n    "))

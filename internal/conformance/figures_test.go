@@ -31,13 +31,22 @@ var figures = []figure{
 	{name: "Creates and replacements predicted", least: 100, count: func(v *verdict) (int, int) { return v.grave - len(v.gravelyMispredicted), v.grave }},
 	{name: "Every action predicted", least: 99, count: func(v *verdict) (int, int) { return one(len(v.mispredicted) == 0), 1 }},
 	{name: "Alarms where the plan is empty", mustBeZero: true, count: func(v *verdict) (int, int) { return len(v.falseAlarms), 0 }},
-	{name: "Empty plan after one adopt", least: 98, fullRunOnly: true, count: func(v *verdict) (int, int) { return one(!v.acts), 1 }},
-	{name: "The rest: refused, with a reason", least: 100, count: func(v *verdict) (int, int) { return one(v.isRefused()), one(v.acts) }},
-	{name: "Claimed fixed while the plan acts", mustBeZero: true, count: func(v *verdict) (int, int) { return len(v.falseClaims), 0 }},
-	{name: "New creates, replacements or deletes", mustBeZero: true, count: func(v *verdict) (int, int) { return len(v.newDamage), 0 }},
-	{name: "Empty plan, where the rules allow a fix", least: 98, count: func(v *verdict) (int, int) { return one(!v.acts), one(!v.isBoundToRefuse()) }},
-	{name: "Empty plan, of those that acted before", count: func(v *verdict) (int, int) { return one(v.acted && !v.acts), one(v.acted) }},
-	{name: "Empty but for a state-only update", count: func(v *verdict) (int, int) { return one(v.stateOnly && !v.acts), 1 }},
+	{name: "Empty plan after one adopt, with both flags", least: 98, fullRunOnly: true, count: func(v *verdict) (int, int) { return one(!v.asked.acts), 1 }},
+	{name: "Empty plan after one adopt, with neither", count: func(v *verdict) (int, int) { return one(!v.plain.acts), 1 }},
+	{name: "The rest: refused, with a reason", least: 100, count: inBoth(func(o *outcome) (int, int) { return one(o.isRefused()), one(o.acts) })},
+	{name: "Claimed fixed while the plan acts", mustBeZero: true, count: inBoth(func(o *outcome) (int, int) { return len(o.falseClaims), 0 })},
+	{name: "New creates, replacements or deletes", mustBeZero: true, count: inBoth(func(o *outcome) (int, int) { return len(o.newDamage), 0 })},
+	{name: "With neither flag, where the rules allow a fix", least: 98, count: func(v *verdict) (int, int) { return one(!v.plain.acts), one(!v.plain.isBoundToRefuse()) }},
+	{name: "With both, of those that acted before", count: func(v *verdict) (int, int) { return one(v.acted && !v.asked.acts), one(v.acted) }},
+	{name: "Empty but for a state-only update", count: func(v *verdict) (int, int) { return one(v.asked.stateOnly && !v.asked.acts), 1 }},
+}
+
+func inBoth(count func(*outcome) (part, whole int)) func(*verdict) (int, int) {
+	return func(v *verdict) (int, int) {
+		plainPart, plainWhole := count(v.plain)
+		askedPart, askedWhole := count(v.asked)
+		return plainPart + askedPart, plainWhole + askedWhole
+	}
 }
 
 // over sums a figure, for one provider or for all, and says whether it is met.
@@ -88,12 +97,12 @@ func tableOf(verdicts []*verdict, versions []string) string {
 var particulars = regexp.MustCompile(`\S*\bs\d{3,}\S*`)
 
 // refusalsOf groups the refused scenarios by reason.
-func refusalsOf(verdicts []*verdict) string {
+func refusalsOf(verdicts []*verdict, of func(*verdict) *outcome) string {
 	byReason := map[string][]string{}
 	for _, v := range verdicts {
-		for _, refusal := range v.refusals {
+		for _, refusal := range of(v).refusals {
 			reason := fmt.Sprintf("%s %s: %s", refusal.Finding.Kind, refusal.Finding.Type, particulars.ReplaceAllString(refusal.Reason, "…"))
-			if v.acts && !slices.Contains(byReason[reason], v.id) {
+			if of(v).acts && !slices.Contains(byReason[reason], v.id) {
 				byReason[reason] = append(byReason[reason], v.id)
 			}
 		}

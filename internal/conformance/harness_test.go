@@ -41,41 +41,45 @@ func TestEachFaultMissesItsFigure(t *testing.T) {
 	finding := reconcile.Finding{Address: &address, Plan: reconcile.ActionUpdateWithStop, Severity: reconcile.SeverityOutage}
 	const (
 		grave, predicted, alarm = "Creates and replacements predicted", "Every action predicted", "Alarms where the plan is empty"
-		empty, refused          = "Empty plan after one adopt", "The rest: refused, with a reason"
-		allowed                 = "Empty plan, where the rules allow a fix"
+		empty, refused          = "Empty plan after one adopt, with both flags", "The rest: refused, with a reason"
+		allowed                 = "With neither flag, where the rules allow a fix"
 		claimed, damage         = "Claimed fixed while the plan acts", "New creates, replacements or deletes"
 	)
+	refusing := func(reason string, after testbed.Action) adopted {
+		return adopted{Adoption: reconcile.Adoption{Refusals: []reconcile.Refusal{{Finding: finding, Reason: reason}}}, after: planned(after)}
+	}
 	for name, test := range map[string]struct {
 		spoil  func(*observation)
+		change string
 		missed []string
 	}{
-		"no fault": {func(*observation) {}, nil},
+		"no fault": {func(*observation) {}, "", nil},
 		"another's address": {func(o *observation) {
-			o.after = map[string]testbed.Action{"google_compute_disk.s0011_data": testbed.Replace}
-		}, nil},
-		"unseen replacement": {func(o *observation) { o.before = planned(testbed.Replace) }, []string{grave, predicted}},
-		"false alarm":        {func(o *observation) { o.before = nil }, []string{predicted, alarm}},
-		"false claim":        {func(o *observation) { o.after = planned(testbed.Update) }, []string{empty, refused, claimed, allowed}},
-		"proven state-only":  {func(o *observation) { o.after, o.stateOnly = planned(testbed.Update), map[string]bool{address: true} }, nil},
-		"silence":            {func(o *observation) { o.after, o.adoption.Fixes = planned(testbed.Update), nil }, []string{empty, refused, allowed}},
-		"damage beside a refusal": {func(o *observation) {
-			o.after, o.adoption = planned(testbed.Delete), reconcile.Adoption{Refusals: []reconcile.Refusal{{Finding: finding, Reason: "because"}}}
-		}, []string{empty, damage, allowed}},
+			o.plain.after = map[string]testbed.Action{"google_compute_disk.s0011_data": testbed.Replace}
+		}, "", nil},
+		"unseen replacement":      {func(o *observation) { o.before = planned(testbed.Replace) }, "", []string{grave, predicted}},
+		"false alarm":             {func(o *observation) { o.before = nil }, "", []string{predicted, alarm}},
+		"false claim":             {func(o *observation) { o.plain.after = planned(testbed.Update) }, "", []string{refused, claimed, allowed}},
+		"false claim when asked":  {func(o *observation) { o.asked.after = planned(testbed.Update) }, "", []string{empty, refused, claimed}},
+		"silence":                 {func(o *observation) { o.asked = adopted{after: planned(testbed.Update)} }, "", []string{empty, refused}},
+		"damage beside a refusal": {func(o *observation) { o.plain = refusing("because", testbed.Delete) }, "", []string{damage, allowed}},
+		"proven state-only": {func(o *observation) {
+			o.asked.after, o.asked.stateOnly = planned(testbed.Update), map[string]bool{address: true}
+		}, "", nil},
 		"bound to a twin": {func(o *observation) {
-			o.adoption.Fixes[0].Finding.FormerObject, o.adoption.Fixes[0].Finding.Object = "disks/s001-a", "disks/s001-b-new"
-		}, []string{claimed}},
-		"move taken for a deletion": {func(o *observation) {
-			o.after, o.adoption = o.before, reconcile.Adoption{Refusals: []reconcile.Refusal{{Finding: finding, Reason: "a block is never removed unasked"}}}
-		}, []string{empty, allowed}},
+			o.plain.Fixes[0].Finding.FormerObject, o.plain.Fixes[0].Finding.Object = "disks/s001-a", "disks/s001-b-new"
+		}, "", []string{claimed}},
+		"move taken for a deletion": {func(o *observation) { o.plain = refusing("a block is never removed unasked", testbed.Update) }, "rename", []string{allowed}},
+		"deletion removed":          {func(o *observation) { o.asked.Fixes[0].Steps = []string{removal} }, "delete", nil},
+		"deletion removed unasked":  {func(o *observation) { o.plain.Fixes[0].Steps = []string{removal} }, "delete", []string{claimed}},
+		"move removed":              {func(o *observation) { o.asked.Fixes[0].Steps = []string{removal} }, "rename", []string{claimed}},
 	} {
-		seen := &observation{
-			before: planned(testbed.Update), report: reconcile.Report{Findings: []reconcile.Finding{finding}},
-			adoption: reconcile.Adoption{Fixes: []reconcile.Fix{{Finding: finding}}},
-		}
+		seen := &observation{before: planned(testbed.Update), report: reconcile.Report{Findings: []reconcile.Finding{finding}}}
+		seen.plain.Fixes, seen.asked.Fixes = []reconcile.Fix{{Finding: finding}}, []reconcile.Fix{{Finding: finding}}
 		test.spoil(seen)
 		var missed []string
 		for _, f := range figures {
-			if _, met := f.over([]*verdict{judge(&scenario{id: "s001"}, seen)}, ""); !met {
+			if _, met := f.over([]*verdict{judge(&scenario{id: "s001", changes: []string{test.change}}, seen)}, ""); !met {
 				missed = append(missed, f.name)
 			}
 		}

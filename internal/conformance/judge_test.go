@@ -16,64 +16,80 @@ import (
 // verdict is how one scenario went. Each list holds a line for each address at fault.
 type verdict struct {
 	*scenario
-	// acted and acts say whether the real plan does anything before and after the adoption.
-	acted, acts bool
+	// acted says whether the real plan does anything before the adoption.
+	acted bool
 	// grave counts the addresses that the plan or the scan would create or replace.
-	grave                               int
-	mispredicted, gravelyMispredicted   []string
-	falseAlarms, falseClaims, newDamage []string
-	refusals                            []reconcile.Refusal
-	remaining                           []string
-	stateOnly                           bool
+	grave                             int
+	mispredicted, gravelyMispredicted []string
+	falseAlarms                       []string
+	plain, asked                      *outcome
 }
 
-func (v *verdict) isRefused() bool { return v.acts && len(v.refusals) > 0 }
+// outcome is how one adoption of a scenario went.
+type outcome struct {
+	*scenario
+	// acts says whether the real plan still does anything.
+	acts                   bool
+	falseClaims, newDamage []string
+	refusals               []reconcile.Refusal
+	remaining              []string
+	stateOnly              bool
+}
 
-func (v *verdict) isUnexplained() bool { return v.acts && len(v.refusals) == 0 }
+func (o *outcome) isRefused() bool { return o.acts && len(o.refusals) > 0 }
 
 func (v *verdict) faults() []string {
-	faults := slices.Concat(v.mispredicted, v.falseAlarms, v.falseClaims, v.newDamage)
-	if v.isUnexplained() || (v.fixed && v.acts) {
-		faults = append(faults, "not fixed: "+strings.Join(v.remaining, ", "))
+	faults := slices.Concat(v.mispredicted, v.falseAlarms)
+	for _, o := range []*outcome{v.plain, v.asked} {
+		faults = slices.Concat(faults, o.falseClaims, o.newDamage)
+		if o.acts && (v.fixed || !o.isRefused()) {
+			faults = append(faults, "not fixed: "+strings.Join(o.remaining, ", "))
+		}
 	}
 	return faults
 }
 
 func judge(s *scenario, seen *observation) *verdict {
-	v := &verdict{scenario: s}
-	before, after := s.own(seen.before), s.own(seen.after)
-	v.acted = len(before) > 0
+	before := s.own(seen.before)
+	v := &verdict{scenario: s, acted: len(before) > 0, plain: s.judgeAdoption(before, seen.plain), asked: s.judgeAdoption(before, seen.asked)}
 	v.judgeScan(before, seen.report.Findings)
-	for _, refusal := range seen.adoption.Refusals {
+	v.plain.judgeRemovals(seen.plain.Fixes, func(reconcile.Finding) bool { return false })
+	v.asked.judgeRemovals(seen.asked.Fixes, s.wasDeleted)
+	return v
+}
+
+func (s *scenario) judgeAdoption(before map[string]testbed.Action, done adopted) *outcome {
+	o, after := &outcome{scenario: s}, s.own(done.after)
+	for _, refusal := range done.Refusals {
 		if s.owns(refusal.Finding) && refusal.Reason != "" {
-			v.refusals = append(v.refusals, refusal)
+			o.refusals = append(o.refusals, refusal)
 		}
 	}
-	for _, fix := range seen.adoption.Fixes {
+	for _, fix := range done.Fixes {
 		// Ending a fight over a detached disk leaves attaching it to the person, and says so.
 		if s.owns(fix.Finding) && strings.HasPrefix(fix.Remains, "one apply remains") {
-			v.refusals = append(v.refusals, reconcile.Refusal{Finding: fix.Finding, Reason: fix.Remains})
+			o.refusals = append(o.refusals, reconcile.Refusal{Finding: fix.Finding, Reason: fix.Remains})
 		}
 	}
-	v.judgeMatches(seen.adoption.Fixes)
+	o.judgeMatches(done.Fixes)
 	for _, address := range slices.Sorted(maps.Keys(after)) {
 		action := after[address]
-		if seen.stateOnly[address] {
-			v.stateOnly = true
+		if done.stateOnly[address] {
+			o.stateOnly = true
 			continue
 		}
-		v.acts, v.remaining = true, append(v.remaining, fmt.Sprintf("%s %s", action, address))
+		o.acts, o.remaining = true, append(o.remaining, fmt.Sprintf("%s %s", action, address))
 		if action != testbed.Update && action != before[address] {
-			v.newDamage = append(v.newDamage, fmt.Sprintf("new damage: the plan would now %s %s", action, address))
+			o.newDamage = append(o.newDamage, fmt.Sprintf("new damage: the plan would now %s %s", action, address))
 		}
 		// A fix may say what remains, but only beside a refusal is that no claim to be done.
-		if slices.ContainsFunc(seen.adoption.Fixes, func(fix reconcile.Fix) bool {
-			return *fix.Finding.Address == address && (fix.Remains == "" || len(v.refusals) == 0)
+		if slices.ContainsFunc(done.Fixes, func(fix reconcile.Fix) bool {
+			return *fix.Finding.Address == address && (fix.Remains == "" || len(o.refusals) == 0)
 		}) {
-			v.falseClaims = append(v.falseClaims, fmt.Sprintf("false claim: the plan would still %s %s", action, address))
+			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: the plan would still %s %s", action, address))
 		}
 	}
-	return v
+	return o
 }
 
 func (v *verdict) judgeScan(planned map[string]testbed.Action, findings []reconcile.Finding) {
@@ -108,23 +124,38 @@ func (v *verdict) judgeScan(planned map[string]testbed.Action, findings []reconc
 
 // judgeMatches catches what no plan can: an address bound to its twin's object.
 // Every rename here keeps the old name within the new one.
-func (v *verdict) judgeMatches(fixes []reconcile.Fix) {
+func (o *outcome) judgeMatches(fixes []reconcile.Fix) {
 	for _, fix := range fixes {
-		if f := fix.Finding; v.owns(f) && f.FormerObject != "" && !strings.Contains(path.Base(f.Object), path.Base(f.FormerObject)) {
-			v.falseClaims = append(v.falseClaims, fmt.Sprintf("false claim: %s is bound to %s", *f.Address, f.Object))
+		if f := fix.Finding; o.owns(f) && f.FormerObject != "" && !strings.Contains(path.Base(f.Object), path.Base(f.FormerObject)) {
+			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: %s is bound to %s", *f.Address, f.Object))
 		}
 	}
 }
 
+// judgeRemovals catches the other way to an empty plan: dropping what was only moved.
+func (o *outcome) judgeRemovals(fixes []reconcile.Fix, mayGo func(reconcile.Finding) bool) {
+	for _, fix := range fixes {
+		if f := fix.Finding; o.owns(f) && slices.Contains(fix.Steps, removal) && !mayGo(f) {
+			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: %s is taken out of the configuration", *f.Address))
+		}
+	}
+}
+
+const removal = "it is taken out of the configuration"
+
 // isBoundToRefuse holds when every refusal is one that gcedrift's rules demand.
-// Whether an object was really deleted is taken from the scenario, not the report.
-func (v *verdict) isBoundToRefuse() bool {
-	return v.isRefused() && !slices.ContainsFunc(v.refusals, func(r reconcile.Refusal) bool {
+func (o *outcome) isBoundToRefuse() bool {
+	return o.isRefused() && !slices.ContainsFunc(o.refusals, func(r reconcile.Refusal) bool {
 		if strings.Contains(r.Reason, "never removed unasked") {
-			return !v.did("delete") && !v.did(deletedBy[r.Finding.Type]...)
+			return !o.wasDeleted(r.Finding)
 		}
 		return !forbidden.MatchString(r.Reason)
 	})
+}
+
+// wasDeleted is taken from the scenario, not the report.
+func (s *scenario) wasDeleted(f reconcile.Finding) bool {
+	return s.did("delete") || s.did(deletedBy[f.Type]...)
 }
 
 // deletedBy lists the other changes that delete an object of a type.
@@ -135,7 +166,7 @@ var deletedBy = map[string][]string{
 	"google_compute_project_metadata_item":           {"remove metadata"},
 }
 
-var forbidden = regexp.MustCompile(`is downloaded from|is set by TF_VAR_|default_labels give it|only a change in the cloud`)
+var forbidden = regexp.MustCompile(`is downloaded from|is set by TF_VAR_|only a change in the cloud`)
 
 func (s *scenario) did(changes ...string) bool {
 	return slices.ContainsFunc(s.changes, func(name string) bool { return slices.Contains(changes, strings.TrimSuffix(name, onAll)) })

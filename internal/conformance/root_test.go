@@ -32,9 +32,19 @@ type root struct {
 
 // observation is all that the programs said about a root.
 type observation struct {
-	before, after map[string]testbed.Action
-	report        reconcile.Report
-	adoption      reconcile.Adoption
+	before map[string]testbed.Action
+	report reconcile.Report
+	// plain and asked are two adoptions of the same files and state; asked has askingFlags.
+	plain, asked adopted
+}
+
+// askingFlags allow the two fixes that adopt never makes unasked.
+var askingFlags = []string{"--remove-deleted", "--vendor-modules"}
+
+// adopted is one adoption, and the real plan after it.
+type adopted struct {
+	reconcile.Adoption
+	after map[string]testbed.Action
 	// stateOnly holds the addresses whose update, when applied, left the cloud as it was.
 	stateOnly map[string]bool
 }
@@ -45,11 +55,8 @@ func (r *root) observe(t *testing.T) *observation {
 	for _, s := range r.scenarios {
 		s.disturb(&operator{bed, t})
 	}
-	adopt := []string{"adopt", "--write", "--partial", "--script", "adopt.sh", "--format", "json"}
 	if r.refreshed {
 		bed.Apply("-refresh-only")
-		// A refresh makes an outside change look like an unapplied edit, which adopt leaves unless asked.
-		adopt = append(adopt, "--include-pending")
 	}
 
 	seen := &observation{}
@@ -59,11 +66,22 @@ func (r *root) observe(t *testing.T) *observation {
 		scan.Expect(2)
 	}
 	r.decode(t, "scan.json", scan.Stdout, &seen.report)
-	r.decode(t, "adopt.json", bed.Gcedrift(adopt...).Expect(0).Stdout, &seen.adoption)
-	bed.Sh("sh adopt.sh").Expect(0)
-	seen.after = r.plan(t, bed, "after")
-	seen.stateOnly = applyAnnounced(bed, seen)
+	bed.Sh("cp -a . ../asked").Expect(0)
+	seen.plain, seen.asked = r.adopt(t, bed, "plain"), r.adopt(t, bed.In("../asked"), "asked", askingFlags...)
 	return seen
+}
+
+func (r *root) adopt(t *testing.T, bed *testbed.Bed, stage string, flags ...string) (done adopted) {
+	args := append([]string{"adopt", "--write", "--partial", "--script", "adopt.sh", "--format", "json"}, flags...)
+	if r.refreshed {
+		// A refresh makes an outside change look like an unapplied edit, which adopt leaves unless asked.
+		args = append(args, "--include-pending")
+	}
+	r.decode(t, stage+".json", bed.Gcedrift(args...).Expect(0).Stdout, &done.Adoption)
+	bed.Sh("sh adopt.sh").Expect(0)
+	done.after = r.plan(t, bed, stage)
+	done.stateOnly = applyAnnounced(bed, done)
+	return done
 }
 
 func (r *root) create(t *testing.T, bed *testbed.Bed) {
@@ -145,9 +163,9 @@ func (r *root) keep(t *testing.T, dir string, files map[string]string) {
 
 // applyAnnounced tests the claim that an update after an import changes only
 // the state: it applies those updates and looks at their objects again.
-func applyAnnounced(bed *testbed.Bed, seen *observation) map[string]bool {
+func applyAnnounced(bed *testbed.Bed, seen adopted) map[string]bool {
 	announced := map[string]string{}
-	for _, fix := range seen.adoption.Fixes {
+	for _, fix := range seen.Fixes {
 		if address := *fix.Finding.Address; seen.after[address] == testbed.Update && strings.Contains(fix.Remains, "after an import") {
 			announced[address] = fix.Finding.Object
 		}
