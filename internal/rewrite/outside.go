@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -38,10 +39,16 @@ func (o *outsideChange) refusal(p *planner) *Refusal {
 	return refusal
 }
 
-// explainOutside works out the values to set, one for each variable however
-// many goals need it, and warns of whatever else they would change.
-func (p *planner) explainOutside() {
-	d, values, needs := newDraft(p), map[string]*tree{}, map[*goal][]string{}
+// outsideValue is the value that a variable needs, however many tasks ask for it.
+type outsideValue struct {
+	*tree
+	tasks []*task
+	// sideEffect says what else it would change.
+	sideEffect string
+}
+
+func (p *planner) outsideValues() map[string]*outsideValue {
+	d, values := newDraft(p), map[string]*outsideValue{}
 	for _, g := range p.goals {
 		for _, t := range g.tasks {
 			if len(t.options) == 0 || t.current().outside == nil {
@@ -54,27 +61,55 @@ func (p *planner) explainOutside() {
 				continue
 			}
 			if values[name] == nil {
-				values[name] = leaf(value)
+				values[name] = &outsideValue{tree: leaf(value)}
 			}
-			d.task, needs[g] = t, append(needs[g], name)
+			d.task, values[name].tasks = t, append(values[name].tasks, t)
 			o.alter(d, values[name].vacancy(o.place.VariablePath, o.place))
+			values[name].sideEffect = cmp.Or(values[name].sideEffect, d.rejected[t])
 		}
 	}
-	if len(values) == 0 {
-		return
+	for name, v := range values {
+		v.sideEffect = cmp.Or(v.sideEffect, p.sideEffect(name, v))
 	}
-	sideEffect := p.sideEffect(values, needs)
-	for g, names := range needs {
-		slices.Sort(names)
-		for _, name := range slices.Compact(names) {
-			values[name].maskSecrets()
-			if text := p.asText(name, values[name]); strings.HasPrefix(p.Config.Inputs[name].Outside, "TF_VAR_") {
-				g.outside = append(g.outside, "TF_VAR_"+name+"="+shell.Quote(text))
-			} else {
-				g.outside = append(g.outside, "--var "+shell.Quote(name+"="+text))
+	return values
+}
+
+// exceptOutside lets a task go on to an exception where no value of its variable
+// would do for all readers.
+func (p *planner) exceptOutside() {
+	for name, v := range p.outsideValues() {
+		for _, t := range v.tasks {
+			inFiles := slices.DeleteFunc(slices.Clone(t.options), func(o *option) bool { return o.outside != nil })
+			if v.sideEffect == "" || len(inFiles) == 0 {
+				continue
+			}
+			t.options, t.goal.refusal = inFiles, nil
+			for _, each := range t.goal.tasks {
+				p.settle(each)
+			}
+			t.warning = fmt.Sprintf("the exception to var.%s applies in every run of this root, whatever value that run gives it", name)
+		}
+	}
+}
+
+// explainOutside gives each refused goal the values to set, and says what else they would change.
+func (p *planner) explainOutside() {
+	values := p.outsideValues()
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		v := values[name]
+		v.maskSecrets()
+		text := p.asText(name, v.tree)
+		setting := "--var " + shell.Quote(name+"="+text)
+		if strings.HasPrefix(p.Config.Inputs[name].Outside, "TF_VAR_") {
+			setting = "TF_VAR_" + name + "=" + shell.Quote(text)
+		}
+		for _, t := range v.tasks {
+			if g := t.goal; !slices.Contains(g.outside, setting) {
+				if g.outside = append(g.outside, setting); v.sideEffect != "" {
+					g.refusal.Reason += "; take care, since " + v.sideEffect
+				}
 			}
 		}
-		g.refusal.Reason += sideEffect
 	}
 }
 
@@ -87,18 +122,18 @@ func (p *planner) asText(variable string, node *tree) string {
 	return text
 }
 
-func (p *planner) sideEffect(values map[string]*tree, needs map[*goal][]string) string {
-	var vars []config.Var
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		vars = append(vars, config.Var{Assignment: name + "=" + p.asText(name, values[name])})
-	}
-	changed, err := p.Config.WithVars(vars)
+func (p *planner) sideEffect(name string, v *outsideValue) string {
+	changed, err := p.Config.WithVars([]config.Var{{Assignment: name + "=" + p.asText(name, v.tree)}})
 	if err != nil {
 		return ""
 	}
+	asking := map[*eval.Instance]bool{}
+	for _, t := range v.tasks {
+		asking[t.goal.instance] = true
+	}
 	for _, f := range p.faults(eval.Evaluate(changed, p.Resolver), func(*goal) bool { return false }) {
-		if f.instance == nil || needs[p.byAddr[f.instance.Addr]] == nil {
-			return "; take care, since setting it " + strings.TrimPrefix(f.reason, "the edit ")
+		if !asking[f.instance] {
+			return "setting it " + strings.TrimPrefix(f.reason, "the edit ")
 		}
 	}
 	return ""

@@ -171,6 +171,7 @@ func Plan(request Request) *Result {
 	p.occupied = sync.OnceValue(p.occupiedModules)
 	p.failedValues = sync.OnceValue(func() []string { return eval.FailedValues(p.Config, p.Resolver) })
 	p.prepare()
+	p.exceptOutside()
 	final := p.search()
 	p.explainOutside()
 
@@ -179,6 +180,11 @@ func Plan(request Request) *Result {
 		result.Outcomes[g.Addr] = g.outcome()
 	}
 	warnings := slices.Concat(final.warnings, p.changedOutputs(final.after))
+	for _, t := range p.activeTasks() {
+		if t.warning != "" {
+			warnings = append(warnings, t.warning)
+		}
+	}
 	result.Files = filesOf(request.Config, final.files)
 	for _, file := range result.Files {
 		warnings = append(warnings, p.policy.warnings(file.Path)...)

@@ -49,6 +49,8 @@ type task struct {
 	failure  string
 	// inputs names the argument that feeds the value, at each module call on its way.
 	inputs map[*config.Block]string
+	// warning goes with the edit, whichever it is.
+	warning string
 	// doubtful is the first option that failed only for want of proof.
 	doubtful *option
 }
