@@ -141,6 +141,8 @@ type planner struct {
 	// for the same change.
 	population map[*config.Block]int
 	alike      map[sameChange]int
+	// uneven holds the arguments that some instances of a block change and others do not.
+	uneven map[blockArgument]bool
 	// siblings counts the instances of a resource in one module instance.
 	siblings        map[addr.Instance]int
 	dataFiles       map[string]*datafile.File
@@ -165,8 +167,8 @@ func Plan(request Request) *Result {
 		Request: request, policy: newPolicy(request.Config), byAddr: map[addr.Instance]*goal{},
 		population: map[*config.Block]int{}, alike: map[sameChange]int{}, dataFiles: map[string]*datafile.File{},
 		secretVariables: map[string]bool{}, siblings: map[addr.Instance]int{}, leaving: map[series][]string{},
-		unwanted: map[inheritedLabel]bool{},
-		probes:   min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
+		unwanted: map[inheritedLabel]bool{}, uneven: map[blockArgument]bool{},
+		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
 	}
 	p.occupied = sync.OnceValue(p.occupiedModules)
 	p.failedValues = sync.OnceValue(func() []string { return eval.FailedValues(p.Config, p.Resolver) })

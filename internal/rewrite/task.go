@@ -94,6 +94,14 @@ func (t *task) sameChange() sameChange {
 	return sameChange{t.goal.instance.Body().Block, t.op, t.path.String() + describe(cty.TupleVal(t.values))}
 }
 
+// blockArgument is one name in one block, whichever instance it is evaluated for.
+type blockArgument struct {
+	block *config.Block
+	name  string
+}
+
+func (t *task) argument() blockArgument { return blockArgument{t.body.Block, t.name} }
+
 func (p *planner) prepare() {
 	p.failing = map[string]bool{}
 	for _, check := range p.Before.FailedChecks() {
@@ -113,11 +121,15 @@ func (p *planner) prepare() {
 			p.alike[t.sameChange()]++
 		}
 	}
-	for _, g := range p.goals {
-		for _, t := range g.tasks {
-			p.findOptions(t)
-			p.settle(t)
+	tasks := p.activeTasks()
+	for _, t := range tasks {
+		if p.alike[t.sameChange()] != p.population[t.goal.instance.Body().Block] {
+			p.uneven[t.argument()] = true
 		}
+	}
+	for _, t := range tasks {
+		p.findOptions(t)
+		p.settle(t)
 	}
 }
 
@@ -193,10 +205,10 @@ func (t *task) locate() (missing addr.Path, err error) {
 		t.body, rest = nested[index], rest[2:]
 	}
 	t.name, t.below = rest[0].Name, rest[1:]
-	argument := t.path[:len(t.path)-len(t.below)]
+	whole := t.path[:len(t.path)-len(t.below)]
 	partial := t.op != Ignore && (len(t.below) > 0 || t.op != Set && t.op != Unset)
-	if partial && !valueIn(cty.ObjectVal(t.goal.instance.Args), argument).IsKnown() {
-		return nil, fmt.Errorf("%s cannot be evaluated here, so no edit to a part of it can be checked", argument)
+	if partial && !valueIn(cty.ObjectVal(t.goal.instance.Args), whole).IsKnown() {
+		return nil, fmt.Errorf("%s cannot be evaluated here, so no edit to a part of it can be checked", whole)
 	}
 	return missing, nil
 }

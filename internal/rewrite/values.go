@@ -145,7 +145,7 @@ func (f *finder) replaceCollection(end eval.Place, value cty.Value) {
 // addArgument offers to give the instance an argument that its block lacks.
 func (f *finder) addArgument(alter change) {
 	slot := f.ownSlot()
-	if f.alone(slot.file()) {
+	if f.alone(slot.file()) && !f.uneven[f.task.argument()] {
 		f.offer(option{apply: func(d *draft) { alter(d, d.newArgument(slot)) }})
 	}
 	sample := &tree{}
