@@ -42,7 +42,7 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	if options.Unmanaged && len(inputs.Targets) > 0 {
 		return nil, errors.New("an unmanaged object has no address to target; narrow --unmanaged with --name, --type or --label")
 	}
-	s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Strays: options.Unmanaged, NoState: options.Unmanaged})
+	s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Strays: options.Unmanaged, NoState: options.Unmanaged, Workspaces: options.RemoveDeleted})
 	if err != nil {
 		return nil, err
 	}
@@ -56,6 +56,7 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	plan := repair.Make(root.Analysis, repair.Options{
 		IncludePending: options.IncludePending, Reimport: options.Reimport, ImportBlocks: options.ImportBlocks, Declare: strays,
 		RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
+		Workspaces: hasOtherWorkspaces(root, options), FromSnapshot: inputs.Inventory != "",
 	})
 	present := newPresenter(s)
 	adoption := present.adoption(root, plan)
@@ -70,6 +71,15 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	}
 	adoption.Warnings = append(adoption.Warnings, present.ignoredByGit(ctx, root, adoption.change.Files)...)
 	return adoption, nil
+}
+
+// hasOtherWorkspaces assumes the worst of a backend that was not listed if
+// blocks may be removed, since another workspace would then destroy its objects.
+func hasOtherWorkspaces(root *survey.Root, options AdoptOptions) bool {
+	if root.Workspaces == nil {
+		return options.RemoveDeleted && root.Config.Backend.Type != ""
+	}
+	return len(root.Workspaces) > 1
 }
 
 // Settled reports whether everything that needs attention has a fix.

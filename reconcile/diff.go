@@ -78,7 +78,7 @@ var chainEnd = regexp.MustCompile(`([^ ]+):(\d+)\b`)
 // diffsByFinding adopts the root once, and gives each finding the hunks at the
 // ends of its chains. An adoption for each finding would take quadratic time.
 func (p *presenter) diffsByFinding(root *survey.Root) func(*drift.Finding) string {
-	plan := repair.Make(root.Analysis, repair.Options{})
+	plan := repair.Make(root.Analysis, repair.Options{Workspaces: hasOtherWorkspaces(root, AdoptOptions{})})
 	base, hunks := p.diffBase(plan.Files), map[string][]hunk{}
 	for _, file := range plan.Files {
 		hunks[root.Config.Rel(file.Path)] = hunksOf(p.fileDiff(base, file).Diff)

@@ -87,10 +87,14 @@ func newWorld(t *testing.T, archive *txtar.Archive) *world {
 			w.act(strings.TrimSpace(line))
 		}
 	}
-	state, _ := json.Marshal(map[string]any{"version": 4, "serial": 1, "lineage": "test", "resources": w.state})
-	w.write("terraform.tfstate", string(state))
+	w.writeState()
 	w.write(".terraform.lock.hcl", fmt.Sprintf("provider \"registry.terraform.io/hashicorp/google\" {\n  version = %q\n}\n", w.provider))
 	return w
+}
+
+func (w *world) writeState() {
+	state, _ := json.Marshal(map[string]any{"version": 4, "serial": 1, "lineage": "test", "resources": w.state})
+	w.write("terraform.tfstate", string(state))
 }
 
 func (w *world) write(name, text string) {
@@ -105,7 +109,8 @@ func (w *world) write(name, text string) {
 //	vm PATH [FIELDS]                create a small VM, with these JSON fields too
 //	record ADDRESS PATH [PRIOR]     put the object in the state as it is now
 //	project ID                      scan this project too, and put later paths in it
-//	taint                           taint the entry recorded last
+//	taint, depose                   taint the entry recorded last, or give it a deposed twin
+//	snapshot                        save the cloud as it is now, and scan that
 //	beta-links                      respell the recorded links as provider 3.x does
 //	provider VERSION, unreachable ZONE, deny PERMISSION, publish FAMILY, forget-snapshots
 //	--match ADDRESS PATH, --target ADDRESS, --var NAME=VALUE, --include-pending, --reimport, --unmanaged
@@ -125,6 +130,11 @@ func (w *world) act(line string) {
 		w.record(first, w.id(path), prior)
 	case "taint":
 		w.state[len(w.state)-1]["instances"].([]map[string]any)[0]["status"] = "tainted"
+	case "depose":
+		instances := w.state[len(w.state)-1]["instances"].([]map[string]any)
+		w.state[len(w.state)-1]["instances"] = append(instances, map[string]any{"deposed": "00000001", "attributes": instances[0]["attributes"]})
+	case "snapshot":
+		w.snapshot()
 	case "beta-links":
 		state, _ := json.Marshal(w.state)
 		check(w.t, json.Unmarshal([]byte(strings.ReplaceAll(string(state), "/compute/v1/", "/compute/beta/")), &w.state))
@@ -160,6 +170,15 @@ func (w *world) act(line string) {
 	default:
 		w.t.Fatalf("no such step: %s", line)
 	}
+}
+
+func (w *world) snapshot() {
+	w.writeState()
+	var saved strings.Builder
+	_, err := reconcile.Snapshot(w.t.Context(), w.inputs, &saved)
+	check(w.t, err)
+	w.write("live.json", saved.String())
+	w.inputs.Inventory = "live.json"
 }
 
 func (w *world) id(path string) string { return "projects/" + w.project + "/" + path }

@@ -20,7 +20,7 @@ type Root struct {
 	OpenTofu                bool
 	Backend                 Backend
 
-	versions map[string]string
+	versions, sources map[string]string
 }
 
 // Backend says where the state is kept.
@@ -42,6 +42,12 @@ func Inspect(options Options) (*Root, error) {
 // ProviderVersion returns the locked version of a provider such as "google",
 // or nothing.
 func (r *Root) ProviderVersion(name string) string { return r.versions[name] }
+
+// ProviderSource returns the full address of a provider such as "google": the
+// locked one, or else HashiCorp's.
+func (r *Root) ProviderSource(name string) string {
+	return cmp.Or(r.sources[name], "registry.terraform.io/hashicorp/"+name)
+}
 
 // Abs resolves a path as Terraform does, against the root's directory.
 func (r *Root) Abs(name string) string {
@@ -71,7 +77,7 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	root := &Root{Dir: dir, versions: map[string]string{}}
+	root := &Root{Dir: dir, versions: map[string]string{}, sources: map[string]string{}}
 	root.DataDir = root.Abs(cmp.Or(options.getenv("TF_DATA_DIR"), ".terraform"))
 	selected, _ := src.read(filepath.Join(root.DataDir, "environment")) // absent for the default workspace
 	root.Workspace = cmp.Or(options.Workspace, options.getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
@@ -116,6 +122,7 @@ func (r *Root) readLockFile(src *source) error {
 		source := block.Labels[0]
 		if name := path.Base(source); r.versions[name] == "" || strings.Contains(source, "/hashicorp/") {
 			r.versions[name], _ = block.Text("version")
+			r.sources[name] = source
 		}
 		switch host, _, _ := strings.Cut(source, "/"); host {
 		case "registry.opentofu.org":

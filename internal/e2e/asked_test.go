@@ -15,6 +15,7 @@ func changedByHand(t *testing.T, options testbed.Options, archive string) *testb
 	t.Helper()
 	t.Parallel()
 	bed, files := testbed.New(t, options), filesOf(t, archive)
+	bed.Sh("mkdir registry").Expect(0)
 	for name, text := range files {
 		bed.Write(map[string]string{name: strings.ReplaceAll(text, "$TOP", bed.Dir)})
 	}
@@ -37,7 +38,10 @@ func expectDoneOnlyIfAsked(t *testing.T, bed *testbed.Bed, flag, golden string) 
 	bed.Gcedrift("adopt", flag, "--apply", "--auto-approve").Expect(0)
 	bed.Terraform("plan", "-detailed-exitcode")
 
+	// Undo must not download anything, which might be another release by now.
+	bed.Sh("mv registry .away").Expect(0)
 	bed.Gcedrift("undo", "--auto-approve").Expect(0)
+	bed.Sh("mv .away registry").Expect(0)
 	bed.Plan().Expect(planned)
 	if diff := cmp.Diff(listed+tree, bed.Terraform("state", "list").Stdout+treeOf(bed)); diff != "" {
 		t.Errorf("after undo (-want +got):\n%s", diff)
@@ -62,4 +66,43 @@ func TestDeletedObjectsAreRemovedWhenAsked(t *testing.T) {
 func TestDownloadedModuleIsCopiedWhenAsked(t *testing.T) {
 	bed := changedByHand(t, testbed.Options{Provider: "4.84.0"}, "vendored.txtar")
 	expectDoneOnlyIfAsked(t, bed, "--vendor-modules", "vendored.golden")
+}
+
+// Terraform infers no move to index 0 for a resource that one of the root's moved blocks names.
+func TestCountInASharedModuleOnlyMovesAnotherRoot(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t, testbed.Options{Provider: "4.84.0"})
+	bed.WriteTxtar(`
+-- dev/main.tf --
+module "db" {
+  source = "../disks"
+  name   = "dev"
+}
+-- prod/main.tf --
+module "db" {
+  source = "../disks"
+  name   = "prod"
+}
+
+moved {
+  from = google_compute_disk.data
+  to   = module.db.google_compute_disk.data
+}
+-- disks/main.tf --
+variable "name" {}
+
+resource "google_compute_disk" "data" {
+  name = "${var.name}-data"
+}
+
+resource "google_compute_disk" "logs" {
+  name = "${var.name}-logs"
+}
+`)
+	dev, prod := bed.In("dev"), bed.In("prod")
+	dev.Apply()
+	prod.Apply()
+	bed.API("DELETE", "zones/us-central1-a/disks/dev-data", "")
+	dev.Gcedrift("adopt", "--remove-deleted", "--apply", "--auto-approve").Expect(0)
+	prod.Plan().ExpectEmpty()
 }

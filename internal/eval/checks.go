@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/config"
@@ -33,10 +34,26 @@ func (r *Result) FailedChecks() []string {
 	return r.failed
 }
 
-// FailedValues names the variables, locals and outputs that end in an error.
+// FailedValues names the variables, locals, outputs and check blocks that end in an error.
 // Unlike FailedChecks it lets them read resources, which costs more.
 func FailedValues(cfg *config.Config, resolver Resolver) (failed []string) {
-	newRun(cfg, resolver).root.eachInstance(func(m *module) { failed = append(failed, m.failedLeftovers()...) })
+	newRun(cfg, resolver).root.eachInstance(func(m *module) { failed = slices.Concat(failed, m.failedLeftovers(), m.failedCheckBlocks()) })
+	return failed
+}
+
+func (m *module) failedCheckBlocks() (failed []string) {
+	for _, file := range m.node.Module.Files {
+		for _, block := range file.Body.Blocks {
+			if block.Type != "check" || len(block.Labels) != 1 {
+				continue
+			}
+			eachExpr(block, func(expr hclsyntax.Expression) {
+				if _, ok := m.scope.Try(expr); !ok {
+					failed = append(failed, "the evaluation of "+m.name("check", block.Labels[0]))
+				}
+			})
+		}
+	}
 	return failed
 }
 

@@ -26,12 +26,24 @@ func (i *Instance) References() []addr.Instance {
 // DependsOn reports whether Terraform would order the first resource after
 // the second, by any chain of references, count, for_each or depends_on.
 func (r *Result) DependsOn(first *Instance, second addr.Instance) bool {
-	if first.resource.dependencies == nil {
+	return first.Dependencies()[second.Resource()]
+}
+
+// Dependencies holds the instance's own resource, and each that it DependsOn.
+func (i *Instance) Dependencies() map[addr.Instance]bool {
+	if i.resource.dependencies == nil {
 		walk := readWalk{seen: map[placed]bool{}, resources: map[addr.Instance]bool{}, transitive: true}
-		walk.dependency(first.resource.module, first.resource.block)
-		first.resource.dependencies = walk.resources
+		walk.dependency(i.resource.module, i.resource.block)
+		i.resource.dependencies = walk.resources
 	}
-	return first.resource.dependencies[second.Resource()]
+	return i.resource.dependencies
+}
+
+// Dependencies holds each resource that the block reads, by any chain of references.
+func (u Unexpanded) Dependencies() map[addr.Instance]bool {
+	walk := readWalk{seen: map[placed]bool{}, resources: map[addr.Instance]bool{}, transitive: true}
+	walk.block(u.body.Scope.module, u.body.Block, nil, []string{"provider", "providers"})
+	return walk.resources
 }
 
 // placed is an expression in one module instance.

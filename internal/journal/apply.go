@@ -32,21 +32,24 @@ func Write(change Change) error {
 		return err
 	}
 	defer s.close()
-	return s.transact(recordOf(change, files), func() error { return nil })
+	return s.transact(recordOf(change, files), func() error { return nil }, func() error { return nil })
 }
 
-// transact writes a record's files, and takes them back if then fails.
-func (s *store) transact(r *record, then func() error) error {
+// transact writes a record's files. If then fails, it takes them back and calls tidy.
+func (s *store) transact(r *record, then, tidy func() error) error {
 	r.Unfinished = true
 	if err := s.save(r); err != nil {
 		return err
+	}
+	if err := s.keepModules(r); err != nil {
+		return errors.Join(err, s.discard(r))
 	}
 	err := writeAll(r.Files, then)
 	switch {
 	case errors.Is(err, errHalfDone):
 		return err
 	case err != nil:
-		return errors.Join(err, s.discard(r))
+		return errors.Join(err, tidy(), s.discard(r))
 	}
 	r.Unfinished = false
 	return s.save(r)
@@ -129,13 +132,12 @@ func (a *application) commit(ctx context.Context) error {
 	}
 	a.record = recordOf(a.change, files)
 	a.record.expect(state, a.trial.entries)
-	err = a.transact(a.record, func() error {
+	return a.transact(a.record, func() error {
 		if err := cmp.Or(context.Cause(ctx), a.record.install(ctx, a.tool)); err != nil {
 			return err
 		}
 		return a.push(ctx, a.tool, state, a.trial.entries)
-	})
-	return a.record.reinstallAfter(ctx, a.tool, err)
+	}, func() error { return a.restoreModules(ctx, a.record, a.tool) })
 }
 
 // planAgain takes the change back unless the root itself plans as the copy did.

@@ -171,5 +171,5 @@ func (s *store) retire(r *record) error {
 
 func (s *store) discard(r *record) error {
 	faultPoint()
-	return os.Remove(r.path)
+	return errors.Join(os.Remove(r.path), os.RemoveAll(r.keptModules()))
 }

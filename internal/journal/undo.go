@@ -205,17 +205,17 @@ func (v *reversal) run(ctx context.Context) error {
 		return err
 	}
 	err := writeAll(v.files, func() error {
-		if err := r.install(ctx, v.tool); err != nil {
+		if err := s.restoreModules(ctx, r, v.tool); err != nil {
 			return err
 		}
 		return s.push(ctx, v.tool, v.state, v.entries)
 	})
-	switch err = r.reinstallAfter(ctx, v.tool, err); {
+	switch {
 	case err == nil:
 		return s.retire(r)
 	case errors.Is(err, errHalfDone):
 		return err
 	}
 	r.Unfinished = wasUnfinished
-	return errors.Join(err, s.save(r))
+	return errors.Join(err, r.install(ctx, v.tool), s.save(r))
 }

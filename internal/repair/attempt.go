@@ -28,7 +28,9 @@ type attempt struct {
 	bindings map[addr.Instance]drift.Binding
 	// dropped are the cases that are taken out of the configuration.
 	dropped map[addr.Instance]bool
-	absent  func() []*drift.Subject
+	// absent holds the instances of each resource that the plan would create, even once the state is rebound.
+	absent  func() map[addr.Instance][]addr.Instance
+	deposed func() map[addr.Instance]bool
 	// supposed is the root once its state is rebound, and references see the
 	// live values; final, once the edits are made too.
 	supposed, final *drift.Analysis
@@ -40,7 +42,8 @@ type attempt struct {
 
 func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map[addr.Instance]Refusal) *attempt {
 	a := &attempt{scan: scan, options: options, refused: refused, active: map[addr.Instance]bool{}, bindings: map[addr.Instance]drift.Binding{}}
-	a.dropped, a.absent = map[addr.Instance]bool{}, sync.OnceValue(a.absentSubjects)
+	a.dropped, a.absent = map[addr.Instance]bool{}, sync.OnceValue(a.absentInstances)
+	a.deposed = sync.OnceValue(a.deposedResources)
 	for _, c := range cases {
 		if _, isRefused := refused[c.Addr]; !isRefused {
 			a.cases, a.active[c.Addr] = append(a.cases, c), true
@@ -168,6 +171,7 @@ func (a *attempt) edit() {
 	a.rewritten = rewrite.Plan(rewrite.Request{
 		Config: a.supposed.Input().Config, Before: a.supposed.Evaluation, Resolver: a.supposed.Resolver(),
 		Goals: goals, References: writer.references, Settled: a.isLive, Unlabelled: a.isUnlabelled,
+		Workspaces: a.options.Workspaces,
 	})
 	for _, c := range a.cases {
 		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))

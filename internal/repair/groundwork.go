@@ -169,11 +169,14 @@ func (l *laidGround) sideEffects() []error {
 	faults, before, after := make([]error, len(l.jobs)), l.scan.Evaluation, l.rescan.Evaluation
 	for _, instance := range before.Instances {
 		now, fault := after.Instance(l.after(instance.Addr)), error(nil)
+		_, isImported := before.Imports[instance.Addr]
 		switch {
 		case now == nil || !maps.EqualFunc(instance.Args, now.Args, cty.Value.RawEquals):
 			fault = fmt.Errorf("it would change %s", instance.Addr)
 		case now.Addr != instance.Addr && after.MovedTo(instance.Addr) != now.Addr:
-			fault = errors.New("a moved block names it, so Terraform would not follow it to index 0 in other states")
+			fault = errors.New("another moved block already leads away from it")
+		case now.Addr != instance.Addr && isImported:
+			fault = fmt.Errorf("an import block names %s", instance.Addr)
 		default:
 			continue
 		}

@@ -21,13 +21,9 @@ func (a *attempt) insert(fix *Fix, subject *drift.Subject) {
 		return
 	}
 	attributes, _ := json.Marshal(seed.JSON()) // A known value always encodes.
-	registry := "registry.terraform.io"
-	if a.scan.Input().Config.OpenTofu {
-		registry = "registry.opentofu.org"
-	}
 	a.plan.Steps = append(a.plan.Steps, journal.Step{
 		Kind: journal.Insert, Address: fix.Addr.String(), To: subject.ID, Attributes: string(attributes),
-		Provider: registry + "/hashicorp/" + subject.Instance.Provider.Name,
+		Provider: a.scan.Input().Config.ProviderSource(subject.Instance.Provider.Name),
 	})
 	fix.Notes = append(fix.Notes, "the provider cannot import it, so a state entry is written for "+subject.ID)
 	a.checkRead(fix, subject, subject.Type.Refresh(seed, subject.Object(), a.scan.Input().Cloud))

@@ -24,6 +24,9 @@ type Options struct {
 	RemoveDeleted bool
 	// VendorModules copies a downloaded module into the root, if a fix must edit it.
 	VendorModules bool
+	// Workspaces means that other workspaces use the root; FromSnapshot, that
+	// the cloud was read earlier.
+	Workspaces, FromSnapshot bool
 	// Declare are untracked objects to write blocks for and import.
 	Declare []drift.Stray
 }

@@ -2,13 +2,12 @@ package repair
 
 import (
 	"fmt"
-	"slices"
 
+	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/config"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/eval"
-	"gcedrift/internal/journal"
 	"gcedrift/internal/rewrite"
 	"gcedrift/internal/schema"
 )
@@ -29,6 +28,8 @@ func unremovable(c Case, f *drift.Finding, live *cloud.Index, options Options) *
 		return refuse(c, "whether it should come back is your decision; a block is never removed unasked", f.Advice...)
 	case isUnborn(f) && !options.IncludePending:
 		return refuse(c, "the state does not have it, so it may be a new block of yours", schema.Advice{Text: "if it is not, add --include-pending"})
+	case options.FromSnapshot:
+		return refuse(c, "it may be newer than the snapshot, so it is not removed", schema.Advice{Text: "leave out --inventory"})
 	case f.MayHaveMoved:
 		return refuse(c, "it may have been moved or renamed, so it is not removed", f.Advice...)
 	case f.Instance.PreventDestroy:
@@ -47,10 +48,10 @@ func (a *attempt) drop(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 		return rewrite.Goal{}, refusal
 	}
 	joinsDropped := false
-	for _, other := range a.absent() {
-		if f.Type.Part != nil && slices.Contains(f.Instance.References(), other.Addr.Resource()) {
-			if joinsDropped = true; !a.active[other.Addr] {
-				return rewrite.Goal{}, refuse(c, fmt.Sprintf("it refers to %s, which is not adopted", other.Addr), schema.Advice{Text: "settle that first"})
+	for _, resource := range f.Instance.References() {
+		if absent := a.absent()[resource]; f.Type.Part != nil && len(absent) > 0 {
+			if joinsDropped = true; !a.active[absent[0]] {
+				return rewrite.Goal{}, refuse(c, fmt.Sprintf("it refers to %s, which is not adopted", absent[0]), schema.Advice{Text: "settle that first"})
 			}
 		}
 	}
@@ -61,17 +62,25 @@ func (a *attempt) drop(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	return rewrite.Goal{Addr: c.Addr, Changes: []rewrite.Change{{Op: rewrite.Drop}}}, nil
 }
 
-// absentSubjects are those that the plan would create, even once the state is rebound.
-func (a *attempt) absentSubjects() []*drift.Subject {
-	return slices.DeleteFunc(slices.Clone(a.supposed.Subjects), func(s *drift.Subject) bool { return s.Action != schema.Create })
+// absentInstances puts first, for each resource, one that is not adopted.
+func (a *attempt) absentInstances() map[addr.Instance][]addr.Instance {
+	absent := map[addr.Instance][]addr.Instance{}
+	for _, adopted := range []bool{false, true} {
+		for _, s := range a.supposed.Subjects {
+			if s.Action == schema.Create && a.active[s.Addr] == adopted {
+				absent[s.Addr.Resource()] = append(absent[s.Addr.Resource()], s.Addr)
+			}
+		}
+	}
+	return absent
 }
 
 // forget drops the state entry too. Left there, it would have the next apply
 // destroy whatever took the object's name meanwhile.
 func (a *attempt) forget(fix *Fix) {
 	fix.Notes = append(fix.Notes, "it is taken out of the configuration")
-	if entry := a.supposed.Subject(fix.Addr).Entry; entry != nil {
-		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Remove, Address: entry.Addr.String(), From: entry.Attributes().Attr("id").Text()})
+	if subject := a.supposed.Subject(fix.Addr); subject.Entry != nil {
+		a.removeEntry(fix, subject.Entry, subject.ID)
 		fix.Notes = append(fix.Notes, "its state entry is removed")
 	}
 }
@@ -90,7 +99,7 @@ var makingOptional = groundwork{
 		return instance.Body().Block.Address() + " gets a count, which a new variable switches off"
 	},
 	warning: func(instance *eval.Instance) string {
-		return fmt.Sprintf("any other state that has %s plans once to move it to index 0, which changes nothing live", instance.Body().Block.Address())
+		return fmt.Sprintf("any other state that has %s plans once to move it to index 0, and an import block there needs that index", instance.Body().Block.Address())
 	},
 	indexes: true,
 }

@@ -2,12 +2,14 @@ package repair
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
+	"gcedrift/internal/eval"
 	"gcedrift/internal/gce"
 	"gcedrift/internal/journal"
 	"gcedrift/internal/schema"
@@ -38,6 +40,11 @@ func (a *attempt) verify() {
 			fix.Remains = "one apply remains, which attaches what is now detached"
 		}
 		a.plan.Fixes = append(a.plan.Fixes, fix)
+	}
+	if len(a.dropped) > 0 {
+		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
+			Text: "if these files also serve a state that gcedrift cannot see, as through -backend-config, its next apply destroys what is taken out",
+		})
 	}
 	a.checkBystanders()
 	a.plan.Files = a.files()
@@ -133,7 +140,7 @@ func (a *attempt) rebind(fix *Fix) {
 		return
 	}
 	if subject.Entry != nil {
-		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Remove, Address: address, From: binding.FormerID})
+		a.removeEntry(fix, subject.Entry, binding.FormerID)
 	}
 	if subject.Type.NoImport {
 		a.insert(fix, subject)
@@ -145,6 +152,22 @@ func (a *attempt) rebind(fix *Fix) {
 	}
 	fix.Notes = append(fix.Notes, "it is imported from "+id)
 	a.checkImport(fix, subject)
+}
+
+// removeEntry refuses where terraform state rm would take a deposed object along.
+func (a *attempt) removeEntry(fix *Fix, entry *drift.Entry, id string) {
+	if a.deposed()[entry.Addr.Resource()] {
+		a.refuse(refuse(fix.Case, "its block has a deposed object, which removing the state entry could lose", schema.Advice{Text: "settle that object first"}))
+	}
+	a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Remove, Address: entry.Addr.String(), From: id})
+}
+
+func (a *attempt) deposedResources() map[addr.Instance]bool {
+	deposed := map[addr.Instance]bool{}
+	for _, entry := range a.scan.Input().State {
+		deposed[entry.Addr.Resource()] = deposed[entry.Addr.Resource()] || entry.Deposed
+	}
+	return deposed
 }
 
 func fromIfTracked(subject *drift.Subject, binding drift.Binding) string {
@@ -179,6 +202,12 @@ func (a *attempt) checkRead(fix *Fix, subject *drift.Subject, read value.Value) 
 			return
 		case !slices.Contains(forced, d.Path[0].Name):
 			forced = append(forced, d.Path[0].Name)
+		}
+	}
+	// Terraform records which values are sensitive only in an apply.
+	for _, name := range slices.Sorted(maps.Keys(subject.Instance.Args)) {
+		if subject.Instance.Args[name].HasMarkDeep(eval.Sensitive) && !slices.Contains(forced, name) {
+			forced = append(forced, name)
 		}
 	}
 	if len(forced) > 0 {

@@ -75,10 +75,7 @@ func (f *finder) disinherit() {
 // againstAlias says why a slot's block cannot be given a copy of its provider.
 func (f *finder) againstAlias(s slot, provider eval.Body) string {
 	node, block := s.scope.Node(), provider.Block
-	isWrittenOut := func(name string) bool {
-		text, _ := block.Text(name)
-		return text != ""
-	}
+	isOverridden := func(attribute *hclsyntax.Attribute) bool { return attribute.SrcRange.Filename != block.Header.Filename }
 	switch {
 	case !f.policy.private(node, s.file()) || !f.policy.private(node, block.Header.Filename):
 		return "its block serves other module calls, environments or roots too"
@@ -86,10 +83,24 @@ func (f *finder) againstAlias(s slot, provider eval.Body) string {
 		return "no alias is written for a block in JSON, or for a generated or repeated provider"
 	case ignores(f.task.goal.instance, f.task.path) && !f.alone(s.file()):
 		return "its block ignores labels, so the other instances could not keep it"
-	case isWrittenOut("access_token") || isWrittenOut("credentials"):
+	case slices.ContainsFunc(block.Attributes, isOverridden):
+		return "an alias would copy the provider's override"
+	case !onlyPointsTo(block.Expr("access_token")) || !onlyPointsTo(block.Expr("credentials")):
 		return "an alias would copy the credentials in the provider block"
 	}
 	return ""
+}
+
+// onlyPointsTo holds for an argument that is absent, a name, or a call of file.
+func onlyPointsTo(secret hclsyntax.Expression) bool {
+	switch expr := secret.(type) {
+	case nil, *hclsyntax.ScopeTraversalExpr:
+		return true
+	case *hclsyntax.FunctionCallExpr:
+		return expr.Name == "file"
+	default:
+		return false
+	}
 }
 
 // useAlias points a block at a copy of its provider without some default labels.

@@ -30,6 +30,13 @@ type unit struct {
 	module addr.Module
 }
 
+// departure is what goes from a series.
+type departure struct {
+	keys map[string]bool
+	// left is the count that remains, once it is worked out.
+	left *int
+}
+
 // repeatedBy is "count", "for_each" or "".
 func repeatedBy(block *config.Block) string {
 	for _, name := range []string{"count", "for_each"} {
@@ -76,9 +83,10 @@ func (p *planner) dropTask(g *goal) *task {
 	if by != "" {
 		u.key, _ = textOf(body.Scope.Key())
 	}
-	if !slices.Contains(p.leaving[u.series], u.key) {
-		p.leaving[u.series] = append(p.leaving[u.series], u.key)
+	if p.leaving[u.series] == nil {
+		p.leaving[u.series] = &departure{keys: map[string]bool{}}
 	}
+	p.leaving[u.series].keys[u.key] = true
 	return &task{
 		goal: g, op: Drop, unit: u, name: by, path: addr.Path{}.Attr(by), values: []cty.Value{null},
 		body: eval.Body{Block: u.block, Scope: u.scope}, inputs: map[*config.Block]string{},
@@ -93,6 +101,11 @@ func (f *finder) drop() {
 	switch {
 	case imported:
 		f.obstruct(&Refusal{Reason: "an import block names it", ManualFix: "remove that block, and run gcedrift again"})
+	case f.policy.unread() != "":
+		f.obstruct(&Refusal{
+			Reason:    f.policy.unread() + " suggests that another environment shares this configuration, and would destroy its own object",
+			ManualFix: "give this environment a variable file too, and name it with --var-file",
+		})
 	case t.name == "for_each":
 		f.dropKey(s)
 	case t.name == "count":
@@ -134,7 +147,7 @@ func (f *finder) dropBlock(instances int) {
 	isShared := func(part *config.Block) bool {
 		return !f.mayEdit(node, part.Header.Filename) || !f.policy.private(node, part.Header.Filename)
 	}
-	if len(f.leaving[u.series]) < instances || slices.ContainsFunc(parts, isShared) {
+	if len(f.leaving[u.series].keys) < instances || slices.ContainsFunc(parts, isShared) {
 		return
 	}
 	f.offer(option{removesBlock: true, chain: "its block <- " + f.line(u.block.Header), apply: func(d *draft) {
@@ -152,8 +165,7 @@ func (f *finder) dropBlock(instances int) {
 
 func (f *finder) dropKey(s slot) {
 	from, key := eval.Place{Scope: s.scope}, cty.StringVal(f.task.unit.key)
-	collection, _ := s.scope.Try(s.expr)
-	collection, _ = collection.Unmark()
+	collection, _ := f.valueOf(s).Unmark()
 	trail, kind := from.FollowElement(s.expr, key), byValue
 	if isMapping(collection) {
 		trail, kind = from.Follow(s.expr, addr.Path{}.Entry(key.AsString())), byKey
@@ -166,14 +178,10 @@ func (f *finder) dropKey(s slot) {
 
 func (f *finder) dropIndex(s slot) {
 	u, from := f.task.unit, eval.Place{Scope: s.scope}
-	written, _ := s.scope.Try(s.expr)
-	text, _ := textOf(written)
+	text, _ := textOf(f.valueOf(s))
 	count, _ := strconv.Atoi(text) // It has been expanded.
 	index, _ := strconv.Atoi(u.key)
-	left := count
-	for left > 0 && slices.Contains(f.leaving[u.series], strconv.Itoa(left-1)) {
-		left--
-	}
+	left := f.leaving[u.series].countLeft(count)
 	if index < left {
 		f.obstruct(&Refusal{
 			Reason:    fmt.Sprintf("%s has a count, and taking out index %d would renumber those after it", u.block.Address(), index),
@@ -198,42 +206,20 @@ func (f *finder) dropIndex(s slot) {
 	f.except(s, nil, fewer)
 }
 
+// countLeft lowers a count past the indexes that go from its end.
+func (d *departure) countLeft(count int) int {
+	for ; d.left == nil; count-- {
+		if !d.keys[strconv.Itoa(count-1)] {
+			d.left = new(count)
+		}
+	}
+	return *d.left
+}
+
 // isDropped reports whether the goals that count take an instance out, alone or with its module.
 func (p *planner) isDropped(instance *eval.Instance, counts func(*goal) bool) bool {
 	if g := p.byAddr[instance.Addr]; g != nil && isDrop(g.Goal) {
 		return counts(g)
 	}
 	return instance.Addr.Data && instance.Addr.Module != "" && len(p.leaving) > 0 && !p.occupied()[instance.Addr.Module]
-}
-
-// dangling rejects the tasks that remove a block which the rest still names.
-func (p *planner) dangling(tasks []*task, edited *config.Config) map[*task]string {
-	rejected := map[*task]string{}
-	var mentions map[string][]config.Mention
-	for _, t := range tasks {
-		if !t.current().removesBlock || edited == p.Config {
-			continue
-		}
-		if mentions == nil {
-			mentions = edited.Tree.Module.Mentions() // Only the root's blocks are removed.
-		}
-		if left := mentions[t.unit.block.Address()]; len(left) > 0 {
-			rejected[t] = fmt.Sprintf("%s in %s still refers to it", left[0].By.Address(), p.Config.Rel(left[0].Name.Filename))
-		}
-	}
-	return rejected
-}
-
-// brokenReaders are the outputs and locals that read an instance which is taken out.
-func (p *planner) brokenReaders(edited *config.Config) []fault {
-	if len(p.leaving) == 0 {
-		return nil
-	}
-	var faults []fault
-	for _, failure := range eval.FailedValues(edited, p.Resolver) {
-		if !slices.Contains(p.failedValues(), failure) {
-			faults = append(faults, fault{reason: "the edit would fail " + failure, isError: true})
-		}
-	}
-	return faults
 }

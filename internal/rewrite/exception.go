@@ -54,6 +54,20 @@ func (s slot) constant() (cty.Value, bool) {
 	return value, !diags.HasErrors() && !strings.Contains(text, "\n") && !holdsSecret(value)
 }
 
+type slotValue struct {
+	scope *eval.Scope
+	expr  hclsyntax.Expression
+}
+
+// valueOf evaluates a slot once, since every instance of a for_each may ask.
+func (p *planner) valueOf(s slot) cty.Value {
+	key := slotValue{s.scope, s.expr}
+	if _, known := p.values[key]; !known {
+		p.values[key], _ = s.scope.Try(s.expr)
+	}
+	return p.values[key]
+}
+
 var notInName = regexp.MustCompile(`\W+`)
 
 // item is the slot of one key, if the slot's value is an object that has it.

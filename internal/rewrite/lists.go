@@ -177,7 +177,7 @@ func (f *finder) exclude(slot slot, item cty.Value, kind filterKind) {
 	eachExclusion(eval.Place{Scope: slot.scope}, slot.expr, 0, func(from eval.Place, list hclsyntax.Expression) {
 		f.appendAlong(from.Follow(list, nil), []cty.Value{item}, 0)
 	})
-	current, _ := slot.scope.Try(slot.expr)
+	current := f.valueOf(slot)
 	// A set has no order to keep, and tags are a set however they are written.
 	unordered := current.Type().IsSetType() || slot.name == "tags"
 	valueType := "list(string)"

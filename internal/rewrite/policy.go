@@ -32,18 +32,19 @@ type policy struct {
 	// unique says of a value in the environment's file that no other has it.
 	unique            map[hclsyntax.Expression]bool
 	otherEnvironments func() []*config.Config
+	unread            func() string
 }
 
-func newPolicy(cfg *config.Config) *policy {
+func newPolicy(cfg *config.Config, workspaces bool) *policy {
 	p := &policy{config: cfg, linked: map[string]bool{}, generated: map[string]string{}, unique: map[hclsyntax.Expression]bool{}}
-	p.otherEnvironments = sync.OnceValue(p.loadOtherEnvironments)
+	p.otherEnvironments, p.unread = sync.OnceValue(p.loadOtherEnvironments), sync.OnceValue(p.unreadEnvironment)
 	for _, file := range slices.Backward(cfg.NamedVarFiles) {
 		if p.environment == "" && p.hasAlternative(file.Path) {
 			p.environment = file.Path
 		}
 	}
 	others, _ := os.ReadDir(filepath.Join(cfg.Dir, "terraform.tfstate.d")) // absent without local workspaces
-	p.workspaces = len(others) > 0 || cfg.Workspace != "default" && cfg.Backend.Settings["workspaces.name"] == ""
+	p.workspaces = workspaces || len(others) > 0 || cfg.Workspace != "default" && cfg.Backend.Settings["workspaces.name"] == ""
 	for _, file := range cfg.Tree.Module.Files {
 		p.workspaces = p.workspaces || readsWorkspace.Match(file.Bytes)
 	}
@@ -57,6 +58,29 @@ var readsWorkspace = regexp.MustCompile(`(?m)^[^#\n]*\b(terraform|tofu)\.workspa
 
 func (p *policy) hasAlternative(path string) bool { return len(p.alternatives(path)) > 0 }
 
+// unreadEnvironment names a variable file that suggests another use of the root,
+// where nothing in this run's inputs sets it apart from that one.
+func (p *policy) unreadEnvironment() string {
+	if p.workspaces || p.environment != "" {
+		return ""
+	}
+	for _, pattern := range []string{"*.tfvars", "*.tfvars.json", "*/*.tfvars", "*/*/*.tfvars"} {
+		for _, path := range glob(p.config.Dir, pattern) {
+			dir := filepath.Dir(path)
+			if !p.isKnown(path) && !isWithin(path, p.config.DataDir) && (dir == p.config.Dir || len(glob(dir, "*.tf")) == 0) {
+				return p.config.Rel(path)
+			}
+		}
+	}
+	return ""
+}
+
+// isKnown holds for a variable file that this run reads, or that is only a sample.
+func (p *policy) isKnown(path string) bool {
+	name := filepath.Base(path)
+	return p.config.File(path) != nil || strings.Contains(name, "example") || strings.Contains(name, "sample")
+}
+
 // alternatives are the variable files that this run does not read, beside this
 // one or under its name in a neighbouring directory.
 func (p *policy) alternatives(path string) []string {
@@ -65,10 +89,7 @@ func (p *policy) alternatives(path string) []string {
 	if dir != p.config.Dir {
 		others = append(others, glob(filepath.Dir(dir), "*/"+filepath.Base(path))...)
 	}
-	return slices.DeleteFunc(others, func(other string) bool {
-		name := filepath.Base(other)
-		return p.config.File(other) != nil || strings.Contains(name, "example") || strings.Contains(name, "sample")
-	})
+	return slices.DeleteFunc(others, p.isKnown)
 }
 
 func glob(dir, pattern string) []string {

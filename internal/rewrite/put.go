@@ -86,7 +86,7 @@ func (d *draft) declare(place eval.Place, valueType string) {
 		where := object.Attributes.Range()
 		if refusal := d.policy.forbids(d.task, object.Node, where.Filename); refusal != nil {
 			d.rejected[d.task] = refusal.Reason
-		} else if !allowsOptional(d.Config.Tree.Module) || !allowsOptional(object.Node.Module) {
+		} else if isPinnedBelow(d.Config.Tree.Module, pinnedBelowOptional) || isPinnedBelow(object.Node.Module, pinnedBelowOptional) {
 			d.rejected[d.task] = "required_version rules out optional attributes"
 		}
 		d.pending(site{spanOf(where), "type " + object.Missing}, func(*tree) {
@@ -95,15 +95,15 @@ func (d *draft) declare(place eval.Place, valueType string) {
 	}
 }
 
-// allowsOptional is false for a module that is pinned below Terraform 1.3.
-func allowsOptional(module *config.Module) bool {
+// isPinnedBelow reports whether a module's required_version has a bound that matches.
+func isPinnedBelow(module *config.Module, bound *regexp.Regexp) bool {
 	for _, settings := range module.All("terraform") {
 		text, _ := settings.Text("required_version")
-		if pinnedBelowOptional.MatchString(text) {
-			return false
+		if bound.MatchString(text) {
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // A bound counts only if it caps the version: "~> 1.2" allows 1.3, "~> 1.2.0" does not.

@@ -82,6 +82,8 @@ type Request struct {
 	// Settled, if set, may excuse a value that differs from what the goals
 	// ask for, because it is the live one.
 	Settled func(addr.Instance, addr.Path, cty.Value) bool
+	// Workspaces is true if other workspaces are known to use the root.
+	Workspaces bool
 	// Unlabelled, if set, tells the instances that are known to take no default labels.
 	Unlabelled func(addr.Instance) bool
 }
@@ -149,8 +151,10 @@ type planner struct {
 	secretVariables map[string]bool
 	// failing holds the checks that failed before any edit.
 	failing map[string]bool
-	// leaving holds the keys that Drops take out of each block.
-	leaving      map[series][]string
+	// leaving holds what Drops take out of each block.
+	leaving map[series]*departure
+	// values holds the answers of valueOf.
+	values       map[slotValue]cty.Value
 	occupied     func() map[addr.Module]bool
 	failedValues func() []string
 	// unwanted holds the answers of isUnwanted.
@@ -164,9 +168,9 @@ type planner struct {
 // Plan finds the edits for as many goals as it can.
 func Plan(request Request) *Result {
 	p := &planner{
-		Request: request, policy: newPolicy(request.Config), byAddr: map[addr.Instance]*goal{},
+		Request: request, policy: newPolicy(request.Config, request.Workspaces), byAddr: map[addr.Instance]*goal{},
 		population: map[*config.Block]int{}, alike: map[sameChange]int{}, dataFiles: map[string]*datafile.File{},
-		secretVariables: map[string]bool{}, siblings: map[addr.Instance]int{}, leaving: map[series][]string{},
+		secretVariables: map[string]bool{}, siblings: map[addr.Instance]int{}, leaving: map[series]*departure{}, values: map[slotValue]cty.Value{},
 		unwanted: map[inheritedLabel]bool{}, uneven: map[blockArgument]bool{},
 		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
 	}

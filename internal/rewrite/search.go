@@ -17,8 +17,8 @@ func (p *planner) search() *trial {
 		tasks := p.activeTasks()
 		result := p.try(tasks)
 		blamed := result.rejected
-		if len(blamed) == 0 && result.config != nil {
-			blamed = p.dangling(tasks, result.config)
+		if len(blamed) == 0 {
+			blamed = p.stillNeeded(tasks, result)
 		}
 		if len(blamed) == 0 && len(result.faults) > 0 {
 			blamed = p.blame(tasks, result.faults)
@@ -89,7 +89,10 @@ func (p *planner) doubts(tasks []*task) map[*task]string {
 		for _, t := range index.behind(sources, seen) {
 			if option := t.current(); option.doubt == "" {
 				option.doubt = what + " also depends on the edited text, and cannot be evaluated here"
-				blamed[t], t.doubtful = option.doubt, cmp.Or(t.doubtful, option)
+				// A wrong Drop destroys, so none is made unverified.
+				if blamed[t] = option.doubt; t.op != Drop {
+					t.doubtful = cmp.Or(t.doubtful, option)
+				}
 			}
 		}
 	}

@@ -36,11 +36,16 @@ type vendoring struct {
 	originals map[string]string
 }
 
+// packing is the folder of a package, and that of its copy.
+type packing struct{ from, to string }
+
+func (p packing) moved(original string) string { return p.to + strings.TrimPrefix(original, p.from) }
+
 // Vendor copies the module of each call, and the modules that it calls, into
 // the root, and points the call there. An error is the refusal of the call at
 // the same index.
 func Vendor(cfg *config.Config, calls []*config.Node) ([]File, []error) {
-	v := &vendoring{newDraft(&planner{Request: Request{Config: cfg}, policy: newPolicy(cfg)}), map[string]string{}, map[string]string{}}
+	v := &vendoring{newDraft(&planner{Request: Request{Config: cfg}, policy: newPolicy(cfg, false)}), map[string]string{}, map[string]string{}}
 	refusals := make([]error, len(calls))
 	for i, node := range calls {
 		if file := node.Call.Expr("source").Range().Filename; node.Parent.Parent != nil || v.policy.sharedNearby(file) || v.policy.generator(file) != "" {
@@ -72,17 +77,15 @@ func (v *vendoring) copyCall(node *config.Node, from string) error {
 	if node.Module == nil {
 		return fmt.Errorf("module.%s is not installed", node.Call.Labels[0])
 	}
-	if node.Call.Syntax == nil || len(node.Parent.Module.Parts(node.Call)) > 1 {
-		return fmt.Errorf("the call of module.%s is written in JSON, or has an override", node.Call.Labels[0])
+	if _, isConstant := node.Call.Text("source"); !isConstant || node.Call.Syntax == nil || len(node.Parent.Module.Parts(node.Call)) > 1 {
+		return fmt.Errorf("the call of module.%s is written in JSON, has an override, or computes its source", node.Call.Labels[0])
 	}
 	// A source may name a folder inside its package, whose neighbours it then calls.
-	pack := filepath.Join(v.Config.DataDir, "modules", node.Key)
-	if !isWithin(node.Module.Dir, pack) {
-		pack = node.Module.Dir
+	p := packing{from: filepath.Join(v.Config.DataDir, "modules", node.Key), to: v.homeOf(node)}
+	if !isWithin(node.Module.Dir, p.from) {
+		p.from = node.Module.Dir
 	}
-	home := v.homeOf(node)
-	moved := func(original string) string { return home + strings.TrimPrefix(original, pack) }
-	source, err := filepath.Rel(from, moved(node.Module.Dir))
+	source, err := filepath.Rel(from, p.moved(node.Module.Dir))
 	if source = filepath.ToSlash(source); !strings.HasPrefix(source, "../") {
 		source = "./" + source
 	}
@@ -90,57 +93,82 @@ func (v *vendoring) copyCall(node *config.Node, from string) error {
 	if version := node.Call.Attribute("version"); version != nil {
 		v.editorAt(version).RemoveAttribute(version)
 	}
-	for _, notice := range slices.Concat(glob(pack, "LICEN[CS]E*"), glob(pack, "COPYING*"), glob(pack, "NOTICE*")) {
-		err = errors.Join(err, v.copyFile(notice, moved(notice)))
+	for _, notice := range slices.Concat(glob(p.from, "LICEN[CS]E*"), glob(p.from, "COPYING*"), glob(p.from, "NOTICE*")) {
+		_ = v.copyFile(notice, p) // No plan needs one that cannot be copied.
 	}
-	return errors.Join(err, v.copyModule(node, pack, moved))
+	return cmp.Or(err, v.copyModule(node, p))
 }
 
-func (v *vendoring) copyModule(node *config.Node, pack string, moved func(string) string) error {
+func (v *vendoring) copyModule(node *config.Node, p packing) error {
 	dir := node.Module.Dir
-	if dir != pack && !isWithin(dir, pack) {
-		return fmt.Errorf("module.%s lies outside the package that calls it", node.Call.Labels[0])
-	}
-	if mentions := node.Module.Mentions()["path.module"]; slices.ContainsFunc(mentions, isInProvisioned) {
-		return errors.New("it has a provisioner and reads path.module, so what it runs cannot be checked")
-	}
-	err := fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		file := filepath.Join(dir, name)
-		switch {
-		case err != nil || name == ".":
-			return err
-		case entry.IsDir() && (unneededFolder.MatchString(name) || len(glob(file, "*.tf")) > 0):
-			return fs.SkipDir
-		case entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
-			return nil
+	needed, err := v.filesRead(node.Module)
+	for _, file := range node.Module.Files {
+		if len(file.Bytes) > 0 {
+			needed = append(needed, file.Path)
 		}
-		return v.copyFile(file, moved(file))
-	})
+	}
+	for _, file := range needed {
+		err = cmp.Or(err, v.copyFile(file, p))
+	}
 	for _, name := range slices.Sorted(maps.Keys(node.Children)) {
 		if child := node.Children[name]; err == nil && config.IsLocal(child.Call) {
-			err = v.copyModule(child, pack, moved)
+			err = v.copyModule(child, p)
 		} else if err == nil {
-			err = v.copyCall(child, moved(dir))
+			err = v.copyCall(child, p.moved(dir))
 		}
 	}
 	return err
 }
 
-var unneededFolder = regexp.MustCompile(`(^|/)\.|^(examples?|tests?|docs)$`)
+var (
+	beforeReadPath = regexp.MustCompile(`\b(file|filebase64|templatefile)\(\s*"\$\{\s*$`)
+	afterReadPath  = regexp.MustCompile(`^\s*\}/([^"$%\\]*)(.)`)
+)
 
-func isInProvisioned(mention config.Mention) bool { return mention.By.Child("provisioner") != nil }
+// filesRead lists what a module may read of its own files, in any environment.
+// The check sees only this one, so any other use of path.module is refused.
+func (v *vendoring) filesRead(module *config.Module) (files []string, err error) {
+	for _, mention := range module.Mentions()["path.module"] {
+		text := v.Config.File(mention.Name.Filename).Bytes
+		start, end := min(mention.Name.Start.Byte, len(text)), min(mention.Name.End.Byte, len(text))
+		rest := afterReadPath.FindSubmatch(text[end:])
+		if rest == nil || !beforeReadPath.Match(text[max(0, start-80):start]) {
+			return nil, fmt.Errorf("%s uses path.module for more than reading a file, and a copy has another path", v.line(mention.Name))
+		}
+		if string(rest[2]) == `"` {
+			files = append(files, filepath.Join(module.Dir, string(rest[1])))
+			continue
+		}
+		// The rest of the name is computed, so any file of that folder may be meant.
+		folder := filepath.Join(module.Dir, path.Dir(string(rest[1])))
+		err = cmp.Or(err, filepath.WalkDir(folder, func(file string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.Name() == ".git" {
+				return fs.SkipDir
+			}
+			if err == nil && !entry.IsDir() && !isStateOrValues.MatchString(file) {
+				files = append(files, file)
+			}
+			return err
+		}))
+	}
+	return files, err
+}
 
-// copyFile leaves out what a diff could not show. The check finds out if that was needed.
-func (v *vendoring) copyFile(original, copied string) error {
+var isStateOrValues = regexp.MustCompile(`\.(tfstate|tfvars)[^/\\]*$`)
+
+func (v *vendoring) copyFile(original string, p packing) error {
+	name, _ := filepath.Rel(p.from, original) // Both are absolute.
 	if len(v.originals) >= maxVendoredFiles {
 		return fmt.Errorf("it has more than the limit of %d files", maxVendoredFiles)
 	}
-	// A link could lead to any file of this machine.
-	if info, err := os.Lstat(original); err != nil || !info.Mode().IsRegular() {
-		return err
+	if !isWithin(original, p.from) || !isWithin(config.RealPath(original), config.RealPath(p.from)) {
+		return fmt.Errorf("it needs %s, which leads out of its package", name)
 	}
 	content, err := v.Config.Read(original)
-	if err == nil && v.originals[copied] == "" && len(content) > 0 && utf8.Valid(content) && !bytes.Contains(content, []byte{0}) {
+	if err == nil && (len(content) == 0 || !utf8.Valid(content) || bytes.Contains(content, []byte{0})) {
+		return fmt.Errorf("it needs %s, which is empty or binary, so that no diff could show it", name)
+	}
+	if copied := p.moved(original); err == nil && v.originals[copied] == "" {
 		v.originals[copied] = original
 	}
 	return err

@@ -33,6 +33,8 @@ type Root struct {
 	Analysis *drift.Analysis
 	// VarArgs give Terraform, run in the root, the same variables.
 	VarArgs []string
+	// Workspaces are those of the backend, or nil if they were not listed.
+	Workspaces []string
 
 	input     drift.Input
 	providers []*eval.Provider
@@ -93,7 +95,7 @@ func loadRoot(ctx context.Context, at site, inputs Inputs, needs Needs) (*Root, 
 	group.Go(func() error { return root.loadState(ctx, source) })
 	if !inputs.Recursive && inputs.State == "" {
 		group.Go(func() error {
-			root.loadNeighbours(ctx, source)
+			root.loadNeighbours(ctx, source, needs)
 			return nil
 		})
 	}
@@ -142,14 +144,16 @@ func (r *Root) loadState(ctx context.Context, source backend.Source) error {
 
 // loadNeighbours keeps another workspace's objects from passing for untracked.
 // It is a courtesy: a neighbour that cannot be read stops no scan.
-func (r *Root) loadNeighbours(ctx context.Context, source backend.Source) {
-	if !slices.Contains([]string{"", "local", "gcs"}, source.Type) {
+func (r *Root) loadNeighbours(ctx context.Context, source backend.Source, needs Needs) {
+	own, isCheap := source.Workspace, slices.Contains([]string{"", "local", "gcs"}, source.Type)
+	if isCheap || needs.Workspaces {
+		r.Workspaces, _ = backend.Workspaces(ctx, source)
+	}
+	if !isCheap {
 		return
 	}
-	own := source.Workspace
-	workspaces, _ := backend.Workspaces(ctx, source)
 	r.neighbours = map[string][]holding{}
-	for _, source.Workspace = range workspaces {
+	for _, source.Workspace = range r.Workspaces {
 		neighbour := Root{input: drift.Input{Google: r.input.Google}}
 		if source.Workspace != own && neighbour.loadState(ctx, source) == nil {
 			r.neighbours[source.Workspace] = neighbour.holdings

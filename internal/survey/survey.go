@@ -43,6 +43,8 @@ type Needs struct {
 	History bool
 	// Everything reads the whole inventory even when there are targets.
 	Everything bool
+	// Workspaces lists a root's workspaces even where that takes Terraform.
+	Workspaces bool
 	// NoState takes a root that was never applied as having an empty state.
 	NoState bool
 }
