@@ -27,11 +27,12 @@ type scoped struct {
 
 // traceCache keeps a thousand walks through one large collection linear.
 type traceCache struct {
-	values  map[scoped]outcome
-	keys    map[scoped]map[string]int
-	rounds  map[scoped]map[string]*Scope
-	leaves  map[scoped][][]step
-	sources map[scoped]*Sources
+	values    map[scoped]outcome
+	keys      map[scoped]map[string]int
+	positions map[scoped]map[string]int
+	rounds    map[scoped]map[string]*Scope
+	leaves    map[scoped][][]step
+	sources   map[scoped]*Sources
 	// mentions counts the references to each name in a module.
 	mentions map[*config.Module]map[[2]string]int
 }
@@ -139,7 +140,28 @@ func (t *tracer) position(s *Scope, list hclsyntax.Expression, first step) (int,
 		return first.index()
 	}
 	value, _ := t.value(s, list)
+	positions := cached(&t.run.traces.positions, scoped{s, list}, func() map[string]int { return positionsIn(value) })
+	if text, ok := textOf(*first.member); ok && positions != nil {
+		index, found := positions[text]
+		return index, found
+	}
 	return first.positionIn(value)
+}
+
+// positionsIn indexes a list of primitives by their first place. It is nil for any other value.
+func positionsIn(list cty.Value) map[string]int {
+	if !hasElements(list) {
+		return nil
+	}
+	positions := map[string]int{}
+	for i, element := range slices.Backward(list.AsValueSlice()) {
+		text, ok := textOf(element)
+		if !ok {
+			return nil
+		}
+		positions[text] = i
+	}
+	return positions
 }
 
 func (t *tracer) index(s *Scope, collection, keyExpr hclsyntax.Expression, path []step, route Route) (Place, bool) {

@@ -183,7 +183,7 @@ func (t *tracer) rearranged(s *Scope, expr *hclsyntax.FunctionCallExpr, name str
 	if !found || !hasElements(input) {
 		return Place{}, false
 	}
-	index, positioned := path[0].positionIn(result)
+	index, positioned := t.position(s, expr, path[0])
 	var first []step
 	switch {
 	case name == "tolist" && positioned:
@@ -195,7 +195,7 @@ func (t *tracer) rearranged(s *Scope, expr *hclsyntax.FunctionCallExpr, name str
 	case name == "values" && positioned:
 		first = cached(&t.run.traces.leaves, scoped{s, expr}, func() [][]step { return entries(input) })[index]
 	case name == "zipmap" && len(expr.Args) == 2:
-		index, _ = step{member: new(cty.StringVal(path[0].name()))}.positionIn(input)
+		index, _ = t.position(s, source, step{member: new(cty.StringVal(path[0].name()))})
 		first, source = []step{byIndex(index)}, expr.Args[1]
 	default:
 		return Place{}, false
