@@ -31,6 +31,7 @@ func (t *tx) connect(r ref, nic doc) {
 	nic["networkIP"] = t.internalIP(subnet, t.literalIP(r, nic.str("networkIP")))
 	t.useIP(r, ip{nic.str("network"), nic.str("networkIP")})
 	t.allocateAliases(subnet, nic)
+	t.assignIPv6(subnet, nic)
 }
 
 // allocateAliases turns a request for a size, such as "/28", into a range. Ranges
@@ -162,6 +163,7 @@ func updateNetworkInterface(t *tx, c *call, d doc) {
 	subnet := t.chooseSubnetwork(c.ref, wanted)
 	if subnet.str("selfLink") == nic.str("subnetwork") && (!wanted.has("networkIP") || wanted.str("networkIP") == nic.str("networkIP")) {
 		t.allocateAliases(subnet, nic)
+		t.assignIPv6(subnet, nic)
 		return
 	}
 	t.requireStatus(c, d, terminated)

@@ -185,7 +185,7 @@ func tidyField(key string, value any) any {
 		if key != "labels" { // an empty label value is a value
 			inner.tidy()
 		}
-		if len(inner) == 0 {
+		if len(inner) == 0 && key != "diskConsistencyGroupPolicy" { // which has no fields
 			return nil
 		}
 		return value
