@@ -35,6 +35,14 @@ func sameAddress(config, state string) bool {
 	return errA == nil && errB == nil && a == b
 }
 
+// canonicalAddress gives the many spellings of an IPv6 address one form.
+func canonicalAddress(text string) string {
+	if address, err := netip.ParseAddr(text); err == nil {
+		return address.String()
+	}
+	return text
+}
+
 // sameRange holds for two spellings of one CIDR range.
 func sameRange(config, state string) bool {
 	a, errA := netip.ParsePrefix(config)

@@ -112,26 +112,6 @@ func iopsChange(v schema.Version, updatableSince string) func(schema.Change) sch
 	}
 }
 
-func diskKey(name, since string, fields ...schema.Field) schema.Field {
-	fields = append(fields, suppliedKey("raw_key", "", schema.Replace))
-	return schema.Field{Name: name, Since: since, Kind: schema.Blocks, Action: schema.Replace, Fields: fields}
-}
-
-// exactKey is a KMS key that must be configured as the API spells it.
-func exactKey(name, since string) schema.Field {
-	return schema.Field{Name: name, Since: since, API: "kmsKeyName", Convert: keyOf, Action: schema.Replace}
-}
-
-func kmsKey() schema.Field {
-	key := exactKey("kms_key_self_link", "")
-	key.Same = samePath
-	return key
-}
-
-func kmsAccount() schema.Field {
-	return schema.Field{Name: "kms_key_service_account", Action: schema.Replace}
-}
-
 func dataOnDisk(disk cloud.Object) []string {
 	lost := fmt.Sprintf("all data on disk %s (%s GB)", cloud.Name(disk.ID), disk.API.Attr("sizeGb").Text())
 	if users := disk.API.Attr("users").MapStrings(cloud.Name).Texts(); len(users) > 0 {

@@ -33,7 +33,7 @@ func instance(v schema.Version) schema.Type {
 				{Name: "desired_status", Read: ifInState("desired_status", "status"), Disrupts: true},
 				{Name: "key_revocation_action_type", Since: "6.9", Action: schema.Replace},
 				{Name: "instance_encryption_key", Since: "6.28", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
-					{Name: "kms_key_self_link", API: "kmsKeyName", Computed: true, Same: sameKey, Action: schema.Replace, Declare: schema.Always},
+					{Name: "kms_key_self_link", API: "kmsKeyName", Convert: keyOf, Computed: true, Same: sameKey, Action: schema.Replace, Declare: schema.Always},
 					{Name: "kms_key_service_account", Action: schema.Replace},
 				}},
 				resourceManagerTags("4.71", v.ReplacesBefore("5.12", schema.Update)),
@@ -63,21 +63,23 @@ func machineFields(v schema.Version) []schema.Field {
 			{Name: "enable_vtpm", Kind: schema.Bool, Default: value.Bool(true), Action: schema.Stop},
 			{Name: "enable_integrity_monitoring", Kind: schema.Bool, Default: value.Bool(true), Action: schema.Stop},
 		}},
-		{Name: "advanced_machine_features", Since: "3.75", Kind: schema.Blocks, Action: schema.Stop, Fields: []schema.Field{
-			{Name: "enable_nested_virtualization", Kind: schema.Bool, Action: schema.Stop},
+		neverEmpty("enable_nested_virtualization", schema.Field{Name: "advanced_machine_features", Since: "3.75", Kind: schema.Blocks, Action: schema.Stop, Fields: []schema.Field{
+			alwaysWritten(schema.Field{Name: "enable_nested_virtualization", Kind: schema.Bool, Action: schema.Stop}),
 			{Name: "threads_per_core", Kind: schema.Number, Action: schema.Stop},
 			{Name: "visible_core_count", Since: "4.44", Kind: schema.Number, Action: schema.Stop},
 			{Name: "turbo_mode", Since: "6.10", Action: schema.Stop},
 			{Name: "performance_monitoring_unit", Since: "6.13", Action: schema.Stop, Same: sameSince(v, "7.39", emptyOr("STANDARD"))},
 			{Name: "enable_uefi_networking", Since: "6.13", Kind: schema.Bool, Action: schema.Replace},
-		}},
-		{Name: "confidential_instance_config", Since: "3.52", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Fields: []schema.Field{
+		}}),
+		neverEmpty("enable_confidential_compute", schema.Field{Name: "confidential_instance_config", Since: "3.52", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Fields: []schema.Field{
 			{Name: "enable_confidential_compute", Kind: schema.Bool, Required: v.Before("5.36")},
 			{Name: "confidential_instance_type", Since: "5.36"},
-		}},
+		}}),
 		{
 			Name: "guest_accelerator", Kind: schema.Blocks, API: "guestAccelerators", Computed: true, AsAttribute: v.Before("6.0"), Action: schema.Replace,
-			Excused: func(c schema.Change) bool { return c.Config.Len() == 1 && c.Config.Get("0.count").IsEmpty() },
+			Excused: func(c schema.Change) bool {
+				return c.Config.Len() > 0 && c.Config.Get("0.count").IsEmpty() && (c.Config.Len() == 1 || c.Live.Len() == 0)
+			},
 			Fields: []schema.Field{
 				{Name: "type", API: "acceleratorType", Required: true, Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},
 				{Name: "count", API: "acceleratorCount", Kind: schema.Number, Required: true, Action: schema.Replace},
@@ -117,7 +119,7 @@ func scheduling(v schema.Version) schema.Field {
 		}}
 	}
 	affinityChange := v.ReplacesBefore("3.66", schema.Stop)
-	return schema.Field{Name: "scheduling", Kind: schema.Blocks, Computed: true, Fields: []schema.Field{
+	return neverEmpty("automatic_restart", schema.Field{Name: "scheduling", Kind: schema.Blocks, Computed: true, Fields: []schema.Field{
 		{Name: "on_host_maintenance", Computed: true, Declare: schema.Unless("MIGRATE")},
 		{Name: "automatic_restart", Kind: schema.Bool, Default: value.Bool(true)},
 		{Name: "preemptible", Kind: schema.Bool, Action: schema.Replace},
@@ -137,7 +139,7 @@ func scheduling(v schema.Version) schema.Field {
 			{Name: "operator", Required: true, Action: affinityChange},
 			{Name: "values", Kind: schema.Set, Required: true, Action: affinityChange},
 		}},
-	}}
+	}})
 }
 
 func serviceAccount(v schema.Version) schema.Field {

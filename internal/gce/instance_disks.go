@@ -14,18 +14,6 @@ func isBoot(disk value.Value) bool    { return disk.Attr("boot").True() }
 func isScratch(disk value.Value) bool { return disk.Attr("type").Text() == "SCRATCH" }
 func isData(disk value.Value) bool    { return !isBoot(disk) && !isScratch(disk) }
 
-// attachmentKeys are the encryption settings of a boot or attached disk.
-func attachmentKeys(action schema.Action) []schema.Field {
-	return []schema.Field{
-		suppliedKey("disk_encryption_key_raw", "", action),
-		suppliedKey("disk_encryption_key_rsa", "6.28", action),
-		{Name: "disk_encryption_key_sha256", API: "diskEncryptionKey.sha256", Output: true, Unreported: true},
-		{Name: "disk_encryption_service_account", Since: "6.28", WriteOnly: true, Action: action},
-		{Name: "kms_key_self_link", API: "diskEncryptionKey.kmsKeyName", Convert: keyOf, Computed: true, Same: samePath, Action: action},
-		{Name: "force_attach", Since: "6.36", Kind: schema.Bool, WriteOnly: true, Action: schema.Replace},
-	}
-}
-
 func bootDisk(v schema.Version) schema.Field {
 	return schema.Field{
 		Name: "boot_disk", Kind: schema.Blocks, Required: true, Sticky: true, Action: schema.Replace,
@@ -38,8 +26,9 @@ func bootDisk(v schema.Version) schema.Field {
 			{Name: "interface", Since: "6.2", Read: ifInState("interface", "interface")},
 			{Name: "guest_os_features", Since: "6.27", Kind: schema.List, Computed: true, Unreported: true, Action: schema.Replace,
 				Read: guestFeatures},
+			{Name: "force_attach", Since: "6.36", Kind: schema.Bool, WriteOnly: true, Action: schema.Replace},
 			initializeParams(v),
-		}, attachmentKeys(schema.Replace)...),
+		}, attachmentKeys(schema.Replace, true)...),
 	}
 }
 
@@ -128,13 +117,34 @@ func growBootDiskByHand(c schema.Change) *schema.Advice {
 
 func attachedDisks() schema.Field {
 	return schema.Field{
-		Name: "attached_disk", Kind: schema.Blocks, Key: "source", Disrupts: true,
+		Name: "attached_disk", Kind: schema.Blocks, Key: "source", Disrupts: true, ActionOf: shiftsForce(true),
 		Read: func(s schema.Source) value.Value { return where(s.API.Attr("disks"), isData) },
 		Fields: append([]schema.Field{
 			{Name: "source", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Disrupts: true},
 			{Name: "device_name", Computed: true, Disrupts: true, Declare: isChosenDeviceName},
 			{Name: "mode", Default: value.String("READ_WRITE"), Disrupts: true},
-		}, attachmentKeys(schema.Update)...),
+			{Name: "force_attach", Since: "6.36", Kind: schema.Bool, Read: recordedForce, Unreported: true, Action: schema.Replace},
+		}, attachmentKeys(schema.Update, false)...),
+	}
+}
+
+// recordedForce is never read from the API. A refresh gives a disk that the
+// state lacks the setting of the first one that it has.
+func recordedForce(s schema.Source) value.Value {
+	return s.Prior.Or(s.State.Get("attached_disk.0")).Attr("force_attach")
+}
+
+// shiftsForce is the action of a disk that came or went. The provider compares
+// the blocks by position, so the others' force_attach can seem to change.
+func shiftsForce(omittedIsOff bool) func(schema.Change) schema.Action {
+	return func(c schema.Change) schema.Action {
+		for i, block := range c.Block.Config.Attr("attached_disk").Items() {
+			config, live := block.Attr("force_attach"), c.Block.Live.Attr("attached_disk").Index(i).Attr("force_attach")
+			if (omittedIsOff || !config.IsNull()) && !config.IsUnknown() && config.True() != live.True() {
+				return schema.Replace
+			}
+		}
+		return schema.Update
 	}
 }
 

@@ -20,6 +20,8 @@ func instanceFromTemplate(v schema.Version) schema.Type {
 	for _, name := range []string{"access_config", "alias_ip_range"} {
 		schema.Find(schema.Find(t.Fields, "network_interface").Fields, name).AsAttribute = v.Before("6.0")
 	}
+	schema.Find(t.Fields, "attached_disk").ActionOf = shiftsForce(false)
+	schema.Find(schema.Find(t.Fields, "advanced_machine_features").Fields, "enable_nested_virtualization").Required = false
 	t.Fields = append(allComputed(t.Fields), schema.Field{Name: "source_instance_template", Required: true, WriteOnly: true, Action: schema.Replace})
 	return t
 }

@@ -28,7 +28,7 @@ func networkInterface(v schema.Version) schema.Field {
 		{Name: "vlan", Since: "7.19", Kind: schema.Number, Action: schema.Replace},
 		{Name: "stack_type", Since: "3.88", Computed: true, Declare: schema.Unless("IPV4_ONLY")},
 		{Name: "igmp_query", Since: "7.17", Computed: true},
-		{Name: "ipv6_address", Since: "4.83", Computed: true, Same: sameAddress},
+		{Name: "ipv6_address", Since: "4.83", Computed: true, Same: sameAddress, Declare: isReservedAddress},
 		{Name: "internal_ipv6_prefix_length", Since: "4.83", Kind: schema.Number, Computed: true},
 		{Name: "name", Output: true, Unreported: true},
 		accessConfig(),
@@ -41,7 +41,8 @@ func networkInterface(v schema.Version) schema.Field {
 		{Name: "ipv6_access_config", Since: "3.88", Kind: schema.Blocks, API: "ipv6AccessConfigs", Warn: warnOfNew(externalAddressWarning), Fields: []schema.Field{
 			{Name: "network_tier", Required: true},
 			{Name: "public_ptr_domain_name"},
-			{Name: "external_ipv6", Output: v.Before("4.77"), Computed: true, Same: sameAddress, Action: schema.Replace},
+			{Name: "external_ipv6", Output: v.Before("4.77"), Computed: true, Same: sameAddress, Action: schema.Replace,
+				Declare: isReservedAddress, Ephemeral: isEphemeralAddress},
 			{Name: "external_ipv6_prefix_length", Output: v.Before("4.77"), Computed: true, Action: schema.Replace},
 			{Name: "name", Since: "4.77", Computed: true, Action: schema.Replace},
 		}},
@@ -54,8 +55,7 @@ func accessConfig() schema.Field {
 	return schema.Field{
 		Name: "access_config", Kind: schema.Blocks, API: "accessConfigs", Disrupts: true, Warn: warnOfNew(externalAddressWarning),
 		Fields: []schema.Field{
-			{Name: "nat_ip", API: "natIP", Computed: true, Disrupts: true, Declare: isReservedAddress,
-				Ephemeral: func(c schema.Change) bool { return !isReservedAddress(c) }},
+			{Name: "nat_ip", API: "natIP", Computed: true, Disrupts: true, Declare: isReservedAddress, Ephemeral: isEphemeralAddress},
 			{Name: "network_tier", Computed: true, Declare: schema.Unless("PREMIUM")},
 			{Name: "public_ptr_domain_name", Read: func(s schema.Source) value.Value {
 				if !s.API.Attr("setPublicPtr").True() {
@@ -87,7 +87,7 @@ type reservation struct{ project, address string }
 var reservations = cloud.Derived[map[reservation]string]{Build: func(live *cloud.Index) map[reservation]string {
 	reserved := map[reservation]string{}
 	for _, id := range live.IDs("addresses") {
-		reserved[reservation{cloud.ParseID(id).Project, live.Get(id).Attr("address").Text()}] = id
+		reserved[reservation{cloud.ParseID(id).Project, canonicalAddress(live.Get(id).Attr("address").Text())}] = id
 	}
 	return reserved
 }}
@@ -95,9 +95,11 @@ var reservations = cloud.Derived[map[reservation]string]{Build: func(live *cloud
 // ReservationOf is the id of the static address that holds an IP address in a
 // project, or "" if that is ephemeral.
 func ReservationOf(live *cloud.Index, project, address string) string {
-	return reservations.Of(live)[reservation{project, address}]
+	return reservations.Of(live)[reservation{project, canonicalAddress(address)}]
 }
 
 func isReservedAddress(c schema.Change) bool {
 	return ReservationOf(c.Cloud, cloud.ParseID(c.ID).Project, c.Live.Text()) != ""
 }
+
+func isEphemeralAddress(c schema.Change) bool { return !isReservedAddress(c) }

@@ -33,6 +33,7 @@ func instanceTemplate(v schema.Version) schema.Type {
 	if v.Since("5.6") {
 		schema.Find(t.Fields, "labels").ActionOf = templateLabelChange
 	}
+	spareUnforced(t.Fields, v)
 	return t
 }
 

@@ -1,0 +1,52 @@
+package gce
+
+import (
+	"slices"
+
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// neverEmpty describes a block that the provider rejects when nothing is set in
+// it. The filler, a switch, is written in place of the last argument to go.
+func neverEmpty(filler string, block schema.Field) schema.Field {
+	fields := slices.Clone(block.Fields)
+	// An ignored argument seems configured, so only one that was applied counts.
+	stays := func(c schema.Change) bool {
+		return !c.Block.Config.Attr(filler).IsNull() || slices.ContainsFunc(fields, func(field schema.Field) bool {
+			isIn := func(block value.Value) bool { return !block.Attr(field.Name).IsEmpty() }
+			return isIn(c.Block.Config) && isIn(c.Block.State) && isIn(c.Block.Live)
+		})
+	}
+	setsScalar := func(c schema.Change) bool {
+		return slices.ContainsFunc(fields, func(field schema.Field) bool {
+			return !field.Kind.IsBlock() && !c.Block.Config.Attr(field.Name).IsNull()
+		})
+	}
+	for i := range fields {
+		if field := &fields[i]; !field.Kind.IsBlock() {
+			field.Instead = func(c schema.Change) string {
+				if stays(c) {
+					return ""
+				}
+				return filler
+			}
+		} else {
+			// Removing a block writes no filler, so the last one is ignored instead.
+			field.Ignore = func(c schema.Change) []string {
+				if !c.Live.IsNull() || stays(c) || setsScalar(c) {
+					return nil
+				}
+				return []string{field.Name}
+			}
+		}
+	}
+	block.Fields = fields
+	return block
+}
+
+// alwaysWritten is the filler of a block that is added even when all in it is off.
+func alwaysWritten(field schema.Field) schema.Field {
+	field.Required = true
+	return field
+}
