@@ -1,6 +1,7 @@
 package gce
 
 import (
+	"cmp"
 	"slices"
 
 	"gcedrift/internal/cloud"
@@ -66,6 +67,24 @@ func ifInState(attribute, api string) func(schema.Source) value.Value {
 			return value.Null
 		}
 		return s.API.Get(api)
+	}
+}
+
+// readSince is the Read of a field that earlier releases have but always refresh to nothing.
+func readSince(v schema.Version, release string) func(schema.Source) value.Value {
+	if v.Since(release) {
+		return nil
+	}
+	return func(schema.Source) value.Value { return value.Null }
+}
+
+// sorted reads a set in the state's order. Within a set of blocks, the order is
+// part of what tells a live block to be the recorded one.
+func sorted(api string) func(schema.Source) value.Value {
+	return func(s schema.Source) value.Value {
+		return value.List(slices.SortedFunc(slices.Values(s.API.Get(api).Items()), func(a, b value.Value) int {
+			return cmp.Compare(a.Text(), b.Text())
+		})...)
 	}
 }
 

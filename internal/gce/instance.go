@@ -125,7 +125,7 @@ func scheduling(v schema.Version) schema.Field {
 		{Name: "preemptible", Kind: schema.Bool, Action: schema.Replace},
 		{Name: "provisioning_model", Since: "4.20", Computed: true, Action: schema.Replace, Declare: schema.Unless("STANDARD")},
 		{Name: "instance_termination_action", Since: "4.30"},
-		{Name: "min_node_cpus", Since: "3.61", Kind: schema.Number},
+		{Name: "min_node_cpus", Since: "3.61", Kind: schema.Number, Read: readSince(v, "3.65")},
 		{Name: "host_error_timeout_seconds", Since: "7.44", Kind: schema.Number},
 		{Name: "availability_domain", Since: "6.15", Kind: schema.Number},
 		{Name: "termination_time", Since: "6.25", Action: schema.Replace},
@@ -137,7 +137,7 @@ func scheduling(v schema.Version) schema.Field {
 		{Name: "node_affinities", Kind: schema.BlockSet, Action: affinityChange, Fields: []schema.Field{
 			{Name: "key", Required: true, Action: affinityChange},
 			{Name: "operator", Required: true, Action: affinityChange},
-			{Name: "values", Kind: schema.Set, Required: true, Action: affinityChange},
+			{Name: "values", Kind: schema.Set, Read: sorted("values"), Required: true, Action: affinityChange},
 		}},
 	}})
 }

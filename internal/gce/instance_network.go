@@ -29,7 +29,7 @@ func networkInterface(v schema.Version) schema.Field {
 		{Name: "stack_type", Since: "3.88", Computed: true, Declare: schema.Unless("IPV4_ONLY")},
 		{Name: "igmp_query", Since: "7.17", Computed: true},
 		{Name: "ipv6_address", Since: "4.83", Computed: true, Same: sameAddress, Declare: isReservedAddress},
-		{Name: "internal_ipv6_prefix_length", Since: "4.83", Kind: schema.Number, Computed: true},
+		{Name: "internal_ipv6_prefix_length", Since: "4.83", Kind: schema.Number, Read: readSince(v, "6.25"), Computed: true},
 		{Name: "name", Output: true, Unreported: true},
 		accessConfig(),
 		{Name: "alias_ip_range", Kind: schema.Blocks, API: "aliasIpRanges", Key: keySince(v, "5.41", "ip_cidr_range"), SortsNew: true, Fields: []schema.Field{
@@ -41,9 +41,9 @@ func networkInterface(v schema.Version) schema.Field {
 		{Name: "ipv6_access_config", Since: "3.88", Kind: schema.Blocks, API: "ipv6AccessConfigs", Warn: warnOfNew(externalAddressWarning), Fields: []schema.Field{
 			{Name: "network_tier", Required: true},
 			{Name: "public_ptr_domain_name"},
-			{Name: "external_ipv6", Output: v.Before("4.77"), Computed: true, Same: sameAddress, Action: schema.Replace,
+			{Name: "external_ipv6", Read: readSince(v, "4.29"), Output: v.Before("4.77"), Computed: true, Same: sameAddress, Action: schema.Replace,
 				Declare: isReservedAddress, Ephemeral: isEphemeralAddress},
-			{Name: "external_ipv6_prefix_length", Output: v.Before("4.77"), Computed: true, Action: schema.Replace},
+			{Name: "external_ipv6_prefix_length", Output: v.Before("4.77"), Computed: true, Unreported: true, Action: schema.Replace},
 			{Name: "name", Since: "4.77", Computed: true, Action: schema.Replace},
 		}},
 	}}
