@@ -89,9 +89,21 @@ func ignoring(instance *eval.Instance, config, current value.Value) value.Value 
 		return current
 	}
 	for _, path := range instance.IgnoreChanges {
-		config = config.WithAt(path, current.At(path))
+		if reaches(path, current) {
+			config = config.WithAt(path, current.At(path))
+		}
 	}
 	return config
+}
+
+// reaches holds unless a block on the way is missing, when Terraform ignores nothing.
+func reaches(path addr.Path, current value.Value) bool {
+	for i, step := range path {
+		if _, isIndex := step.Key.Index(); isIndex && current.At(path[:i+1]).IsNull() {
+			return false
+		}
+	}
+	return true
 }
 
 func ignores(instance *eval.Instance, path addr.Path) bool {

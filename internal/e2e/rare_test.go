@@ -18,8 +18,8 @@ var rarePattern = flag.String("rare", "", "run the cases of rare.txtar that matc
 
 // pinnedRare are the cases that once went wrong. All of them take minutes.
 var pinnedRare = map[string]string{
-	"7.33.0": `^(threads-(0-4|1-4|0-4-u)|turbo-(1-2-i|1-3-t|3-1-e)|sev-1-3|weekly-(1-3|0-3-u)|limit-1-0|deadline-2-3|recovery-1-0|tenant-(1-0|1-0-e|1-3-e|1-2-e)|` +
-		`igmp-1-2-e|pinned-1-2|vmkey-1-2|datakey-2-0|dataaccount-2-0|forced-(1-2|1-3|3-1)|diskkey-(1-0|0-2|2-1)|consistent-2-1)$`,
+	"7.33.0": `^(threads-(0-4|1-4|0-4-u)|turbo-(1-2-i|2-0-i|1-3-t|3-1-e)|sev-1-3|stack-0-1|weekly-(1-2-i|2-1-i|1-3|0-3-u)|limit-1-0|deadline-2-3|recovery-1-0|tenant-(1-0|1-0-e|1-3-e|1-2-e)|` +
+		`igmp-1-2-e|pinned-1-2|vmkey-1-2|datakey-2-0|dataaccount-2-0|forced-(1-0-i|1-2|1-3|3-1)|diskkey-(1-0|0-2|2-1)|consistent-(2-1|1-2-i))$`,
 	"4.84.0": `^(stack-(1-2|2-1)|tenant-(1-3|0-1)|recovery-0-1|threads-1-2)-e$|^unread-1-0$`,
 }
 
@@ -71,11 +71,17 @@ func changeAndAdopt(t *testing.T, bed *testbed.Bed, cases []rareCase) reconcile.
 
 	adoption := jsonOf[reconcile.Adoption](t, bed.Gcedrift("adopt", "--write", "--partial", "--script", "adopt.sh", "--format=json",
 		"--unmanaged", "--name=*-u", "--import-blocks"))
+	refused := map[string]bool{}
 	for _, refusal := range adoption.Refusals {
-		t.Errorf("%s is refused: %s", refusal.Finding.Object, refusal.Reason)
+		// Only an ignored block can stand in the way.
+		if refused[*refusal.Finding.Address] = true; !strings.HasSuffix(refusal.Finding.Object, "-i") || !strings.Contains(refusal.Reason, "cannot stand beside") {
+			t.Errorf("%s is refused: %s", refusal.Finding.Object, refusal.Reason)
+		}
 	}
 	bed.Sh("sh adopt.sh").Expect(0)
-	maps.DeleteFunc(planned, func(address string, _ testbed.Action) bool { return !strings.HasSuffix(address, "-e") })
+	maps.DeleteFunc(planned, func(address string, _ testbed.Action) bool {
+		return !strings.HasSuffix(address, "-e") && !refused[address]
+	})
 	after := bed.Plan()
 	after.Expect(planned)
 	for _, c := range cases {
@@ -89,11 +95,12 @@ func changeAndAdopt(t *testing.T, bed *testbed.Bed, cases []rareCase) reconcile.
 // expectRareEdits checks what an empty plan does not show.
 func expectRareEdits(t *testing.T, bed *testbed.Bed, adoption reconcile.Adoption) {
 	t.Helper()
-	for file, unwanted := range map[string]string{"pinned-1-2.tf": "2001:db8", "vmkey-1-2.tf": "cryptoKeyVersions", "limit-1-0.tf": "ignore_changes"} {
+	for file, unwanted := range map[string]string{"pinned-1-2.tf": "2001:db8", "vmkey-1-2.tf": "cryptoKeyVersions", "limit-1-0.tf": "ignore_changes", "recovery-1-0.tf": "ignore_changes"} {
 		if text := bed.Read(file); strings.Contains(text, unwanted) {
 			t.Errorf("%s has %s:\n%s", file, unwanted, text)
 		}
 	}
+	expectMentions(t, bed.Read("stack-0-1.tf"), "IPV4_IPV6")
 	var warnings strings.Builder
 	for _, warning := range adoption.Warnings {
 		warnings.WriteString(warning.Text + "\n")

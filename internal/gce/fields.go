@@ -1,7 +1,6 @@
 package gce
 
 import (
-	"cmp"
 	"slices"
 
 	"gcedrift/internal/cloud"
@@ -78,14 +77,12 @@ func readSince(v schema.Version, release string) func(schema.Source) value.Value
 	return func(schema.Source) value.Value { return value.Null }
 }
 
-// sorted reads a set in the state's order. Within a set of blocks, the order is
-// part of what tells a live block to be the recorded one.
-func sorted(api string) func(schema.Source) value.Value {
-	return func(s schema.Source) value.Value {
-		return value.List(slices.SortedFunc(slices.Values(s.API.Get(api).Items()), func(a, b value.Value) int {
-			return cmp.Compare(a.Text(), b.Text())
-		})...)
+// oneOf marks the blocks among fields as ruling each other out.
+func oneOf(fields ...schema.Field) []schema.Field {
+	for i := range fields {
+		fields[i].Exclusive = fields[i].Kind.IsBlock()
 	}
+	return fields
 }
 
 // entries reads a map of the API as a list, with each entry's key under "key".

@@ -48,7 +48,7 @@ const defaultPriority = 1000
 
 // protocols are known by a hash that ignores case and the order of ports.
 func protocols(name, api string) schema.Field {
-	return schema.Field{Name: name, Kind: schema.BlockSet, API: api, Disrupts: true, Warn: warnOfWidening(name), Fields: []schema.Field{
+	return schema.Field{Name: name, Kind: schema.BlockSet, API: api, Exclusive: true, Disrupts: true, Warn: warnOfWidening(name), Fields: []schema.Field{
 		{Name: "protocol", API: "IPProtocol", Required: true, Same: strings.EqualFold, Disrupts: true, Warn: warnOfWidening(name)},
 		{Name: "ports", Kind: schema.Set, Disrupts: true, Warn: warnOfWidening(name)},
 	}}

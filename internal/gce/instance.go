@@ -137,7 +137,7 @@ func scheduling(v schema.Version) schema.Field {
 		{Name: "node_affinities", Kind: schema.BlockSet, Action: affinityChange, Fields: []schema.Field{
 			{Name: "key", Required: true, Action: affinityChange},
 			{Name: "operator", Required: true, Action: affinityChange},
-			{Name: "values", Kind: schema.Set, Read: sorted("values"), Required: true, Action: affinityChange},
+			{Name: "values", Kind: schema.Set, Required: true, Action: affinityChange},
 		}},
 	}})
 }

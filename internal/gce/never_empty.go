@@ -8,7 +8,7 @@ import (
 )
 
 // neverEmpty describes a block that the provider rejects when nothing is set in
-// it. The filler, a switch, is written in place of the last argument to go.
+// it. The filler, a switch, is written in place of the last argument or block to go.
 func neverEmpty(filler string, block schema.Field) schema.Field {
 	fields := slices.Clone(block.Fields)
 	// An ignored argument seems configured, so only one that was applied counts.
@@ -18,27 +18,12 @@ func neverEmpty(filler string, block schema.Field) schema.Field {
 			return isIn(c.Block.Config) && isIn(c.Block.State) && isIn(c.Block.Live)
 		})
 	}
-	setsScalar := func(c schema.Change) bool {
-		return slices.ContainsFunc(fields, func(field schema.Field) bool {
-			return !field.Kind.IsBlock() && !c.Block.Config.Attr(field.Name).IsNull()
-		})
-	}
 	for i := range fields {
-		if field := &fields[i]; !field.Kind.IsBlock() {
-			field.Instead = func(c schema.Change) string {
-				if stays(c) {
-					return ""
-				}
-				return filler
+		fields[i].Instead = func(c schema.Change) string {
+			if stays(c) || (fields[i].Kind.IsBlock() && c.Live.Len() > 0) {
+				return ""
 			}
-		} else {
-			// Removing a block writes no filler, so the last one is ignored instead.
-			field.Ignore = func(c schema.Change) []string {
-				if !c.Live.IsNull() || stays(c) || setsScalar(c) {
-					return nil
-				}
-				return []string{field.Name}
-			}
+			return filler
 		}
 	}
 	block.Fields = fields

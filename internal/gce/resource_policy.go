@@ -25,15 +25,15 @@ func resourcePolicy(v schema.Version) schema.Type {
 	cron := schema.Field{Name: "schedule", Required: true}
 	return schema.Type{
 		Name: "google_compute_resource_policy", Noun: "resource policy", Collection: "resourcePolicies", Scope: "regions",
-		Fields: []schema.Field{
-			{Name: "name", Required: true, Action: change},
-			{Name: "description", Since: "3.69", Action: change},
+		Fields: oneOf(
+			schema.Field{Name: "name", Required: true, Action: change},
+			schema.Field{Name: "description", Since: "3.69", Action: change},
 			block("snapshot_schedule_policy", "",
-				required(block("schedule", "",
+				required(block("schedule", "", oneOf(
 					block("hourly_schedule", "", schema.Field{Name: "hours_in_cycle", Kind: schema.Number, Required: true}, startTime),
 					block("daily_schedule", "", schema.Field{Name: "days_in_cycle", Kind: schema.Number, Required: true}, startTime),
 					block("weekly_schedule", "", days),
-				)),
+				)...)),
 				block("retention_policy", "",
 					schema.Field{Name: "max_retention_days", Kind: schema.Number, Required: true},
 					schema.Field{Name: "on_source_disk_delete", Default: value.String("KEEP_AUTO_SNAPSHOTS")},
@@ -67,7 +67,7 @@ func resourcePolicy(v schema.Version) schema.Type {
 				schema.Field{Name: "accelerator_topology", Action: schema.Replace},
 			),
 			deletionPolicy(),
-		},
+		),
 	}
 }
 

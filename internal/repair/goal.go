@@ -55,6 +55,9 @@ func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	for i := range adopted {
 		draft.adopt(&adopted[i])
 	}
+	for i := range adopted {
+		draft.keepOneOf(&adopted[i])
+	}
 	if f.Comparison != nil {
 		draft.complete(adopted, f.Comparison.Quiet)
 	}
@@ -133,6 +136,7 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 		g.adoptListed(d)
 	case d.Extent == drift.Block && d.Live.IsNull():
 		g.add(rewrite.RemoveBlock, d.Path, value.Null)
+		g.setInstead(d)
 	case d.Extent == drift.Block:
 		g.add(rewrite.AddBlock, d.Path, g.newBlock(d.Field.Fields, d.Live, d.Change).Value)
 	case d.Extent == drift.SetElement:
@@ -233,7 +237,7 @@ func (g *goalDraft) complete(adopted, quiet []drift.Difference) {
 	for _, d := range quiet {
 		parent := d.Parent()
 		isEdited := slices.ContainsFunc(adopted, func(other drift.Difference) bool {
-			return !other.Moving && other.Extent == drift.Whole && slices.Equal(other.Parent(), parent)
+			return !other.Moving && (other.Extent == drift.Whole || (other.Extent == drift.Block && !other.Live.IsNull())) && slices.Equal(other.Parent(), parent)
 		})
 		if len(parent) > 0 && isEdited && !g.isReplaced(d.Path) && d.Extent == drift.Whole && d.Config.IsNull() && !d.Live.IsEmpty() &&
 			d.Field.Computed && d.Field.Declare != nil && d.Field.Declare(d.Change) {

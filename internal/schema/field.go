@@ -46,6 +46,8 @@ type Field struct {
 	Fields []Field
 	// AsAttribute blocks may also be written as a list, and then [] means none.
 	AsAttribute bool
+	// Exclusive blocks that stand side by side rule each other out.
+	Exclusive bool
 	// Key is the inner field that tells the blocks of a list apart. A refresh
 	// keeps such blocks in the order of the state.
 	Key string
