@@ -1,0 +1,45 @@
+package drift
+
+import (
+	"fmt"
+	"slices"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+)
+
+// applyMatches takes the operator's word, as long as no other address owns the object.
+func (s *search) applyMatches() {
+	for _, address := range sortedAddresses(s.input.Matches) {
+		id, subject := cloud.Relative(s.input.Matches[address]), s.byAddress[address]
+		var fault string
+		switch {
+		case subject == nil || subject.Instance == nil:
+			fault = "the configuration has no such instance of a compared type"
+		case subject.IsTracked() && subject.ID == id:
+			continue
+		case cloud.ParseID(subject.Type.Owner(id)).Scope != subject.Type.Scope || cloud.CollectionOf(subject.Type.Owner(id)) != subject.Type.Collection:
+			fault = fmt.Sprintf("%s is not the id of a %s, such as %s", id, subject.Type.Noun, subject.ID)
+		case subject.Type.Find(id, s.input.Cloud).API.IsNull():
+			s.Seeking = true
+			fault = id + " is not among the live objects that were read"
+		case s.owners[id] != nil:
+			fault = fmt.Sprintf("%s belongs to %s", id, s.owners[id].Addr)
+		case !s.isFree(id) || s.isEmbedded(subject.Type, id):
+			fault = id + " belongs to another address"
+		default:
+			s.accept(&candidate{subject: subject, id: id, evidence: []string{"--match names it"}})
+			continue
+		}
+		s.Problems = append(s.Problems, fmt.Sprintf("--match %s: %s", address, fault))
+	}
+}
+
+func sortedAddresses[V any](byAddress map[addr.Instance]V) []addr.Instance {
+	addresses := make([]addr.Instance, 0, len(byAddress))
+	for address := range byAddress {
+		addresses = append(addresses, address)
+	}
+	slices.SortFunc(addresses, addr.Compare)
+	return addresses
+}
