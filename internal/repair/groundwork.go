@@ -134,7 +134,8 @@ func (l *laidGround) index(in *drift.Input) {
 	entries := map[*drift.Entry]bool{}
 	for _, s := range l.scan.Subjects {
 		if s.Instance != nil && slices.ContainsFunc(l.jobs, func(j job) bool { return j.block == s.Instance.Body().Block }) {
-			l.moved[s.Addr], entries[s.Entry] = first(s.Addr), true
+			// An entry that has another move pending follows the new moved block by itself.
+			l.moved[s.Addr], entries[s.Entry] = first(s.Addr), s.Entry != nil && s.Entry.Addr == s.Addr
 		}
 	}
 	in.State = slices.Clone(in.State)

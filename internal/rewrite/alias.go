@@ -12,6 +12,7 @@ import (
 	"gcedrift/internal/addr"
 	"gcedrift/internal/config"
 	"gcedrift/internal/eval"
+	"gcedrift/internal/secret"
 )
 
 const defaultLabels = "default_labels"
@@ -63,7 +64,7 @@ func (f *finder) disinherit() {
 		f.offerCarried(s, keepCargo(s), func(d *draft, carried carrier) {
 			useAlias(d)
 			carried.node.set(cty.False, nil)
-			kept := fmt.Sprintf("%s ? { %s = %s } : {}", carried.read, hclgen.Key(key), d.defaultLabel(provider, key))
+			kept := carried.read + " ? " + d.defaultLabel(provider, key) + " : {}"
 			d.pending(site{spanOf(s.block.Header), "inherit"}, func(layers *tree) { d.layUnder(s, layers.keys) }).field(kept)
 		})
 	}
@@ -85,22 +86,27 @@ func (f *finder) againstAlias(s slot, provider eval.Body) string {
 		return "its block ignores labels, so the other instances could not keep it"
 	case slices.ContainsFunc(block.Attributes, isOverridden):
 		return "an alias would copy the provider's override"
-	case !onlyPointsTo(block.Expr("access_token")) || !onlyPointsTo(block.Expr("credentials")):
+	case slices.ContainsFunc(f.mentions()[s.block.Address()], namesProvider):
+		return "an import block names its provider"
+	case f.task.goal.instance.Provider.Args[defaultLabels].ContainsMarked() && !f.alone(s.file()):
+		return "the other instances cannot take over a sensitive label without an update"
+	case holdsCredentials(block):
 		return "an alias would copy the credentials in the provider block"
 	}
 	return ""
 }
 
-// onlyPointsTo holds for an argument that is absent, a name, or a call of file.
-func onlyPointsTo(secret hclsyntax.Expression) bool {
-	switch expr := secret.(type) {
-	case nil, *hclsyntax.ScopeTraversalExpr:
-		return true
-	case *hclsyntax.FunctionCallExpr:
-		return expr.Name == "file"
-	default:
-		return false
-	}
+// holdsCredentials reports whether a secret argument, at any depth, is more than a name or a call of file.
+func holdsCredentials(block *config.Block) bool {
+	return slices.ContainsFunc(block.Blocks, holdsCredentials) || slices.ContainsFunc(block.Attributes, func(attribute *hclsyntax.Attribute) bool {
+		_, isName := attribute.Expr.(*hclsyntax.ScopeTraversalExpr)
+		call, isCall := attribute.Expr.(*hclsyntax.FunctionCallExpr)
+		return secret.IsKey(attribute.Name) && !isName && (!isCall || call.Name != "file")
+	})
+}
+
+func namesProvider(mention config.Mention) bool {
+	return mention.By.Type == "import" && mention.By.Expr("provider") != nil
 }
 
 // useAlias points a block at a copy of its provider without some default labels.
@@ -137,16 +143,25 @@ func (d *draft) copyOf(block *config.Block) hclgen.Block {
 	return copied
 }
 
-// defaultLabel is an expression for one of a provider's default labels.
+// defaultLabel is an expression for a map of just one of a provider's default labels.
 func (d *draft) defaultLabel(provider eval.Body, key string) string {
-	all := slot{scope: provider.Scope, expr: provider.Block.Expr(defaultLabels)}
-	if item, ok := all.item(key); ok {
-		return d.source(item.expr)
+	if item, ok := labelsSlot(provider).item(key); ok {
+		return "{ " + hclgen.Key(key) + " = " + d.source(item.expr) + " }"
 	}
-	if _, isName := all.expr.(*hclsyntax.ScopeTraversalExpr); isName {
-		return d.source(all.expr) + "[" + hclgen.Quote(key) + "]"
+	return d.filtered(provider, "k == "+hclgen.Quote(key))
+}
+
+func labelsSlot(provider eval.Body) slot {
+	return slot{scope: provider.Scope, expr: provider.Block.Expr(defaultLabels)}
+}
+
+// filtered is an expression for the default labels whose key k meets a condition.
+func (d *draft) filtered(provider eval.Body, condition string) string {
+	all := d.source(labelsSlot(provider).expr)
+	if mayBeNull(labelsSlot(provider)) {
+		all = "merge({}, " + all + ")"
 	}
-	return "(" + d.source(all.expr) + ")[" + hclgen.Quote(key) + "]"
+	return "{ for k, v in " + all + " : k => v if " + condition + " }"
 }
 
 // defaultLabelsWithout is an expression for the other default labels, or "" if none is written.
@@ -158,7 +173,7 @@ func (d *draft) defaultLabelsWithout(provider eval.Body, keys []string) string {
 		for i, key := range keys {
 			quoted[i] = hclgen.Quote(key)
 		}
-		return fmt.Sprintf("{ for k, v in %s : k => v if !contains([%s], k) }", d.source(all), strings.Join(quoted, ", "))
+		return d.filtered(provider, "!contains(["+strings.Join(quoted, ", ")+"], k)")
 	}
 	var lines []string
 	for _, item := range object.Items {

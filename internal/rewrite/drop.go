@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -10,7 +9,6 @@ import (
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/config"
-	"gcedrift/internal/datafile"
 	"gcedrift/internal/eval"
 )
 
@@ -98,6 +96,7 @@ func (f *finder) drop() {
 	s := slot{scope: t.unit.scope, owner: block, block: block, name: t.name, expr: block.Expr(t.name), fallback: null, stem: t.name, noEntry: true}
 	t.chain = t.name + " <- " + f.line(s.where())
 	_, imported := f.Before.Imports[t.goal.Addr]
+	enabled := block.Child("lifecycle").Expr("enabled")
 	switch {
 	case imported:
 		f.obstruct(&Refusal{Reason: "an import block names it", ManualFix: "remove that block, and run gcedrift again"})
@@ -110,9 +109,13 @@ func (f *finder) drop() {
 		f.dropKey(s)
 	case t.name == "count":
 		f.dropIndex(s)
+	case enabled != nil:
+		t.path, t.chain = addr.Path{}.Attr("enabled"), "enabled <- "+f.line(enabled.Range())
+		f.flip(eval.Place{Scope: s.scope}, enabled, null)
+		f.obstruct(&Refusal{Reason: "no edit was found that turns its lifecycle.enabled off", ManualFix: "turn that off by hand"})
 	default:
 		t.chain = "its block <- " + f.line(block.Header)
-		f.dropBlock(1)
+		f.dropBlock()
 		f.obstruct(&Refusal{
 			Reason:    fmt.Sprintf("%s has no count, and other module calls, environments or roots may need it", block.Address()),
 			ManualFix: "give it a count that a new variable switches off, and move the other state entries to index 0",
@@ -139,25 +142,25 @@ func (d *draft) once(key any, edit func(*draft)) {
 	}
 }
 
-// dropBlock offers to remove a block of which all of its instances go.
-func (f *finder) dropBlock(instances int) {
+// dropBlock offers to remove a block that has no other instance in any run.
+func (f *finder) dropBlock() {
 	u := f.task.unit
 	node := u.scope.Node()
 	parts := node.Module.Parts(u.block)
-	isShared := func(part *config.Block) bool {
-		return !f.mayEdit(node, part.Header.Filename) || !f.policy.private(node, part.Header.Filename)
-	}
-	if len(f.leaving[u.series].keys) < instances || slices.ContainsFunc(parts, isShared) {
-		return
+	for _, part := range parts {
+		file := part.Header.Filename
+		if part.Syntax == nil {
+			f.obstruct(&Refusal{Reason: "gcedrift removes no block from JSON (" + f.Config.Rel(file) + ")", ManualFix: "remove it by hand"})
+			return
+		}
+		if !f.mayEdit(node, file) || !f.policy.private(node, file) {
+			return
+		}
 	}
 	f.offer(option{removesBlock: true, chain: "its block <- " + f.line(u.block.Header), apply: func(d *draft) {
 		d.once(u.series, func(d *draft) {
 			for _, part := range parts {
-				if part.Syntax == nil {
-					d.editJSON(part.Header, (*datafile.Editor).Remove)
-				} else {
-					d.editor(part.Header.Filename).RemoveBlock(part.Syntax)
-				}
+				d.editor(part.Header.Filename).RemoveBlock(part.Syntax)
 			}
 		})
 	}})
@@ -171,7 +174,6 @@ func (f *finder) dropKey(s slot) {
 		trail, kind = from.Follow(s.expr, addr.Path{}.Entry(key.AsString())), byKey
 	}
 	f.removeAlong(trail, key)
-	f.dropBlock(collection.LengthInt())
 	s.stem = "keys"
 	f.exclude(s, key, kind)
 }
@@ -199,7 +201,9 @@ func (f *finder) dropIndex(s slot) {
 			f.removeHeld(from.Follow(expr.Args[0], addr.Path{}.Index(index)).End, null)
 		}
 	}
-	f.dropBlock(count)
+	if left == 0 && len(s.expr.Variables()) == 0 {
+		f.dropBlock()
+	}
 	fewer := cty.NumberIntVal(int64(left))
 	f.task.values = []cty.Value{fewer}
 	f.setAlong(from.Follow(s.expr, nil), fewer)

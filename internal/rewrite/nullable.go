@@ -20,13 +20,16 @@ func (p *planner) operands(s slot, empty string) []string {
 	return []string{old, guarded}
 }
 
-// mayBeNull reports whether the slot, or a variable that it reads, provides
+// mayBeNull reports whether the slot, or a variable or local that it reads, provides
 // for a null.
 func mayBeNull(s slot) bool {
 	if providesForNull(s.expr) {
 		return true
 	}
 	return slices.ContainsFunc(s.scope.Trace(s.expr, nil).End.Chain, func(hop string) bool {
+		if local := s.scope.Node().Module.Locals[strings.TrimPrefix(hop, "local.")]; local != nil && strings.HasPrefix(hop, "local.") {
+			return providesForNull(local.Expr)
+		}
 		name, isVariable := strings.CutPrefix(hop, "var.")
 		name, _, _ = strings.Cut(strings.ReplaceAll(name, "[", "."), ".")
 		variable := s.scope.Node().Module.Variable(name)

@@ -80,7 +80,8 @@ func (p *planner) exceptOutside() {
 	for name, v := range p.outsideValues() {
 		for _, t := range v.tasks {
 			inFiles := slices.DeleteFunc(slices.Clone(t.options), func(o *option) bool { return o.outside != nil })
-			if v.sideEffect == "" || len(inFiles) == 0 {
+			// An exception to a Drop would destroy in the runs that give another value.
+			if v.sideEffect == "" || len(inFiles) == 0 || t.op == Drop {
 				continue
 			}
 			t.options, t.goal.refusal = inFiles, nil
@@ -131,7 +132,7 @@ func (p *planner) sideEffect(name string, v *outsideValue) string {
 	for _, t := range v.tasks {
 		asking[t.goal.instance] = true
 	}
-	for _, f := range p.faults(eval.Evaluate(changed, p.Resolver), func(*goal) bool { return false }) {
+	for _, f := range p.faults(eval.Evaluate(changed, p.Resolver), func(g *goal) bool { return isDrop(g.Goal) && asking[g.instance] }) {
 		if !asking[f.instance] {
 			return "setting it " + strings.TrimPrefix(f.reason, "the edit ")
 		}

@@ -157,6 +157,8 @@ type planner struct {
 	values       map[slotValue]cty.Value
 	occupied     func() map[addr.Module]bool
 	failedValues func() []string
+	// mentions are those of the root module.
+	mentions func() map[string][]config.Mention
 	// unwanted holds the answers of isUnwanted.
 	unwanted map[inheritedLabel]bool
 	// probes is how many more evaluations may go to finding a fault by halves.
@@ -174,7 +176,7 @@ func Plan(request Request) *Result {
 		unwanted: map[inheritedLabel]bool{}, uneven: map[blockArgument]bool{},
 		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
 	}
-	p.occupied = sync.OnceValue(p.occupiedModules)
+	p.occupied, p.mentions = sync.OnceValue(p.occupiedModules), sync.OnceValue(p.Config.Tree.Module.Mentions)
 	p.failedValues = sync.OnceValue(func() []string { return eval.FailedValues(p.Config, p.Resolver) })
 	p.prepare()
 	p.exceptOutside()
