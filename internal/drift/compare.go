@@ -64,9 +64,10 @@ func (s *Subject) compare(config, state value.Value, object cloud.Object, former
 // isRestated reports whether a planned difference already tells of a change.
 // The two count keyed blocks differently, so within those any difference does.
 func isRestated(change *Difference, planned []Difference) bool {
-	return anyOf(planned, func(d *Difference) bool {
-		return d.Overlaps(change) || (d.Path[0] == change.Path[0] && (d.Extent == Block || change.Extent == Block))
-	})
+	isAmong := func(blocks, other *Difference) bool {
+		return blocks.Extent == Block && other.Path.HasPrefix(blocks.Parent().Attr(blocks.Field.Name))
+	}
+	return anyOf(planned, func(d *Difference) bool { return d.Overlaps(change) || isAmong(d, change) || isAmong(change, d) })
 }
 
 func (s *Subject) classify(d *Difference, edits []Difference, images movingImages) {
