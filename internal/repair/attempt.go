@@ -93,7 +93,8 @@ func (a *attempt) bindSuccessor(c Case, f *drift.Finding) {
 }
 
 // suppose analyses the root as rebound. Only then can it be seen that a part
-// which refers to a moved object is live, so those are bound and it goes again.
+// which refers to a moved object is live, or that a resource which refers to one
+// has drifted too. Those are taken up, and it goes again.
 func (a *attempt) suppose() {
 	in := a.scan.Input()
 	if in.Config = a.declare(); a.failed {
@@ -103,18 +104,27 @@ func (a *attempt) suppose() {
 	in.Supposing = &drift.Supposition{Bindings: a.bindings, Earlier: a.scan, Adopts: func(address addr.Instance, d *drift.Difference) bool {
 		return a.active[address] && a.options.adopts(d)
 	}}
-	for bound := -1; bound < len(a.bindings) && !a.failed; {
-		bound = len(a.bindings)
+	for known := -1; known < len(a.bindings)+len(a.cases) && !a.failed; {
+		known = len(a.bindings) + len(a.cases)
 		a.supposed = drift.Analyse(in)
 		for _, f := range a.supposed.Findings {
-			if _, isRefused := a.refused[f.Addr]; f.Successor != nil && !isRefused && a.followsActive(f) {
-				if !a.active[f.Addr] {
-					a.cases, a.active[f.Addr] = append(a.cases, Case{Addr: f.Addr, Finding: f}), true
-				}
+			_, isRefused := a.refused[f.Addr]
+			follows := f.Successor != nil && !isRefused && a.followsActive(f)
+			if !a.active[f.Addr] && (follows || (!isRefused && a.wasHidden(f))) {
+				a.cases, a.active[f.Addr] = append(a.cases, Case{Addr: f.Addr, Finding: f}), true
+			}
+			if follows {
 				a.bindSuccessor(Case{Addr: f.Addr, Finding: f}, f)
 			}
 		}
 	}
+}
+
+// wasHidden holds for drift in a value that the scan saw only as known after apply.
+func (a *attempt) wasHidden(f *drift.Finding) bool {
+	scanned := a.scan.Subject(f.Addr)
+	return scanned != nil && !f.IsDeposed() && a.scan.IsTargeted(f.Addr) && hasOrigin(scanned, drift.Upstream) &&
+		f.Successor == nil && a.options.takesUp(f) && hopeless(Case{Finding: f}, a.scan.Input().Cloud, a.options) == nil
 }
 
 // followsActive reports whether a finding is of a part whose owner is adopted.

@@ -51,14 +51,15 @@ func (a *attempt) retracksBystander(before, after *drift.Subject) bool {
 // warnOfKnockOn tells of a resource that has yet to learn an adopted object's
 // new value, such as its address.
 func (a *attempt) warnOfKnockOn(before, after *drift.Subject) {
-	has := func(s *drift.Subject, origin drift.Origin) bool {
-		return s.Comparison != nil && slices.ContainsFunc(s.Comparison.Differences, func(d drift.Difference) bool { return d.Origin == origin })
-	}
-	if has(before, drift.Upstream) && !has(before, drift.Edit) && has(after, drift.Edit) {
+	if hasOrigin(before, drift.Upstream) && !hasOrigin(before, drift.Edit) && hasOrigin(after, drift.Edit) {
 		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
 			Text: fmt.Sprintf("the next apply will still %s %s, which refers to a value that has changed", after.Action, after.Addr),
 		})
 	}
+}
+
+func hasOrigin(s *drift.Subject, origin drift.Origin) bool {
+	return s.Comparison != nil && slices.ContainsFunc(s.Comparison.Differences, func(d drift.Difference) bool { return d.Origin == origin })
 }
 
 // suspects are the cases that a subject's differences may come from: those it

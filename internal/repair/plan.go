@@ -108,14 +108,19 @@ func adoptAll(scan *drift.Analysis, options Options) *Plan {
 func casesOf(scan *drift.Analysis, options Options) []Case {
 	var cases []Case
 	for _, f := range scan.Findings {
-		hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
-			return d.Origin == drift.Edit && (!d.StateOnly || (isMistracked(&d) && f.Entry != nil))
-		})
-		if f.NeedsAttention() || (options.IncludePending && (hasEdit || isUnborn(f))) {
+		if options.takesUp(f) {
 			cases = append(cases, Case{Addr: f.Addr, Finding: f})
 		}
 	}
 	return append(cases, nameStrays(scan, options.Declare)...)
+}
+
+// takesUp reports whether a finding is one to fix or refuse.
+func (o Options) takesUp(f *drift.Finding) bool {
+	hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
+		return d.Origin == drift.Edit && (!d.StateOnly || (isMistracked(&d) && f.Entry != nil))
+	})
+	return f.NeedsAttention() || (o.IncludePending && (hasEdit || isUnborn(f)))
 }
 
 // adopts reports whether a difference is one that gets edited away.
