@@ -28,8 +28,8 @@ type attempt struct {
 	bindings map[addr.Instance]drift.Binding
 	// dropped are the cases that are taken out of the configuration.
 	dropped map[addr.Instance]bool
-	// absent holds the instances of each resource that the plan would create, even once the state is rebound.
-	absent  func() map[addr.Instance][]addr.Instance
+	// absent holds an instance of each resource that the plan would create, even once the state is rebound.
+	absent  func() map[addr.Instance]addr.Instance
 	deposed func() map[addr.Instance]bool
 	// supposed is the root once its state is rebound, and references see the
 	// live values; final, once the edits are made too.

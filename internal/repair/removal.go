@@ -49,9 +49,9 @@ func (a *attempt) drop(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	}
 	joinsDropped := false
 	for _, resource := range f.Instance.References() {
-		if absent := a.absent()[resource]; f.Type.Part != nil && len(absent) > 0 {
-			if joinsDropped = true; !a.active[absent[0]] {
-				return rewrite.Goal{}, refuse(c, fmt.Sprintf("it refers to %s, which is not adopted", absent[0]), schema.Advice{Text: "settle that first"})
+		if absent, found := a.absent()[resource]; found && f.Type.Part != nil {
+			if joinsDropped = true; !a.active[absent] {
+				return rewrite.Goal{}, refuse(c, fmt.Sprintf("it refers to %s, which is not adopted", absent), schema.Advice{Text: "settle that first"})
 			}
 		}
 	}
@@ -62,14 +62,12 @@ func (a *attempt) drop(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	return rewrite.Goal{Addr: c.Addr, Changes: []rewrite.Change{{Op: rewrite.Drop}}}, nil
 }
 
-// absentInstances puts first, for each resource, one that is not adopted.
-func (a *attempt) absentInstances() map[addr.Instance][]addr.Instance {
-	absent := map[addr.Instance][]addr.Instance{}
-	for _, adopted := range []bool{false, true} {
-		for _, s := range a.supposed.Subjects {
-			if s.Action == schema.Create && a.active[s.Addr] == adopted {
-				absent[s.Addr.Resource()] = append(absent[s.Addr.Resource()], s.Addr)
-			}
+// absentInstances prefers, for each resource, the first that is not adopted.
+func (a *attempt) absentInstances() map[addr.Instance]addr.Instance {
+	absent := map[addr.Instance]addr.Instance{}
+	for _, s := range a.supposed.Subjects {
+		if earlier, found := absent[s.Addr.Resource()]; s.Action == schema.Create && (!found || a.active[earlier]) {
+			absent[s.Addr.Resource()] = s.Addr
 		}
 	}
 	return absent

@@ -24,8 +24,6 @@ type unit struct {
 	series
 	// key is each.key or count.index as text, or "".
 	key string
-	// module is set if the unit is a module instance.
-	module addr.Module
 }
 
 // departure is what goes from a series.
@@ -73,11 +71,11 @@ func (p *planner) occupiedModules() map[addr.Module]bool {
 
 // dropTask makes the one task of a goal that takes an instance out.
 func (p *planner) dropTask(g *goal) *task {
-	body, module := g.instance.Body(), addr.Module("")
+	body := g.instance.Body()
 	for body.Scope.Caller() != nil && !p.occupied()[body.Scope.Module()] {
-		body, module = eval.Body{Block: body.Scope.Node().Call, Scope: body.Scope.Caller()}, body.Scope.Module()
+		body = eval.Body{Block: body.Scope.Node().Call, Scope: body.Scope.Caller()}
 	}
-	u, by := unit{series: series{body.Block, body.Scope.Top()}, module: module}, repeatedBy(body.Block)
+	u, by := unit{series: series{body.Block, body.Scope.Top()}}, repeatedBy(body.Block)
 	if by != "" {
 		u.key, _ = textOf(body.Scope.Key())
 	}
@@ -119,7 +117,7 @@ func (f *finder) drop() {
 		f.obstruct(&Refusal{
 			Reason:    fmt.Sprintf("%s has no count, and other module calls, environments or roots may need it", block.Address()),
 			ManualFix: "give it a count that a new variable switches off, and move the other state entries to index 0",
-			Optional:  len(t.options) == 0 && t.unit.module == "",
+			Optional:  len(t.options) == 0 && block.Type != "module",
 		})
 	}
 	// The resources of one module instance all ask for the same edit.
