@@ -89,7 +89,7 @@ func CollectionOf(link string) string {
 // In is the object of a collection with that id, or null.
 func (x *Index) In(collection, id string) value.Value {
 	json := x.encoded(collection, id)
-	if json == nil && x.Lookup != nil && (collection == GroupMembers || collection == ImageFamilies) {
+	if json == nil && x.Lookup != nil && isLookedUp(collection) {
 		x.Lookup(collection, id)
 		json = x.encoded(collection, id)
 	}
@@ -166,7 +166,7 @@ func (d *Derived[T]) Of(x *Index) T {
 	x.mu.RLock()
 	key := derivedKey{derived: d}
 	for collection, objects := range x.objects {
-		if collection != GroupMembers && collection != ImageFamilies {
+		if !isLookedUp(collection) {
 			key.size += len(objects)
 		}
 	}

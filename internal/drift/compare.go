@@ -81,7 +81,12 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 	}
 	d.Moving = s.Type.Precious && d.Action == schema.Replace && images[cloud.Name(d.Config.Text())]
 	d.Unwanted = d.Moving || (d.Field.Unwanted != nil && d.Field.Unwanted(d.Change))
+	if d.Field.Endless != nil {
+		d.Endless = d.Field.Endless(d.Change)
+	}
 	switch edit := d.overlapping(edits); {
+	case d.Endless != "" && edit != nil:
+		d.Origin, d.Unwanted = Edit, true
 	case edit == nil || s.cameAlong(edit):
 		d.Origin = Outside
 	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || sameButForAPI(edit.Live, d.Live))):

@@ -221,6 +221,7 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 func (f *Finding) event(trigger addr.Instance) string {
 	differences := f.Differences()
 	unwanted := names(differences, func(d *Difference) bool { return d.Unwanted })
+	endless := slices.IndexFunc(differences, func(d Difference) bool { return d.Endless != "" && d.Origin == Edit })
 	switch {
 	case f.Fault != nil:
 		return f.Fault.Summary
@@ -240,6 +241,8 @@ func (f *Finding) event(trigger addr.Instance) string {
 		return fmt.Sprintf("has %s in replace_triggered_by, and that would change", trigger)
 	case anyOf(differences, func(d *Difference) bool { return d.Moving }):
 		return "takes its image from a family that has a newer one"
+	case endless >= 0:
+		return fmt.Sprintf("never settles on %s, because %s", names(differences[endless:endless+1], from(Edit)), differences[endless].Endless)
 	case unwanted != "":
 		return "cannot become what is configured without being destroyed: " + unwanted
 	case anyOf(differences, from(Edit)) || f.Entry == nil:

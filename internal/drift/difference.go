@@ -50,6 +50,8 @@ type Difference struct {
 	StateOnly bool
 	// Unwanted means that the configured value cannot be a wanted edit.
 	Unwanted bool
+	// Endless, if set, says why the difference is back after every apply.
+	Endless string
 	// Moving means that the configured value is the newest image of a family.
 	Moving bool
 	// Contested means that another resource manages the same attachment.

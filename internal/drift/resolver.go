@@ -213,9 +213,14 @@ func (p *planner) resolveOther(instance *eval.Instance) (cty.Value, bool) {
 	if entry != nil {
 		state = entry.Attributes()
 	}
-	if image := p.newestImage(instance, config); !image.IsNull() {
-		p.images[image.Attr("name").Text()] = true
-		return recordedObject(entry, gce.WithImage(state, image), nil), false
+	if fresh := p.readData(instance, config, state).Attributes; !fresh.IsNull() {
+		if config.Attr("family").Text() != "" {
+			p.images[fresh.Attr("name").Text()] = true
+		}
+		for name, attr := range fresh.Attrs() {
+			state = state.With(name, attr)
+		}
+		return recordedObject(entry, state, nil), false
 	}
 	edited := editedArguments(config, state)
 	switch {
@@ -231,15 +236,12 @@ func (p *planner) resolveOther(instance *eval.Instance) (cty.Value, bool) {
 	return recordedObject(entry, state, nil), true
 }
 
-func (p *planner) newestImage(instance *eval.Instance, config value.Value) value.Value {
-	if !instance.Addr.Data {
-		return value.Null
+func (p *planner) readData(instance *eval.Instance, config, state value.Value) gce.Answer {
+	if _, unknown := config.FirstUnknown(); unknown || !instance.Addr.Data {
+		return gce.Answer{}
 	}
-	family := gce.FamilyLookedUp(instance.Addr.Type, config, p.defaults(instance.Provider).place)
-	if family == "" {
-		return value.Null
-	}
-	return p.input.Cloud.In(cloud.ImageFamilies, family)
+	provider := p.defaults(instance.Provider)
+	return gce.ReadData(gce.Query{Type: instance.Addr.Type, Config: config, State: state, Defaults: provider.place, Version: provider.Version, Cloud: p.input.Cloud})
 }
 
 // editedArguments names the plain arguments that are no longer as recorded. A

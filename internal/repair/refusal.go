@@ -61,6 +61,8 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 		case d.Action == schema.Undecided:
 			return refuse(c, fmt.Sprintf("the configured value of %s cannot be worked out, so no edit to it could be checked", d.Path),
 				schema.Advice{Text: "pass the variables that it needs, or make it match the live value by hand"})
+		case options.adopts(&d) && d.Field.Passing != nil && d.Field.Passing(d.Change) != "":
+			return refuse(c, d.Field.Passing(d.Change), schema.Advice{Text: "adopt again once that is over"})
 		case options.adopts(&d):
 		case d.Origin == drift.Both:
 			return refuse(c, fmt.Sprintf("%s was changed both outside Terraform and in the configuration", d.Path), f.Advice...)

@@ -101,6 +101,11 @@ type Field struct {
 
 	// Unwanted reports that the configured value cannot be a wanted edit.
 	Unwanted func(Change) bool
+	// Endless says why no apply can end this difference, or "" if one can. It
+	// completes "disk data never settles on size, because ".
+	Endless func(Change) string
+	// Passing says why the live value will not last, or "" if it will.
+	Passing func(Change) string
 	// Ignore names the fields beside this one to put in ignore_changes, where
 	// that is the truth and no value is.
 	Ignore func(Change) []string
