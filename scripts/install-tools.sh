@@ -12,6 +12,7 @@ TERRAFORM=1.15.5
 OPENTOFU=1.11.5
 GCLOUD=588.0.0
 PROVIDERS="3.51.0 3.90.0 4.84.0 5.42.0 6.49.2 7.33.0"
+OTHER_PROVIDERS="random=3.9.0 null=3.3.0 local=2.9.0"
 GOLANGCI_LINT=2.12.2
 
 cd "$(dirname "$0")/.."
@@ -61,53 +62,62 @@ install_programs() {
 	fi
 }
 
+# provider_binary PREFIX NAME VERSION
 provider_binary() {
-	[ ! -d "$tools/p$1" ] || find "$tools/p$1" -type f -name "terraform-provider-google_v$1*" | head -n 1
+	[ ! -d "$1" ] || find "$1" -type f -name "terraform-provider-$2_v$3*" | head -n 1
 }
 
+# download_provider PREFIX NAME VERSION
 download_provider() {
 	if have micromamba; then
-		conda "$tools/p$1" --no-deps "terraform-provider-google=$1"
+		conda "$1" --no-deps "terraform-provider-$2=$3"
 		return
 	fi
 	have unzip || die "unzip is not on PATH: install it and run this again"
-	echo "install-tools: downloading the Google provider $1" >&2
-	mkdir -p "$tools/p$1"
-	cat >"$tools/p$1/main.tf" <<HCL
+	echo "install-tools: downloading the provider $2 $3" >&2
+	mkdir -p "$1"
+	cat >"$1/main.tf" <<HCL
 terraform {
   required_providers {
-    google = { source = "hashicorp/google", version = "$1" }
+    $2 = { source = "hashicorp/$2", version = "$3" }
   }
 }
 HCL
-	"$tools/cli/bin/terraform" -chdir="$tools/p$1" providers mirror zip >/dev/null ||
-		die "could not download the Google provider $1: install micromamba and run this again"
-	find "$tools/p$1/zip" -name '*.zip' -exec unzip -oq {} -d "$tools/p$1/bin" \;
-	rm -r "$tools/p$1/zip"
+	"$tools/cli/bin/terraform" -chdir="$1" providers mirror zip >/dev/null ||
+		die "could not download the provider $2 $3: install micromamba and run this again"
+	find "$1/zip" -name '*.zip' -exec unzip -oq {} -d "$1/bin" \;
+	rm -r "$1/zip"
 }
 
+# mirror_provider PREFIX NAME VERSION
+#
 # Terraform hashes a provider's whole package on every command. The mirror
 # therefore holds a two-line launcher in place of the 180 MB program.
 mirror_provider() {
-	[ -n "$(provider_binary "$1")" ] || download_provider "$1"
-	binary=$(provider_binary "$1")
-	[ -n "$binary" ] || die "the package of the Google provider $1 holds no program"
+	[ -n "$(provider_binary "$@")" ] || download_provider "$@"
+	binary=$(provider_binary "$@")
+	[ -n "$binary" ] || die "the package of the provider $2 $3 holds no program"
 	quoted=$(printf '%s' "$binary" | sed "s/'/'\\\\''/g")
+	# Tests may be running, so a launcher is put in place whole.
 	for registry in registry.terraform.io registry.opentofu.org; do
-		dir=$tools/mirror/$registry/hashicorp/google/$1/$platform
+		dir=$tools/mirror/$registry/hashicorp/$2/$3/$platform
 		mkdir -p "$dir"
-		printf "#!/bin/sh\nexec '%s' \"\$@\"\n" "$quoted" >"$dir/terraform-provider-google_v$1"
-		chmod +x "$dir/terraform-provider-google_v$1"
+		printf "#!/bin/sh\nexec '%s' \"\$@\"\n" "$quoted" >"$dir/new"
+		chmod +x "$dir/new"
+		mv "$dir/new" "$dir/terraform-provider-$2_v$3"
 	done
 }
 
 install_test_tools() {
-	pins="$tools $TERRAFORM $OPENTOFU $GCLOUD $PROVIDERS"
+	pins="$tools $TERRAFORM $OPENTOFU $GCLOUD $PROVIDERS $OTHER_PROVIDERS"
 	[ "$(cat "$tools/installed" 2>/dev/null)" != "$pins" ] || return 0
 	install_programs
 	platform=$(go env GOHOSTOS)_$(go env GOHOSTARCH)
 	for version in $PROVIDERS; do
-		mirror_provider "$version"
+		mirror_provider "$tools/p$version" google "$version"
+	done
+	for pin in $OTHER_PROVIDERS; do
+		mirror_provider "$tools/${pin%=*}${pin#*=}" "${pin%=*}" "${pin#*=}"
 	done
 	echo "$pins" >"$tools/installed"
 }

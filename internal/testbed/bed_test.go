@@ -31,3 +31,19 @@ func TestGcedriftGetsItsOwnToken(t *testing.T) {
 		t.Errorf("the token is %q", got)
 	}
 }
+
+func TestEveryBedHasTheOtherProviders(t *testing.T) {
+	bed := testbed.New(t, testbed.Options{Provider: "4.84.0"})
+	bed.Write(map[string]string{"main.tf": `
+resource "random_pet" "name" {}
+resource "null_resource" "hook" { triggers = { name = random_pet.name.id } }
+resource "local_file" "note" {
+  filename = "note.txt"
+  content  = null_resource.hook.triggers.name
+}
+`})
+	bed.Apply()
+	if note := bed.Read("note.txt"); !strings.Contains(note, "-") {
+		t.Errorf("the file holds %q, want a name of two words", note)
+	}
+}

@@ -40,20 +40,31 @@ func (b *Bed) requireTools() {
 	}
 }
 
-// makeMirror offers Terraform the Bed's provider version and no other, so that
-// a configuration with a loose constraint cannot drift to the newest.
+// otherProviders are the versions of the providers that every Bed has beside Google's.
+var otherProviders = map[string]string{"random": "3.9.0", "null": "3.3.0", "local": "2.9.0"}
+
+// makeMirror offers Terraform one version of each provider, so that a
+// configuration with a loose constraint cannot drift to the newest.
 func (b *Bed) makeMirror() string {
 	b.t.Helper()
-	version := b.options.Provider
+	b.offerProvider("google", b.options.Provider)
+	for provider, version := range otherProviders {
+		b.offerProvider(provider, version)
+	}
+	return filepath.Join(b.scratch, "mirror")
+}
+
+func (b *Bed) offerProvider(provider, version string) {
+	b.t.Helper()
+	platform, program := runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-"+provider+"_v"+version
 	for _, registry := range []string{"registry.terraform.io", "registry.opentofu.org"} {
-		name := filepath.Join("mirror", registry, "hashicorp", "google", version, runtime.GOOS+"_"+runtime.GOARCH, "terraform-provider-google_v"+version)
+		name := filepath.Join("mirror", registry, "hashicorp", provider, version, platform, program)
 		launcher, err := os.ReadFile(filepath.Join(toolsDir(), name))
 		if err != nil {
-			b.t.Fatalf("provider %s is not installed: run scripts/install-tools.sh, or test with -short (%v)", version, err)
+			b.t.Fatalf("provider %s %s is not installed: run scripts/install-tools.sh, or test with -short (%v)", provider, version, err)
 		}
 		b.writeScratch(name, string(launcher), 0o755)
 	}
-	return filepath.Join(b.scratch, "mirror")
 }
 
 // binary returns the path of gcedrift, built once for each test process.
