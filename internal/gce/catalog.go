@@ -8,6 +8,9 @@ import (
 	"gcedrift/internal/schema"
 )
 
+// NewestRelease is the last release of the provider whose source the tables follow.
+const NewestRelease = "7.45.0"
+
 // descriptions lists every type that is compared. A type whose objects carry
 // others along when they move comes before those.
 var descriptions = []func(schema.Version) schema.Type{

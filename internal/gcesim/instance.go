@@ -174,7 +174,14 @@ func startInstance(t *tx, c *call, d doc) {
 
 // halt stops or suspends a VM, which gives up its ephemeral external addresses.
 func (t *tx) halt(d doc, status string) {
-	d["status"], d["cpuPlatform"], d["lastStopTimestamp"] = status, "Unknown CPU Platform", timestamp()
+	if d.str("status") == status {
+		return
+	}
+	stamp := "lastStopTimestamp"
+	if status == suspended {
+		stamp = "lastSuspendedTimestamp"
+	}
+	d["status"], d["cpuPlatform"], d[stamp] = status, "Unknown CPU Platform", timestamp()
 	for _, access := range accessConfigs(d) {
 		if _, static := t.store.claims[reservedClaim(ip{address: access.str("natIP")})]; !static {
 			access.drop("natIP")
