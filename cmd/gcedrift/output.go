@@ -17,7 +17,7 @@ import (
 )
 
 func outputFlag() cli.Flag {
-	return &cli.StringFlag{Name: "output", TakesFile: true, Usage: "write to `FILE` instead of standard output"}
+	return &cli.StringFlag{Name: "output", TakesFile: true, Action: checkOutputs[string], Usage: "write to `FILE` instead of standard output"}
 }
 
 func formatFlag(formats []string) cli.Flag {
@@ -28,7 +28,9 @@ func formatFlag(formats []string) cli.Flag {
 }
 
 func scriptFlag() cli.Flag {
-	return &cli.StringFlag{Name: "script", TakesFile: true, Usage: "also write the commands to `FILE`, as a POSIX sh script"}
+	return &cli.StringFlag{
+		Name: "script", TakesFile: true, Action: checkOutputs[string], Usage: "also write the commands to `FILE`, as a POSIX sh script",
+	}
 }
 
 func checkChoice(flag, given string, choices []string) error {

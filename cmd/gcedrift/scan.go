@@ -28,7 +28,9 @@ Example:
 		Flags: append(rootFlags(),
 			targetFlag(), matchFlag(), formatFlag(render.ReportFormats()), outputFlag(), settingsFlag(),
 			toggle("recursive", "find every root below DIR, with all its workspaces"),
-			&cli.StringSliceFlag{Name: "report", KeepSpace: true, Usage: "write another format as well, as `FORMAT=FILE`; repeatable"},
+			&cli.StringSliceFlag{
+				Name: "report", KeepSpace: true, Action: checkOutputs[[]string], Usage: "write another format as well, as `FORMAT=FILE`; repeatable",
+			},
 			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "fail only on what the JSON report `FILE` does not have"},
 			&cli.StringFlag{
 				Name: "fail-on", Value: string(reconcile.SeverityChange), Usage: "the lowest `SEVERITY` that exits 2: info, change, outage, data-loss",

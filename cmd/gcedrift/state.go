@@ -41,7 +41,7 @@ func stateFlags(more ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "workspace", Usage: "use the workspace `NAME` instead of the selected one"},
 		&cli.StringFlag{Name: "lineage", EnvVars: []string{"GCEDRIFT_LINEAGE"}, Usage: "refuse a state whose lineage is not `ID`"},
 		&cli.StringFlag{Name: "record", EnvVars: []string{"GCEDRIFT_RECORD"}, Usage: "add to the undo record `ID`"},
-		&cli.StringFlag{Name: "unedited", EnvVars: []string{"GCEDRIFT_UNEDITED"}, Usage: "refuse while a file still has its digest in `JSON`, which a script gives"},
+		&cli.StringFlag{Name: "unedited", EnvVars: []string{"GCEDRIFT_UNEDITED"}, Usage: "refuse while a file lacks its edit in `JSON`, which a script gives"},
 		terraformBinFlag(),
 	)
 }
@@ -56,7 +56,7 @@ func idFlags() []cli.Flag {
 func stateRoot(c *cli.Context) journal.Root {
 	return journal.Root{
 		Dir: ".", Workspace: c.String("workspace"), TerraformBin: c.String("terraform-bin"),
-		Lineage: c.String("lineage"), Record: c.String("record"), Unedited: c.String("unedited"),
+		Lineage: c.String("lineage"), Record: c.String("record"), Edits: c.String("unedited"),
 	}
 }
 

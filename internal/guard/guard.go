@@ -48,7 +48,7 @@ type Inputs struct {
 // Run judges a plan. It fails if the inputs are bad; a cloud that cannot be
 // read makes the report incomplete instead.
 func Run(ctx context.Context, inputs Inputs) (*Report, error) {
-	inputs.Dir = cmp.Or(inputs.Dir, rootOf(inputs.Plan))
+	inputs.Dir = inputs.Root()
 	if inputs.Progress == nil {
 		inputs.Progress = func(string) {}
 	}

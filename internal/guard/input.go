@@ -21,9 +21,12 @@ const (
 	lockFile    = ".terraform.lock.hcl"
 )
 
-// rootOf is the folder of a plan if that is a root, and else the working directory.
-func rootOf(planFile string) string {
-	dir := filepath.Dir(planFile)
+// Root is Dir, or else the plan's folder if that is a root, or else the working directory.
+func (i Inputs) Root() string {
+	if i.Dir != "" {
+		return i.Dir
+	}
+	dir := filepath.Dir(i.Plan)
 	if _, err := os.Stat(filepath.Join(dir, lockFile)); err != nil {
 		return "."
 	}

@@ -103,7 +103,7 @@ func Apply(ctx context.Context, change Change, confirm func(*Rehearsal) bool) (r
 func (c Change) pullUnmoved(ctx context.Context, tool tfcli.Tool) (*pulled, error) {
 	state, err := pull(ctx, tool, c.Lineage)
 	if err == nil && state.Serial != c.Serial {
-		err = ErrStateMoved
+		err = fmt.Errorf("%w, and without --state if that names an older copy", ErrStateMoved)
 	}
 	return state, err
 }
@@ -143,15 +143,9 @@ func (a *application) commit(ctx context.Context) error {
 // planAgain takes the change back unless the root itself plans as the copy did.
 func (a *application) planAgain(ctx context.Context) error {
 	faultPoint()
-	args := a.change.VarArgs
-	// Without a push, this plan is what finds a held lock. After one, a lock
-	// taken since would only block the way back too.
-	if len(a.trial.entries) > 0 {
-		args = append(slices.Clip(args), "-lock=false")
-	}
-	after, err := runPlan(ctx, a.tool, args)
+	after, notes, err := a.lastPlan(ctx)
 	if err == nil {
-		a.result.Plan = &Rehearsal{Actions: a.change.judge(after, func() plan { return a.trial.baseline })}
+		a.result.Plan = &Rehearsal{Actions: a.change.judge(after, func() plan { return a.trial.baseline }), Notes: notes}
 		if a.result.Plan.Passed() {
 			return nil
 		}
@@ -167,4 +161,19 @@ func (a *application) planAgain(ctx context.Context) error {
 	}
 	a.result.Backup = ""
 	return fmt.Errorf("the change was taken back after the last plan: %w", err)
+}
+
+func (a *application) lastPlan(ctx context.Context) (after plan, notes []string, err error) {
+	if a.change.mayPlanRemotely() {
+		after, err = a.planOnCopy(ctx)
+		return after, []string{plannedOnCopy}, err
+	}
+	args := a.change.VarArgs
+	// Without a push, this plan is what finds a held lock. After one, a lock
+	// taken since would only block the way back too.
+	if len(a.trial.entries) > 0 {
+		args = append(slices.Clip(args), "-lock=false")
+	}
+	after, err = runPlan(ctx, a.tool, args)
+	return after, nil, err
 }

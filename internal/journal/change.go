@@ -145,10 +145,9 @@ type Root struct {
 	Lineage string
 	// Record, if set, names the undo record to add to.
 	Record string
-	// Unedited, if set, lists files by digest as they were before the edits that
-	// a command goes with. See uneditedOf.
-	Unedited string
-	Environ  []string
+	// Edits, if set, are those that a command goes with. See proofsOf.
+	Edits   string
+	Environ []string
 }
 
 func (c Change) root() Root {

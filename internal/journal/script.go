@@ -134,7 +134,7 @@ func (s *script) preamble(files []File) {
 		s.line("export %s=%s", variable[0], shell.Quote(variable[1]))
 	}
 	if len(files) > 0 {
-		s.line("export GCEDRIFT_UNEDITED=%s", shell.Quote(uneditedOf(s.root.Dir, files)))
+		s.line("export GCEDRIFT_UNEDITED=%s", shell.Quote(proofsOf(s.root.Dir, files)))
 	}
 }
 

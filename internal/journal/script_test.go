@@ -46,8 +46,8 @@ func TestAScriptWithNothingToDoRuns(t *testing.T) {
 func TestAScriptWaitsForItsEdits(t *testing.T) {
 	f := newFixture(t)
 	root := f.root()
-	root.Unedited = uneditedOf(f.Dir, f.Files)
-	if !strings.Contains(Script(f.Change), "export GCEDRIFT_UNEDITED='"+root.Unedited+"'\n") {
+	root.Edits = proofsOf(f.Dir, f.Files)
+	if !strings.Contains(Script(f.Change), "export GCEDRIFT_UNEDITED='"+root.Edits+"'\n") {
 		t.Errorf("the script does not name its files:\n%s", Script(f.Change))
 	}
 	_, err := Prepare(t.Context(), root, Rebinding{Address: vmAddress, From: oldID, To: newID})
@@ -56,8 +56,8 @@ func TestAScriptWaitsForItsEdits(t *testing.T) {
 	_, err = Edit(t.Context(), root, f.Steps)
 	f.fails(err, "main.tf lacks the edit")
 	f.expect("oldadded", oldID)
-	f.write("main.tf", "by hand")
+	f.write("main.tf", "new\nby hand")
 	_, err = Edit(t.Context(), root, f.Steps)
 	f.must(err)
-	f.expect("by handadded", newID)
+	f.expect("new\nby handadded", newID)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,7 +53,9 @@ func pull(ctx context.Context, tool tfcli.Tool, lineage string) (*pulled, error)
 	}
 	state, err := decode(data)
 	if err == nil && lineage != "" && state.Lineage != lineage {
-		err = fmt.Errorf("this is not the state that the change was made for (lineage %q, not %q); run `gcedrift adopt` again", state.Lineage, lineage)
+		err = fmt.Errorf("this is not the state that the change was made for (lineage %q, not %q): the root is initialised for another; "+
+			"run `%s init -reconfigure` with the -backend-config of the state that you mean, or adopt for this one, without --state",
+			state.Lineage, lineage, filepath.Base(tool.Bin))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("workspace %q in %s: %w", tool.Workspace, tool.Dir, err)
