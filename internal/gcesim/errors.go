@@ -18,7 +18,7 @@ func (e *Error) Error() string {
 
 func (e *Error) body() []byte {
 	domain := "global"
-	if e.Reason == "rateLimitExceeded" {
+	if e.Reason == "rateLimitExceeded" || e.Reason == "accessNotConfigured" {
 		domain = "usageLimits"
 	}
 	return doc{"error": doc{

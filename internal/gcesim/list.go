@@ -90,6 +90,8 @@ func (t *tx) list(k *kind, c *call) any {
 	out := doc{"kind": "compute#" + k.singular + "List", "id": c.String(), "selfLink": c.link()}
 	if c.scope == aggregated {
 		t.aggregate(k, c, p, out)
+	} else if p.filter != nil && t.sim.overFilterQuota[c.scope] {
+		out.merge(filterQuotaWarning(c.scope))
 	} else if page := p.take(t.store, c.ref); page != nil {
 		out["items"], t.listed = page, len(page)
 	}
@@ -116,6 +118,11 @@ func (t *tx) aggregate(k *kind, c *call, p *pager, out doc) {
 			}
 			items[scope] = scopeWarning("UNREACHABLE", "The scope '%s' could not be reached.", scope)
 			out.add("unreachables", collection.scopeLink())
+		} else if p.filter != nil && t.sim.overFilterQuota[scope] {
+			if p.fromScope == scope {
+				p.fromScope = ""
+			}
+			items[scope] = filterQuotaWarning(scope)
 		} else if page := p.take(t.store, collection); page != nil {
 			items[scope] = doc{c.collection: page}
 			t.listed += len(page)
@@ -123,6 +130,10 @@ func (t *tx) aggregate(k *kind, c *call, p *pager, out doc) {
 			items[scope] = scopeWarning("NO_RESULTS_ON_PAGE", "There are no results for scope '%s' on this page.", scope)
 		}
 	}
+}
+
+func filterQuotaWarning(scope string) doc {
+	return scopeWarning("LIST_OVERHEAD_QUOTA_EXCEED", "The filter has used up its quota in scope '%s'.", scope)
 }
 
 func scopeWarning(code, format, scope string) doc {

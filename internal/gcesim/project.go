@@ -3,8 +3,65 @@ package gcesim
 import (
 	"fmt"
 	"hash/crc32"
+	"net/http"
+	"regexp"
 	"strconv"
+	"strings"
 )
+
+// ProjectNumber is the number that the API takes in place of a project's id.
+func (s *Sim) ProjectNumber(project string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.ensureProject(project)
+	return projectNumber(project)
+}
+
+// DisableAPI refuses every call to a project, as where Compute Engine was never enabled.
+func (s *Sim) DisableAPI(project string) (remove func()) {
+	number := s.ProjectNumber(project)
+	return s.Inject(Fault{
+		Match: func(r Request) bool {
+			return strings.HasPrefix(r.Path+"/", "projects/"+project+"/") || strings.HasPrefix(r.Path+"/", "projects/"+number+"/")
+		},
+		Error: &Error{http.StatusForbidden, "accessNotConfigured", "The Compute Engine API is not enabled in project " + project + "."},
+	})
+}
+
+var numberedLink = regexp.MustCompile(`projects/(\d+)/`)
+
+// nameProjects puts ids in place of the project numbers in a call, so that replies hold only ids.
+func (s *Sim) nameProjects(c *call) *Error {
+	if _, err := strconv.ParseUint(c.project, 10, 64); err == nil {
+		if s.projects[c.project] == "" {
+			return notFound(ref{project: c.project})
+		}
+		c.project = s.projects[c.project]
+	}
+	s.nameProjectsIn(c.body)
+	return nil
+}
+
+func (s *Sim) nameProjectsIn(value any) any {
+	switch value := value.(type) {
+	case string:
+		if found := numberedLink.FindStringSubmatch(value); found != nil && s.projects[found[1]] != "" {
+			return strings.Replace(value, found[0], "projects/"+s.projects[found[1]]+"/", 1)
+		}
+	case []any:
+		for i := range value {
+			value[i] = s.nameProjectsIn(value[i])
+		}
+	default:
+		for key, member := range asDoc(value) {
+			// These hold the user's own text.
+			if key != "metadata" && key != "items" && key != "description" {
+				asDoc(value)[key] = s.nameProjectsIn(member)
+			}
+		}
+	}
+	return value
+}
 
 func projectNumber(project string) string {
 	return strconv.FormatUint(100_000_000_000+uint64(crc32.ChecksumIEEE([]byte(project))), 10)
@@ -20,6 +77,7 @@ func (s *Sim) ensureProject(project string) {
 	if s.store.get(r) != nil {
 		return
 	}
+	s.projects[projectNumber(project)] = project
 	t := s.begin()
 	t.put(r, doc{
 		"kind": "compute#project", "id": s.store.newID(), "name": project, "selfLink": r.link(),

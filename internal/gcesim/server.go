@@ -68,7 +68,10 @@ func (s *Sim) serve(r *http.Request) (answer reply, cut bool) {
 		return reply{err: &Error{http.StatusNotFound, "notFound", "The simulator serves only the Compute API."}}, false
 	}
 	token, _ := strings.CutPrefix(r.Header.Get("Authorization"), "Bearer ")
-	request := Request{Method: r.Method, Path: apiPath, Query: r.URL.Query(), Token: token, UserAgent: r.UserAgent(), Write: r.Method != http.MethodGet}
+	request := Request{
+		Method: r.Method, Path: apiPath, Query: r.URL.Query(), Token: token, Write: r.Method != http.MethodGet,
+		UserAgent: r.UserAgent(), UserProject: r.Header.Get("X-Goog-User-Project"),
+	}
 	c, refusal := readCall(r, request)
 	if c != nil {
 		request.Write, request.Permission = c.writes(), c.permission()

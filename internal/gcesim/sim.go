@@ -25,14 +25,16 @@ type Sim struct {
 	mu              sync.Mutex
 	store           *store
 	forgetSnapshots bool
-	unreachable     map[string]bool // by scope
+	unreachable     map[string]bool   // by scope
+	overFilterQuota map[string]bool   // by scope
+	projects        map[string]string // ids by number
 
 	traffic traffic
 }
 
 // New returns a cloud that holds only the public images.
 func New() *Sim {
-	s := &Sim{store: newStore(), unreachable: map[string]bool{}}
+	s := &Sim{store: newStore(), unreachable: map[string]bool{}, overFilterQuota: map[string]bool{}, projects: map[string]string{}}
 	s.publishStockImages()
 	return s
 }
@@ -85,6 +87,9 @@ func (s *Sim) execute(c *call) reply {
 	defer s.mu.Unlock()
 	if s.unreachable[c.scope] {
 		return reply{err: unavailable(c.scope)}
+	}
+	if err := s.nameProjects(c); err != nil {
+		return reply{err: err}
 	}
 	s.ensureProject(c.project)
 	t := s.begin()

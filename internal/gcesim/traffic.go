@@ -12,15 +12,17 @@ import (
 
 // Request is one API call that arrived over HTTP.
 type Request struct {
-	Method     string
-	Path       string // from "projects/"
-	Query      url.Values
-	Token      string // the bearer token
-	UserAgent  string
-	Permission string // such as "compute.instances.list"
-	Write      bool   // whether it asks for a change, granted or not
-	Status     int    // not yet set when a Fault's Match sees the request
-	Items      int    // how many objects it listed; likewise
+	Method    string
+	Path      string // from "projects/"
+	Query     url.Values
+	Token     string // the bearer token
+	UserAgent string
+	// UserProject is the header X-Goog-User-Project, which names the project to charge.
+	UserProject string
+	Permission  string // such as "compute.instances.list"
+	Write       bool   // whether it asks for a change, granted or not
+	Status      int    // not yet set when a Fault's Match sees the request
+	Items       int    // how many objects it listed; likewise
 }
 
 // Fault is trouble for some requests.
@@ -84,9 +86,12 @@ func (s *Sim) Inject(f Fault) (remove func()) {
 }
 
 // Deny refuses the calls that need a permission, such as "compute.disks.list".
+// A call that names a project to charge also needs "serviceusage.services.use".
 func (s *Sim) Deny(permission string) (remove func()) {
 	return s.Inject(Fault{
-		Match: func(r Request) bool { return r.Permission == permission },
+		Match: func(r Request) bool {
+			return r.Permission == permission || (r.UserProject != "" && permission == "serviceusage.services.use")
+		},
 		Error: &Error{http.StatusForbidden, "forbidden", fmt.Sprintf("Required '%s' permission for the requested resource", permission)},
 	})
 }
@@ -98,6 +103,18 @@ func (s *Sim) Unreachable(zone string) (remove func()) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.unreachable["zones/"+zone] = down
+	}
+	set(true)
+	return func() { set(false) }
+}
+
+// ExhaustFilterQuota makes filtered lists leave out a scope, such as
+// "regions/us-central1", and warn of it. Lists without a filter stay whole.
+func (s *Sim) ExhaustFilterQuota(scope string) (remove func()) {
+	set := func(over bool) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.overFilterQuota[scope] = over
 	}
 	set(true)
 	return func() { set(false) }
