@@ -36,6 +36,8 @@ type Client struct {
 	patience time.Duration
 	inFlight *semaphore.Weighted
 	notify   func(Progress)
+	// chargesAnother means that requests name a quota project.
+	chargesAnother bool
 
 	mu       sync.Mutex
 	readings map[question]*reading
@@ -54,7 +56,7 @@ func New(ctx context.Context, options Options) (*Client, error) {
 	if parsed, err := url.Parse(endpoint); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return nil, fmt.Errorf("the Compute endpoint %q is not a URL like %s", options.Endpoint, defaultEndpoint)
 	}
-	signed, err := googlehttp.Transport(ctx, googlehttp.Identity{
+	signed, err := googlehttp.Transport(googlehttp.Identity{
 		AccessToken: options.AccessToken, Credentials: options.Credentials, QuotaProject: options.QuotaProject,
 		Impersonate: options.ImpersonateServiceAccount, Delegates: options.ImpersonateDelegates,
 	}, compute.ComputeReadonlyScope)
@@ -72,7 +74,7 @@ func New(ctx context.Context, options Options) (*Client, error) {
 	// Google compresses replies only for agents that name gzip.
 	api.UserAgent = "gcedrift (gzip)"
 	return &Client{
-		api: api, patience: cmp.Or(options.RetryFor, googlehttp.Patience), notify: options.Progress,
+		api: api, patience: cmp.Or(options.RetryFor, googlehttp.Patience), notify: options.Progress, chargesAnother: options.QuotaProject != "",
 		inFlight: semaphore.NewWeighted(maxInFlight), readings: map[question]*reading{},
 	}, nil
 }

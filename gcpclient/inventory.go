@@ -22,6 +22,28 @@ type Inventory struct {
 	// Lost are the gaps in "operations", which only tell who changed what.
 	// A list that was cut short is both in Read and here.
 	Lost []Gap `json:"lost"`
+	// States are the Terraform states that were read just before, if any were.
+	States []StateRecord `json:"states,omitempty"`
+}
+
+// StateRecord tells, later, whether a state has changed since an inventory was taken.
+type StateRecord struct {
+	Lineage   string `json:"lineage"`
+	Workspace string `json:"workspace"`
+	Serial    uint64 `json:"serial"`
+	// Salt is that of the digests.
+	Salt string `json:"salt"`
+	// Entries are by address.
+	Entries map[string]EntryRecord `json:"entries"`
+}
+
+// EntryRecord is one entry of a state.
+type EntryRecord struct {
+	// ID is that of its object, or "" if that was not live.
+	ID string `json:"id,omitempty"`
+	// Binding is a digest of the attributes that gcedrift's state commands edit; Values, of the others.
+	Binding string `json:"binding"`
+	Values  string `json:"values"`
 }
 
 // Object is one Compute Engine object, exactly as the API described it.
@@ -77,6 +99,7 @@ func Merge(inventories ...*Inventory) *Inventory {
 		merged.Read = append(merged.Read, inv.Read...)
 		merged.Gaps = append(merged.Gaps, inv.Gaps...)
 		merged.Lost = append(merged.Lost, inv.Lost...)
+		merged.States = append(merged.States, inv.States...)
 	}
 	merged.Objects = ordered(merged.Objects)
 	merged.Read = unique(merged.Read, compareScopes)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +29,9 @@ type Request struct {
 	CrowdedZones []string
 	// OperationsOn, if any, narrows "operations" to the objects with these names.
 	OperationsOn []string
+	// MayBeUnused takes a project in which the Compute API is not enabled for an
+	// empty one. Leave it unset where objects are known to be.
+	MayBeUnused bool
 }
 
 // Who made a change is a nicety, and gets little time.
@@ -68,7 +72,23 @@ func (c *Client) List(ctx context.Context, request Request) *Inventory {
 			jobs = append(jobs, c.listJobs(kind, scope, request)...)
 		}
 	}
-	return c.runAll(ctx, jobs)
+	inv := c.runAll(ctx, jobs)
+	if request.MayBeUnused && len(inv.Objects) == 0 {
+		inv.Gaps = slices.DeleteFunc(inv.Gaps, func(gap Gap) bool {
+			isEmpty := c.isUnused(gap)
+			if isEmpty {
+				inv.Read = append(inv.Read, gap.scope())
+			}
+			return isEmpty
+		})
+	}
+	return inv
+}
+
+// isUnused allows for a quota project, whose disabled API gives the same reply.
+func (c *Client) isUnused(gap Gap) bool {
+	words := strings.FieldsFunc(gap.Reason, func(r rune) bool { return strings.ContainsRune(" .)", r) })
+	return strings.HasPrefix(gap.Reason, apiDisabled) && (!c.chargesAnother || slices.Contains(words, gap.Project))
 }
 
 // anyOf is a pattern for a filter, whose eq and ne match a whole field with RE2.

@@ -3,6 +3,7 @@ package gcpclient
 import (
 	"bytes"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -26,9 +27,13 @@ type warning struct {
 	Message string `json:"message"`
 }
 
-// hidesObjects tells the warnings that mean missing data from those that are
-// advice, or that only say that a location has nothing on this page.
-func (w warning) hidesObjects() bool { return w.Code == "UNREACHABLE" || w.Code == "PARTIAL_SUCCESS" }
+// harmless are the warnings that are advice about the objects listed, or that
+// only say that a location has nothing on this page.
+var harmless = regexp.MustCompile(`^(NO_RESULTS_ON_PAGE|QUOTA_INFO_UNAVAILABLE|DISK_SIZE_LARGER_THAN_IMAGE_SIZE|SINGLE_INSTANCE_PROPERTY_TEMPLATE|` +
+	`(DEPRECATED|EXPERIMENTAL|NEXT_HOP)_\w+|INJECTED_KERNELS_DEPRECATED)?$`)
+
+// hidesObjects assumes the worst of any other warning, since Google adds codes.
+func (w warning) hidesObjects() bool { return !harmless.MatchString(w.Code) }
 
 func (w warning) String() string { return strings.TrimSpace(w.Code + " " + w.Message) }
 
@@ -49,7 +54,8 @@ func decodeReply[Items any](body []byte) (Items, page, error) {
 	for _, name := range r.Unreachables {
 		result.unread[locationIn(name)] = "the API reports it unreachable"
 	}
-	if r.Warning.hidesObjects() && len(result.unread) == 0 {
+	isExplained := len(result.unread) > 0 && (r.Warning.Code == "UNREACHABLE" || r.Warning.Code == "PARTIAL_SUCCESS")
+	if r.Warning.hidesObjects() && !isExplained {
 		result.unread[""] = r.Warning.String()
 	}
 	return r.Items, result, err

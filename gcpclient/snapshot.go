@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"gcedrift/internal/secret"
 )
@@ -46,14 +48,14 @@ func WriteSnapshot(w io.Writer, inv *Inventory, secrets []string) error {
 	return encoder.Encode(saved)
 }
 
-// ReadSnapshot reads what WriteSnapshot wrote.
+// ReadSnapshot reads what WriteSnapshot wrote, also once a shell has redirected it into UTF-16.
 func ReadSnapshot(r io.Reader) (*Inventory, error) {
-	data, err := io.ReadAll(r)
+	data, err := io.ReadAll(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		return nil, err
 	}
 	var saved snapshot
-	err = jsonv2.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &saved, fast)
+	err = jsonv2.Unmarshal(data, &saved, fast)
 	switch {
 	case saved.Version > snapshotVersion:
 		return nil, fmt.Errorf("the snapshot is in format %d, and this gcedrift reads format %d; upgrade gcedrift", saved.Version, snapshotVersion)

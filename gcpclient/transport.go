@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -105,6 +106,8 @@ func reason(err error, permission string) string {
 	return err.Error()
 }
 
+const apiDisabled = "the Compute Engine API is not enabled"
+
 func refusal(reply *googleapi.Error, permission string) string {
 	said := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", reply.Code, reply.Message))
 	switch {
@@ -112,6 +115,10 @@ func refusal(reply *googleapi.Error, permission string) string {
 		return fmt.Sprintf("still over the rate limit after retries (%s)", said)
 	case reply.Code == http.StatusUnauthorized:
 		return fmt.Sprintf("the credentials were rejected and may have expired; sign in again (%s)", said)
+	case slices.ContainsFunc(reply.Errors, func(item googleapi.ErrorItem) bool { return item.Reason == "accessNotConfigured" }):
+		return fmt.Sprintf("%s (%s)", apiDisabled, said)
+	case reply.Code == http.StatusForbidden && strings.Contains(reply.Message, "serviceusage."):
+		return fmt.Sprintf("access denied: user_project_override needs serviceusage.services.use in the billing project (%s)", said)
 	case reply.Code == http.StatusForbidden:
 		return fmt.Sprintf("access denied: this needs %s, which roles/compute.viewer grants (%s)", permission, said)
 	}

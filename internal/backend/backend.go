@@ -14,6 +14,9 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"gcedrift/internal/statedoc"
 	"gcedrift/internal/tfcli"
 )
@@ -47,6 +50,10 @@ func Read(ctx context.Context, source Source) (data []byte, origin string, err e
 		data, origin, err = source.readOverride(ctx)
 	} else {
 		data, origin, err = source.readBackend(ctx)
+	}
+	if err == nil {
+		// PowerShell redirects into UTF-16.
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
 	if err == nil && len(statedoc.Trim(data)) == 0 {
 		err = source.noState(origin)

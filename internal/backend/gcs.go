@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path"
 	"slices"
 	"strings"
 
@@ -25,12 +26,13 @@ const (
 	storageEndpoint = "https://storage.googleapis.com/storage/v1/"
 )
 
+// prefix is cleaned as Terraform cleans the name of a state, so "./a//b" is "a/b/".
 func (s Source) prefix() string {
-	prefix := strings.TrimLeft(s.Settings["prefix"], "/")
-	if prefix != "" && !strings.HasSuffix(prefix, "/") {
-		prefix += "/"
+	prefix := path.Clean(strings.TrimLeft(s.Settings["prefix"], "/"))
+	if prefix == "." {
+		return ""
 	}
-	return prefix
+	return prefix + "/"
 }
 
 // setting is a backend argument, or else the first of its variables that is set.
@@ -63,8 +65,18 @@ func (s Source) keySetting(name string, variables ...string) string {
 	return value
 }
 
+func (s Source) checkSignIn() error {
+	if googlehttp.IsOtherUniverse(s.setting("universe_domain", "GOOGLE_BACKEND_UNIVERSE_DOMAIN", "GOOGLE_CLOUD_UNIVERSE_DOMAIN")) {
+		return errors.New("the gcs backend has a universe_domain, which gcedrift does not support")
+	}
+	return googlehttp.CheckMutualTLS(s.getenv)
+}
+
 func (s Source) storage(ctx context.Context) (*storage.Service, error) {
-	transport, err := googlehttp.Transport(ctx, googlehttp.Identity{
+	if err := s.checkSignIn(); err != nil {
+		return nil, fmt.Errorf("%w. To have Terraform read the state, save the output of `terraform state pull` and name that file with --state", err)
+	}
+	transport, err := googlehttp.Transport(googlehttp.Identity{
 		AccessToken: s.setting("access_token", "GOOGLE_OAUTH_ACCESS_TOKEN"),
 		Credentials: s.keySetting("credentials", "GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS"),
 		Impersonate: s.setting("impersonate_service_account", "GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"),

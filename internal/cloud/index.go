@@ -3,6 +3,7 @@
 package cloud
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -41,7 +42,11 @@ type Index struct {
 	objects map[string]map[string][]byte
 	read    map[Scope]bool
 	gaps    map[Scope]bool
-	derived sync.Map
+	// incomplete are the collections that have a gap anywhere.
+	incomplete map[string]bool
+	// projects holds the ids of projects by their numbers.
+	projects map[string]string
+	derived  sync.Map
 }
 
 // Add records an object as the API's JSON.
@@ -58,23 +63,26 @@ func (x *Index) Add(collection, id string, json []byte) {
 }
 
 // MarkRead records that a scope was listed.
-func (x *Index) MarkRead(scope Scope) { x.mark(&x.read, scope) }
+func (x *Index) MarkRead(scope Scope) { mark(x, &x.read, scope) }
 
 // MarkGap records that a listing lacks a scope.
-func (x *Index) MarkGap(scope Scope) { x.mark(&x.gaps, scope) }
+func (x *Index) MarkGap(scope Scope) {
+	mark(x, &x.gaps, scope)
+	mark(x, &x.incomplete, scope.Collection)
+}
 
-func (x *Index) mark(set *map[Scope]bool, scope Scope) {
+func mark[Key comparable](x *Index, set *map[Key]bool, key Key) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if *set == nil {
-		*set = map[Scope]bool{}
+		*set = map[Key]bool{}
 	}
-	(*set)[scope] = true
+	(*set)[key] = true
 }
 
 // Get is the object at an id or link of a listed collection, or null.
 func (x *Index) Get(link string) value.Value {
-	return x.In(CollectionOf(link), Relative(link))
+	return x.In(CollectionOf(link), x.Canonical(link))
 }
 
 // CollectionOf is the collection that lists an id or link.
@@ -101,7 +109,7 @@ func (x *Index) In(collection, id string) value.Value {
 }
 
 // Has reports whether an id or link is live, without decoding it.
-func (x *Index) Has(link string) bool { return x.encoded(CollectionOf(link), Relative(link)) != nil }
+func (x *Index) Has(link string) bool { return x.encoded(CollectionOf(link), x.Canonical(link)) != nil }
 
 func (x *Index) encoded(collection, id string) []byte {
 	x.mu.RLock()
@@ -124,7 +132,7 @@ func (x *Index) IDs(collection string) []string {
 // Covers reports whether the place of an id was read, so that an object
 // missing from it does not exist, and no joined collection has a gap there.
 func (x *Index) Covers(link string, joins ...string) bool {
-	id, collection := ParseID(link), CollectionOf(link)
+	id, collection := ParseID(x.Canonical(link)), CollectionOf(link)
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	for _, needed := range append([]string{collection}, joins...) {
@@ -138,17 +146,33 @@ func (x *Index) Covers(link string, joins ...string) bool {
 }
 
 // CoversAll reports whether a collection was read everywhere in a project, and
-// has a gap in none, so that a moved object cannot be hiding.
+// no project has a gap in it or in what identifies its objects, so that a moved
+// object cannot be hiding.
 func (x *Index) CoversAll(project, collection string) bool {
+	project = x.ProjectID(project)
 	x.mu.RLock()
-	defer x.mu.RUnlock()
-	for gap := range x.gaps {
-		if gap.Collection == collection {
-			return false
+	isRead, lacks := x.read[Scope{Project: project, Collection: collection}], maps.Clone(x.incomplete)
+	x.mu.RUnlock()
+	if collection != "instances" && collection != "disks" {
+		return isRead && !lacks[collection]
+	}
+	// A VM is known by its disks, and a disk by its VM and by what it was copied from.
+	return isRead && !lacks["instances"] && !lacks["disks"] && (!lacks["snapshots"] && !lacks["images"] || !hasOriginInGap.Of(x))
+}
+
+var hasOriginInGap = Derived[bool]{Build: func(x *Index) bool {
+	for _, id := range slices.Concat(x.IDs("disks"), x.IDs("images")) {
+		object := x.Get(id)
+		origin := ParseID(x.Canonical(object.Attr("sourceSnapshot").Or(object.Attr("sourceImage")).Text()))
+		x.mu.RLock()
+		isInGap := x.gaps[Scope{Project: origin.Project, Collection: origin.Collection}]
+		x.mu.RUnlock()
+		if isInGap {
+			return true
 		}
 	}
-	return x.read[Scope{Project: project, Collection: collection}]
-}
+	return false
+}}
 
 // Derived caches something worked out from the whole index, such as a reverse
 // lookup, so that asking once per object stays linear.

@@ -54,7 +54,7 @@ func (in *Input) defaultsOf(provider *eval.Provider) *providerDefaults {
 	attributes := ProviderArgument(provider, "add_terraform_attribution_label").Or(value.Bool(release.Version.Since("6.0")))
 	return &providerDefaults{
 		Release:          release,
-		place:            PlaceOf(provider, in.Environment),
+		place:            in.placeOf(provider),
 		defaultLabels:    withoutNulls(ProviderArgument(provider, "default_labels")),
 		attributes:       attributes.True(),
 		attributesAlways: ProviderArgument(provider, "terraform_attribution_label_addition_strategy").Text() == "PROACTIVE",
@@ -65,10 +65,17 @@ func (in *Input) defaultsOf(provider *eval.Provider) *providerDefaults {
 func (a *Analysis) DefaultPlace() schema.Place {
 	for _, provider := range a.Evaluation.Providers {
 		if provider.Name == "google" && provider.Alias == "" {
-			return PlaceOf(provider, a.input.Environment)
+			return a.input.placeOf(provider)
 		}
 	}
-	return a.input.Environment
+	return a.input.placeOf(&eval.Provider{})
+}
+
+// placeOf has the project's id, even where the provider is given its number.
+func (in *Input) placeOf(provider *eval.Provider) schema.Place {
+	place := PlaceOf(provider, in.Environment)
+	place.Project = in.Cloud.ProjectID(place.Project)
+	return place
 }
 
 // releaseOf takes a provider's name, or its address as state spells it.

@@ -37,6 +37,10 @@ func Strays(analyses []*Analysis, projects []string) []Stray {
 		if !slices.Contains(projects, place.Project) || (place.Scope != t.Scope && t.Collection != cloud.Project) {
 			return nil
 		}
+		// What an object belongs to may be in a collection that was not read.
+		if !in.Cloud.Covers(id, t.Joins...) {
+			return nil
+		}
 		if t.Part != nil && holds[holding{t.Part.Whole, id}] {
 			return nil
 		}

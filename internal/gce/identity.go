@@ -1,7 +1,9 @@
 package gce
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"gcedrift/internal/cloud"
@@ -88,7 +90,8 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 			kind, weight, role = "boot", schema.Convincing, "boot disk"
 		}
 		t.add(kind, source, weight, "it holds the same %s, %s", role, cloud.Name(source))
-		ancestors, lostSnapshot := lineage(source, live)
+		origin := lineage(source, live)
+		ancestors, lostSnapshot := origin.ancestors, origin.lostSnapshot
 		for _, ancestor := range ancestors {
 			t.add(kind, ancestor.id, ancestor.worth(weight), "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
 		}
@@ -152,7 +155,8 @@ func diskIdentity() *schema.Identity {
 		Observed: func(disk cloud.Object, live *cloud.Index) []schema.Trait {
 			var t traits
 			t.add("id", disk.API.Attr("id").Text(), schema.Proof, "it has the same numeric id")
-			ancestors, lostSnapshot := lineage(disk.ID, live)
+			origin := lineage(disk.ID, live)
+			ancestors, lostSnapshot := origin.ancestors, origin.lostSnapshot
 			// A blank disk of the same name holds none of the data.
 			nameWeight := schema.Hint
 			if len(ancestors) > 0 || lostSnapshot != "" {
@@ -190,30 +194,68 @@ func (a ancestor) worth(weight int) int {
 	return weight
 }
 
-// lineage lists the disks that a disk was copied from, nearest first, and
-// names or numbers the snapshot at which the trail ends if that no longer exists.
-func lineage(id string, live *cloud.Index) (ancestors []ancestor, lostSnapshot string) {
-	through, imaged := "", false
+// trail is where a disk came from.
+type trail struct {
+	// ancestors are the disks that it was copied from, nearest first.
+	ancestors []ancestor
+	// lostSnapshot names or numbers the snapshot at which the trail ends, if that is known to be gone.
+	lostSnapshot string
+	// unread is the id of the snapshot or image at which it ends, if that was not read.
+	unread string
+}
+
+func lineage(id string, live *cloud.Index) (found trail) {
+	through, imaged, number := "", false, ""
 	for range maxLineage {
-		object := live.Get(id)
-		if object.IsNull() && cloud.CollectionOf(id) == "snapshots" {
-			return ancestors, cloud.Name(id)
+		object, collection := live.Get(id), cloud.CollectionOf(id)
+		// A later snapshot of the same name says nothing of this disk.
+		isReused := number != "" && cmp.Or(object.Attr("id").Text(), number) != number
+		switch {
+		case object.IsNull() && !live.Covers(id):
+			if collection != "disks" && !isPublicImage(id) {
+				found.unread = id
+			}
+			return found
+		case collection == "snapshots" && (object.IsNull() || isReused):
+			found.lostSnapshot = cloud.Name(id)
+			return found
 		}
-		if number := object.Attr("sourceSnapshotId").Text(); number != "" && object.Attr("sourceSnapshot").IsEmpty() {
-			return ancestors, number
+		if number = object.Attr("sourceSnapshotId").Text(); number != "" && object.Attr("sourceSnapshot").IsEmpty() {
+			found.lostSnapshot = number
+			return found
 		}
-		id = cloud.Relative(object.Attr("sourceDisk").Or(object.Attr("sourceSnapshot")).Or(object.Attr("sourceImage")).Text())
-		switch collection := cloud.CollectionOf(id); collection {
+		id = cloud.Relative(object.Attr("sourceDisk").Or(object.Attr("sourceSnapshot")).Or(object.Attr("sourceImage")).
+			Or(object.Attr("sourceInstantSnapshot")).Text())
+		switch collection = cloud.CollectionOf(id); collection {
 		case "":
-			return ancestors, ""
+			return found
 		case "disks":
-			ancestors = append(ancestors, ancestor{id, through, imaged})
+			found.ancestors, number = append(found.ancestors, ancestor{id, through, imaged}), ""
 		default:
 			imaged = imaged || collection == "images"
 			through = ", made through " + strings.TrimSuffix(collection, "s") + " " + cloud.Name(id)
 		}
 	}
-	return ancestors, ""
+	return found
+}
+
+// isPublicImage holds for the images that Google and the makers of systems publish, which are no copy of a user's disk.
+func isPublicImage(link string) bool {
+	image := cloud.ParseID(link)
+	return image.Collection == "images" && publicProject.MatchString(image.Project)
+}
+
+var publicProject = regexp.MustCompile(`^((almalinux|centos|coreos|cos|debian|fedora|fedora-coreos|opensuse|oracle-linux|rhel|rhel-sap|` +
+	`rocky-linux|rocky-linux-accelerator|suse|suse-byos|suse-sap|ubuntu-os|ubuntu-os-accelerator|ubuntu-os-gke|ubuntu-os-pro|windows|windows-sql)-cloud|` +
+	`cloud-hpc-image-public|cloud-notebooks-managed|confidential-vm-images|deeplearning-platform-release|gke-node-images|ml-images)$`)
+
+// UnreadOrigin is the id of the snapshot or image that a live disk, or the boot
+// disk of a live VM, was copied through, if that was not read.
+func UnreadOrigin(object cloud.Object, live *cloud.Index) string {
+	if cloud.CollectionOf(object.ID) == "disks" {
+		return lineage(object.ID, live).unread
+	}
+	return cmp.Or(cloud.Relative(object.API.Attr("sourceMachineImage").Text()), lineage(bootDiskOf(object), live).unread)
 }
 
 // namesWithin lists every run of whole words in a dashed name.

@@ -1,39 +1,55 @@
 package gce
 
 import (
+	"reflect"
 	"slices"
 	"testing"
 
+	"gcedrift/internal/cloud"
 	"gcedrift/internal/schema"
 )
 
 func TestLineageFollowsCopiesBack(t *testing.T) {
-	live := indexOf(map[string]string{
+	live := withSnapshotsRead(indexOf(map[string]string{
 		zoneB + "disks/clone":     `{"sourceDisk": "` + zoneB + `disks/restored"}`,
 		zoneB + "disks/restored":  `{"sourceSnapshot": "https://www.googleapis.com/compute/v1/` + global + `snapshots/s"}`,
-		global + "snapshots/s":    `{"sourceDisk": "` + zoneA + `disks/first"}`,
+		global + "snapshots/s":    `{"id": "2", "sourceDisk": "` + zoneA + `disks/first"}`,
 		zoneB + "disks/orphan":    `{"sourceSnapshot": "` + global + `snapshots/gone"}`,
 		zoneA + "disks/circular":  `{"sourceSnapshot": "` + global + `snapshots/own"}`,
 		global + "snapshots/own":  `{"sourceDisk": "` + zoneA + `disks/circular"}`,
 		zoneA + "disks/installed": `{"sourceImage": "projects/debian-cloud/global/images/debian-12-v1"}`,
-	})
+		zoneB + "disks/earlier":   `{"sourceSnapshot": "` + global + `snapshots/s", "sourceSnapshotId": "1"}`,
+		zoneB + "disks/foreign":   `{"sourceSnapshot": "projects/vault/global/snapshots/s"}`,
+		zoneB + "disks/golden":    `{"sourceImage": "projects/our-cloud/global/images/golden"}`,
+	}))
 	want := []ancestor{{zoneB + "disks/restored", "", false}, {zoneA + "disks/first", ", made through snapshot s", false}}
-	if got, lost := lineage(zoneB+"disks/clone", live); !slices.Equal(got, want) || lost != "" {
-		t.Errorf("a clone of a restored disk: %v, %q", got, lost)
+	if got := lineage(zoneB+"disks/clone", live); !slices.Equal(got.ancestors, want) || got.lostSnapshot+got.unread != "" {
+		t.Errorf("a clone of a restored disk: %v", got)
 	}
-	if got, lost := lineage(zoneB+"disks/orphan", live); got != nil || lost != "gone" {
-		t.Errorf("a disk whose snapshot is gone: %v, %q", got, lost)
+	for disk, want := range map[string]trail{
+		zoneB + "disks/orphan":    {lostSnapshot: "gone"},
+		zoneB + "disks/earlier":   {lostSnapshot: "s"},
+		zoneB + "disks/foreign":   {unread: "projects/vault/global/snapshots/s"},
+		zoneB + "disks/golden":    {unread: "projects/our-cloud/global/images/golden"},
+		zoneA + "disks/installed": {},
+	} {
+		if got := lineage(disk, live); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: %+v, want %+v", disk, got, want)
+		}
 	}
-	if got, lost := lineage(zoneA+"disks/installed", live); got != nil || lost != "" {
-		t.Errorf("a disk from a public image: %v, %q", got, lost)
-	}
-	if got, _ := lineage(zoneA+"disks/circular", live); len(got) == 0 || len(got) > maxLineage {
+	if got := lineage(zoneA+"disks/circular", live).ancestors; len(got) == 0 || len(got) > maxLineage {
 		t.Errorf("a disk restored under its own name: %v", got)
 	}
 }
 
+// withSnapshotsRead makes a snapshot that the index lacks a deleted one.
+func withSnapshotsRead(live *cloud.Index) *cloud.Index {
+	live.MarkRead(cloud.Scope{Project: cloud.ProjectOf(global), Collection: "snapshots"})
+	return live
+}
+
 func TestEvidenceThatAnObjectIsTheSame(t *testing.T) {
-	live := indexOf(map[string]string{
+	live := withSnapshotsRead(indexOf(map[string]string{
 		global + "snapshots/s":    `{"sourceDisk": "` + zoneA + `disks/db"}`,
 		zoneB + "disks/copy":      `{"sourceSnapshot": "` + global + `snapshots/s"}`,
 		zoneB + "disks/db":        `{}`,
@@ -41,7 +57,7 @@ func TestEvidenceThatAnObjectIsTheSame(t *testing.T) {
 		zoneB + "instances/moved": `{"disks": [{"boot": true, "source": "` + zoneB + `disks/copy"}]}`,
 		zoneB + "instances/db":    `{"disks": [{"boot": true, "source": "` + zoneB + `disks/db"}]}`,
 		zoneA + "instances/other": `{"id": "7"}`,
-	})
+	}))
 	for _, test := range []struct {
 		resource, candidate string
 		want                bool

@@ -22,10 +22,12 @@ import (
 // Application Default Credentials are used.
 type Identity struct {
 	// AccessToken and Credentials are each a path or the text itself.
-	AccessToken  string
-	Credentials  string
-	Impersonate  string
-	Delegates    []string
+	AccessToken string
+	Credentials string
+	Impersonate string
+	Delegates   []string
+	// QuotaProject is the only project that is charged. Like the provider, this
+	// passes over a key's quota_project_id, whose use takes a further permission.
 	QuotaProject string
 }
 
@@ -36,11 +38,8 @@ var errSignIn = errors.New("cannot sign in to Google")
 const platformScope = "https://www.googleapis.com/auth/cloud-platform"
 
 // Transport signs requests with a token for one OAuth scope.
-func Transport(ctx context.Context, identity Identity, scope string) (http.RoundTripper, error) {
+func Transport(identity Identity, scope string) (http.RoundTripper, error) {
 	creds, err := identity.credentials(scope)
-	if err == nil && identity.QuotaProject == "" {
-		identity.QuotaProject, err = creds.QuotaProjectID(ctx)
-	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", errSignIn, err)
 	}
@@ -63,6 +62,20 @@ func (i Identity) credentials(scope string) (*auth.Credentials, error) {
 }
 
 func (i Identity) ownCredentials(scope string) (*auth.Credentials, error) {
+	creds, err := i.findCredentials(scope)
+	if err != nil {
+		return nil, err
+	}
+	var key struct {
+		Universe string `json:"universe_domain"`
+	}
+	if json.Unmarshal(creds.JSON(), &key) == nil && IsOtherUniverse(key.Universe) {
+		return nil, errors.New("the key has its own universe_domain, which gcedrift does not support")
+	}
+	return creds, nil
+}
+
+func (i Identity) findCredentials(scope string) (*auth.Credentials, error) {
 	options := &credentials.DetectOptions{Scopes: []string{scope}}
 	switch {
 	case i.AccessToken != "":

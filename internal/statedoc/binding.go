@@ -114,7 +114,12 @@ func (e *Entry) Bind(to Binding) {
 	to.assign(&attributes, old)
 	attributes.setText("id", to.String())
 	if link := attributes.Text("self_link"); link != "" {
-		attributes.setText("self_link", strings.TrimSuffix(link, relative(link))+to.String())
+		// A link holds the project's id, also where the entry has its number.
+		target := to.String()
+		if was := strings.Split(relative(link), "/"); old == to.parts["project"] && len(was) > 1 {
+			target = strings.Replace(target, "projects/"+old+"/", "projects/"+was[1]+"/", 1)
+		}
+		attributes.setText("self_link", strings.TrimSuffix(link, relative(link))+target)
 	}
 	// A template is read by the numeric id in this link, when there is one.
 	if attributes.Text(uniqueLink) != "" {

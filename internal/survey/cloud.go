@@ -19,6 +19,8 @@ type Reading struct {
 	Gaps []string
 	// Taken is when a snapshot was made.
 	Taken time.Time
+
+	source *source
 }
 
 // ReadCloud reads what some types need in every zone of the projects, each with
@@ -30,13 +32,17 @@ func ReadCloud(ctx context.Context, inputs Inputs, projects map[string]gcpclient
 	}
 	demands := map[string]*demand{}
 	for project, credentials := range projects {
-		demands[project] = &demand{credentials: credentials, types: types}
+		as := signIn{options: credentials}
+		if cloud.IsNumber(project) {
+			project = s.projectID(project, func() signIn { return as })
+		}
+		demands[project] = &demand{credentials: as, types: types}
 	}
 	s.read(demands, narrow)
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil, errors.New("interrupted")
 	}
-	reading := &Reading{Index: s.index, Gaps: s.gaps()}
+	reading := &Reading{Index: s.index, Gaps: s.gaps(), source: s}
 	if s.snapshot == nil {
 		return reading, nil
 	}

@@ -2,27 +2,25 @@ package survey
 
 import (
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"gcedrift/gcpclient"
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/eval"
 	"gcedrift/internal/gce"
-	"gcedrift/internal/value"
 )
 
 // demand is a project to read, and whom to read it as.
 type demand struct {
-	credentials gcpclient.Options
+	credentials signIn
 	// types and zones are those of the state's objects there.
 	types gce.Catalog
 	zones []string
 	// zonal counts those that are in a zone.
 	zonal int
+	// isUsed means that a state has objects there.
+	isUsed bool
 }
 
 // pageSize is the most objects that Compute lists in one reply.
@@ -38,16 +36,22 @@ func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand 
 		if project == "" {
 			return &demand{}
 		}
+		if cloud.IsNumber(project) {
+			project = s.source.projectID(project, func() signIn { return root.signInOf(provider(), inputs) })
+		}
 		if demands[project] == nil {
-			demands[project] = &demand{credentials: root.withKeyPaths(credentialsOf(provider()).Or(gcpclient.OptionsFromEnv(getenv(inputs.Environ))))}
+			demands[project] = &demand{credentials: root.signInOf(provider(), inputs)}
 		}
 		return demands[project]
 	}
 	for _, root := range s.Roots {
 		for _, held := range root.holdings {
+			if held.t == nil {
+				continue
+			}
 			id := cloud.ParseID(held.t.Owner(held.id))
 			d := want(root, id.Project, func() *eval.Provider { return root.providerNamed(held.provider) })
-			if !slices.Contains(d.types, held.t) {
+			if d.isUsed = true; !slices.Contains(d.types, held.t) {
 				d.types = append(d.types, held.t)
 			}
 			if id.Scope != "zones" {
@@ -97,49 +101,4 @@ func (r *Root) providerNamed(address string) *eval.Provider {
 		}
 	}
 	return &eval.Provider{}
-}
-
-// withKeyPaths finds a key or token file from the root, where Terraform runs.
-func (r *Root) withKeyPaths(options gcpclient.Options) gcpclient.Options {
-	for _, setting := range []*string{&options.Credentials, &options.AccessToken} {
-		path := filepath.Join(r.Config.Dir, *setting)
-		if info, err := os.Stat(path); err == nil && !info.IsDir() && !filepath.IsAbs(*setting) {
-			*setting = path
-		}
-	}
-	return options
-}
-
-func credentialsOf(provider *eval.Provider) gcpclient.Options {
-	return CredentialsOf(func(name string) value.Value { return drift.ProviderArgument(provider, name) })
-}
-
-// CredentialsOf says how a provider block with these arguments signs in.
-func CredentialsOf(argument func(name string) value.Value) gcpclient.Options {
-	options := gcpclient.Options{
-		Endpoint:                  argument("compute_custom_endpoint").Text(),
-		AccessToken:               argument("access_token").Text(),
-		Credentials:               argument("credentials").Text(),
-		ImpersonateServiceAccount: argument("impersonate_service_account").Text(),
-		ImpersonateDelegates:      argument("impersonate_service_account_delegates").Texts(),
-	}
-	if argument("user_project_override").True() {
-		options.QuotaProject = argument("billing_project").Text()
-	}
-	return options
-}
-
-// credentials are the secrets that the root's provider blocks hold.
-func (r *Root) credentials() []string {
-	var secrets []string
-	for _, provider := range r.providers {
-		options := credentialsOf(provider)
-		if options.AccessToken != "" {
-			secrets = append(secrets, options.AccessToken)
-		}
-		if strings.Contains(options.Credentials, "{") {
-			secrets = append(secrets, options.Credentials)
-		}
-	}
-	return secrets
 }

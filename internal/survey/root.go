@@ -42,6 +42,8 @@ type Root struct {
 	// of the root's other workspaces, where those are cheap to read.
 	holdings   []holding
 	neighbours map[string][]holding
+	// unreadNeighbour is why the state of one of those could not be read.
+	unreadNeighbour error
 }
 
 func configOptions(at site, inputs Inputs) config.Options {
@@ -105,7 +107,7 @@ func loadRoot(ctx context.Context, at site, inputs Inputs, needs Needs) (*Root, 
 		return nil, nil
 	case errors.Is(err, backend.ErrNoState) && needs.NoState:
 		root.State, err = &statefile.State{}, nil
-	case err == nil && inputs.Recursive && !slices.ContainsFunc(root.State.Objects, isCompute):
+	case err == nil && inputs.Recursive && len(root.holdings) == 0 && !slices.ContainsFunc(root.State.Objects, isCompute):
 		return nil, nil
 	}
 	return root, cmp.Or(configErr, err)
@@ -143,7 +145,7 @@ func (r *Root) loadState(ctx context.Context, source backend.Source) error {
 }
 
 // loadNeighbours keeps another workspace's objects from passing for untracked.
-// It is a courtesy: a neighbour that cannot be read stops no scan.
+// One that cannot be read matters only where an object is taken to be untracked.
 func (r *Root) loadNeighbours(ctx context.Context, source backend.Source, needs Needs) {
 	own, isCheap := source.Workspace, slices.Contains([]string{"", "local", "gcs"}, source.Type)
 	if isCheap || needs.Workspaces {
@@ -155,8 +157,14 @@ func (r *Root) loadNeighbours(ctx context.Context, source backend.Source, needs 
 	r.neighbours = map[string][]holding{}
 	for _, source.Workspace = range r.Workspaces {
 		neighbour := Root{input: drift.Input{Google: r.input.Google}}
-		if source.Workspace != own && neighbour.loadState(ctx, source) == nil {
+		if source.Workspace == own {
+			continue
+		}
+		if err := neighbour.loadState(ctx, source); err == nil {
 			r.neighbours[source.Workspace] = neighbour.holdings
+		} else if !errors.Is(err, backend.ErrNoState) {
+			r.unreadNeighbour = fmt.Errorf("the workspace %q may hold objects that seem to be in no state: %w; "+
+				"to leave other workspaces out, name this one's state with --state", source.Workspace, err)
 		}
 	}
 }
@@ -197,7 +205,7 @@ func releaseOf(root *config.Root, provider string) (drift.Release, error) {
 			return release, fmt.Errorf("%s: %w", filepath.Join(root.Dir, ".terraform.lock.hcl"), err)
 		}
 	}
-	release.Catalog = gce.ForRelease(release.Version)
+	release.Catalog = gce.ForRelease(release.Version).KeepingProjectNumbers()
 	releases.Store(locked, release)
 	return release, nil
 }

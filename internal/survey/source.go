@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"sync"
 
 	"gcedrift/gcpclient"
@@ -28,6 +27,9 @@ type source struct {
 	snapshotFile string
 	history      func() *gcpclient.Inventory
 	historyOf    []string
+	// projectIDs are by number; numbered are the replies that told them, which a snapshot keeps.
+	projectIDs map[string]string
+	numbered   []gcpclient.Object
 
 	mu       sync.Mutex
 	clients  map[string]func() (*gcpclient.Client, error)
@@ -38,7 +40,10 @@ type source struct {
 }
 
 func newSource(ctx context.Context, inputs Inputs) (*source, error) {
-	s := &source{ctx: ctx, progress: inputs.Progress, snapshotFile: inputs.Inventory, clients: map[string]func() (*gcpclient.Client, error){}}
+	s := &source{
+		ctx: ctx, progress: inputs.Progress, snapshotFile: inputs.Inventory,
+		clients: map[string]func() (*gcpclient.Client, error){}, projectIDs: map[string]string{},
+	}
 	if inputs.Inventory == "" {
 		return s, nil
 	}
@@ -54,7 +59,11 @@ func newSource(ctx context.Context, inputs Inputs) (*source, error) {
 }
 
 // client is shared by all who sign in alike, so that it reads each scope once.
-func (s *source) client(options gcpclient.Options) (*gcpclient.Client, error) {
+func (s *source) client(as signIn) (*gcpclient.Client, error) {
+	if as.refusal != nil {
+		return nil, as.refusal
+	}
+	options := as.options
 	key := fmt.Sprintf("%q", []any{options.Endpoint, options.AccessToken, options.Credentials, options.ImpersonateServiceAccount, options.ImpersonateDelegates, options.QuotaProject})
 	options.Progress = func(p gcpclient.Progress) {
 		s.progress(fmt.Sprintf("reading the cloud: %d objects in %d requests", p.Objects, p.Requests))
@@ -82,11 +91,12 @@ const (
 // read starts a new index of the projects.
 func (s *source) read(demands map[string]*demand, extent extent) {
 	s.index, s.demands = &cloud.Index{Lookup: s.lookup}, demands
+	s.index.NameProjects(maps.Clone(s.projectIDs))
 	s.readings, s.looked, s.failures = nil, map[string]func(){}, map[string]bool{}
 	if s.snapshot != nil {
 		s.add(s.snapshot)
 		for project := range demands {
-			if !slices.ContainsFunc(s.snapshot.Read, func(read gcpclient.Scope) bool { return read.Project == project }) {
+			if !slices.ContainsFunc(s.snapshot.Read, func(read gcpclient.Scope) bool { return s.index.ProjectID(read.Project) == project }) {
 				s.fail(fmt.Sprintf("%s does not hold project %s; take a new snapshot", s.snapshotFile, project))
 				s.markUnread(project)
 			}
@@ -95,8 +105,10 @@ func (s *source) read(demands map[string]*demand, extent extent) {
 	}
 	var reading sync.WaitGroup
 	for project, d := range demands {
-		request := gcpclient.Request{Project: project, Collections: everything()}
-		if extent == narrow {
+		request := gcpclient.Request{Project: project, Collections: everything(), MayBeUnused: !d.isUsed}
+		if s.isUnnamed(project) {
+			request.Collections = []string{cloud.Project}
+		} else if extent == narrow {
 			request.Collections, request.Zones = d.types.Collections(), d.zones
 		} else if extent == wholeSoon && d.isCrowded() {
 			request.CrowdedZones = d.zones
@@ -106,6 +118,13 @@ func (s *source) read(demands map[string]*demand, extent extent) {
 			// The plain lists have the last word, in case it was the filter that failed.
 			if len(inventory.Gaps) > 0 && request.CrowdedZones != nil {
 				request.CrowdedZones = nil
+				inventory = s.list(d, request)
+			}
+			if s.isUnnamed(project) && len(inventory.Gaps) > 0 {
+				s.markUnread(project)
+			} else if s.isUnnamed(project) {
+				// Compute is not enabled there.
+				request.Collections = everything()
 				inventory = s.list(d, request)
 			}
 			s.add(inventory)
@@ -135,13 +154,17 @@ func (s *source) add(inventory *gcpclient.Inventory) {
 	s.readings = append(s.readings, inventory)
 	s.mu.Unlock()
 	for _, object := range inventory.Objects {
-		s.index.Add(object.Collection, object.ID, object.JSON)
+		if object.Collection == cloud.Project && cloud.IsNumber(cloud.ProjectOf(s.index.Canonical(object.ID))) {
+			continue
+		}
+		s.index.Add(object.Collection, s.index.Canonical(object.ID), object.JSON)
 	}
 	for _, scope := range inventory.Read {
+		scope.Project = s.index.ProjectID(scope.Project)
 		s.index.MarkRead(cloud.Scope(scope))
 	}
 	for _, gap := range inventory.Gaps {
-		s.index.MarkGap(cloud.Scope{Project: gap.Project, Collection: gap.Collection, Location: gap.Location})
+		s.index.MarkGap(cloud.Scope{Project: s.index.ProjectID(gap.Project), Collection: gap.Collection, Location: gap.Location})
 	}
 }
 
@@ -158,29 +181,17 @@ func (s *source) fail(message string) {
 	s.failures[message] = true
 }
 
-// gaps says what could not be read, one sentence for each place and cause.
-func (s *source) gaps() []string {
-	type cause struct{ where, reason string }
-	collections := map[cause][]string{}
-	for _, reading := range s.readings {
-		for _, gap := range reading.Gaps {
-			c := cause{strings.TrimSuffix("project "+gap.Project+", "+gap.Location, ", "), gap.Reason}
-			collections[c] = append(collections[c], gap.Collection)
-		}
-	}
-	gaps := slices.Collect(maps.Keys(s.failures))
-	for c, names := range collections {
-		slices.Sort(names)
-		gaps = append(gaps, fmt.Sprintf("could not read %s in %s: %s", strings.Join(slices.Compact(names), ", "), c.where, c.reason))
-	}
-	slices.Sort(gaps)
-	return gaps
-}
-
-// Inventory is all that was read of the cloud.
+// Inventory is all that was read of the cloud, and a record of the states that go with it.
 func (s *Survey) Inventory() *gcpclient.Inventory {
-	readings := slices.Clone(s.source.readings)
-	if s.source.history != nil && s.source.snapshot == nil {
+	if s.source.snapshot != nil {
+		return gcpclient.Merge(s.source.snapshot)
+	}
+	beside := &gcpclient.Inventory{Objects: s.source.numbered}
+	for _, root := range s.Roots {
+		beside.States = append(beside.States, root.record())
+	}
+	readings := append(slices.Clone(s.source.readings), beside)
+	if s.source.history != nil {
 		readings = append(readings, s.source.history())
 	}
 	return gcpclient.Merge(readings...)

@@ -92,26 +92,31 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	if needs.History {
 		s.source.startHistory(demands, s.targetedNames(selection))
 	}
-	claims := newClaims(s.Roots)
 	first := wholeSoon
 	if len(selection.targets) > 0 && !needs.Everything && inputs.Inventory == "" {
 		first = narrow
 	}
 	s.source.read(demands, first)
-	s.analyse(inputs, selection, claims)
+	claims := s.analyse(inputs, selection)
 	// What is missing from its place, or configured in a further project, is
 	// known only now.
-	if wider := s.demands(inputs, selection); len(wider) > len(demands) || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
+	numbers := len(s.source.projectIDs)
+	wider := s.demands(inputs, selection)
+	if len(wider) > len(demands) || len(s.source.projectIDs) > numbers || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
 		demands = wider
 		s.source.read(demands, whole)
-		s.analyse(inputs, selection, claims)
+		claims = s.analyse(inputs, selection)
 	}
 	if err := ctx.Err(); errors.Is(err, context.Canceled) {
 		return nil, errors.New("interrupted")
 	}
-	s.Gaps, s.Disputes = s.source.gaps(), claims.disputes(s.Roots)
+	if err := s.refuseNewerStates(); err != nil {
+		return nil, err
+	}
 	// A state that could not be read may hold any object.
-	if needs.Strays && len(selection.targets) == 0 && len(s.Failures) == 0 {
+	allStatesRead := s.checkNeighbours(needs) && len(s.Failures) == 0
+	s.Gaps, s.Disputes = s.source.gaps(), claims.disputes(s.Roots)
+	if needs.Strays && len(selection.targets) == 0 && allStatesRead {
 		s.Strays = drift.Strays(s.analyses(), projectsOf(demands))
 	}
 	return s, nil
@@ -160,19 +165,30 @@ func (s *Survey) loadRoots(ctx context.Context, inputs Inputs, needs Needs) erro
 	case len(failures) == 0:
 		return fmt.Errorf("found no root with Compute Engine resources and a state below %s", strings.Join(dirsOf(inputs), ", "))
 	default:
-		var all []error
-		for _, failure := range failures {
-			all = append(all, failure.Err)
-		}
-		return errors.Join(all...)
+		return joined(failures)
 	}
 }
 
-func (s *Survey) analyse(inputs Inputs, selection selection, claims *claims) {
+// joined tells once of an error that several workspaces share.
+func joined(failures []Failure) error {
+	var all []error
+	for _, failure := range failures {
+		if !slices.ContainsFunc(all, func(err error) bool { return err.Error() == failure.Err.Error() }) {
+			all = append(all, failure.Err)
+		}
+	}
+	return errors.Join(all...)
+}
+
+func (s *Survey) analyse(inputs Inputs, selection selection) *claims {
+	claims, matches := newClaims(s.Roots, s.source.index), map[addr.Instance]string{}
+	for address, id := range selection.matches {
+		matches[address] = s.source.index.Canonical(id)
+	}
 	for i, root := range s.Roots {
 		inputs.Progress(fmt.Sprintf("comparing root %d of %d", i+1, len(s.Roots)))
 		in := root.input
-		in.Cloud, in.Targets, in.Matches = s.source.index, selection.targets, selection.matches
+		in.Cloud, in.Targets, in.Matches = s.source.index, selection.targets, matches
 		in.OwnedElsewhere = func(id string) bool { return claims.isHeldOutside(root, id) }
 		root.Analysis = drift.Analyse(in)
 	}
@@ -182,6 +198,7 @@ func (s *Survey) analyse(inputs Inputs, selection selection, claims *claims) {
 			analysis.Problems = append(analysis.Problems, fmt.Sprintf("--target %s names nothing in the configuration or the state", target))
 		}
 	}
+	return claims
 }
 
 func (s *Survey) analyses() []*drift.Analysis {

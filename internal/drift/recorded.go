@@ -1,0 +1,29 @@
+package drift
+
+import (
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/gce"
+	"gcedrift/internal/schema"
+)
+
+// IsAsRecorded reports whether a subject's object is live, and just as its state entry has it.
+func (s *Subject) IsAsRecorded() bool {
+	state, object := s.State(), s.Object()
+	if s.Presence != Present || !gce.IsRecorded(s.Type, state, object) {
+		return false
+	}
+	literal := s.differ(object)
+	literal.literal = true
+	return len(literal.diff(s.Type, schema.Values{Config: state, State: state, Live: s.Type.Refresh(state, object, s.cloud)})) == 0
+}
+
+// AsRecorded spells an id with its project's number where the subject does: in
+// its state entry, or else in its block. State commands must keep that spelling,
+// since the provider takes the other one for a change of project.
+func (s *Subject) AsRecorded(id string) string {
+	number := s.State().Or(s.Config()).Attr("project").Text()
+	if !cloud.IsNumber(number) || s.cloud.ProjectID(number) != cloud.ProjectOf(id) {
+		return id
+	}
+	return cloud.WithProject(id, number)
+}
