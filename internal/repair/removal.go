@@ -78,7 +78,7 @@ func (a *attempt) absentInstances() map[addr.Instance]addr.Instance {
 func (a *attempt) forget(fix *Fix) {
 	fix.Notes = append(fix.Notes, "it is taken out of the configuration")
 	if subject := a.supposed.Subject(fix.Addr); subject.Entry != nil {
-		a.removeEntry(fix, subject.Entry, subject.ID)
+		a.removeEntry(fix, subject.Entry, subject.AsRecorded(subject.ID))
 		fix.Notes = append(fix.Notes, "its state entry is removed")
 	}
 }
