@@ -82,6 +82,10 @@ func argumentsOf(provider *eval.Provider) func(name string) value.Value {
 	return func(name string) value.Value { return drift.ProviderArgument(provider, name) }
 }
 
+func credentialsOf(provider *eval.Provider) gcpclient.Options {
+	return CredentialsOf(argumentsOf(provider))
+}
+
 // signInOf finds a key or token file from the root, where Terraform runs.
 func (r *Root) signInOf(provider *eval.Provider, inputs Inputs) signIn {
 	options, refusal := SignIn(argumentsOf(provider), getenv(inputs.Environ))
@@ -98,7 +102,7 @@ func (r *Root) signInOf(provider *eval.Provider, inputs Inputs) signIn {
 func (r *Root) credentials() []string {
 	var secrets []string
 	for _, provider := range r.providers {
-		options := CredentialsOf(argumentsOf(provider))
+		options := credentialsOf(provider)
 		if options.AccessToken != "" {
 			secrets = append(secrets, options.AccessToken)
 		}
