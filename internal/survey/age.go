@@ -179,12 +179,15 @@ func (s *source) unexplained(root *Root, subjects []*drift.Subject) string {
 			!gce.RecordedCreation(state).IsZero() || gce.IsRecorded(subject.Type, state, subject.Object()) {
 			continue
 		}
-		operations := gcpclient.Scope{Project: cloud.ProjectOf(subject.ID), Collection: cloud.Operations}
-		if slices.Contains(s.snapshot.Read, operations) && !mentioned()[number] {
+		if s.hasOperations(subject.ID) && !mentioned()[number] {
 			return subject.Entry.Addr.String() + ": nothing shows that it existed by then"
 		}
 	}
 	return ""
+}
+
+func (s *source) hasOperations(id string) bool {
+	return slices.Contains(s.snapshot.Read, gcpclient.Scope{Project: cloud.ProjectOf(id), Collection: cloud.Operations})
 }
 
 // CheckAge refuses a snapshot that is older than what a plan's refresh found: an
@@ -199,12 +202,13 @@ func (r *Reading) CheckAge(address string, t *schema.Type, refreshed, recorded v
 	case refreshed.IsNull() && gce.IsRecorded(t, recorded, object):
 		why = "it has been deleted or moved since"
 	case refreshed.IsNull():
-	case !gce.IsRecorded(t, refreshed, object):
+	// A program may save a part of an inventory. What gcedrift saves has operations or states.
+	case !gce.IsRecorded(t, refreshed, object) && (r.source.hasOperations(id) || len(r.source.snapshot.States) > 0):
 		why = "the plan found it, and the snapshot lacks it"
-	case t.Collection == "instances" && hasNewDisk(refreshed, object):
+	case t.Collection == "instances" && !object.API.IsNull() && hasNewDisk(refreshed, object):
 		why = "a disk has been attached to it since"
 	default:
-		why = gce.Outgrown(t, refreshed, object, r.Index)
+		why = r.source.proofOfAge(t, refreshed, object)
 	}
 	if why == "" {
 		return nil
