@@ -11,32 +11,16 @@ import (
 	"gcedrift/internal/value"
 )
 
-// sighting is a trait of one live object.
-type sighting struct {
-	id string
-	schema.Trait
+// mayBe reports whether a live object is one that a subject could have become.
+func (s *search) mayBe(t *schema.Type, id string) bool {
+	return cloud.ParseID(id).Scope == t.Scope && s.isFree(id) && !s.declared[id] && s.input.Cloud.Has(id)
 }
 
-// observe indexes the traits of every object that no address owns.
-func observe(t *schema.Type, live *cloud.Index, isFree func(id string) bool) map[string][]sighting {
-	sightings := map[string][]sighting{}
-	for _, id := range live.IDs(t.Collection) {
-		if !isFree(id) {
-			continue
-		}
-		for _, trait := range t.Identity.Observed(cloud.Object{ID: id, API: live.Get(id)}, live) {
-			sightings[trait.Key] = append(sightings[trait.Key], sighting{id, trait})
-		}
-	}
-	return sightings
-}
-
-// candidates weighs every free object that shares a trait with a subject.
-func (s *search) candidates(subject *Subject, sightings map[string][]sighting) []*candidate {
-	known := s.known(subject)
+// candidates weighs every free object that shares a rare trait with a subject.
+func (s *search) candidates(subject *Subject, known value.Value, traits *traitIndex) []*candidate {
 	byID := map[string]*candidate{}
 	note := func(id string, weight int, says string) {
-		if cloud.ParseID(id).Scope != subject.Type.Scope || !s.isFree(id) || s.declared[id] || !s.input.Cloud.Has(id) {
+		if !s.mayBe(subject.Type, id) {
 			return
 		}
 		if byID[id] == nil {
@@ -44,10 +28,8 @@ func (s *search) candidates(subject *Subject, sightings map[string][]sighting) [
 		}
 		byID[id].add(weight, says)
 	}
-	for _, trait := range subject.Type.Identity.Recorded(subject.ID, known) {
-		for _, seen := range sightings[trait.Key] {
-			note(seen.id, seen.Weight, seen.Says)
-		}
+	for _, seen := range traits.telling(subject.ID, known) {
+		note(seen.id, seen.Weight, seen.Says)
 	}
 	if carriage, ok := s.carried[subject.ID]; ok {
 		note(carriage.to, schema.Strong, fmt.Sprintf("%s now holds it in the same slot", carriage.by.subject.Addr))

@@ -13,9 +13,9 @@ import (
 // Lookout weighs the evidence of a move for a caller that has the attributes
 // of objects, but no configuration to analyse.
 type Lookout struct {
-	live      *cloud.Index
-	isFree    func(id string) bool
-	sightings map[string]map[string][]sighting
+	live   *cloud.Index
+	isFree func(id string) bool
+	traits map[string]*traitIndex
 	// carried maps what a moved object held to what its successor holds instead.
 	carried map[string]string
 }
@@ -30,15 +30,22 @@ type Lookalike struct {
 
 // NewLookout looks among the live objects that isFree accepts.
 func NewLookout(live *cloud.Index, isFree func(id string) bool) *Lookout {
-	return &Lookout{live: live, isFree: isFree, sightings: map[string]map[string][]sighting{}, carried: map[string]string{}}
+	return &Lookout{live: live, isFree: isFree, traits: map[string]*traitIndex{}, carried: map[string]string{}}
 }
 
-// Find lists, best first, what shares a trait with the object that is known by
+func (l *Lookout) traitsOf(t *schema.Type) *traitIndex {
+	if l.traits[t.Collection] == nil {
+		l.traits[t.Collection] = indexTraits(t, l.live, l.isFree, func(string) bool { return true })
+	}
+	return l.traits[t.Collection]
+}
+
+// Expect announces a Find, so that a trait which many searches share counts for none of them.
+func (l *Lookout) Expect(t *schema.Type, id string, known value.Value) { l.traitsOf(t).seek(id, known) }
+
+// Find lists, best first, what shares a rare trait with the object that is known by
 // this id and these attributes. The type must have an Identity.
 func (l *Lookout) Find(t *schema.Type, id string, known value.Value) []Lookalike {
-	if l.sightings[t.Collection] == nil {
-		l.sightings[t.Collection] = observe(t, l.live, l.isFree)
-	}
 	byID := map[string]*candidate{}
 	note := func(id string, weight int, says string) {
 		if cloud.ParseID(id).Scope == t.Scope && l.isFree(id) && l.live.Has(id) {
@@ -46,16 +53,20 @@ func (l *Lookout) Find(t *schema.Type, id string, known value.Value) []Lookalike
 			byID[id].add(weight, says)
 		}
 	}
-	for _, trait := range t.Identity.Recorded(id, known) {
-		for _, seen := range l.sightings[t.Collection][trait.Key] {
-			note(seen.id, seen.Weight, seen.Says)
-		}
+	for _, seen := range l.traitsOf(t).telling(id, known) {
+		note(seen.id, seen.Weight, seen.Says)
 	}
 	note(l.carried[id], schema.Strong, "the twin of its VM holds it in the same slot")
 	var found []Lookalike
 	for _, c := range byID {
 		c.weighShape(t, known, l.live)
 		found = append(found, Lookalike{ID: c.id, Weight: c.weight, Evidence: c.evidence})
+	}
+	if len(found) == 0 {
+		inScope := func(id string) bool { return cloud.ParseID(id).Scope == t.Scope }
+		for _, seen := range l.traitsOf(t).examples(t.Scope, id, known, inScope) {
+			found = append(found, Lookalike{ID: seen.id, Evidence: []string{seen.Says, commonTrait}})
+		}
 	}
 	slices.SortFunc(found, func(a, b Lookalike) int { return cmp.Or(b.Weight-a.Weight, cmp.Compare(a.ID, b.ID)) })
 	return found

@@ -155,10 +155,15 @@ func (s *search) searchCollection(t *schema.Type) {
 	if len(lost) == 0 {
 		return
 	}
-	traits := observe(t, s.input.Cloud, s.isFree)
+	traits := indexTraits(t, s.input.Cloud, s.isFree, func(id string) bool { return s.owners[id] != nil })
+	known := map[*Subject]value.Value{}
+	for _, subject := range lost {
+		known[subject] = s.known(subject)
+		traits.seek(subject.ID, known[subject])
+	}
 	bySubject, byObject := map[*Subject][]*candidate{}, map[string][]*candidate{}
 	for _, subject := range lost {
-		for _, c := range s.candidates(subject, traits) {
+		for _, c := range s.candidates(subject, known[subject], traits) {
 			bySubject[subject] = append(bySubject[subject], c)
 			byObject[c.id] = append(byObject[c.id], c)
 		}
@@ -167,8 +172,18 @@ func (s *search) searchCollection(t *schema.Type) {
 		s.decide(subject, bySubject[subject], byObject)
 	}
 	for _, subject := range lost {
-		if outcome := s.found[subject]; outcome != nil {
-			outcome.nearMisses = slices.DeleteFunc(outcome.nearMisses, func(c *candidate) bool { return !s.isFree(c.id) })
+		outcome := s.found[subject]
+		if outcome == nil || outcome.successor != nil {
+			continue
+		}
+		outcome.nearMisses = slices.DeleteFunc(outcome.nearMisses, func(c *candidate) bool { return !s.isFree(c.id) })
+		if len(outcome.nearMisses) > 0 {
+			continue
+		}
+		// One of a crowd may still be it, so it is not known to be deleted.
+		isLeft := func(id string) bool { return s.mayBe(subject.Type, id) && !s.isEmbedded(subject.Type, id) }
+		for _, seen := range traits.examples(subject.Type.Scope, subject.ID, known[subject], isLeft) {
+			outcome.nearMisses = append(outcome.nearMisses, &candidate{subject: subject, id: seen.id, evidence: []string{seen.Says, commonTrait}})
 		}
 	}
 }
