@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -228,7 +229,14 @@ func (p *presenter) problems() []Problem {
 		problems = append(problems, Problem{Root: filepath.ToSlash(failure.Dir), Workspace: failure.Workspace, Message: p.text(failure.Err.Error())})
 	}
 	for _, root := range p.survey.Roots {
-		for _, message := range root.Problems() {
+		messages := root.Problems()
+		// The check of an edit evaluates more than the analysis did.
+		if refusal := root.Config.Refusal(); refusal != nil && !slices.Contains(root.Analysis.Evaluation.Problems, refusal) {
+			at := refusal.Subject
+			file := filepath.Join(root.Dir, root.Config.Rel(at.Filename))
+			messages = append(messages, fmt.Sprintf("%s:%d: %s: %s", file, at.Start.Line, refusal.Summary, refusal.Detail))
+		}
+		for _, message := range messages {
 			problems = append(problems, Problem{Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Message: p.text(message)})
 		}
 	}

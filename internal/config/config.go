@@ -10,6 +10,8 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"github.com/hashicorp/hcl/v2"
 )
 
 // Var is one --var (Assignment, as NAME=VALUE) or one --var-file (File).
@@ -76,6 +78,21 @@ func (c *Config) File(path string) *File { return c.source.parsed[path] }
 
 // Files lists every configuration and variable file that was loaded.
 func (c *Config) Files() []string { return slices.Sorted(maps.Keys(c.source.parsed)) }
+
+// Size is the number of bytes in those files.
+func (c *Config) Size() (bytes int) {
+	for _, file := range c.source.parsed {
+		bytes += len(file.Bytes)
+	}
+	return bytes
+}
+
+// Refuse records that an evaluation went past its budget. That holds for every
+// edited form of the configuration too, so that a run pays for it once.
+func (c *Config) Refuse(refusal *hcl.Diagnostic) { c.source.disk.refusal.CompareAndSwap(nil, refusal) }
+
+// Refusal is what Refuse was first given, or nil.
+func (c *Config) Refusal() *hcl.Diagnostic { return c.source.disk.refusal.Load() }
 
 // Rel shortens an absolute path for messages.
 func (r *Root) Rel(path string) string {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"gcedrift/internal/funcs"
 )
 
 func write(t *testing.T, files map[string]string) string {
@@ -121,7 +123,7 @@ func TestBadInputIsRefusedAtOnceByFileAndCause(t *testing.T) {
 		{"main.tf:3: an expression has more", local(strings.Repeat("!", many))},
 		{"main.tf:3: an expression has more", local(strings.Repeat("a ? b : ", many))},
 		{"main.tf:4: an expression has more", local("<<EOT\n" + strings.Repeat("%{ if a }", many))},
-		{"larger than the limit", local(strings.Repeat(" ", maxFileSize))},
+		{"over the limit of 32 MiB", local(strings.Repeat(" ", funcs.MaxFileSize))},
 		{"main.tf.json:1: nested deeper", map[string]string{"main.tf.json": strings.Repeat(`{"a":`, many)}},
 		{"nested deeper", map[string]string{"main.tf.json": `{"locals": {"a": "${` + strings.Repeat("(", many) + `"}}`}},
 		{"one JSON object", map[string]string{"main.tf.json": "[]"}},

@@ -9,6 +9,8 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
+
+	"gcedrift/internal/budget"
 )
 
 // File is one parsed configuration or variable file.
@@ -100,11 +102,7 @@ func constantText(expr hclsyntax.Expression) (string, bool) {
 	if expr == nil {
 		return "", false
 	}
-	value, diags := expr.Value(nil)
-	if diags.HasErrors() {
-		return "", false
-	}
-	value, err := convert.Convert(value, cty.String)
+	value, err := convert.Convert(budget.Constant(expr), cty.String)
 	if err != nil || value.IsNull() || !value.IsKnown() {
 		return "", false
 	}

@@ -7,8 +7,7 @@ import (
 )
 
 const (
-	maxFileSize = 32 << 20
-	maxNesting  = 200
+	maxNesting = 200
 	// maxOperators bounds one expression, since each operator is a level of
 	// recursion in the parser or the evaluator.
 	maxOperators   = 5000

@@ -8,6 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"gcedrift/internal/budget"
+	"gcedrift/internal/funcs"
 )
 
 // source is the file system as one Config sees it: the disk, read once so
@@ -22,7 +28,8 @@ type source struct {
 
 type disk struct {
 	sync.Mutex
-	files map[string][]byte
+	files   map[string][]byte
+	refusal atomic.Pointer[hcl.Diagnostic]
 }
 
 func newSource() *source {
@@ -73,9 +80,9 @@ func readLimited(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
-	if len(content) > maxFileSize {
-		return nil, fmt.Errorf("%s is larger than the limit of %d MiB", path, maxFileSize>>20)
+	content, err := io.ReadAll(io.LimitReader(file, funcs.MaxFileSize+1))
+	if len(content) > funcs.MaxFileSize {
+		return nil, fmt.Errorf("%s is %w of %d MiB", path, budget.ErrLimit, funcs.MaxFileSize>>20)
 	}
 	return content, err
 }

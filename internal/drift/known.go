@@ -36,3 +36,6 @@ func (s *search) configured(subject *Subject) value.Value {
 	}
 	return config
 }
+
+// StateEntries lets the budget of an evaluation grow with the fleet.
+func (p *planner) StateEntries() int { return len(p.input.State) }

@@ -123,10 +123,13 @@ func (x *traitIndex) telling(id string, known value.Value) []sighting {
 	return found
 }
 
-// examples are a few objects that share some trait, however common, with one
+// examples are a few objects that share a common trait with one
 // that is looked for. Within a scope, keep must always give the same answer.
 func (x *traitIndex) examples(scope string, id string, known value.Value, keep func(id string) bool) []sighting {
 	for _, trait := range x.t.Identity.Recorded(id, known) {
+		if x.isRare(traitIn{key: trait.Key}) {
+			continue
+		}
 		key := exampleKey{trait.Key, scope}
 		few, done := x.shown[key]
 		if !done {

@@ -30,7 +30,7 @@ func (s *Scope) arguments(block *config.Block, meta []string) map[string]cty.Val
 	args := make(map[string]cty.Value, len(block.Attributes)+len(block.Blocks))
 	for _, attribute := range block.Attributes {
 		if !slices.Contains(meta, attribute.Name) {
-			args[attribute.Name] = s.value(attribute.Expr)
+			args[attribute.Name] = s.module.run.paid(s.value(attribute.Expr), attribute.SrcRange)
 		}
 	}
 	for _, child := range block.Blocks {

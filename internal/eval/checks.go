@@ -31,6 +31,9 @@ func (r *Result) FailedChecks() []string {
 	r.run.root.eachInstance(func(m *module) { r.failed = append(r.failed, m.failedLeftovers()...) })
 	r.run.skipResources, r.checked = false, true
 	r.Problems, r.run.sensitive = problems, sensitive // asking must not change other answers
+	if refusal := r.run.refusal; refusal != nil && !slices.Contains(problems, refusal) {
+		r.Problems = append(problems, refusal)
+	}
 	return r.failed
 }
 

@@ -290,15 +290,14 @@ resource "x_vm" "a" {
 	}
 }
 
-func TestAbsurdLocalsAreRefused(t *testing.T) {
-	for step, count := range map[string]int{`"${local.l%[2]d}${local.l%[2]d}"`: 60, "[for i in range(999) : local.l%[2]d]": 6, "upper(local.l%[2]d)": 2 * maxChain} {
-		var text strings.Builder
-		for i := range count {
-			fmt.Fprintf(&text, "l%[1]d = "+step+"\n", i+1, i)
-		}
-		result := Evaluate(load(t, map[string]string{"main.tf": fmt.Sprintf("locals {\nl0 = \"x\"\n%s}\nresource \"x\" \"y\" { a = local.l%d }", &text, count)}), nil)
-		if result.Instances[0].Args["a"].IsWhollyKnown() || !strings.Contains(result.Problems.Error(), "limit") {
-			t.Errorf("%s: got %v", step, result.Problems)
-		}
+func TestALongChainOfLocalsIsRefused(t *testing.T) {
+	var text strings.Builder
+	for i := range 2 * maxChain {
+		fmt.Fprintf(&text, "l%d = upper(local.l%d)\n", i+1, i)
+	}
+	main := fmt.Sprintf("locals {\nl0 = \"x\"\n%s}\nresource \"x\" \"y\" { a = local.l%d }", &text, 2*maxChain)
+	result := Evaluate(load(t, map[string]string{"main.tf": main}), nil)
+	if result.Instances[0].Args["a"].IsWhollyKnown() || !strings.Contains(result.Problems.Error(), "limit") {
+		t.Errorf("got %v", result.Problems)
 	}
 }

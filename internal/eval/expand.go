@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -90,11 +91,10 @@ func hasKnownKeys(value cty.Value) bool {
 	return value.IsKnown() && !funcs.IsPartial(value) && (!value.Type().IsSetType() || value.IsWhollyKnown())
 }
 
-func (r *run) reserve(instances int64) error {
-	if instances > int64(maxInstances-r.expanded) {
-		return fmt.Errorf("goes past the limit of %d instances", maxInstances)
+func (r *run) reserve(instances int64, where hcl.Range) error {
+	if err := r.budget.Expand(instances); r.isOverBudget(where) {
+		return fmt.Errorf("is too large: %w", err)
 	}
-	r.expanded += int(instances)
 	return nil
 }
 
@@ -107,7 +107,7 @@ func (s *Scope) byCount(expr hclsyntax.Expression, value cty.Value, _ cty.ValueM
 	if accuracy != big.Exact || count < 0 {
 		return nil, errors.New("must be a whole number, not below zero")
 	}
-	if err := s.module.run.reserve(count); err != nil {
+	if err := s.module.run.reserve(count, expr.Range()); err != nil {
 		return nil, err
 	}
 	_, conditional := expr.(*hclsyntax.ConditionalExpr)
@@ -152,7 +152,7 @@ func (s *Scope) byEnabled(_ hclsyntax.Expression, value cty.Value, _ cty.ValueMa
 
 // iterate makes a scope for each element, with name.key and name.value.
 func (s *Scope) iterate(name string, expr hclsyntax.Expression, collection cty.Value, marks cty.ValueMarks) ([]*Scope, error) {
-	if err := s.module.run.reserve(int64(collection.LengthInt())); err != nil {
+	if err := s.module.run.reserve(int64(collection.LengthInt()), expr.Range()); err != nil {
 		return nil, err
 	}
 	var scopes []*Scope

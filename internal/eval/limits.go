@@ -1,48 +1,74 @@
 package eval
 
 import (
-	"slices"
+	"fmt"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/budget"
+	"gcedrift/internal/config"
 )
 
-const (
-	// maxInstances bounds the resource, module and dynamic block instances of a run.
-	maxInstances = 1_000_000
-	// maxChain bounds how many names may wait for one another's value.
-	maxChain = 10_000
-	// maxValues bounds one local. Text counts as one value for each valueBytes.
-	maxValues  = 5_000_000
-	valueBytes = 32
-)
+// maxChain bounds how many names may wait for one another's value, since each waits on the stack.
+const maxChain = 10_000
 
-// local evaluates a local. Those that are built from other locals can double
-// at each step, so a few lines would fill any memory.
-func (m *module) local(definition *hclsyntax.Attribute) cty.Value {
-	return m.once(definition, definition.NameRange, func() cty.Value {
-		value := m.scope.value(definition.Expr)
-		_, isAlias := definition.Expr.(*hclsyntax.ScopeTraversalExpr)
-		grows := !isAlias && slices.ContainsFunc(m.run.usesOf(definition.Expr), func(u *use) bool { return u.root == "local" })
-		if grows && spend(value, maxValues) < 0 {
-			m.run.problem(definition.NameRange, "Value too large", "local.%s goes past the limit of %d values.", definition.Name, maxValues)
-			return cty.DynamicVal
-		}
-		return value
-	})
+// moduleWeight is how many more instances a module instance counts for, since it holds more.
+const moduleWeight = 2
+
+// Stateful is a Resolver that has a state. Each of its entries adds to the budget.
+type Stateful interface{ StateEntries() int }
+
+func newBudget(cfg *config.Config, resolver Resolver) *budget.Budget {
+	entries := 0
+	if state, ok := resolver.(Stateful); ok {
+		entries = state.StateEntries()
+	}
+	b := budget.New(entries)
+	b.Read(cfg.Size())
+	return b
 }
 
-// spend takes a value's size off a budget, and stops once that is gone.
-func spend(value cty.Value, budget int) int {
-	value, _ = value.Unmark()
-	if value.Type() == cty.String && value.IsKnown() && !value.IsNull() {
-		budget -= len(value.AsString()) / valueBytes
+// isOverBudget reports whether the evaluation has ended. The first place to ask after that takes the blame.
+func (r *run) isOverBudget(where hcl.Range) bool {
+	if r.refusal == nil && r.budget.Refusal() != nil {
+		r.refuse(&hcl.Diagnostic{
+			Severity: hcl.DiagError, Summary: "Too large to evaluate", Subject: &where,
+			Detail: fmt.Sprintf("The evaluation stopped here: %s.", r.budget.Refusal()),
+		})
 	}
-	if hasElements(value) {
-		for elements := value.ElementIterator(); budget > 0 && elements.Next(); {
-			_, element := elements.Element()
-			budget = spend(element, budget)
+	return r.refusal != nil
+}
+
+func (r *run) refuse(refusal *hcl.Diagnostic) {
+	r.refusal, r.result.Problems = refusal, append(r.result.Problems, refusal)
+	// Without a resolver, the budget lacks the share of the state.
+	if r.resolver != nil {
+		r.config.Refuse(refusal)
+	}
+}
+
+// paid pays for going through all of a value. Past the budget, it is unknown.
+func (r *run) paid(value cty.Value, where hcl.Range) cty.Value {
+	r.budget.Within(func() { r.budget.Walk(value) })
+	if r.isOverBudget(where) {
+		return cty.DynamicVal
+	}
+	return value
+}
+
+// abandon leaves no instance of an evaluation that did not end, so that nothing is judged by a part of it.
+func (r *run) abandon() {
+	r.result.Instances, r.result.Unexpanded = nil, nil
+	clear(r.result.byAddr)
+	const reason = "the evaluation went past its limit"
+	for _, block := range r.root.node.Module.Blocks {
+		switch block.Type {
+		case "resource":
+			r.root.unexpanded(addr.Target{Resource: r.root.addressOf(block)}, reason, block)
+		case "module":
+			r.root.unexpanded(addr.Target{Calls: []addr.Call{{Name: block.Labels[0]}}}, reason, block)
 		}
 	}
-	return budget - 1
 }

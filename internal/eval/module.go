@@ -67,6 +67,10 @@ func (r *run) cycle(where hcl.Range) cty.Value {
 	return cty.DynamicVal
 }
 
+func (m *module) local(definition *hclsyntax.Attribute) cty.Value {
+	return m.once(definition, definition.NameRange, func() cty.Value { return m.scope.value(definition.Expr) })
+}
+
 func (m *module) output(block *config.Block) cty.Value {
 	return m.once(block, block.Header, func() cty.Value {
 		expr := block.Expr("value")
@@ -75,7 +79,7 @@ func (m *module) output(block *config.Block) cty.Value {
 		}
 		value := m.scope.value(expr)
 		if block.Flag("sensitive") {
-			value = value.Mark(Sensitive)
+			value = m.run.paid(value, expr.Range()).Mark(Sensitive)
 			m.run.sensitive = append(m.run.sensitive, value)
 		}
 		return value
@@ -104,6 +108,9 @@ func (m *module) call(block *config.Block) *call {
 		c.expansion = expansion{unknown: "the module is not installed; run terraform init"}
 	} else {
 		c.expansion = m.scope.expand(block)
+		if err := m.run.reserve(moduleWeight*int64(len(c.repetitions)), block.Header); err != nil {
+			c.expansion = expansion{unknown: "its expansion " + err.Error()}
+		}
 	}
 	if c.unknown != "" {
 		m.unexpanded(addr.Target{Calls: append(slices.Clip(m.path), addr.Call{Name: name})}, c.unknown, block)

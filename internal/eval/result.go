@@ -69,6 +69,9 @@ func Evaluate(cfg *config.Config, resolver Resolver) *Result {
 	r := newRun(cfg, resolver)
 	r.collect(r.root)
 	r.result.Imports = r.root.imports()
+	if r.refusal != nil {
+		r.abandon()
+	}
 	return r.result
 }
 

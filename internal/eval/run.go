@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/budget"
 	"gcedrift/internal/config"
 	"gcedrift/internal/funcs"
 )
@@ -25,7 +26,9 @@ type run struct {
 	types     map[*config.Block]constraint
 	reported  map[hcl.Range]bool
 	sensitive []cty.Value
-	expanded  int
+	budget    *budget.Budget
+	// refusal is set once the budget is spent.
+	refusal *hcl.Diagnostic
 	// waiting counts the expressions that wait for the value of a name.
 	waiting int
 	// skipResources leaves every reference to a resource unknown.
@@ -41,19 +44,26 @@ func newRun(cfg *config.Config, resolver Resolver) *run {
 	r := &run{
 		config:   cfg,
 		resolver: resolver,
+		budget:   newBudget(cfg, resolver),
 		uses:     map[hclsyntax.Expression][]*use{},
 		types:    map[*config.Block]constraint{},
 		reported: map[hcl.Range]bool{},
 	}
-	r.functions = &hcl.EvalContext{Functions: funcs.TableWith(cfg.Dir, cfg.Read), Variables: map[string]cty.Value{}}
+	r.functions = &hcl.EvalContext{Functions: funcs.TableWith(cfg.Dir, cfg.Read, r.budget), Variables: map[string]cty.Value{}}
 	r.result = &Result{run: r, byAddr: map[addr.Instance]*Instance{}}
 	r.root = r.newModule(cfg.Tree, nil, nil)
+	if refusal := cfg.Refusal(); refusal != nil {
+		r.refuse(refusal)
+	}
 	return r
 }
 
 // collect evaluates all of a module instance and of those below it.
 func (r *run) collect(m *module) {
 	for _, block := range m.node.Module.Blocks {
+		if r.refusal != nil {
+			return
+		}
 		switch block.Type {
 		case "variable":
 			if m == r.root || block.Flag("sensitive") {
@@ -81,7 +91,7 @@ func (r *run) problem(where hcl.Range, summary, format string, args ...any) {
 
 func (r *run) report(diags hcl.Diagnostics) {
 	for _, diag := range diags {
-		if diag.Severity == hcl.DiagError && diag.Subject != nil && !r.reported[*diag.Subject] {
+		if r.refusal == nil && diag.Severity == hcl.DiagError && diag.Subject != nil && !r.reported[*diag.Subject] {
 			r.reported[*diag.Subject] = true
 			r.result.Problems = append(r.result.Problems, diag)
 		}

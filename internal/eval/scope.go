@@ -110,6 +110,9 @@ func (s *Scope) value(expr hclsyntax.Expression) cty.Value {
 
 func (s *Scope) evaluate(expr hclsyntax.Expression) (cty.Value, hcl.Diagnostics) {
 	run := s.module.run
+	if run.refusal != nil {
+		return cty.DynamicVal, hcl.Diagnostics{run.refusal}
+	}
 	if run.waiting >= maxChain {
 		run.problem(expr.Range(), "References too deep", "This ends a chain of references longer than the limit of %d.", maxChain)
 		return cty.DynamicVal, nil
@@ -121,7 +124,10 @@ func (s *Scope) evaluate(expr hclsyntax.Expression) (cty.Value, hcl.Diagnostics)
 		context = context.NewChild()
 		context.Variables = s.names
 	}
-	value, diags := expr.Value(context)
+	value, diags := run.budget.Value(expr, context)
+	if run.isOverBudget(expr.Range()) {
+		diags = hcl.Diagnostics{run.refusal}
+	}
 	if diags.HasErrors() {
 		return cty.DynamicVal, diags
 	}

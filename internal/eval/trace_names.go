@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/budget"
 	"gcedrift/internal/config"
 )
 
@@ -160,7 +161,7 @@ func undeclaredAttribute(typeExpr hclsyntax.Expression, path []step) (TypeExpr, 
 		return undeclaredAttribute(call.Args[0], path[1:])
 	}
 	for _, item := range attributes.Items {
-		if key, _ := item.KeyExpr.Value(nil); key.RawEquals(cty.StringVal(path[0].name())) {
+		if key := budget.Constant(item.KeyExpr); key.RawEquals(cty.StringVal(path[0].name())) {
 			return undeclaredAttribute(item.ValueExpr, path[1:])
 		}
 	}

@@ -2,10 +2,13 @@ package eval
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/budget"
 )
 
 // use is one named thing that an expression reads.
@@ -59,7 +62,7 @@ func (f *useFinder) Enter(node hclsyntax.Node) hcl.Diagnostics {
 	case *hclsyntax.FunctionCallExpr:
 		f.run.bind(node.Name)
 	case *hclsyntax.ScopeTraversalExpr:
-		if !f.isBound(node.Traversal.RootName()) {
+		if !f.isBound(node.Traversal.RootName()) && !f.isInType(node) {
 			f.add(node)
 		}
 	}
@@ -77,6 +80,14 @@ func (f *useFinder) isBound(name string) bool {
 		scope, _ := parent.(hclsyntax.ChildScope)
 		_, bound := scope.LocalNames[name]
 		return bound
+	})
+}
+
+// isInType holds inside the second argument of convert, whose words name types.
+func (f *useFinder) isInType(name hclsyntax.Expression) bool {
+	return slices.ContainsFunc(f.parents, func(parent hclsyntax.Node) bool {
+		call, ok := parent.(*hclsyntax.FunctionCallExpr)
+		return ok && strings.TrimPrefix(call.Name, "core::") == "convert" && len(call.Args) == 2 && call.Args[1].Range().Overlaps(name.Range())
 	})
 }
 
@@ -157,7 +168,7 @@ func gatherAttributeNames(expr hclsyntax.Expression, names map[string]bool) {
 			steps = node.Traversal
 		case *hclsyntax.FunctionCallExpr:
 			if node.Name == "lookup" && len(node.Args) > 1 {
-				if key, diags := node.Args[1].Value(nil); !diags.HasErrors() && key.IsKnown() {
+				if key := budget.Constant(node.Args[1]); key.IsKnown() {
 					steps = hcl.Traversal{hcl.TraverseIndex{Key: key}}
 				}
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"gcedrift/internal/budget"
 	"gcedrift/internal/config"
 )
 
@@ -19,6 +20,7 @@ import (
 type constraint struct {
 	cty.Type
 	defaults *typeexpr.Defaults
+	budget   *budget.Budget
 }
 
 func (r *run) constraintOf(variable *config.Block) constraint {
@@ -26,7 +28,7 @@ func (r *run) constraintOf(variable *config.Block) constraint {
 	if ok {
 		return c
 	}
-	c.Type = cty.DynamicPseudoType
+	c = constraint{Type: cty.DynamicPseudoType, budget: r.budget}
 	if expr := variable.Expr("type"); expr != nil {
 		switch expr = config.Static(expr); hcl.ExprAsKeyword(expr) {
 		case "list":
@@ -34,6 +36,9 @@ func (r *run) constraintOf(variable *config.Block) constraint {
 		case "map":
 			c.Type = cty.Map(cty.DynamicPseudoType)
 		default:
+			if r.budget.Within(func() { r.budget.Type(expr) }); r.isOverBudget(expr.Range()) {
+				break
+			}
 			var diags hcl.Diagnostics
 			c.Type, c.defaults, diags = typeexpr.TypeConstraintWithDefaults(expr)
 			r.report(diags)
@@ -57,7 +62,12 @@ func (m *module) given(name string) (hclsyntax.Expression, *Scope) {
 func (m *module) variable(name string) cty.Value {
 	block := m.node.Module.Variable(name)
 	return m.once(block, block.Header, func() cty.Value {
-		value, err := m.run.constraintOf(block).convert(m.rawVariable(block))
+		c, value := m.run.constraintOf(block), m.rawVariable(block)
+		var err error
+		m.run.budget.Within(func() { value, err = c.convert(value) })
+		if m.run.isOverBudget(block.Header) {
+			return cty.DynamicVal
+		}
 		if err != nil {
 			where := block.Header
 			if expr, _ := m.given(name); expr != nil {
@@ -67,7 +77,7 @@ func (m *module) variable(name string) cty.Value {
 			value = cty.DynamicVal
 		}
 		if block.Flag("sensitive") || block.Flag("ephemeral") {
-			value = value.Mark(Sensitive)
+			value = m.run.paid(value, block.Header).Mark(Sensitive)
 			m.run.sensitive = append(append(m.run.sensitive, value), m.writtenValues(block)...)
 		}
 		return value
@@ -79,7 +89,7 @@ func (m *module) variable(name string) cty.Value {
 func (m *module) writtenValues(block *config.Block) []cty.Value {
 	var values []cty.Value
 	add := func(expr hclsyntax.Expression) {
-		if value, diags := expr.Value(nil); !diags.HasErrors() {
+		if value, diags := m.run.budget.Value(expr, nil); !m.run.isOverBudget(expr.Range()) && !diags.HasErrors() {
 			values = append(values, value.Mark(Sensitive))
 		}
 	}
@@ -120,7 +130,7 @@ func isNullable(variable *config.Block) bool {
 
 // element is the constraint on an attribute, or on any element for "".
 func (c constraint) element(name string) constraint {
-	child := constraint{Type: cty.DynamicPseudoType}
+	child := constraint{Type: cty.DynamicPseudoType, budget: c.budget}
 	switch {
 	case c.IsCollectionType():
 		child.Type, name = c.ElementType(), ""
@@ -138,6 +148,7 @@ func (c constraint) element(name string) constraint {
 func (c constraint) convert(marked cty.Value) (cty.Value, error) {
 	value, marks := marked.Unmark()
 	var err error
+	c.budget.Spend(1)
 	switch given, present := value.Type(), value.IsKnown() && !value.IsNull(); {
 	case c.Type == cty.DynamicPseudoType:
 	case present && c.IsObjectType() && isMapping(given):
@@ -148,6 +159,9 @@ func (c constraint) convert(marked cty.Value) (cty.Value, error) {
 		if c.defaults != nil && present {
 			value = c.defaults.Apply(value)
 		}
+		c.budget.Walk(value)
+		value = budget.AsCollection(value, c.Type)
+		c.budget.Unify(value.Type())
 		value, err = convert.Convert(value, c.Type)
 	}
 	if err != nil {
@@ -195,7 +209,7 @@ func (c constraint) convertCollection(collection cty.Value) (cty.Value, error) {
 		keys, elements = append(keys, key), append(elements, converted)
 	}
 	if c.HasDynamicTypes() {
-		if err := unify(elements); err != nil {
+		if err := c.unify(elements); err != nil {
 			return cty.NilVal, err
 		}
 	}
@@ -213,9 +227,10 @@ func (c constraint) convertCollection(collection cty.Value) (cty.Value, error) {
 }
 
 // unify converts the elements to one type, looking at each distinct type once.
-func unify(elements []cty.Value) error {
+func (c constraint) unify(elements []cty.Value) error {
 	var types []cty.Type
 	for _, element := range elements {
+		c.budget.Spend(c.budget.Walk(element) * int64(len(types)))
 		if t := element.Type(); t != cty.DynamicPseudoType && !slices.ContainsFunc(types, t.Equals) {
 			types = append(types, t)
 		}

@@ -8,6 +8,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"gcedrift/internal/budget"
 )
 
 func converter(want cty.Type) function.Function {
@@ -17,34 +19,13 @@ func converter(want cty.Type) function.Function {
 
 func convertTo(want cty.Type) func(cty.Value) (cty.Value, error) {
 	return func(value cty.Value) (cty.Value, error) {
-		result, err := convert.Convert(asCollection(value, want), want)
+		result, err := convert.Convert(budget.AsCollection(value, want), want)
 		if err != nil {
 			// The library's message could quote a secret.
 			return cty.NilVal, fmt.Errorf("cannot convert this %s to %s", value.Type().FriendlyName(), want.FriendlyNameForConstraint())
 		}
 		return result, nil
 	}
-}
-
-// asCollection turns a tuple or object whose elements share a type into a list
-// or map. cty would find that type by comparing every pair of elements.
-func asCollection(value cty.Value, want cty.Type) cty.Value {
-	ty := value.Type()
-	toList := ty.IsTupleType() && (want.IsListType() || want.IsSetType())
-	toMap := ty.IsObjectType() && want.IsMapType()
-	if !toList && !toMap || value.IsMarked() || !value.IsKnown() || value.IsNull() || value.LengthInt() == 0 {
-		return value
-	}
-	elements := value.AsValueSlice()
-	for _, element := range elements {
-		if element.Type().HasDynamicTypes() || !element.Type().Equals(elements[0].Type()) {
-			return value
-		}
-	}
-	if toMap {
-		return cty.MapVal(value.AsValueMap())
-	}
-	return cty.ListVal(elements)
 }
 
 func convertToConstraint(args []cty.Value) (cty.Value, error) {

@@ -1,7 +1,10 @@
 package funcs
 
 import (
+	"errors"
 	"fmt"
+	"regexp"
+	"unsafe"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
@@ -17,12 +20,33 @@ func (f files) decodeFuncs() table {
 	}
 }
 
+// storedText names a text without reading all of it.
+type storedText struct {
+	start  *byte
+	length int
+}
+
 // decoder decodes each text once, however many instances ask.
 func (f files) decoder(decode func(string) (cty.Value, error)) function.Function {
 	var decoded cache[string, cty.Value]
+	var byAddress cache[storedText, cty.Value]
+	once := func(text string) (cty.Value, error) {
+		f.budget.SpendOnText(len(text))
+		return decoded.get(text, func() (cty.Value, error) {
+			f.budget.Spend(stepsToParse * int64(len(text)))
+			value, err := decode(text)
+			if err == nil {
+				f.budget.Walk(value)
+			}
+			return value, err
+		})
+	}
 	return ofStrings(cty.DynamicPseudoType, func(args []string) (cty.Value, error) {
-		value, err := decoded.get(args[0], func() (cty.Value, error) { return decode(args[0]) })
-		if path, isFile := f.origins.Load(args[0]); err != nil && isFile {
+		value, err := byAddress.get(storedText{unsafe.StringData(args[0]), len(args[0])}, func() (cty.Value, error) { return once(args[0]) })
+		if err == nil {
+			return value, nil
+		}
+		if path, isFile := f.origins[args[0]]; isFile {
 			err = fmt.Errorf("%s: %w", path, err)
 		}
 		return value, err
@@ -42,5 +66,12 @@ func DecodeYAML(text string) (cty.Value, error) {
 	if err := checkYAML(text); err != nil {
 		return cty.NilVal, err
 	}
-	return ctyyaml.YAMLDecodeFunc.Call([]cty.Value{cty.StringVal(text)})
+	value, err := ctyyaml.YAMLDecodeFunc.Call([]cty.Value{cty.StringVal(text)})
+	if err != nil {
+		// An unquoted password that starts with * or ! is an alias or a tag, which the library would quote.
+		err = errors.New(quotedText.ReplaceAllString(err.Error(), `"..."`))
+	}
+	return value, err
 }
+
+var quotedText = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\B'[^']{2,}'\B`)

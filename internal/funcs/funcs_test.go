@@ -18,15 +18,21 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/budget"
 )
 
-type scope struct{ *hcl.EvalContext }
+type scope struct {
+	*hcl.EvalContext
+	dir  string
+	read func(string) ([]byte, error)
+}
 
 func newScope(dir string, read func(string) ([]byte, error)) scope {
-	return scope{&hcl.EvalContext{Functions: TableWith(dir, read), Variables: map[string]cty.Value{
+	return scope{&hcl.EvalContext{Variables: map[string]cty.Value{
 		"unknown": cty.DynamicVal,
 		"marked":  cty.StringVal("a").Mark("other"),
-	}}}
+	}}, dir, read}
 }
 
 // withFiles is a scope whose files exist only in its reader.
@@ -46,7 +52,13 @@ func (s scope) eval(t *testing.T, text string) (cty.Value, hcl.Diagnostics) {
 	if diags.HasErrors() {
 		t.Fatalf("%s: %v", text, diags)
 	}
-	return expr.Value(s.EvalContext)
+	b := budget.New(0)
+	s.Functions = TableWith(s.dir, s.read, b)
+	value, diags := b.Value(expr, s.EvalContext)
+	if err := b.Refusal(); err != nil {
+		diags = diags.Append(&hcl.Diagnostic{Severity: hcl.DiagError, Summary: err.Error()})
+	}
+	return value, diags
 }
 
 func (s scope) must(t *testing.T, text string) cty.Value {

@@ -2,32 +2,32 @@ package funcs
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"go.yaml.in/yaml/v3"
+
+	"gcedrift/internal/budget"
 )
 
-// MaxNesting is how deep a data file or a template may nest.
-const MaxNesting = 200
+const (
+	// MaxNesting is how deep a data file or a template may nest.
+	MaxNesting = 200
+	// MaxFileSize is how many bytes a file may have.
+	MaxFileSize = 32 << 20
+)
 
 const (
-	maxBytes         = 256 << 20
 	maxYAMLValues    = 5_000_000 // with aliases expanded
 	maxOperators     = 10_000    // in one ${...} of a template
 	maxTemplateDepth = 32
 )
 
-// errLimit marks a refusal that Terraform would not make, which try and can
-// must therefore not hide.
-var errLimit = errors.New("over the limit")
-
 var (
-	errTooLarge = fmt.Errorf("%w of %d MiB", errLimit, maxBytes>>20)
-	errTooDeep  = fmt.Errorf("%w of %d levels of nesting", errLimit, MaxNesting)
+	errTooLarge = fmt.Errorf("%w of %d MiB", budget.ErrLimit, MaxFileSize>>20)
+	errTooDeep  = fmt.Errorf("%w of %d levels of nesting", budget.ErrLimit, MaxNesting)
 )
 
 // The checks below leave syntax errors to the real decoder.
@@ -59,7 +59,7 @@ func checkYAML(text string) error {
 	case size.depth > MaxNesting:
 		return errTooDeep
 	case size.values > maxYAMLValues:
-		return fmt.Errorf("%w of %d values once aliases are expanded", errLimit, maxYAMLValues)
+		return fmt.Errorf("%w of %d values once aliases are expanded", budget.ErrLimit, maxYAMLValues)
 	}
 	return nil
 }
@@ -110,7 +110,7 @@ func checkTemplate(text string) error {
 			return errTooDeep
 		}
 		if operators > maxOperators {
-			return fmt.Errorf("%w of %d operators in one expression", errLimit, maxOperators)
+			return fmt.Errorf("%w of %d operators in one expression", budget.ErrLimit, maxOperators)
 		}
 	}
 	return nil

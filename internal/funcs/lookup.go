@@ -9,31 +9,51 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"gcedrift/internal/budget"
 )
 
 // lookupFuncs are the functions that configurations call once per instance on
 // a collection of all instances. No call after the first walks the collection.
-func lookupFuncs() table {
-	members := searcher(memoize(indexMembers))
+func lookupFuncs(b *budget.Budget) table {
+	members := searcher{b, memoize(b, indexMembers)}
+	// unified is for a conversion, which compares the types of mixed elements pair by pair.
+	unified := func(want cty.Type, compute func(cty.Value) (cty.Value, error)) function.Function {
+		return remembered(b, func(value cty.Value) (cty.Value, error) {
+			value = budget.AsCollection(value, want)
+			b.Unify(value.Type())
+			result, err := compute(value)
+			if err == nil {
+				b.Walk(result)
+			}
+			return result, err
+		})
+	}
+	anyMap, anySet := cty.Map(cty.DynamicPseudoType), cty.Set(cty.DynamicPseudoType)
+	paidLookup := func(args []cty.Value) (cty.Value, error) { return lookup(b, args) }
+	paidElement := func(args []cty.Value) (cty.Value, error) {
+		b.Walk(args[1])
+		return element(args)
+	}
 	return table{
-		"lookup":   variadic(cty.DynamicPseudoType, lookup, boxed("inputMap"), boxed("key"), boxed("default")),
-		"element":  define(cty.DynamicPseudoType, element, boxed("list"), param("index", cty.Number)),
+		"lookup":   variadic(cty.DynamicPseudoType, paidLookup, boxed("inputMap"), boxed("key"), boxed("default")),
+		"element":  define(cty.DynamicPseudoType, paidElement, boxed("list"), param("index", cty.Number)),
 		"contains": define(cty.Bool, members.contains, boxed("list"), boxed("value")),
 		"index":    define(cty.Number, members.index, boxed("list"), boxed("value")),
-		"length":   remembered(ofWhole(length)),
-		"keys":     remembered(ofWhole(unary(stdlib.KeysFunc))),
-		"values":   remembered(ofWhole(unary(stdlib.ValuesFunc))),
-		"distinct": remembered(distinct),
-		"sort":     remembered(sortStrings),
-		"tolist":   remembered(convertTo(cty.List(cty.DynamicPseudoType))),
-		"tomap":    remembered(convertTo(cty.Map(cty.DynamicPseudoType))),
-		"toset":    remembered(convertTo(cty.Set(cty.DynamicPseudoType))),
+		"length":   remembered(b, ofWhole(length)),
+		"keys":     remembered(b, ofWhole(unary(stdlib.KeysFunc))),
+		"values":   remembered(b, ofWhole(unary(stdlib.ValuesFunc))),
+		"distinct": unified(anyList, distinct),
+		"sort":     unified(anyList, sortStrings),
+		"tolist":   unified(anyList, convertTo(anyList)),
+		"tomap":    unified(anyMap, convertTo(anyMap)),
+		"toset":    unified(anySet, convertTo(anySet)),
 	}
 }
 
 // remembered defines a function of one argument, whose marks pass to the result.
-func remembered(compute func(cty.Value) (cty.Value, error)) function.Function {
-	compute = memoize(compute)
+func remembered(b *budget.Budget, compute func(cty.Value) (cty.Value, error)) function.Function {
+	compute = memoize(b, compute)
 	return define(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) {
 		value, marks := unbox(args[0]).Unmark()
 		result, err := compute(value)
@@ -65,12 +85,13 @@ func length(value cty.Value) (cty.Value, error) {
 	}
 }
 
-func lookup(args []cty.Value) (cty.Value, error) {
+func lookup(b *budget.Budget, args []cty.Value) (cty.Value, error) {
 	if len(args) > 3 {
 		return cty.NilVal, fmt.Errorf("lookup takes two or three arguments, not %d", len(args))
 	}
 	source, sourceMarks := unbox(args[0]).Unmark()
 	key, keyMarks := unbox(args[1]).Unmark()
+	b.Walk(key)
 	key, err := convert.Convert(key, cty.String)
 	if err != nil || key.IsNull() {
 		return cty.NilVal, function.NewArgErrorf(1, "the key must be a string")
@@ -79,7 +100,7 @@ func lookup(args []cty.Value) (cty.Value, error) {
 	if source.IsNull() || !ty.IsMapType() && !ty.IsObjectType() && ty != cty.DynamicPseudoType {
 		return cty.NilVal, function.NewArgErrorf(0, "a map or an object is required")
 	}
-	fallback, err := lookupDefault(ty, args[2:])
+	fallback, err := lookupDefault(b, ty, args[2:])
 	if err != nil {
 		return cty.NilVal, err
 	}
@@ -102,13 +123,14 @@ func lookup(args []cty.Value) (cty.Value, error) {
 }
 
 // lookupDefault gives the default, if any, the type of a map's elements.
-func lookupDefault(source cty.Type, rest []cty.Value) (cty.Value, error) {
+func lookupDefault(b *budget.Budget, source cty.Type, rest []cty.Value) (cty.Value, error) {
 	if len(rest) == 0 {
 		return cty.NilVal, nil
 	}
 	if !source.IsMapType() {
 		return unbox(rest[0]), nil
 	}
+	b.Walk(unbox(rest[0]))
 	fallback, err := convert.Convert(unbox(rest[0]), source.ElementType())
 	if err != nil {
 		return cty.NilVal, function.NewArgErrorf(2, "the default must have the type of the map's elements")
@@ -158,7 +180,8 @@ type match struct {
 	marks     []cty.ValueMarks
 }
 
-func (m members) find(wanted cty.Value) match {
+// find pays for each comparison that it has to make.
+func (m members) find(wanted cty.Value, pay func()) match {
 	result := match{position: -1}
 	if m.positions != nil && isKnownString(wanted) {
 		if position, ok := m.positions[wanted.AsString()]; ok {
@@ -167,6 +190,7 @@ func (m members) find(wanted cty.Value) match {
 		return result
 	}
 	for i, candidate := range m.elements {
+		pay()
 		if equal := wanted.Equals(candidate); !equal.IsKnown() {
 			result.uncertain = true
 		} else if equal.True() {
@@ -177,10 +201,14 @@ func (m members) find(wanted cty.Value) match {
 	return result
 }
 
-type searcher func(list cty.Value) (members, error)
+type searcher struct {
+	budget  *budget.Budget
+	members func(list cty.Value) (members, error)
+}
 
 func (s searcher) search(args []cty.Value) (match, error) {
 	list, listMarks := unbox(args[0]).Unmark()
+	size := s.budget.Walk(unbox(args[1]))
 	wanted, wantedMarks := unbox(args[1]).UnmarkDeep()
 	ty := list.Type()
 	switch {
@@ -191,8 +219,8 @@ func (s searcher) search(args []cty.Value) (match, error) {
 	case !list.IsKnown():
 		return match{-1, true, []cty.ValueMarks{listMarks, wantedMarks}}, nil
 	}
-	m, err := s(list)
-	result := m.find(wanted)
+	m, err := s.members(list)
+	result := m.find(wanted, func() { s.budget.Spend(2 * size) })
 	result.marks = []cty.ValueMarks{listMarks, wantedMarks, m.marks}
 	return result, err
 }

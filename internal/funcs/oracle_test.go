@@ -116,7 +116,7 @@ func checkNames(t *testing.T, bed *testbed.Bed) {
 	if err := json.Unmarshal([]byte(bed.Terraform("metadata", "functions", "-json").Stdout), &metadata); err != nil || len(metadata.Signatures) == 0 {
 		t.Fatalf("no functions listed: %v", err)
 	}
-	all := TableWith(".", os.ReadFile)
+	all := TableWith(".", os.ReadFile, nil)
 	for name := range metadata.Signatures {
 		if _, ok := all[name]; !ok {
 			t.Errorf("%s is missing", name)
@@ -127,7 +127,7 @@ func checkNames(t *testing.T, bed *testbed.Bed) {
 func TestEveryFunctionHasACaseAndIsDocumented(t *testing.T) {
 	cases := "\n" + strings.Join(append(casesOf(t, "terraform"), casesOf(t, "tofu")...), "\n")
 	var implemented []string
-	for _, name := range slices.Sorted(maps.Keys(TableWith(".", os.ReadFile))) {
+	for _, name := range slices.Sorted(maps.Keys(TableWith(".", os.ReadFile, nil))) {
 		if _, unknown := unknowable[name]; unknown || strings.HasPrefix(name, "core::") {
 			continue
 		}

@@ -7,7 +7,6 @@ package funcs
 
 import (
 	"maps"
-	"sync"
 
 	"github.com/hashicorp/go-cty-funcs/crypto"
 	"github.com/hashicorp/go-cty-funcs/encoding"
@@ -17,6 +16,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"gcedrift/internal/budget"
 )
 
 type table = map[string]function.Function
@@ -26,13 +27,14 @@ type table = map[string]function.Function
 // contents come from read, which is given an absolute path and reports a
 // missing file with fs.ErrNotExist.
 //
-// A table remembers results for large values, so make one per evaluation.
-func TableWith(baseDir string, read func(absPath string) ([]byte, error)) map[string]function.Function {
-	disk := files{baseDir: baseDir, read: read, origins: new(sync.Map)}
+// A table remembers results for large values, so make one per evaluation, and
+// evaluate through its budget.
+func TableWith(baseDir string, read func(absPath string) ([]byte, error), b *budget.Budget) map[string]function.Function {
+	disk := files{baseDir: baseDir, read: read, budget: b, origins: map[string]string{}, sizes: map[string]int{}}
 	all := table{}
 	for _, group := range []table{
 		fromLibraries, textFuncs, collectionFuncs, networkFuncs, markFuncs,
-		lookupFuncs(), tryFuncs(), disk.decodeFuncs(), disk.funcs(), newTemplates(disk, all).funcs(0),
+		lookupFuncs(b), tryFuncs(b), disk.decodeFuncs(), disk.funcs(), newTemplates(disk, all).funcs(0),
 	} {
 		register(all, group)
 	}

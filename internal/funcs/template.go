@@ -8,7 +8,12 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"gcedrift/internal/budget"
 )
+
+// stepsToParse is for each byte of a template or a data file.
+const stepsPerTemplate, stepsToParse = 100, 2
 
 // templates renders templatefile and templatestring.
 type templates struct {
@@ -53,8 +58,11 @@ func (t *templates) funcs(depth int) table {
 
 func (t *templates) render(source templateSource, vars cty.Value, depth int) (cty.Value, error) {
 	if depth >= maxTemplateDepth {
-		return cty.NilVal, fmt.Errorf("%s: %w of %d templates within one another", source.name, errLimit, maxTemplateDepth)
+		// An error would let each level go on to its next call.
+		t.files.budget.Refuse(fmt.Errorf("%s: %w of %d templates within one another", source.name, budget.ErrLimit, maxTemplateDepth))
 	}
+	t.files.budget.Spend(stepsPerTemplate)
+	t.files.budget.SpendOnText(len(source.text))
 	vars, marks := vars.Unmark()
 	if !vars.IsKnown() {
 		return cty.DynamicVal.WithMarks(marks), nil
@@ -62,7 +70,10 @@ func (t *templates) render(source templateSource, vars cty.Value, depth int) (ct
 	if !vars.Type().IsObjectType() && !vars.Type().IsMapType() {
 		return cty.NilVal, function.NewArgErrorf(1, "a map or an object is required")
 	}
-	parsed, err := t.parsed.get(source, source.parse)
+	parsed, err := t.parsed.get(source, func() (template, error) {
+		t.files.budget.Spend(stepsToParse * int64(len(source.text)))
+		return source.parse()
+	})
 	if err != nil {
 		return cty.NilVal, err
 	}
@@ -70,7 +81,7 @@ func (t *templates) render(source templateSource, vars cty.Value, depth int) (ct
 	if err := parsed.checkVariables(ctx.Variables); err != nil {
 		return cty.NilVal, function.NewArgError(1, err)
 	}
-	result, diags := parsed.expr.Value(ctx)
+	result, diags := t.files.budget.Value(parsed.expr, ctx)
 	if diags.HasErrors() {
 		return cty.NilVal, failure(diags)
 	}

@@ -107,8 +107,8 @@ func base64Gunzip(args []string) (cty.Value, error) {
 	if err != nil {
 		return cty.NilVal, err
 	}
-	text, err := io.ReadAll(io.LimitReader(reader, maxBytes+1))
-	if len(text) > maxBytes {
+	text, err := io.ReadAll(io.LimitReader(reader, MaxFileSize+1))
+	if len(text) > MaxFileSize {
 		return cty.NilVal, errTooLarge
 	}
 	return cty.StringVal(string(text)), err

@@ -8,13 +8,17 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/customdecode"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/budget"
 )
+
+const stepsPerFailure = 20
 
 // tryFuncs replaces HCL's tryfunc, which evaluates each argument twice (so
 // nested calls take exponential time) and would take one of our limits for a
 // failure that Terraform shares.
-func tryFuncs() table {
-	known := attempter(memoize(func(value cty.Value) (bool, error) { return value.IsWhollyKnown(), nil }))
+func tryFuncs(b *budget.Budget) table {
+	known := attempter{b, memoize(b, func(value cty.Value) (bool, error) { return value.IsWhollyKnown(), nil })}
 	expression := param("expression", customdecode.ExpressionClosureType)
 	return table{
 		"try": variadic(cty.DynamicPseudoType, known.try, expression),
@@ -22,29 +26,33 @@ func tryFuncs() table {
 	}
 }
 
-// attempter reports whether a value is wholly known.
-type attempter func(cty.Value) (bool, error)
+type attempter struct {
+	budget      *budget.Budget
+	whollyKnown func(cty.Value) (bool, error)
+}
 
 // attempt yields unknown for a partly unknown value, which might yet fail.
-func (whollyKnown attempter) attempt(arg cty.Value) (cty.Value, error) {
+func (a attempter) attempt(arg cty.Value) (cty.Value, error) {
 	value, diags := customdecode.ExpressionClosureFromVal(arg).Value()
 	if diags.HasErrors() {
+		a.budget.Spend(stepsPerFailure)
 		return cty.NilVal, failure(diags)
 	}
 	plain, _ := value.Unmark()
-	known, err := whollyKnown(plain)
+	known, err := a.whollyKnown(plain)
 	if !known {
+		a.budget.Walk(value)
 		_, marks := value.UnmarkDeep()
 		value = cty.DynamicVal.WithMarks(marks)
 	}
 	return value, err
 }
 
-func (whollyKnown attempter) try(args []cty.Value) (cty.Value, error) {
+func (a attempter) try(args []cty.Value) (cty.Value, error) {
 	last := errors.New("there are no arguments")
 	for _, arg := range args {
-		value, err := whollyKnown.attempt(arg)
-		if err == nil || errors.Is(err, errLimit) {
+		value, err := a.attempt(arg)
+		if err == nil || errors.Is(err, budget.ErrLimit) {
 			return value, err
 		}
 		last = err
@@ -52,9 +60,9 @@ func (whollyKnown attempter) try(args []cty.Value) (cty.Value, error) {
 	return cty.NilVal, fmt.Errorf("no expression succeeded: %w", last)
 }
 
-func (whollyKnown attempter) can(args []cty.Value) (cty.Value, error) {
-	value, err := whollyKnown.attempt(args[0])
-	if errors.Is(err, errLimit) {
+func (a attempter) can(args []cty.Value) (cty.Value, error) {
+	value, err := a.attempt(args[0])
+	if errors.Is(err, budget.ErrLimit) {
 		return cty.NilVal, err
 	}
 	if err == nil && !value.IsKnown() {
@@ -63,10 +71,10 @@ func (whollyKnown attempter) can(args []cty.Value) (cty.Value, error) {
 	return cty.BoolVal(err == nil), nil
 }
 
-// failure turns diagnostics into an error that keeps errLimit recognisable.
+// failure turns diagnostics into an error that keeps budget.ErrLimit recognisable.
 func failure(diags hcl.Diagnostics) error {
 	for _, diag := range diags {
-		if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diag); ok && errors.Is(call.FunctionCallError(), errLimit) {
+		if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diag); ok && errors.Is(call.FunctionCallError(), budget.ErrLimit) {
 			return call.FunctionCallError()
 		}
 	}
