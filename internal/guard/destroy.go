@@ -4,11 +4,8 @@ import (
 	"fmt"
 
 	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
 	"gcedrift/internal/value"
 )
-
-func isGroupManager(t *schema.Type) bool { return t.Collection == "instanceGroupManagers" }
 
 func (j *judge) destruction(c *change) {
 	switch {
@@ -21,6 +18,10 @@ func (j *judge) destruction(c *change) {
 		j.addressRelease(c)
 	case isGroupManager(c.t):
 		j.groupDestruction(c)
+	case isInstanceConfig(c.t):
+		j.configDestruction(c)
+	case isNetwork(c.t):
+		j.networkDestruction(c)
 	default:
 		j.destroyed(c, Block, BackupDestroyed).AtRisk = c.t.AtRisk(c.object())
 	}
@@ -57,21 +58,6 @@ func (c *change) name() string {
 		return c.before.Attr("name").Text()
 	}
 	return c.id
-}
-
-func (j *judge) groupDestruction(c *change) {
-	var lost []string
-	for _, disk := range c.before.Attr("stateful_disk").Items() {
-		if disk.Attr("delete_rule").Text() == "ON_PERMANENT_INSTANCE_DELETION" {
-			lost = append(lost, fmt.Sprintf("stateful disk %s of every VM in the group", disk.Attr("device_name").Text()))
-		}
-	}
-	level := Warning
-	if len(lost) > 0 {
-		level = Block
-	}
-	lost = append(lost, "the group's VMs, which are deleted with it")
-	j.destroyed(c, level, GroupDestroyed).AtRisk = lost
 }
 
 // abandonment is a change that takes an object out of the state, and leaves it live.

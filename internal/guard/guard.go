@@ -60,7 +60,7 @@ func Run(ctx context.Context, inputs Inputs) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &judge{plan: p, dir: inputs.Dir, environment: survey.EnvironmentPlace(os.Getenv)}
+	j := &judge{plan: p, dir: inputs.Dir, terraform: inputs.program(), environment: survey.EnvironmentPlace(os.Getenv)}
 	live, problems, err := j.readLive(ctx, inputs)
 	if err != nil {
 		return nil, err

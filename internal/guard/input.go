@@ -33,6 +33,22 @@ func (i Inputs) Root() string {
 	return dir
 }
 
+func (i Inputs) isOpenTofu() bool {
+	lock, _ := os.ReadFile(filepath.Join(i.Dir, lockFile)) // Without one, Terraform comes first.
+	return bytes.Contains(lock, []byte("registry.opentofu.org"))
+}
+
+// program is Terraform's name in a command that guard advises.
+func (i Inputs) program() string {
+	switch {
+	case i.TerraformBin != "":
+		return i.TerraformBin
+	case i.isOpenTofu():
+		return "tofu"
+	}
+	return "terraform"
+}
+
 // readPlan returns the plan's JSON form, whichever form it is given in.
 func readPlan(ctx context.Context, inputs Inputs) ([]byte, error) {
 	source := inputs.Stdin
@@ -70,8 +86,7 @@ func isEncrypted(data []byte) bool {
 // showPlan has Terraform read a saved plan. It is given a private copy, which
 // serves for a pipe as well as for a file.
 func showPlan(ctx context.Context, inputs Inputs, saved []byte, needsOpenTofu bool) ([]byte, error) {
-	lock, _ := os.ReadFile(filepath.Join(inputs.Dir, lockFile)) // Without one, Terraform comes first.
-	bin, err := tfcli.Find(inputs.TerraformBin, needsOpenTofu || bytes.Contains(lock, []byte("registry.opentofu.org")))
+	bin, err := tfcli.Find(inputs.TerraformBin, needsOpenTofu || inputs.isOpenTofu())
 	if err != nil {
 		return nil, fmt.Errorf("%w, or give guard the output of `terraform show -json`", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
@@ -20,7 +21,9 @@ type judge struct {
 	// live is empty if the cloud was not read.
 	live *cloud.Index
 	// dir is the root, for the commands that a finding suggests.
-	dir         string
+	dir string
+	// terraform is the program in those.
+	terraform   string
 	environment schema.Place
 
 	// holders are the state's VMs, by the id of each disk that they hold.
@@ -33,12 +36,15 @@ type judge struct {
 	assigned map[string]bool
 	// created are the new addresses, by type and name.
 	created map[string]*change
+	// configs are the per-instance configs, by their group's id.
+	configs   map[string][]*change
+	onNetwork func() map[string][]string
 
 	findings []*Finding
 }
 
 func isJudged(t *schema.Type) bool {
-	return t.AtRisk != nil || t.Name == attachmentType || isGroupManager(t)
+	return t.AtRisk != nil || t.Name == attachmentType || isGroupManager(t) || isInstanceConfig(t) || isNetwork(t)
 }
 
 func (j *judge) run() []Finding {
@@ -55,6 +61,11 @@ func (j *judge) run() []Finding {
 			j.detachments(c)
 			j.droppedAddresses(c)
 			j.stop(c)
+		case c.action == update && isGroupManager(c.t):
+			j.groupShrinking(c)
+			j.unpreserved(c)
+		case c.action == update && isInstanceConfig(c.t):
+			j.unpreserved(c)
 		case c.action != create && c.action != update:
 			j.abandonment(c)
 		}
@@ -70,6 +81,7 @@ func (j *judge) run() []Finding {
 func (j *judge) index() {
 	j.holders, j.attachments, j.created = map[string][]string{}, map[string]*change{}, map[string]*change{}
 	j.reserved, j.assigned = map[string]*change{}, map[string]bool{}
+	j.configs, j.onNetwork = map[string][]*change{}, sync.OnceValue(j.networkUsers)
 	for _, id := range j.live.IDs("addresses") {
 		j.reserved[j.live.Get(id).Attr("address").Text()] = nil
 	}
@@ -87,6 +99,8 @@ func (j *judge) index() {
 			}
 		case isAddress(c.t) && c.id != "":
 			j.reserved[c.before.Attr("address").Text()] = c
+		case isInstanceConfig(c.t) && !c.before.IsNull():
+			j.configs[groupOf(c)] = append(j.configs[groupOf(c)], c)
 		case c.t.Name == attachmentType && c.stays():
 			j.attachments[cmp.Or(c.id, j.plannedID(c))] = c
 		}
@@ -116,6 +130,11 @@ func (j *judge) report(c *change, level Level, rule Rule, summary string) *Findi
 func (f *Finding) advise(text string, commands ...shell.Command) {
 	advice := reconcile.Advice{Text: text}
 	for _, command := range commands {
+		// adopt would answer that there is nothing to adopt.
+		if len(command) > 1 && command[1] == "adopt" && catalog().Type(f.about.address.Type) == nil {
+			f.WayOut = append(f.WayOut, reconcile.Advice{Text: "make the configuration match the live " + f.about.t.Noun + " by hand"})
+			return
+		}
 		advice.Commands = append(advice.Commands, command.String())
 	}
 	f.WayOut = append(f.WayOut, advice)
@@ -149,7 +168,7 @@ func (j *judge) terraformCommand(arguments ...string) shell.Command {
 	if j.dir != "." {
 		arguments = append([]string{"-chdir=" + j.dir}, arguments...)
 	}
-	return append(shell.Command{"terraform"}, arguments...)
+	return append(shell.Command{j.terraform}, arguments...)
 }
 
 // sources are the disks in a VM's blocks of one kind; an unknown one is "".

@@ -29,7 +29,22 @@ func typeOf(name string) *schema.Type {
 	if name == "google_compute_instance_from_machine_image" {
 		name = templatedType
 	}
-	return catalog().Type(name)
+	return cmp.Or(catalog().Type(name), uncompared[name])
+}
+
+// uncompared are the types that guard judges, though scan and adopt do not know them.
+var uncompared = map[string]*schema.Type{
+	"google_compute_per_instance_config":        {Noun: "per-instance config", Collection: instanceConfigs, Scope: "zones"},
+	"google_compute_region_per_instance_config": {Noun: "per-instance config", Collection: instanceConfigs, Scope: "regions"},
+	"google_compute_machine_image":              backup("machine image", "machineImages", "global"),
+	"google_compute_instant_snapshot":           backup("instant snapshot", "instantSnapshots", "zones"),
+	"google_compute_region_instant_snapshot":    backup("instant snapshot", "instantSnapshots", "regions"),
+}
+
+func backup(noun, collection, scope string) *schema.Type {
+	return &schema.Type{Noun: noun, Collection: collection, Scope: scope, AtRisk: func(object cloud.Object) []string {
+		return []string{"the data in " + noun + " " + cloud.Name(object.ID)}
+	}}
 }
 
 func isVM(t *schema.Type) bool      { return t.Collection == "instances" && t.Part == nil }
@@ -89,6 +104,8 @@ type plan struct {
 	changes []*change
 	// held are the objects in the state, by id.
 	held map[string]*change
+	// residents are the Google resources in the state, of any type.
+	residents []resident
 	// acts counts the changes of any type; unjudged are the destroys without a rule.
 	acts     int
 	unjudged []string
@@ -143,6 +160,7 @@ func (p *plan) add(listed changeDocument, drifted *changeDocument) (*change, err
 	case act != keep:
 		p.acts++
 	}
+	p.addResident(resident{listed.Address, listed.Type, act, listed.Change.Before})
 	t := typeOf(listed.Type)
 	if (act == remove || act == replace) && (t == nil || !isJudged(t)) {
 		p.unjudged = append(p.unjudged, listed.Address)
@@ -173,8 +191,12 @@ func (p *plan) add(listed changeDocument, drifted *changeDocument) (*change, err
 // addUntargeted adds what a plan made with -target does not list.
 func (p *plan) addUntargeted(module stateModule, seen map[string]bool) {
 	for _, resource := range module.Resources {
+		if resource.Mode == "data" || seen[resource.Address] {
+			continue
+		}
+		p.addResident(resident{resource.Address, resource.Type, keep, resource.Values})
 		t := typeOf(resource.Type)
-		if t == nil || resource.Mode == "data" || seen[resource.Address] {
+		if t == nil {
 			continue
 		}
 		// The address serves only to name the object in a sentence.
@@ -186,6 +208,12 @@ func (p *plan) addUntargeted(module stateModule, seen map[string]bool) {
 	}
 	for _, child := range module.Children {
 		p.addUntargeted(child, seen)
+	}
+}
+
+func (p *plan) addResident(r resident) {
+	if strings.HasPrefix(r.resourceType, "google_") {
+		p.residents = append(p.residents, r)
 	}
 }
 

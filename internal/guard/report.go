@@ -52,19 +52,22 @@ type Rule string
 
 // The rules, as docs/guard.md lists them.
 const (
-	DiskShrunk      Rule = "disk-shrunk"
-	DiskDestroyed   Rule = "disk-destroyed"
-	DiskUnderVM     Rule = "disk-under-vm"
-	DiskDetached    Rule = "disk-detached"
-	VMDestroyed     Rule = "vm-destroyed"
-	VMStopped       Rule = "vm-stopped"
-	GroupDestroyed  Rule = "group-destroyed"
-	BackupDestroyed Rule = "backup-destroyed"
-	AttachmentFlap  Rule = "attachment-flap"
-	AddressLost     Rule = "address-lost"
-	LiveTwin        Rule = "live-twin"
-	Vanished        Rule = "vanished"
-	Abandoned       Rule = "abandoned"
+	DiskShrunk       Rule = "disk-shrunk"
+	DiskDestroyed    Rule = "disk-destroyed"
+	DiskUnderVM      Rule = "disk-under-vm"
+	DiskDetached     Rule = "disk-detached"
+	VMDestroyed      Rule = "vm-destroyed"
+	VMStopped        Rule = "vm-stopped"
+	GroupDestroyed   Rule = "group-destroyed"
+	GroupShrunk      Rule = "group-shrunk"
+	StateDropped     Rule = "state-dropped"
+	NetworkDestroyed Rule = "network-destroyed"
+	BackupDestroyed  Rule = "backup-destroyed"
+	AttachmentFlap   Rule = "attachment-flap"
+	AddressLost      Rule = "address-lost"
+	LiveTwin         Rule = "live-twin"
+	Vanished         Rule = "vanished"
+	Abandoned        Rule = "abandoned"
 )
 
 // Finding is one harm that the plan would do.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -11,7 +12,19 @@ func TestRules(t *testing.T) {
 		elsewhere  = "projects/p/zones/us-central1-b/"
 		attachment = `{"instance":"` + zone + `instances/web","disk":"` + zone + `disks/data"}`
 		template   = `"source_instance_template":"projects/p/global/instanceTemplates/t?uniqueId=1"`
+
+		kept, deleted = `{"device_name":"d","delete_rule":"NEVER"}`, `{"device_name":"d","delete_rule":"ON_PERMANENT_INSTANCE_DELETION"}`
+		ssd           = `"scratch_disk":[{}]`
+		subnet        = "projects/p/regions/us-central1/subnetworks/apps"
+		onSubnet      = `"network_interface":[{"subnetwork":"` + subnet + `"}]`
 	)
+	group := func(size int, disks string, more ...string) string {
+		return object("g", append(more, fmt.Sprintf(`"target_size":%d,"stateful_disk":[%s]`, size, disks))...)
+	}
+	config := func(disks string, more ...string) string {
+		return object("one", append(more, `"instance_group_manager":"g","preserved_state":[{"disk":[`+disks+`]}]`)...)
+	}
+	subnetReplaced := entry{address: "subnetwork.apps", actions: replaced, before: object("apps"), after: object("apps")}
 	disk := object("data", `"size":60`)
 	diskReplaced := entry{address: "disk.data", actions: replaced, before: disk, after: disk}
 	holder := entry{address: "instance.web", actions: "no-op", before: vm("web", attached("data"))}
@@ -166,6 +179,115 @@ func TestRules(t *testing.T) {
 		"a stateful group is deleted": {
 			changes: []entry{{address: "instance_group_manager.g", actions: "delete", before: object("g", `"stateful_disk":[{"device_name":"d","delete_rule":"ON_PERMANENT_INSTANCE_DELETION"}]`)}},
 			want:    "block group-destroyed instance_group_manager.g",
+		},
+		"a stateful group shrinks": {
+			changes: []entry{{address: "region_instance_group_manager.g", actions: "update", before: group(3, deleted), after: group(2, kept)}},
+			want:    "block group-shrunk region_instance_group_manager.g", says: "from 3 VMs to 2",
+		},
+		"a stateful group's size is unknown": {
+			changes: []entry{{
+				address: "instance_group_manager.g", actions: "update", before: group(3, deleted), after: group(3, deleted),
+				inner: `"after_unknown":{"target_size":true}`,
+			}},
+			want: "block group-shrunk instance_group_manager.g", says: "may shrink",
+		},
+		"a group that keeps its disks shrinks": {
+			changes: []entry{{address: "instance_group_manager.g", actions: "update", before: group(3, kept), after: group(1, kept)}},
+			want:    "warning group-shrunk instance_group_manager.g",
+		},
+		"a stateless group shrinks": {
+			changes: []entry{{address: "instance_group_manager.g", actions: "update", before: group(3, ""), after: group(1, "")}},
+		},
+		"a stateful group stops a VM": {
+			changes: []entry{{
+				address: "instance_group_manager.g", actions: "update", before: group(3, deleted), after: group(2, deleted, `"target_stopped_size":1`),
+			}},
+		},
+		"a group stops preserving a disk": {
+			changes: []entry{{address: "instance_group_manager.g", actions: "update", before: group(3, kept), after: group(3, "")}},
+			want:    "block state-dropped instance_group_manager.g",
+		},
+		"a group shrinks under a per-instance config": {
+			changes: []entry{
+				{address: "instance_group_manager.g", actions: "update", before: group(3, ""), after: group(0, "")},
+				{address: "per_instance_config.one", actions: "no-op", before: config(deleted)},
+			},
+			want: "block group-shrunk instance_group_manager.g", says: "of VM one",
+		},
+		"a group is replaced with its per-instance config": {
+			changes: []entry{
+				{address: "region_instance_group_manager.g", actions: replaced, before: group(3, ""), after: group(3, "")},
+				{address: "region_per_instance_config.one", actions: "delete", before: config(deleted)},
+			},
+			want: "block group-destroyed region_instance_group_manager.g",
+		},
+		"a per-instance config is replaced": {
+			changes: []entry{{
+				address: "per_instance_config.one", actions: replaced, before: config(deleted), after: config(deleted, `"name":"two"`),
+				inner: `"replace_paths":[["name"]]`,
+			}},
+			want: "block state-dropped per_instance_config.one", says: "by hand",
+		},
+		"a per-instance config takes its VM along": {
+			changes: []entry{
+				{address: "instance_group_manager.g", actions: "no-op", before: group(3, deleted)},
+				{address: "per_instance_config.one", actions: "delete", before: config("", `"remove_instance_on_destroy":true`)},
+			},
+			want: "block state-dropped per_instance_config.one", says: "deleted with it",
+		},
+		"a per-instance config that keeps its disk is deleted": {
+			changes: []entry{{address: "per_instance_config.one", actions: "delete", before: config(kept)}},
+			want:    "warning state-dropped per_instance_config.one",
+		},
+		"a machine image is deleted": {
+			changes: []entry{{address: "machine_image.m", actions: "delete", before: object("m")}},
+			want:    "block backup-destroyed machine_image.m",
+		},
+		"a subnet is replaced under a VM": {
+			changes: []entry{subnetReplaced, {address: "instance.web", actions: "no-op", before: vm("web", onSubnet)}},
+			want:    "block network-destroyed subnetwork.apps", says: "google_compute_instance.web",
+		},
+		"a subnet is replaced under a group": {
+			changes: []entry{
+				subnetReplaced, {address: "instance_template.t", actions: "no-op", before: object("t", onSubnet)},
+				{address: "instance_group_manager.g", actions: "no-op", before: group(1, "", `"version":[{`+template+`}]`)},
+			},
+			want: "block network-destroyed subnetwork.apps",
+		},
+		"a subnet is replaced under another root's VM": {
+			changes: []entry{subnetReplaced},
+			live:    map[string]string{zone + "instances/theirs": `{"networkInterfaces":[{"subnetwork":"` + subnet + `"}]}`},
+			want:    "block network-destroyed subnetwork.apps", says: "VM theirs",
+		},
+		"a network is deleted under a database": {
+			changes: []entry{
+				{address: "network.n", actions: "delete", before: object("n")},
+				{address: "google_sql_database_instance.db", actions: "no-op", before: `{"private_network":"projects/p/global/networks/n"}`},
+			},
+			want: "block network-destroyed network.n",
+		},
+		"a subnet goes with its last VM": {
+			changes: []entry{subnetReplaced, {address: "instance.web", actions: "delete", before: vm("web", onSubnet)}},
+			live: map[string]string{
+				zone + "instances/web":   `{"networkInterfaces":[{"subnetwork":"` + subnet + `"}]}`,
+				zone + "instances/other": `{"networkInterfaces":[{"subnetwork":"` + subnet + `-2"}]}`,
+			},
+			want: "warning vm-destroyed instance.web",
+		},
+		"a subnet whose VMs were not read": {changes: []entry{subnetReplaced}, want: "warning network-destroyed subnetwork.apps"},
+		"a VM with local SSDs is suspended": {
+			changes: []entry{{address: "instance.web", actions: "update", before: vm("web", ssd), after: vm("web", ssd, `"desired_status":"SUSPENDED"`)}},
+			want:    "block vm-stopped instance.web", says: "local SSDs",
+		},
+		"a suspended VM with local SSDs is stopped": {
+			changes: []entry{{
+				address: "instance.web", actions: "update",
+				before: vm("web", ssd, `"current_status":"SUSPENDED"`), after: vm("web", ssd, `"desired_status":"TERMINATED"`),
+			}},
+			want: "block vm-stopped instance.web",
+		},
+		"a VM with local SSDs is relabelled": {
+			changes: []entry{{address: "instance.web", actions: "update", before: vm("web", ssd), after: vm("web", ssd, `"labels":{"a":"b"}`)}},
 		},
 		"a type without a rule is listed": {
 			changes: []entry{{address: "google_sql_database_instance.db", actions: "delete", before: `{}`}},

@@ -84,35 +84,45 @@ func (j *judge) templateKeepsDisks(vm *change) bool {
 	})
 }
 
-// stop warns of an update that takes a running VM down.
+// stop judges an update that takes a VM down, which loses data if it has local SSDs.
 func (j *judge) stop(c *change) {
-	if status := c.before.Attr("current_status").Text(); status == "TERMINATED" || status == "SUSPENDED" {
+	status, desired := c.before.Attr("current_status").Text(), c.after.Attr("desired_status")
+	hasLocalSSD := c.before.Attr("scratch_disk").Len() > 0
+	// A suspended VM is down already, but may have kept its local SSDs.
+	if status == "TERMINATED" || (status == "SUSPENDED" && !hasLocalSSD) {
 		return
 	}
-	paths := stoppingPaths(c.t.Fields, nil, c.before, c.after)
-	desired := c.after.Attr("desired_status").Text()
+	paths, statusPath := stoppingPaths(c.t.Fields, nil, c.before, c.after), []addr.Path{addr.Path{}.Attr("desired_status")}
+	level, stops := blockIf(hasLocalSSD), true
 	var finding *Finding
 	switch {
-	case desired == "TERMINATED" || desired == "SUSPENDED":
-		paths = []addr.Path{addr.Path{}.Attr("desired_status")}
-		finding = j.report(c, Warning, VMStopped, fmt.Sprintf("the apply stops %s, and does not start it again", c.title()))
-		finding.Cause = "desired_status is " + desired
+	case desired.Text() == "TERMINATED" || (desired.Text() == "SUSPENDED" && status != "SUSPENDED"):
+		finding = j.report(c, level, VMStopped, fmt.Sprintf("the apply stops %s, and does not start it again", c.title()))
+		finding.Cause, paths = "desired_status is "+desired.Text(), statusPath
+	case desired.IsUnknown() && hasLocalSSD:
+		finding = j.report(c, level, VMStopped, "the apply may stop "+c.title())
+		finding.Cause, paths = "desired_status is known only after the apply", statusPath
 	case len(paths) == 0:
 		return
-	case c.after.Attr("allow_stopping_for_update").IsEmpty():
+	case c.after.Attr("allow_stopping_for_update").IsEmpty() && !c.after.Attr("allow_stopping_for_update").IsUnknown():
+		stops = false
 		finding = j.report(c, Warning, VMStopped, fmt.Sprintf("the apply has to stop %s, and fails part-way because it may not", c.title()))
-		finding.advise("set allow_stopping_for_update = true, and apply when the VM may be down")
 	default:
-		finding = j.report(c, Warning, VMStopped, fmt.Sprintf("the apply stops %s and starts it again", c.title()))
+		finding = j.report(c, level, VMStopped, fmt.Sprintf("the apply stops %s and starts it again", c.title()))
 	}
 	if finding.Cause == "" {
 		finding.Cause = pathNames(paths) + " can be changed only on a stopped VM"
 	}
+	if hasLocalSSD {
+		finding.advise("copy what you need from its local SSDs to a persistent disk first")
+	}
+	if !stops {
+		finding.advise("set allow_stopping_for_update = true, and apply when the VM may be down")
+	} else if hasLocalSSD {
+		finding.AtRisk = []string{"the data on its local SSDs, which a stop discards"}
+	}
 	if finding.show(paths...) {
 		finding.advise("to keep what was changed outside Terraform instead:", j.adoptCommand())
-	}
-	if c.before.Attr("scratch_disk").Len() > 0 {
-		finding.AtRisk = []string{"the data on its local SSDs, which a stop discards"}
 	}
 }
 

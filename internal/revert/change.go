@@ -16,6 +16,8 @@ type change struct {
 	*planner
 	finding     *drift.Finding
 	differences []drift.Difference
+	// attribute names what a change without differences puts back.
+	attribute string
 	// id is the API object's, once VMs have their names back.
 	id string
 	// live and want are the whole resource, in the state's form.
@@ -39,12 +41,17 @@ func (p *planner) begin(f *drift.Finding, differences ...drift.Difference) *chan
 func (c *change) apply(write func(*change)) {
 	if write(c); c.obstacle != nil {
 		c.ops = nil
+	} else if c.isTangled() {
+		c.leaveTangled()
 	} else if c.showsSecret() {
 		c.leaveSecret()
 	}
 	for _, o := range c.ops {
-		if o.phase.needsStop() {
-			c.checkStoppable(o.object)
+		if !o.phase.needsStop() {
+			continue
+		}
+		if obstacle := whyUnstoppable(c.cloud.Get(o.object)); obstacle != nil {
+			c.leave(obstacle.Reason, obstacle.Advice...)
 		}
 	}
 }
@@ -57,19 +64,26 @@ func (c *change) showsSecret() bool {
 		})
 }
 
-func (c *change) checkStoppable(vm string) {
-	object := c.planner.live(vm)
-	hasLocalSSD := slices.ContainsFunc(object.Attr("disks").Items(), func(disk value.Value) bool { return disk.Attr("type").Text() == "SCRATCH" })
-	switch status := object.Attr("status").Text(); {
+// whyUnstoppable is nil for a VM that a script may stop.
+func whyUnstoppable(vm value.Value) *gcloud.Obstacle {
+	hasLocalSSD := slices.ContainsFunc(vm.Attr("disks").Items(), func(disk value.Value) bool { return disk.Attr("type").Text() == "SCRATCH" })
+	switch status := vm.Attr("status").Text(); {
 	case status == "TERMINATED":
 	case status != "RUNNING":
-		c.leave("the VM must be stopped for this, and it is "+status, advise("bring it to RUNNING or TERMINATED, and run revert again"))
+		return &gcloud.Obstacle{
+			Reason: "the VM must be stopped for this, and it is " + status,
+			Advice: []gcloud.Advice{advise("bring it to RUNNING or TERMINATED, and run revert again")},
+		}
 	case hasLocalSSD:
-		c.leave("the VM must be stopped for this, and a stop puts the data on its local SSDs at risk", gcloud.Advice{
-			Text:     "save that data, stop the VM yourself, and run revert again",
-			Commands: []string{gcloud.On(object.Attr("selfLink").Text(), "stop", "--discard-local-ssd=true").String()},
-		}, adviseAdopt)
+		return &gcloud.Obstacle{
+			Reason: "the VM must be stopped for this, and a stop puts the data on its local SSDs at risk",
+			Advice: []gcloud.Advice{{
+				Text:     "save that data, stop the VM yourself, and run revert again",
+				Commands: []string{gcloud.On(vm.Attr("selfLink").Text(), "stop", "--discard-local-ssd=true").String()},
+			}, adviseAdopt},
+		}
 	}
+	return nil
 }
 
 // run adds a command on the change's own object. The result is valid until the next call.
@@ -105,6 +119,9 @@ func (c *change) attributes() []string {
 	var paths []string
 	for _, d := range c.differences {
 		paths = append(paths, d.Path.String())
+	}
+	if c.attribute != "" {
+		return []string{c.attribute}
 	}
 	if len(paths) == 0 && c.finding.Fault != nil {
 		return []string{"boot_disk"}

@@ -64,7 +64,7 @@ func (c *change) addPolicy(id, policy string) {
 
 // require gives the change up if something that it attaches no longer exists.
 func (c *change) require(noun, link string) {
-	if c.cloud.Covers(link) && c.planner.live(link).IsNull() {
+	if c.cloud.Covers(link) && c.cloud.Get(link).IsNull() {
 		c.leave(noun+" "+cloud.Name(link)+" is gone", advise("bring that back under its name, and run revert again"), adviseAdopt)
 	}
 }
@@ -92,7 +92,7 @@ func (c *change) detach(a attachment) {
 	o := c.run("detach-disk", "--device-name="+a.device).in(freeing).when(c.holds(a))
 	if o.frees = a.disk; a.boot {
 		o.in(freeingStopped)
-	} else if c.planner.live(c.id).Attr("status").Text() == "RUNNING" {
+	} else if c.cloud.Get(c.id).Attr("status").Text() == "RUNNING" {
 		o.note("Unmount " + cloud.Name(a.disk) + " in the guest first: detaching it does not wait for the guest.")
 	}
 }

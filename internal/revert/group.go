@@ -1,6 +1,7 @@
 package revert
 
 import (
+	"slices"
 	"strings"
 
 	"gcedrift/internal/cloud"
@@ -20,12 +21,12 @@ func setMembers(c *change) {
 		c.addMember(vm)
 	}
 	for _, vm := range without(live, want) {
-		c.run("remove-instances", "--instances="+cloud.Name(vm)).in(finishing).when(gcloud.HasMember(c.id, vm))
+		c.run("remove-instances", "--instances="+cloud.Name(vm)).in(finishing).when(gcloud.HasMember(c.id, vm)).member = cloud.Relative(vm)
 	}
 }
 
 func (c *change) addMember(vm string) {
-	c.run("add-instances", "--instances="+cloud.Name(vm)).in(finishing).unless(gcloud.HasMember(c.id, vm))
+	c.run("add-instances", "--instances="+cloud.Name(vm)).in(finishing).unless(gcloud.HasMember(c.id, vm)).member = cloud.Relative(vm)
 	c.require("VM", vm)
 }
 
@@ -59,6 +60,12 @@ func resizeGroup(c *change) {
 		return
 	}
 	size := c.want.Attr("target_size")
+	deletes := func(disk value.Value) bool { return disk.Attr("autoDelete").Text() == "ON_PERMANENT_INSTANCE_DELETION" }
+	disks := c.cloud.Get(c.id).Get("statefulPolicy.preservedState.disks")
+	if size.Int() < c.live.Attr("target_size").Int() && slices.ContainsFunc(disks.Keys(), func(device string) bool { return deletes(disks.Attr(device)) }) {
+		c.leave("a smaller group deletes VMs of its own choice, and their stateful disks with them", adviseAdopt)
+		return
+	}
 	o := c.run("resize", "--size="+size.Text()).in(finishing)
 	if size.Int() < c.live.Attr("target_size").Int() {
 		o.note("The group deletes VMs of its own choice to get back to " + size.Text() + ".")
@@ -117,7 +124,7 @@ func setAutoscaling(c *change) {
 		return
 	}
 	for _, setting := range []string{"customMetricUtilizations", "scaleInControl", "scalingSchedules", "stabilizationPeriodSec"} {
-		if !c.planner.live(c.id).Attr("autoscalingPolicy").Attr(setting).IsEmpty() {
+		if !c.cloud.Get(c.id).Attr("autoscalingPolicy").Attr(setting).IsEmpty() {
 			never("gcloud changes it only by replacing the whole policy, which would lose its " + setting)(c)
 		}
 	}
@@ -136,5 +143,6 @@ func setAutoscaling(c *change) {
 	if description := c.want.Attr("description").Text(); description != "" {
 		flags = append(flags, "--description="+description)
 	}
-	c.runOn(group, "set-autoscaling", flags...)
+	// gcloud asks about a group that is named as Kubernetes Engine's are.
+	c.runOn(group, "set-autoscaling", flags...).asks = strings.HasPrefix(cloud.Name(group), "gke-")
 }

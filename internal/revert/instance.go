@@ -11,7 +11,6 @@ import (
 )
 
 var instanceRules = []rule{
-	{"name", renameBack},
 	labels,
 	metadata,
 	{"metadata_startup_script", each(setStartupScript)},
@@ -45,12 +44,6 @@ var instanceRules = []rule{
 	{"boot_disk.initialize_params.*", never("the boot disk is not the one that was configured, and that one is gone")},
 
 	{"description can_ip_forward advanced_machine_features.*", never("gcloud changes it only with update-from-file, which rewrites the whole VM")},
-}
-
-func renameBack(c *change) {
-	current := c.liveIDs[c.id]
-	o := c.run("set-name", "--new-name="+cloud.Name(c.id)).in(renaming)
-	o.unless(gcloud.ExistsWith(c.id, "id", c.planner.live(c.id).Attr("id").Text())).subject = current
 }
 
 func setStartupScript(c *change, d *drift.Difference) {

@@ -20,7 +20,7 @@ type nic struct {
 
 func (c *change) nics() []nic {
 	var nics []nic
-	for i, object := range c.planner.live(c.id).Attr("networkInterfaces").Items() {
+	for i, object := range c.cloud.Get(c.id).Attr("networkInterfaces").Items() {
 		nics = append(nics, nic{c, fmt.Sprintf("network_interface.%d.", i), fmt.Sprintf("networkInterfaces[%d].", i), object})
 	}
 	return nics
@@ -77,7 +77,7 @@ func (n nic) replaceAccess(live, want value.Value) {
 // need notes that the users of a disk or an address must let go of it.
 func (c *change) need(thing string) {
 	for _, user := range c.cloud.Get(thing).Attr("users").Texts() {
-		c.needs = append(c.needs, holding{thing, cloud.Relative(c.formerLink(user))})
+		c.needs = append(c.needs, holding{thing, cloud.Relative(user)})
 	}
 }
 

@@ -54,9 +54,16 @@ func setFirewallLogs(c *change) {
 
 var networkRules = []rule{
 	alone(choice("routing_mode", "update", "--bgp-routing-mode")),
-	alone(set(text("mtu", "update", "--mtu"))),
+	set(rule{"mtu", setMTU}),
 	alone(set(text("network_firewall_policy_enforcement_order", "update", "--network-firewall-policy-enforcement-order"))),
 	{"auto_create_subnetworks", never("a network in custom mode cannot go back to auto mode")},
+}
+
+func setMTU(c *change) {
+	mtu := c.want.Attr("mtu").Text()
+	o := c.run("update", "--mtu="+mtu).unless(gcloud.Is(c.id, "mtu", mtu))
+	o.asks = true
+	o.note("Running VMs on the network may lose connectivity until they are stopped and started.")
 }
 
 var subnetRules = []rule{

@@ -13,7 +13,9 @@ import (
 type phase int
 
 const (
-	renaming phase = iota
+	// parking gives a VM a spare name, so that another can have its own back.
+	parking phase = iota
+	renaming
 	freeing
 	changing
 	freeingStopped
@@ -28,7 +30,7 @@ const (
 )
 
 func (p phase) needsStop() bool {
-	return p == renaming || p == freeingStopped || p == changingStopped || p == stopping
+	return p == parking || p == renaming || p == freeingStopped || p == changingStopped || p == stopping
 }
 
 // op is one gcloud command.
@@ -36,8 +38,12 @@ type op struct {
 	object, address string
 	// subject replaces object in the command, for a VM that has another name now.
 	subject string
-	verb    string
-	flags   []string
+	// member is the VM that a command on a group names.
+	member string
+	verb   string
+	flags  []string
+	// asks marks a command for which gcloud wants a yes, and takes silence for a no.
+	asks bool
 	// lists are the flags that gather items from several ops.
 	lists map[string][]string
 	// input goes to the command's standard input.
@@ -96,7 +102,11 @@ func (o *op) line() gcloud.Line {
 	if o.input != "" {
 		text = shell.Command{"printf", "%s", o.input}.String() + " | " + text
 	}
-	return gcloud.Line{Text: text, Due: o.due, Done: o.done}
+	line := gcloud.Line{Text: text, Due: o.due, Done: o.done}
+	if o.asks {
+		line.Scripted = []string{"echo y | CLOUDSDK_CORE_DISABLE_PROMPTS=0 " + text}
+	}
+	return line
 }
 
 // absorb makes another op part of this one, if they can be one command.

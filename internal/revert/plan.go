@@ -9,6 +9,7 @@ package revert
 import (
 	"slices"
 
+	"gcedrift/internal/addr"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/gcloud"
 	"gcedrift/internal/secret"
@@ -62,10 +63,13 @@ type Input struct {
 // Make plans the revert of an analysis's findings.
 func Make(in Input) *Plan {
 	censor := gcloud.Censor{Masker: secret.NewMasker(in.Secrets)}
-	p := newPlanner(in.Analysis, censor)
-	for _, f := range in.Analysis.Findings {
+	renames := findRenames(in.Analysis)
+	p := newPlanner(in.Analysis, renames, censor)
+	p.planRenames(renames)
+	for _, f := range p.scan.Findings {
 		p.consider(f)
 	}
+	slices.SortStableFunc(p.changes, func(a, b *change) int { return addr.Compare(a.finding.Addr, b.finding.Addr) })
 	p.settleHolders()
 	plan := &Plan{
 		FormatVersion: "1", Complete: len(in.Problems) == 0, Root: in.Root, Workspace: in.Analysis.Input().Config.Workspace,

@@ -9,15 +9,17 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/gcloud"
 	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
 )
 
 // planner sorts findings into changes that have commands, and the rest.
 type planner struct {
+	// scan and cloud are as they will be once VMs have their names back.
+	scan   *drift.Analysis
 	cloud  *cloud.Index
 	censor gcloud.Censor
-	// formerIDs maps each renamed VM to the id that it gets back; liveIDs is the reverse.
-	formerIDs, liveIDs map[string]string
+	// tangled are both ids of each VM that cannot have its name back; told, the addresses of those.
+	tangled map[string]bool
+	told    map[addr.Instance]bool
 	// unshadowed are the findings once no outside change replaces anything.
 	unshadowed func() map[addr.Instance]*drift.Finding
 
@@ -25,17 +27,21 @@ type planner struct {
 	untouched []Untouched
 }
 
-func newPlanner(scan *drift.Analysis, censor gcloud.Censor) *planner {
-	p := &planner{cloud: scan.Input().Cloud, censor: censor, formerIDs: map[string]string{}, liveIDs: map[string]string{}}
-	bindings := map[addr.Instance]drift.Binding{}
-	for _, f := range scan.Findings {
-		if canRenameBack(f) {
-			p.formerIDs[f.Successor.ID], p.liveIDs[f.ID], bindings[f.Addr] = f.ID, f.Successor.ID, *f.Successor
+func newPlanner(scan *drift.Analysis, renames []*rename, censor gcloud.Censor) *planner {
+	formerIDs := map[string]string{}
+	for _, r := range renames {
+		if r.obstacle == nil {
+			formerIDs[r.current] = r.finding.ID
 		}
 	}
+	if in := scan.Input(); len(formerIDs) > 0 {
+		in.Cloud = in.Cloud.WithVMsRenamed(formerIDs)
+		scan = drift.Analyse(in)
+	}
+	p := &planner{scan: scan, cloud: scan.Input().Cloud, censor: censor, tangled: map[string]bool{}, told: map[addr.Instance]bool{}}
 	p.unshadowed = sync.OnceValue(func() map[addr.Instance]*drift.Finding {
 		in := scan.Input()
-		in.Supposing = &drift.Supposition{Bindings: bindings, Earlier: scan, Adopts: func(_ addr.Instance, d *drift.Difference) bool {
+		in.Supposing = &drift.Supposition{Earlier: scan, Adopts: func(_ addr.Instance, d *drift.Difference) bool {
 			return d.Origin == drift.Outside
 		}}
 		findings := map[addr.Instance]*drift.Finding{}
@@ -47,35 +53,14 @@ func newPlanner(scan *drift.Analysis, censor gcloud.Censor) *planner {
 	return p
 }
 
-func canRenameBack(f *drift.Finding) bool {
-	if f.Successor == nil || f.Entry == nil || f.Type.Part != nil || f.Type.Collection != "instances" {
-		return false
-	}
-	former, current := cloud.ParseID(f.ID), cloud.ParseID(f.Successor.ID)
-	return f.Presence == drift.Missing && f.ConfiguredID() == f.ID && former.Project == current.Project && former.Place == current.Place
-}
-
-// live is the object that will have this id once VMs have their names back.
-func (p *planner) live(id string) value.Value {
-	if current, renamed := p.liveIDs[cloud.Relative(id)]; renamed {
-		id = current
-	}
-	return p.cloud.Get(id)
-}
-
-// formerLink is a link as it will be once VMs have their names back.
-func (p *planner) formerLink(link string) string {
-	if former, renamed := p.formerIDs[cloud.Relative(link)]; renamed {
-		return cloud.Link(former)
-	}
-	return link
-}
-
 func (p *planner) consider(f *drift.Finding) {
 	switch {
+	case p.told[f.Addr]:
+	case p.tangled[f.Type.Owner(f.ID)]:
+		p.begin(f).leaveTangled()
 	case f.Kind == drift.Deleted:
 		p.considerAbsence(f)
-	case f.Successor != nil && p.formerIDs[f.Type.Owner(f.Successor.ID)] != f.Type.Owner(f.ID):
+	case f.Successor != nil:
 		p.begin(f).leave(f.Summary+"; gcloud cannot put that back without recreating it", adviseAdopt)
 	case f.Comparison != nil && f.Entry != nil && !f.Entry.Tainted:
 		p.considerDifferences(f)
@@ -101,7 +86,7 @@ func (p *planner) leaveAlone(f *drift.Finding, reason string) {
 func (p *planner) considerAbsence(f *drift.Finding) {
 	c, restore := p.begin(f), restorers[f.Type.Name]
 	c.want = f.State()
-	if configured := f.ConfiguredID(); restore == nil || p.live(c.id).IsNull() || (configured != "" && configured != f.ID) {
+	if configured := f.ConfiguredID(); restore == nil || p.cloud.Get(c.id).IsNull() || (configured != "" && configured != f.ID) {
 		c.leave(f.Summary+"; it can only be created anew", adviceOf(f)...)
 		return
 	}
@@ -138,7 +123,7 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 // considerRest handles a finding in which a plan sees no difference.
 func (p *planner) considerRest(f *drift.Finding) {
 	switch {
-	case f.Successor != nil || f.Contest != nil:
+	case f.Contest != nil:
 	case f.NeedsAttention():
 		p.begin(f).leave(f.Summary, adviceOf(f)...)
 	default:
@@ -171,10 +156,10 @@ func (p *planner) differencesOf(f *drift.Finding) []drift.Difference {
 
 // applyRules hands each rule the differences that it covers.
 func (p *planner) applyRules(f *drift.Finding, outside []drift.Difference) {
-	want := undone(f.Comparison.Live, outside).MapStrings(p.formerLink)
+	want := undone(f.Comparison.Live, outside)
 	run := func(write func(*change), differences []drift.Difference) {
 		c := p.begin(f, differences...)
-		c.live, c.want = f.Comparison.Live.MapStrings(p.formerLink), want
+		c.live, c.want = f.Comparison.Live, want
 		c.apply(write)
 	}
 	if f.Fault != nil || bootsFromAnotherDisk(f, outside) {

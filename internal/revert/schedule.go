@@ -14,8 +14,9 @@ import (
 type stage int
 
 const (
+	spareNames stage = iota
 	// Other commands use a VM's former name.
-	renames stage = iota
+	renames
 	// What one VM lets go of, another may take.
 	handovers
 	// A VM may need its subnet's ranges back first.
@@ -85,6 +86,8 @@ func batchesOf(ops []op) []*batch {
 
 func stageOf(o op, handsOver bool) stage {
 	switch {
+	case o.phase == parking:
+		return spareNames
 	case o.phase == renaming:
 		return renames
 	case handsOver:
@@ -146,7 +149,7 @@ func (d *downtime) step(b *batch, isLast bool) gcloud.Step {
 }
 
 func (d *downtime) stop(step *gcloud.Step, id string) {
-	vm := d.live(d.vm)
+	vm := d.cloud.Get(d.vm)
 	if d.needed = true; d.stopped || vm.Attr("status").Text() == "TERMINATED" {
 		return
 	}
@@ -177,5 +180,5 @@ func (d *downtime) end() gcloud.Line {
 
 // call passes a VM to one of the script's functions. Its numeric id outlasts a rename.
 func (d *downtime) call(function, id string) string {
-	return append(shell.Command{function, d.live(d.vm).Attr("id").Text()}, gcloud.Operand(id)...).String()
+	return append(shell.Command{function, d.cloud.Get(d.vm).Attr("id").Text()}, gcloud.Operand(id)...).String()
 }

@@ -6,15 +6,17 @@ import "gcedrift/internal/gcloud"
 // failure starts those and no others. A note holds the time of the VM's last
 // start, and so lapses when anyone starts it.
 const downtimeFunctions = `
-vm() { gcloud compute instances describe "$@" --format='value[separator=" "](status,lastStartTimestamp)'; }
+vm() { gcloud compute instances describe "$@" --format='value[separator=" "](id,status,lastStartTimestamp)'; }
 
-# halt ID VM... stops a VM unless it is stopped.
+# halt ID VM... stops a VM unless it is stopped, or the name now stands for another.
 halted=
 halt() {
   [ "$halted" != "$1" ] || return 0
   halted=$1
   shift
   now=$(vm "$@")
+  [ "${now%% *}" = "$halted" ] || fail "$1 is no longer the VM that this script was written for; run gcedrift revert again"
+  now=${now#* }
   case $now in
   TERMINATED*) return 0 ;;
   RUNNING*)
@@ -34,7 +36,7 @@ restart() {
   [ -e "$note" ] || return 0
   read -r started <"$note"
   now=$(vm "$@")
-  if [ "$now" = "TERMINATED $started" ]; then
+  if [ "$now" = "${note##*/} TERMINATED $started" ]; then
     gcloud compute instances start "$@"
   fi
   rm -f "$note"

@@ -89,7 +89,7 @@ func metadataValue(metadata value.Value, key string) value.Value {
 }
 
 func (m *mover) checkGroups() {
-	if !metadataValue(m.vm.Attr("metadata"), "created-by").IsEmpty() {
+	if strings.Contains(metadataValue(m.vm.Attr("metadata"), "created-by").Text(), "/instanceGroupManagers/") {
 		m.refuse("the VM belongs to a managed instance group", "change the group's zones instead")
 		return
 	}

@@ -21,7 +21,9 @@ type disk struct {
 var diskCarriers = passed(`kind id name zone selfLink status users labelFingerprint creationTimestamp lastAttachTimestamp lastDetachTimestamp
 	satisfiesPzi satisfiesPzs resourceStatus options locationHint licenses licenseCodes guestOsFeatures architecture resourcePolicies
 	sourceImage sourceImageId sourceImageEncryptionKey sourceSnapshot sourceSnapshotId sourceSnapshotEncryptionKey sourceDisk sourceDiskId
-	sourceInstantSnapshot sourceInstantSnapshotId sourceStorageObject physicalBlockSizeBytes`).and(carriers{
+	sourceInstantSnapshot sourceInstantSnapshotId sourceStorageObject physicalBlockSizeBytes
+	sourceMachineImage sourceMachineImageId sourceMachineImageDiskDeviceName sourceMachineImageEncryptionKey
+	sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`).and(carriers{
 	"type":                         spelled("--type=", cloud.Name),
 	"sizeGb":                       spelled("--size=", func(size string) string { return size + "GB" }),
 	"description":                  text("--description="),

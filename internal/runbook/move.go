@@ -66,6 +66,8 @@ type Move struct {
 	Rollback   []gcloud.Step `json:"rollback"`
 
 	dataDir string
+	// proof is the part of the script that checks the copies.
+	proof []string
 	// verification is the index of the step that is repeated until the clean-up is done.
 	verification int
 }
@@ -132,7 +134,7 @@ func newMover(request Request) (*mover, error) {
 		return nil, fmt.Errorf("no move is planned from an incomplete reading: %s", secret.NewMasker(request.Secrets).Mask(request.Problems[0]))
 	case !zoneName.MatchString(request.Zone):
 		return nil, fmt.Errorf("--to-zone %s: not the name of a zone, such as us-central1-b", request.Zone)
-	case subject == nil || subject.Type.Part != nil || subject.Type.Collection != "instances":
+	case subject == nil || !isVM(subject):
 		return nil, fmt.Errorf("%s is not the address of a VM in this root%s", request.Address, suggestion(request))
 	case subject.Entry == nil || subject.Instance == nil:
 		return nil, fmt.Errorf("%s must be both configured and applied before it is moved", request.Address)
@@ -148,9 +150,11 @@ func newMover(request Request) (*mover, error) {
 	return m, nil
 }
 
+func isVM(s *drift.Subject) bool { return s.Type.Part == nil && s.Type.Collection == "instances" }
+
 func suggestion(request Request) string {
 	for _, s := range request.Analysis.Subjects {
-		if s.Addr.Resource() == request.Address.Resource() && s.Addr != request.Address {
+		if isVM(s) && s.Addr.Resource() == request.Address.Resource() && s.Addr != request.Address {
 			return "; name one instance, such as " + s.Addr.String()
 		}
 	}
@@ -164,6 +168,7 @@ func (m *mover) plan(move *Move) {
 	m.checkSurroundings()
 	m.checkDrift()
 	m.identify(settings)
+	m.checkSnapshots()
 	if len(m.refusals) == 0 {
 		m.rehearse()
 	}
@@ -172,7 +177,7 @@ func (m *mover) plan(move *Move) {
 	}
 	move.ID, move.Downtime = m.id, m.censor.Mask(m.downtime())
 	move.Steps, move.verification = m.steps(settings)
-	move.Afterwards, move.Rollback = m.afterwards(), m.rollback(settings)
+	move.Afterwards, move.Rollback, move.proof = m.afterwards(), m.rollback(settings), m.proof()
 }
 
 // identify sums up all that the commands were made from, and checks that it can be printed.

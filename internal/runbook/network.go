@@ -32,6 +32,9 @@ func (m *mover) interfaceFlag(nic value.Value) (placed, former string) {
 	subnet, moved := nic.Attr("subnetwork").Text(), m.subnetFor(nic)
 	switch {
 	case subnet == "" || !m.changesRegion():
+	case moved == "" && !m.cloud.Covers(m.relocated(subnet)):
+		host := cloud.ParseID(subnet).Project
+		m.refuse("subnet "+cloud.Name(subnet)+" is regional, and the subnets of its project "+host+" were not read", "add --project "+host)
 	case moved == "":
 		m.refuse("subnet "+cloud.Name(subnet)+" is regional, and no one subnet of its network clearly takes its place in "+cloud.RegionOf(m.Zone),
 			"give the network a subnet of that name there, or choose a zone of the same region")

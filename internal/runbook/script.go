@@ -34,14 +34,6 @@ empty_plan() {
   fail 'The plan failed, or is not empty. Settle that, and run this again.'
 }
 
-# still_stopped fails if the old VM has run since it was stopped.
-still_stopped() {
-  now=$("$@")
-  read -r before <"$notes/last-start"
-  [ -z "$now" ] || [ "$now" = "$before" ] ||
-    fail 'The old VM has run since it was stopped, so its disks may hold what the copies lack. Roll back as the runbook says.'
-}
-
 trap '[ $? = 0 ] || echo "The move is unfinished. Remove the cause and run this again, or roll back as the runbook says." >&2' EXIT`
 
 // Script is the steps as a POSIX shell script that runs in dir, the root's
@@ -57,6 +49,7 @@ func (m *Move) Script(dir string) string {
 	s := gcloud.NewScript(comments...)
 	s.FirstTry = "first_try"
 	s.Prepare(dir, m.notes())
+	s.Write(m.proof...)
 	s.Write(functions, "", "export TF_INPUT=0", "export TF_WORKSPACE="+shell.Quote(m.Workspace), "export TF_DATA_DIR="+shell.Quote(m.dataDir), "")
 	s.Write(fmt.Sprintf(`if [ -e "$notes/step-%d.done" ]; then`, len(m.Steps)), "  echo 'This move is finished already.' >&2", "  exit 0", "fi")
 	for i, step := range m.Steps {

@@ -51,6 +51,9 @@ func labels(v value.Value) []string { return []string{gcloud.Dict("--labels", v)
 
 func seconds(text string) string { return text + "s" }
 
+// googleAccess spells ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE as enable-outbound-vm-access.
+func googleAccess(kind string) string { return gcloud.Choice(strings.TrimSuffix(kind, "_TO_GOOGLE")) }
+
 func keyOf(version string) string {
 	key, _, _ := strings.Cut(version, "/cryptoKeyVersions/")
 	return key
@@ -76,7 +79,7 @@ func (m *mover) carry(what string, object value.Value, known carriers, prefix st
 
 var vmCarriers = passed(`kind id name zone selfLink status statusMessage fingerprint labelFingerprint tags.fingerprint cpuPlatform
 	creationTimestamp lastStartTimestamp lastStopTimestamp lastSuspendedTimestamp startRestricted satisfiesPzi satisfiesPzs resourceStatus
-	sourceMachineImage shieldedInstanceIntegrityPolicy scheduling.locationHint
+	sourceMachineImage sourceMachineImageEncryptionKey shieldedInstanceIntegrityPolicy scheduling.locationHint
 	disks metadata networkInterfaces resourcePolicies serviceAccounts`).and(carriers{
 	"machineType":             spelled("--machine-type=", cloud.Name),
 	"minCpuPlatform":          unless("Automatic", text("--min-cpu-platform=")),
@@ -87,6 +90,7 @@ var vmCarriers = passed(`kind id name zone selfLink status statusMessage fingerp
 	"canIpForward":            unless("false", toggle("--can-ip-forward")),
 	"deletionProtection":      unless("false", toggle("--deletion-protection")),
 	"keyRevocationActionType": unless("KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", spelled("--key-revocation-action-type=", gcloud.Choice)),
+	"privateIpv6GoogleAccess": unless("INHERIT_FROM_SUBNETWORK", spelled("--private-ipv6-google-access-type=", googleAccess)),
 	"guestAccelerators": func(v value.Value) []string {
 		return []string{"--accelerator=type=" + cloud.Name(v.Get("0.acceleratorType").Text()) + ",count=" + v.Get("0.acceleratorCount").Text()}
 	},

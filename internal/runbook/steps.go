@@ -88,24 +88,15 @@ func (m *mover) stop() gcloud.Step {
 		Notes: []string{"Metadata may hold secrets and login keys, so it goes to a private file and is printed nowhere."},
 		Lines: []gcloud.Line{
 			gcloud.Run(m.stopCommand(m.from)),
-			{Scripted: []string{m.lastStart() + " >" + m.note("last-start")}},
+			{Scripted: []string{fmt.Sprint("proved=", int(created))}},
 			{Text: gcloud.On(m.from, "describe", metadataFormat).String() + " >" + saved},
 			{Text: `{ echo '{"--metadata": {' && ` + shell.Command{"sed", metadataToYAML, saved}.String() + " && echo '}}'; } >" + flags},
 		},
 	}
 }
 
-func (m *mover) lastStart() string {
-	return append(gcloud.Listing(m.from), "--format=value(id,status,lastStartTimestamp)").String()
-}
-
-// stillStopped ends a script if the old VM has run since it was stopped.
-func (m *mover) stillStopped() gcloud.Line {
-	return gcloud.Line{Scripted: []string{"still_stopped " + m.lastStart()}}
-}
-
 func (m *mover) snapshot() gcloud.Step {
-	step := gcloud.Step{Title: "Snapshot the disks"}
+	step := gcloud.Step{Title: "Snapshot the disks", Lines: []gcloud.Line{proveFreshOnResume(stopped)}}
 	for i, d := range m.disks {
 		source := cloud.ParseID(d.id)
 		step.Lines = append(step.Lines, gcloud.Run(
@@ -116,7 +107,7 @@ func (m *mover) snapshot() gcloud.Step {
 }
 
 func (m *mover) copyDisks() gcloud.Step {
-	step := gcloud.Step{Title: "Create the disks in " + m.Zone}
+	step := gcloud.Step{Title: "Create the disks in " + m.Zone, Lines: []gcloud.Line{proveFreshOnResume(snapshotted)}}
 	for i, d := range m.disks {
 		snapshot := cloud.Name(m.snapshotOf(i))
 		step.Lines = append(step.Lines, gcloud.Run(
@@ -130,17 +121,24 @@ func (m *mover) makeWay() gcloud.Step {
 	if m.deleteFirst != "" {
 		return gcloud.Step{
 			Title: "Delete the old VM, keeping its disks",
-			Notes: []string{"It cannot wait for the clean-up: " + m.deleteFirst + "."},
-			Lines: m.deleteVM(m.from, m.stillStopped()),
+			Notes: []string{"It cannot wait for the clean-up: " + m.deleteFirst + ".", freshNote},
+			Lines: m.deleteOldVM(copied),
 		}
 	}
-	step := gcloud.Step{Title: "Make way for the new VM", Notes: []string{"The old VM must stay stopped. It is kept until the clean-up."}, Lines: []gcloud.Line{m.stillStopped()}}
+	step := gcloud.Step{
+		Title: "Make way for the new VM", Notes: []string{"The old VM must stay stopped. It is kept until the clean-up."},
+		Lines: []gcloud.Line{proveFresh(copied)},
+	}
 	m.staticAccess(func(api, nic string, access value.Value) {
 		line := gcloud.Run(gcloud.On(m.from, "delete-access-config", nic, "--access-config-name="+access.Attr("name").Text()))
 		line.Due = []gcloud.Fact{gcloud.Is(m.from, api+"natIP", access.Attr("natIP").Text())}
 		step.Lines = append(step.Lines, line)
 	})
 	return step
+}
+
+func (m *mover) deleteOldVM(p progress) []gcloud.Line {
+	return m.deleteVM(m.from, proveFresh(p), gcloud.Line{Scripted: []string{`: >"$notes/deleting"`}})
 }
 
 func (m *mover) deleteVM(id string, first ...gcloud.Line) []gcloud.Line {
@@ -159,7 +157,8 @@ func (m *mover) keepDisks() []string {
 }
 
 func (m *mover) create(s settings) gcloud.Step {
-	return gcloud.Step{Title: "Create the VM in " + m.Zone, Lines: m.createVM(m.to, slices.Concat(s.flags, s.placed))}
+	lines := append([]gcloud.Line{proveFreshOnResume(copied)}, m.createVM(m.to, slices.Concat(s.flags, s.placed))...)
+	return gcloud.Step{Title: "Create the VM in " + m.Zone, Lines: lines}
 }
 
 func (m *mover) createVM(id string, flags []string) []gcloud.Line {
@@ -181,8 +180,11 @@ func (m *mover) adopt() []gcloud.Step {
 		command = append(command, "--target", f.Addr.String(), "--match", f.Addr.String()+"="+f.to)
 	}
 	return []gcloud.Step{
-		{Title: "Edit the configuration", Lines: []gcloud.Line{m.gcedrift(command)}},
-		{Title: "Re-point the state", Notes: []string{"The state is backed up first."}, Lines: []gcloud.Line{gcloud.Run(shell.Command{"sh", m.note("adopt.sh")})}},
+		{Title: "Edit the configuration", Lines: []gcloud.Line{proveFreshOnResume(created), m.gcedrift(command)}},
+		{
+			Title: "Re-point the state", Notes: []string{"The state is backed up first."},
+			Lines: []gcloud.Line{proveFreshOnResume(created), gcloud.Run(shell.Command{"sh", m.note("adopt.sh")})},
+		},
 	}
 }
 
@@ -196,8 +198,8 @@ func (m *mover) verify() gcloud.Step {
 
 func (m *mover) cleanUp() gcloud.Step {
 	step := gcloud.Step{Title: "Clean up in " + cloud.ParseID(m.from).Place, Notes: []string{"The snapshots stay."}}
-	if m.deleteFirst == "" {
-		step.Lines = m.deleteVM(m.from, m.stillStopped())
+	if step.Lines = []gcloud.Line{proveFresh(created)}; m.deleteFirst == "" {
+		step.Notes, step.Lines = append(step.Notes, freshNote), m.deleteOldVM(created)
 	}
 	for _, d := range m.disks {
 		step.Lines = append(step.Lines, gcloud.Run(gcloud.On(d.id, "delete"), gcloud.Exists(d.id).Not()))
