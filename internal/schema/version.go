@@ -26,3 +26,11 @@ func (v Version) ReplacesBefore(release string, later Action) Action {
 	}
 	return later
 }
+
+// String is the release, or "" for the zero Version.
+func (v Version) String() string {
+	if v.release == nil {
+		return ""
+	}
+	return v.release.String()
+}

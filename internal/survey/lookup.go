@@ -8,7 +8,7 @@ import (
 	"gcedrift/internal/cloud"
 )
 
-// lookup reads a group's members or a family's newest image, once.
+// lookup reads a group's members, a family's newest image or what a data source asks for, once.
 func (s *source) lookup(collection, id string) {
 	s.mu.Lock()
 	if s.looked[id] == nil {
@@ -39,6 +39,11 @@ func (s *source) lookupNow(collection, id string) {
 	switch {
 	case err != nil:
 		s.fail(err.Error())
+	case collection == cloud.Lookups:
+		// Without an answer the data source is not known, which the report says where it matters.
+		path, filter := cloud.SplitQuestion(id)
+		answer := client.Lookup(s.ctx, path, filter)
+		s.add(&gcpclient.Inventory{Taken: answer.Taken, Objects: answer.Objects})
 	case collection == cloud.ImageFamilies:
 		s.add(client.ImageFamilies(s.ctx, id))
 	default:
