@@ -30,6 +30,9 @@ type AdoptOptions struct {
 	Reimport bool
 	// ImportBlocks writes import blocks instead of import commands.
 	ImportBlocks bool
+	// Rehearse tries with a real plan, on a scratch copy, the fixes that reach what
+	// gcedrift cannot predict, and refuses those that fail or cannot be tried.
+	Rehearse bool
 	// Unmanaged also declares and imports the objects that no state holds.
 	Unmanaged bool
 	// Names, Types and Labels narrow those. An object must match one of the
@@ -53,14 +56,32 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	if err != nil {
 		return nil, err
 	}
-	plan := repair.Make(root.Analysis, repair.Options{
-		IncludePending: options.IncludePending, Reimport: options.Reimport, ImportBlocks: options.ImportBlocks, Declare: strays,
-		RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
-		Workspaces: hasOtherWorkspaces(root, options), FromSnapshot: inputs.Inventory != "",
-	})
+	proof := prover{
+		options: repair.Options{
+			IncludePending: options.IncludePending, Reimport: options.Reimport, ImportBlocks: options.ImportBlocks, Declare: strays,
+			RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
+			Workspaces: hasOtherWorkspaces(root, options), FromSnapshot: inputs.Inventory != "",
+		},
+		make:   func(options repair.Options) *repair.Plan { return repair.Make(root.Analysis, options) },
+		change: func(plan *repair.Plan) journal.Change { return changeOf(root, plan, inputs) },
+	}
+	var plan *repair.Plan
+	if !options.Rehearse {
+		plan = proof.make(proof.options)
+	} else if plan, err = proof.prove(ctx, inputs.Progress); err != nil {
+		return nil, err
+	}
+	if proof.rehearsal == nil {
+		plan.Warnings = append(plan.Warnings, unprovenWarnings(plan)...)
+	}
 	present := newPresenter(s)
 	adoption := present.adoption(root, plan)
-	adoption.change, adoption.mask = changeOf(root, plan, inputs), present.text
+	adoption.change, adoption.mask = proof.change(plan), present.text
+	adoption.setRehearsal(proof.rehearsal)
+	adoption.isUnproven = !options.Rehearse && needsProof(plan)
+	for _, action := range proof.unexplained {
+		adoption.Refusals = append(adoption.Refusals, adoption.refusalOf(action))
+	}
 	masked := false
 	for _, command := range journal.Commands(adoption.change) {
 		shown := present.text(command.String())
@@ -89,7 +110,20 @@ func (a *Adoption) Settled() bool {
 
 // Write makes the edits, all or none, and starts an undo record. It refuses if
 // a file has changed since it was read. The state commands are still to be run.
-func (a *Adoption) Write() error { return journal.Write(a.change) }
+//
+// If the adoption reaches what gcedrift cannot predict, and no real plan has
+// vouched for it yet, Write runs one as Verify does, and refuses unless it passes.
+func (a *Adoption) Write() error {
+	if a.isUnproven && a.Rehearsal == nil {
+		if err := a.Verify(context.Background()); err != nil {
+			return err
+		}
+	}
+	if a.isUnproven && !a.Rehearsal.Passed {
+		return ErrRehearsalFailed
+	}
+	return journal.Write(a.change)
+}
 
 // Script is the state commands as a POSIX shell script that is safe to run twice.
 func (a *Adoption) Script() string { return journal.Script(a.change) }
@@ -130,7 +164,9 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 	adoption.Complete = len(adoption.Errors) == 0
 	findingOf := func(c repair.Case) Finding {
 		if c.Stray == nil {
-			return p.finding(root, c.Finding)
+			finding := p.finding(root, c.Finding)
+			finding.Causes = p.texts(c.Finding.Causes)
+			return finding
 		}
 		return p.stray(c.Stray)
 	}

@@ -21,11 +21,13 @@ type Adoption struct {
 	Commands []string  `json:"commands"`
 	Warnings []Advice  `json:"warnings"`
 	Errors   []Problem `json:"errors"`
-	// Rehearsal is the last real plan that Verify or Apply ran, if any.
+	// Rehearsal is the last real plan that Adopt, Verify or Apply ran, if any.
 	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
 
 	change journal.Change
 	mask   func(string) string
+	// isUnproven means that the adoption needs a real plan, and Adopt has not run one.
+	isUnproven bool
 }
 
 // Fix is a finding that the adoption settles.

@@ -61,6 +61,8 @@ type Finding struct {
 	Effect  string `json:"effect"`
 	// AtRisk names the data that the next apply would destroy.
 	AtRisk []string `json:"at_risk,omitempty"`
+	// Causes lead from the object, through other resources, to the change that has it replaced.
+	Causes []string `json:"causes,omitempty"`
 	// Evidence says why a live object is, or is not, taken for this one.
 	Evidence []string          `json:"evidence,omitempty"`
 	Advice   []Advice          `json:"advice,omitempty"`
@@ -114,6 +116,9 @@ type NotChecked struct {
 	Address   string `json:"address,omitempty"`
 	Attribute string `json:"attribute,omitempty"`
 	Reason    string `json:"reason"`
+	// Feeds, if set, are the blocks of the VMs and disks that a new value from
+	// Address would replace. As a pointer, it leaves NotChecked comparable.
+	Feeds *[]string `json:"feeds,omitempty"`
 }
 
 // Problem is something that could not be read.

@@ -42,7 +42,7 @@ func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, err
 		}
 		for _, f := range root.Analysis.Findings {
 			finding := present.finding(root, f)
-			finding.Diff = diffOf(f)
+			finding.Diff, finding.Causes = diffOf(f), present.texts(f.Causes)
 			report.Findings = append(report.Findings, finding)
 		}
 		report.NotChecked = append(report.NotChecked, notChecked(root)...)
@@ -68,10 +68,14 @@ func notChecked(root *survey.Root) []NotChecked {
 	}
 	var listed []NotChecked
 	for _, o := range omissions {
-		listed = append(listed, NotChecked{
+		item := NotChecked{
 			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace,
 			Type: o.Type, Address: o.Address, Attribute: o.Attribute, Reason: o.Reason,
-		})
+		}
+		if len(o.Feeds) > 0 {
+			item.Feeds = &o.Feeds
+		}
+		listed = append(listed, item)
 	}
 	return listed
 }

@@ -53,6 +53,8 @@ func adoptOptions(c *cli.Context) (reconcile.AdoptOptions, error) {
 	options := reconcile.AdoptOptions{
 		IncludePending: c.Bool("include-pending"), Reimport: c.Bool("reimport"), ImportBlocks: c.Bool("import-blocks"),
 		RemoveDeleted: c.Bool("remove-deleted"), VendorModules: c.Bool("vendor-modules"),
+		// --apply rehearses in any case, but only as a whole.
+		Rehearse:  c.Bool("write") || (c.Bool("apply") && c.Bool("partial")),
 		Unmanaged: c.Bool("unmanaged"), Names: c.StringSlice("name"), Types: c.StringSlice("type"), Labels: c.StringSlice("label"),
 	}
 	if !options.Unmanaged && len(options.Names)+len(options.Types)+len(options.Labels) > 0 {

@@ -93,6 +93,18 @@ func (i Instance) Resource() Instance {
 	return i
 }
 
+// Block is the address without any key, as the configuration declares it.
+func (i Instance) Block() Instance {
+	if strings.Contains(string(i.Module), "[") {
+		target, _ := ParseTarget(string(i.Module)) // It is in canonical form.
+		i.Module = ""
+		for _, call := range target.Calls {
+			i.Module = i.Module.Child(call.Name, Key{})
+		}
+	}
+	return i.Resource()
+}
+
 // IsZero reports whether the address names nothing.
 func (i Instance) IsZero() bool { return i.Type == "" }
 

@@ -61,10 +61,8 @@ func (a *Analysis) Input() Input { return *a.input }
 func (a *Analysis) Again(evaluation *eval.Result) *Analysis {
 	in := *a.input
 	supposing := *in.Supposing
-	supposing.Earlier, supposing.Adopts, in.Supposing = a, nil, &supposing
-	p := newPlanner(&in, a.planner.entries, a.planner.imports)
-	p.images = a.planner.images
-	return p.analyse(evaluation)
+	supposing.Earlier, in.Supposing = a, &supposing
+	return newPlanner(&in, a.planner.entries, a.planner.imports).analyse(evaluation)
 }
 
 // IsTargeted reports whether findings are wanted for an address.
@@ -120,15 +118,24 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 			a.Findings = append(a.Findings, finding)
 		}
 	}
+	a.noteUntraced()
+	if p.input.Supposing == nil {
+		a.judgeKnockOns()
+	}
 	return a
 }
 
 func (p *planner) configuredSubjects(evaluation *eval.Result) []*Subject {
 	instances := slices.DeleteFunc(slices.Clone(evaluation.Instances), func(instance *eval.Instance) bool { return p.typeOf(instance) == nil })
-	return parallel.Map(instances, func(instance *eval.Instance) *Subject {
+	examined := parallel.Map(instances, func(instance *eval.Instance) *examination {
 		done, _ := p.examine(instance)
-		return done.subject
+		return done
 	})
+	subjects := make([]*Subject, len(examined))
+	for i, done := range examined {
+		subjects[i] = p.foresee(done).Subject
+	}
+	return subjects
 }
 
 // leftoverSubjects are the entries of the state that no instance stands for.
@@ -143,7 +150,7 @@ func (p *planner) leftoverSubjects(evaluation *eval.Result) []*Subject {
 		s := &Subject{Addr: address, Type: t, Entry: entry, provider: &providerDefaults{Release: release}, cloud: p.input.Cloud}
 		subjects = append(subjects, s)
 		if !entry.Deposed && isUnexpanded(evaluation, address) {
-			s.examine(p.images)
+			s.examine()
 			return
 		}
 		state := s.State()

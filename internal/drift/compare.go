@@ -8,7 +8,7 @@ import (
 
 // compare classifies the differences between a subject and a live object.
 // formerID is set when the object is not where the subject was.
-func (s *Subject) compare(config, state value.Value, object cloud.Object, formerID string, images movingImages) *Comparison {
+func (s *Subject) compare(config, state value.Value, object cloud.Object, formerID string) *Comparison {
 	prior := state
 	if s.Entry == nil {
 		prior = trackingAll(s.Type, config)
@@ -43,7 +43,7 @@ func (s *Subject) compare(config, state value.Value, object cloud.Object, former
 			c.Unevaluated = append(c.Unevaluated, d.Path)
 			continue
 		}
-		s.classify(&d, edits, images)
+		s.classify(&d, edits)
 		c.Differences = append(c.Differences, d)
 	}
 	written := against(c.Config, c.Live)
@@ -70,7 +70,7 @@ func isRestated(change *Difference, planned []Difference) bool {
 	return anyOf(planned, func(d *Difference) bool { return d.Overlaps(change) || isAmong(d, change) || isAmong(change, d) })
 }
 
-func (s *Subject) classify(d *Difference, edits []Difference, images movingImages) {
+func (s *Subject) classify(d *Difference, edits []Difference) {
 	d.Secret = s.isSecret(d)
 	if unknown, found := d.Config.FirstUnknown(); found && !unknown.IsAfterApply() {
 		d.Action = schema.Undecided
@@ -79,8 +79,7 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 		d.Origin = Upstream
 		return
 	}
-	d.Moving = s.Type.Precious && d.Action == schema.Replace && images[cloud.Name(d.Config.Text())]
-	d.Unwanted = d.Moving || (d.Field.Unwanted != nil && d.Field.Unwanted(d.Change))
+	d.Unwanted = d.Field.Unwanted != nil && d.Field.Unwanted(d.Change)
 	if d.Field.Endless != nil {
 		d.Endless = d.Field.Endless(d.Change)
 	}
@@ -92,7 +91,7 @@ func (s *Subject) classify(d *Difference, edits []Difference, images movingImage
 	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || sameButForAPI(edit.Live, d.Live))):
 		d.Origin = Edit
 		d.Unwanted = d.Unwanted && (s.Type.Precious || d.Action.Destroys())
-	case d.Moving || (d.Unwanted && edit.Field == d.Field && d.Field.Unwanted(edit.Change)):
+	case d.Unwanted && edit.Field == d.Field && d.Field.Unwanted(edit.Change):
 		// The configuration was already behind the state, so it holds no edit to lose.
 		d.Origin = Outside
 	default:

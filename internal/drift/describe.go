@@ -44,10 +44,23 @@ func matchFlag(address addr.Instance, id string) shell.Command {
 
 // names lists the attributes of the differences that keep accepts.
 func names(differences []Difference, keep func(*Difference) bool) string {
-	const most = 4
 	var listed []string
 	for _, d := range differences {
-		if name := strings.ReplaceAll(d.Path.String(), "[0]", ""); keep(&d) && !slices.Contains(listed, name) {
+		if keep(&d) {
+			listed = append(listed, plainName(d.Path))
+		}
+	}
+	return inWords(listed)
+}
+
+func plainName(path addr.Path) string { return strings.ReplaceAll(path.String(), "[0]", "") }
+
+// inWords lists the first few names, each once.
+func inWords(all []string) string {
+	const most = 4
+	var listed []string
+	for _, name := range all {
+		if !slices.Contains(listed, name) {
 			listed = append(listed, name)
 		}
 	}
@@ -147,7 +160,8 @@ func (f *Finding) describeSuccession() {
 			f.Effect = "tries to create it, and fails because it exists"
 		}
 	default:
-		f.Effect = fmt.Sprintf("still manages the original, %s: it %s", f.ID, f.Effect)
+		original := Finding{Subject: f.Subject, Action: f.Action, Comparison: f.Subject.Comparison}
+		f.Effect = fmt.Sprintf("still manages the original, %s: it %s", f.ID, original.effect())
 	}
 }
 
@@ -221,6 +235,7 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 func (f *Finding) event(trigger addr.Instance) string {
 	differences := f.Differences()
 	unwanted := names(differences, func(d *Difference) bool { return d.Unwanted })
+	moving := slices.IndexFunc(differences, func(d Difference) bool { return d.Moving })
 	endless := slices.IndexFunc(differences, func(d Difference) bool { return d.Endless != "" && d.Origin == Edit })
 	switch {
 	case f.Fault != nil:
@@ -239,8 +254,12 @@ func (f *Finding) event(trigger addr.Instance) string {
 		return "is marked as tainted"
 	case !trigger.IsZero():
 		return fmt.Sprintf("has %s in replace_triggered_by, and that would change", trigger)
-	case anyOf(differences, func(d *Difference) bool { return d.Moving }):
-		return "takes its image from a family that has a newer one"
+	case moving >= 0 && differences[moving].Origin == Upstream:
+		return fmt.Sprintf("takes %s from a lookup that has to wait for the apply", plainName(differences[moving].Path))
+	case moving >= 0 && differences[moving].Source.Data:
+		return fmt.Sprintf("takes %s from a lookup that has moved on", plainName(differences[moving].Path))
+	case moving >= 0:
+		return fmt.Sprintf("was made from %s, which has moved since", differences[moving].Source)
 	case endless >= 0:
 		return fmt.Sprintf("never settles on %s, because %s", names(differences[endless:endless+1], from(Edit)), differences[endless].Endless)
 	case unwanted != "":
@@ -248,7 +267,7 @@ func (f *Finding) event(trigger addr.Instance) string {
 	case anyOf(differences, from(Edit)) || f.Entry == nil:
 		return "has an edit that is not applied yet: " + names(differences, func(d *Difference) bool { return d.Origin != Upstream })
 	default:
-		return "refers to something that the plan would create or replace: " + names(differences, from(Upstream))
+		return "takes a value that only the apply can tell: " + names(differences, from(Upstream))
 	}
 }
 

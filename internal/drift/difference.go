@@ -52,8 +52,10 @@ type Difference struct {
 	Unwanted bool
 	// Endless, if set, says why the difference is back after every apply.
 	Endless string
-	// Moving means that the configured value is the newest image of a family.
+	// Moving means that the configured value comes from Source, a lookup or an
+	// origin that has moved on since the object was made.
 	Moving bool
+	Source addr.Instance
 	// Contested means that another resource manages the same attachment.
 	Contested bool
 	Secret    bool
@@ -183,3 +185,6 @@ func (d *Difference) WholeValues() schema.Values {
 	name := d.Field.Name
 	return schema.Values{Config: d.Block.Config.Attr(name), State: d.Block.State.Attr(name), Live: d.Block.Live.Attr(name)}
 }
+
+// IsMistracked holds for a label that differs only in whether the state tracks it.
+func (d *Difference) IsMistracked() bool { return d.StateOnly && d.Field.Kind == schema.Labels }

@@ -51,10 +51,13 @@ type Finding struct {
 	Fault     *schema.Fault
 	// MayHaveMoved means that it is gone, and some live object resembles it.
 	MayHaveMoved bool
+	// IsKnockOn means that nothing is amiss with the resource itself, only with what it reads.
+	IsKnockOn bool
 
-	Summary, Effect  string
-	AtRisk, Evidence []string
-	Advice           []schema.Advice
+	Summary, Effect string
+	// Causes lead from the resource, through others, to the change that sets it off.
+	AtRisk, Evidence, Causes []string
+	Advice                   []schema.Advice
 }
 
 // NeedsAttention reports whether the finding makes a scan exit 2.
@@ -99,7 +102,8 @@ func (a *Analysis) judge(s *Subject, became *succession, contest *Contest) *Find
 func (a *Analysis) judgeSuccession(f *Finding, became *succession) {
 	s, id := f.Subject, became.successor.id
 	f.Successor = &Binding{ID: id, FormerID: s.ID, Follows: became.follows}
-	f.Comparison = s.compare(s.Config(), s.State(), s.Type.Find(id, s.cloud), s.ID, a.planner.images)
+	f.Comparison = s.compare(s.Config(), s.State(), s.Type.Find(id, s.cloud), s.ID)
+	a.planner.markMovedOn(s, f.Comparison)
 	f.Evidence = became.successor.evidence
 	former, current := cloud.ParseID(s.Type.Owner(s.ID)), cloud.ParseID(s.Type.Owner(id))
 	switch {
@@ -115,15 +119,24 @@ func (a *Analysis) judgeSuccession(f *Finding, became *succession) {
 	default:
 		f.Kind = Moved
 	}
-	f.Severity = Change
+	f.Severity = f.severityOfCreation(f.ConfiguredID() != id)
 	if f.Action.Destroys() {
 		f.assess()
 	}
 	f.describeSuccession()
 }
 
+// severityOfCreation is Outage where the apply would build a second VM or disk
+// beside the real one, or an empty one in its place.
+func (f *Finding) severityOfCreation(canBeBuilt bool) Severity {
+	if f.Type.Precious && f.Action == schema.Create && canBeBuilt {
+		return Outage
+	}
+	return Change
+}
+
 func (f *Finding) judgeRivals(rivals []*candidate) {
-	f.Kind, f.Severity = Conflict, Change
+	f.Kind, f.Severity = Conflict, f.severityOfCreation(true)
 	f.Summary = fmt.Sprintf("%s is gone from its place, and what it became is not certain", f.title())
 	f.Effect = f.effect()
 	choices := schema.Advice{Text: "say which object it is by adding one of these to scan and adopt"}
@@ -151,7 +164,7 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 		a.noteUnread(f.Subject)
 		return false
 	}
-	f.Kind, f.Severity = Deleted, Change
+	f.Kind, f.Severity = Deleted, f.severityOfCreation(true)
 	f.describeDeletion()
 	return true
 }
@@ -186,9 +199,12 @@ func (a *Analysis) heirOf(leftover *Subject) addr.Instance {
 
 // judgeComparison handles an object that is where Terraform looks for it.
 func (a *Analysis) judgeComparison(f *Finding) bool {
-	trigger := a.triggerOf(f.Subject)
-	if !trigger.IsZero() {
-		f.Action = schema.Replace
+	forecast, trigger := &Forecast{}, addr.Instance{}
+	if f.Instance != nil {
+		forecast = a.planner.forecast(f.Instance)
+	}
+	if forecast.Trigger != nil {
+		trigger = forecast.Trigger.Addr
 	}
 	f.Fault = f.fault(f.Comparison)
 	f.markContested()
@@ -196,8 +212,9 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 		return anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == origin && !d.Contested })
 	}
 	tainted := f.Entry != nil && f.Entry.Tainted
-	endangered := (f.Type.Precious && (tainted || !trigger.IsZero())) || anyOf(f.Differences(), func(d *Difference) bool {
-		return d.Origin != Outside && (d.Unwanted || (f.Type.Precious && d.Action.Destroys()))
+	holdsData := f.Type.Precious || f.Type.AtRisk != nil
+	endangered := (f.Type.Precious && tainted) || (holdsData && !trigger.IsZero()) || anyOf(f.Differences(), func(d *Difference) bool {
+		return d.Origin != Outside && (d.Unwanted || (d.Action.Destroys() && (f.Type.Precious || (holdsData && d.Origin == Upstream))))
 	})
 	imported := f.Entry == nil && !anyOf(f.Differences(), func(d *Difference) bool { return !d.StateOnly })
 	switch {
@@ -218,6 +235,9 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 	}
 	if f.Severity != Info {
 		f.assess()
+	}
+	if f.Action.Destroys() && a.input.Supposing == nil {
+		f.Causes = a.chain(forecast)
 	}
 	f.describeComparison(trigger)
 	f.noteSurvivor()
@@ -242,19 +262,6 @@ func (f *Finding) markContested() {
 		marked.Differences[i].Contested = marked.Differences[i].Path[0].Name == f.Contest.Field.Name
 	}
 	f.Comparison = &marked
-}
-
-// triggerOf finds a changing resource that replace_triggered_by names.
-func (a *Analysis) triggerOf(s *Subject) addr.Instance {
-	if s.Instance == nil || s.Entry == nil {
-		return addr.Instance{}
-	}
-	for _, named := range s.Instance.ReplaceTriggeredBy {
-		if trigger := a.byAddress[named]; trigger != nil && trigger.Action != schema.None && trigger.Action != schema.Undecided {
-			return named
-		}
-	}
-	return addr.Instance{}
 }
 
 // assess sets the severity of a finding that needs attention.

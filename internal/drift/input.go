@@ -54,8 +54,13 @@ type Supposition struct {
 	// Adopts, if set, tells the differences that are taken as edited away, so
 	// that references see the live value.
 	Adopts func(addr.Instance, *Difference) bool
+	// Adopted are the addresses that the adoption settles.
+	Adopted map[addr.Instance]bool
 	// Earlier is an analysis of the same state and cloud, whose work is reused.
 	Earlier *Analysis
+
+	// withoutDrift has references see the state, as a plan without a refresh does.
+	withoutDrift bool
 }
 
 // Binding ties an address to a live object.
@@ -65,6 +70,8 @@ type Binding struct {
 	FormerID string
 	// Follows is the address whose move took this object along, if any.
 	Follows addr.Instance
+	// Reimports means that the entry is removed and imported, not re-pointed.
+	Reimports bool
 }
 
 func (in *Input) isTargeted(address addr.Instance) bool {
@@ -91,4 +98,20 @@ func (in *Input) binding(address addr.Instance) (Binding, bool) {
 	}
 	binding, bound := in.Supposing.Bindings[address]
 	return binding, bound
+}
+
+func (in *Input) isAdopted(address addr.Instance) bool {
+	return in.Supposing != nil && in.Supposing.Adopted[address]
+}
+
+func (in *Input) isWithoutDrift() bool { return in.Supposing != nil && in.Supposing.withoutDrift }
+
+func (in *Input) deposedAddresses() map[addr.Instance]bool {
+	deposed := map[addr.Instance]bool{}
+	for _, entry := range in.State {
+		if entry.Deposed {
+			deposed[entry.Addr] = true
+		}
+	}
+	return deposed
 }

@@ -28,6 +28,8 @@ func (s *search) applyMatches() {
 		case !s.isFree(id) || s.isEmbedded(subject.Type, id):
 			fault = id + " belongs to another address"
 		default:
+			// A new binding is adopted only after every zone was read.
+			s.Seeking = true
 			s.accept(&candidate{subject: subject, id: id, evidence: []string{"--match names it"}})
 			continue
 		}

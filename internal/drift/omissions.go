@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,14 +11,21 @@ import (
 )
 
 // Omission is a type, an attribute or an address that was not compared.
-type Omission struct{ Type, Address, Attribute, Reason string }
+type Omission struct {
+	Type, Address, Attribute, Reason string
+	// Feeds are the VMs and disks that a new value from Address would replace.
+	Feeds []string
+}
+
+// omitted is an Omission that can key a map.
+type omitted struct{ Type, Address, Attribute, Reason string }
 
 // Omissions lists what of this root was not compared.
 func (a *Analysis) Omissions() []Omission {
-	found := map[Omission]bool{}
+	found := map[omitted]bool{}
 	noteType := func(address addr.Instance) {
 		if !address.Data && strings.HasPrefix(address.Type, "google_compute_") && a.byAddress[address] == nil && a.input.isTargeted(address) {
-			found[Omission{Type: address.Type, Reason: "this type is not compared"}] = true
+			found[omitted{Type: address.Type, Reason: "this type is not compared"}] = true
 		}
 	}
 	for address := range a.planner.entries {
@@ -29,7 +35,7 @@ func (a *Analysis) Omissions() []Omission {
 		noteType(instance.Addr)
 	}
 	for _, unexpanded := range a.Evaluation.Unexpanded {
-		found[Omission{Address: unexpanded.Target.String(), Reason: unexpanded.Reason}] = true
+		found[omitted{Address: unexpanded.Target.String(), Reason: unexpanded.Reason}] = true
 	}
 	for _, s := range a.Subjects {
 		if s.Instance == nil || !a.input.isTargeted(s.Addr) {
@@ -40,26 +46,22 @@ func (a *Analysis) Omissions() []Omission {
 			if reason == "" {
 				reason = "this attribute is not known to gcedrift"
 			}
-			found[Omission{Type: s.Type.Name, Attribute: attribute, Reason: reason}] = true
-		}
-		for _, trigger := range s.Instance.ReplaceTriggeredBy {
-			if a.byAddress[trigger] == nil {
-				found[Omission{
-					Type: s.Type.Name, Address: s.Addr.Resource().String(), Attribute: "replace_triggered_by",
-					Reason: "whether " + trigger.Resource().String() + " would change is not worked out",
-				}] = true
-			}
+			found[omitted{Type: s.Type.Name, Attribute: attribute, Reason: reason}] = true
 		}
 		if s.Comparison != nil {
 			for _, path := range s.Comparison.Unevaluated {
-				found[Omission{
+				found[omitted{
 					Type: s.Type.Name, Address: s.Addr.Resource().String(), Attribute: path.String(),
 					Reason: "its configured value cannot be worked out; the live value is as recorded",
 				}] = true
 			}
 		}
 	}
-	return slices.SortedFunc(maps.Keys(found), func(x, y Omission) int {
+	omissions := a.doubtedSources()
+	for o := range found {
+		omissions = append(omissions, Omission{Type: o.Type, Address: o.Address, Attribute: o.Attribute, Reason: o.Reason})
+	}
+	return slices.SortedFunc(slices.Values(omissions), func(x, y Omission) int {
 		return slices.Compare([]string{x.Type, x.Address, x.Attribute}, []string{y.Type, y.Address, y.Attribute})
 	})
 }

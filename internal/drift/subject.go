@@ -92,7 +92,9 @@ func (s *Subject) InheritedLabels() value.Value {
 }
 
 // ConfiguredID is the id that the configuration gives, or "".
-func (s *Subject) ConfiguredID() string { return s.Type.ID(s.Config(), s.provider.place) }
+func (s *Subject) ConfiguredID() string {
+	return s.cloud.Canonical(s.Type.ID(s.Config(), s.provider.place))
+}
 
 // IsDeposed reports whether the subject is an old object that awaits
 // destruction. It shares its address with the current one.
@@ -101,9 +103,14 @@ func (s *Subject) IsDeposed() bool { return s.Entry != nil && s.Entry.Deposed }
 // IsTracked reports whether Terraform has, or is about to import, the object.
 func (s *Subject) IsTracked() bool { return s.Entry != nil || s.binding.ID != "" }
 
+// isImported reports whether the next plan starts from what an import reads.
+func (s *Subject) isImported() bool {
+	return s.binding.ID != "" && (s.Entry == nil || s.binding.Reimports)
+}
+
 // examine finds the live object and works out the plan for a subject that is
 // still declared. It returns the comparison even if that shows nothing.
-func (s *Subject) examine(images movingImages) *Comparison {
+func (s *Subject) examine() *Comparison {
 	config, state := s.Config(), s.State()
 	s.likelySecrets = secretsIn(secretsIn(nil, s.Type.Fields, config), s.Type.Fields, state)
 	object := s.locate(config, state)
@@ -115,7 +122,7 @@ func (s *Subject) examine(images movingImages) *Comparison {
 		s.Action = schema.Create
 		return nil
 	}
-	comparison := s.compare(config, state, object, s.binding.FormerID, images)
+	comparison := s.compare(config, state, object, s.binding.FormerID)
 	s.likelySecrets = secretsIn(s.likelySecrets, s.Type.Fields, comparison.Live)
 	s.Action = worst(comparison.Differences)
 	if s.Entry != nil && s.Entry.Tainted {
@@ -138,7 +145,7 @@ func (s *Subject) locate(config, state value.Value) cloud.Object {
 	} else if s.ID == "" {
 		s.ID = s.Type.ID(config, s.provider.place)
 	}
-	if s.ID == "" {
+	if s.ID = s.cloud.Canonical(s.ID); s.ID == "" {
 		return cloud.Object{}
 	}
 	object := s.Object()

@@ -25,7 +25,7 @@ func (r *Result) Cycle() func(*Instance) bool {
 	var cycle []vertex
 	eachNode(r.run.config.Tree, func(node *config.Node) {
 		for _, block := range node.Module.Blocks {
-			if cycle == nil && (block.Type == "resource" || block.Type == "data") {
+			if cycle == nil && isResource(block) {
 				cycle = search.from(vertex{node: node, block: block})
 			}
 		}
@@ -73,7 +73,7 @@ func (v vertex) needs() []vertex {
 		return append(readBy(node.Parent, node.Call.Expr("count"), node.Call.Expr("for_each"), node.Call.Expr("depends_on")), vertex{node: node.Parent})
 	case v.block.Type == "variable":
 		return append(needs, readBy(node.Parent, node.Call.Expr(v.block.Labels[0]))...)
-	case v.block.Type == "resource" || v.block.Type == "data":
+	case isResource(v.block):
 		needs = append(needs, providersFor(node, v.block)...)
 	}
 	eachExpr(v.block, func(expr hclsyntax.Expression) { needs = append(needs, readBy(node, expr)...) })

@@ -30,6 +30,8 @@ type Instance struct {
 
 	resource *resource
 	scope    *Scope
+	// triggerPaths lead into the instances of ReplaceTriggeredBy.
+	triggerPaths []addr.Path
 }
 
 // Body is the resource's block as this instance sees it.
@@ -124,12 +126,11 @@ func (s *Scope) address(expr hclsyntax.Expression) (traversal hcl.Traversal, exa
 	return traversal, exact
 }
 
-func (s *Scope) triggers(lifecycle *config.Block) []addr.Instance {
+func (s *Scope) triggers(lifecycle *config.Block) (triggers []addr.Instance, paths []addr.Path) {
 	list, _ := lifecycle.Expr("replace_triggered_by").(*hclsyntax.TupleConsExpr)
 	if list == nil {
-		return nil
+		return nil, nil
 	}
-	var triggers []addr.Instance
 	for _, item := range list.Exprs {
 		traversal, _ := s.address(config.Static(item))
 		path := pathOf(traversal)
@@ -137,10 +138,10 @@ func (s *Scope) triggers(lifecycle *config.Block) []addr.Instance {
 			continue
 		}
 		trigger := addr.Instance{Module: s.module.addr, Type: path[0].Name, Name: path[1].Name}
-		if len(path) > 2 {
-			trigger.Key = path[2].Key
+		if path = path[2:]; len(path) > 0 && path[0].Name == "" {
+			trigger.Key, path = path[0].Key, path[1:]
 		}
-		triggers = append(triggers, trigger)
+		triggers, paths = append(triggers, trigger), append(paths, path)
 	}
-	return triggers
+	return triggers, paths
 }

@@ -57,7 +57,7 @@ func (m *module) resource(block *config.Block) *resource {
 		instance.Addr.Key, instance.scope = each.key, each.scope
 		instance.Args = each.scope.arguments(block, resourceMeta)
 		instance.Provider = each.scope.providerOf(block)
-		instance.ReplaceTriggeredBy = each.scope.triggers(block.Child("lifecycle"))
+		instance.ReplaceTriggeredBy, instance.triggerPaths = each.scope.triggers(block.Child("lifecycle"))
 		r.instances = append(r.instances, &instance)
 	}
 	r.expansion = expanded

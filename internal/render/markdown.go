@@ -23,6 +23,7 @@ func markdownFinding(finding reconcile.Finding) string {
 		out.WriteString("\n")
 	}
 	out.WriteString(bullet("Next apply", markup.Markdown, finding.Effect) +
+		bullet("Because", markup.Markdown, finding.Causes...) +
 		bullet("At risk", markup.Markdown, finding.AtRisk...) +
 		bullet("Where", markup.Code, origin(finding)) +
 		bullet("Object", markup.Code, finding.Object) +

@@ -73,6 +73,9 @@ func plainMessage(lines ...string) sarifMessage {
 
 func findingMessage(finding reconcile.Finding) sarifMessage {
 	lines := []string{joinPresent(" in ", subject(finding), rootName(finding.Root, finding.Workspace)) + ": " + finding.Summary, finding.Effect}
+	if len(finding.Causes) > 0 {
+		lines = append(lines, "Because: "+strings.Join(finding.Causes, "; "))
+	}
 	if len(finding.AtRisk) > 0 {
 		lines = append(lines, "At risk: "+strings.Join(finding.AtRisk, "; "))
 	}

@@ -29,6 +29,7 @@ func (t terminal) adoption(adoption *reconcile.Adoption) {
 		t.line(markup.Lines("  ", refusal.Finding.Summary))
 		t.attributes(refusal.Finding.Attributes)
 		t.field("next apply", refusal.Finding.Effect)
+		t.field("because", refusal.Finding.Causes...)
 		t.field("at risk", refusal.Finding.AtRisk...)
 		t.field("why", refusal.Reason)
 		t.field("evidence", refusal.Finding.Evidence...)

@@ -43,6 +43,7 @@ func (t terminal) finding(finding reconcile.Finding) {
 	t.line(markup.Lines("  ", finding.Summary))
 	t.attributes(finding.Attributes)
 	t.field("next apply", finding.Effect)
+	t.field("because", finding.Causes...)
 	t.field("at risk", finding.AtRisk...)
 	if finding.Address != nil {
 		t.field("object", finding.Object)

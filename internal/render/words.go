@@ -144,7 +144,15 @@ func notCheckedGroups(report *reconcile.Report) []group {
 		if item.Address != "" && len(report.Roots) > 1 {
 			name = joinPresent(" in ", name, rootName(item.Root, item.Workspace))
 		}
-		return item.Reason, name
+		if item.Feeds == nil {
+			return item.Reason, name
+		}
+		const most = 3
+		fed := strings.Join((*item.Feeds)[:min(len(*item.Feeds), most)], ", ")
+		if more := len(*item.Feeds) - most; more > 0 {
+			fed += fmt.Sprintf(" and %d more", more)
+		}
+		return fmt.Sprintf("%s: %s; a new value from it would replace", name, item.Reason), fed
 	})
 }
 

@@ -31,6 +31,14 @@ type attempt struct {
 	// absent holds an instance of each resource that the plan would create, even once the state is rebound.
 	absent  func() map[addr.Instance]addr.Instance
 	deposed func() map[addr.Instance]bool
+	// The rest of these are asked only once the cases are settled.
+	intent    func() *drift.Intent
+	unsettled func() map[addr.Instance]*drift.Finding
+	// formerIDs maps the ids that the cases leave to their addresses.
+	formerIDs    func() map[string]addr.Instance
+	casesByBlock func() map[addr.Instance][]addr.Instance
+	caseIndexes  func() map[addr.Instance]int
+	declarations func() map[addr.Instance]eval.Declaration
 	// supposed is the root once its state is rebound, and references see the
 	// live values; final, once the edits are made too.
 	supposed, final *drift.Analysis
@@ -44,6 +52,8 @@ func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map
 	a := &attempt{scan: scan, options: options, refused: refused, active: map[addr.Instance]bool{}, bindings: map[addr.Instance]drift.Binding{}}
 	a.dropped, a.absent = map[addr.Instance]bool{}, sync.OnceValue(a.absentInstances)
 	a.deposed = sync.OnceValue(a.deposedResources)
+	a.intent = sync.OnceValue(func() *drift.Intent { return scan.Intent(a.supposition()) })
+	a.indexCases()
 	for _, c := range cases {
 		if _, isRefused := refused[c.Addr]; !isRefused {
 			a.cases, a.active[c.Addr] = append(a.cases, c), true
@@ -52,12 +62,53 @@ func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map
 	return a
 }
 
+func (a *attempt) indexCases() {
+	a.formerIDs = sync.OnceValue(func() map[string]addr.Instance {
+		former := map[string]addr.Instance{}
+		for address, binding := range a.bindings {
+			if binding.FormerID != "" && binding.FormerID != binding.ID {
+				former[binding.FormerID] = address
+			}
+		}
+		return former
+	})
+	a.casesByBlock = sync.OnceValue(func() map[addr.Instance][]addr.Instance {
+		byBlock := map[addr.Instance][]addr.Instance{}
+		for _, c := range a.cases {
+			block := c.Addr.Block()
+			byBlock[block] = append(byBlock[block], c.Addr)
+		}
+		return byBlock
+	})
+	a.caseIndexes = sync.OnceValue(func() map[addr.Instance]int {
+		indexes := map[addr.Instance]int{}
+		for i, c := range a.cases {
+			indexes[c.Addr] = i
+		}
+		return indexes
+	})
+	a.declarations = sync.OnceValue(func() map[addr.Instance]eval.Declaration {
+		declarations := map[addr.Instance]eval.Declaration{}
+		for _, d := range a.final.Evaluation.Declarations() {
+			declarations[d.Addr()] = d
+		}
+		return declarations
+	})
+}
+
+func (a *attempt) caseAt(address addr.Instance) Case { return a.cases[a.caseIndexes()[address]] }
+
+func (a *attempt) supposition() *drift.Supposition {
+	adopts := func(address addr.Instance, d *drift.Difference) bool { return a.active[address] && a.options.adopts(d) }
+	return &drift.Supposition{Bindings: a.bindings, Earlier: a.scan, Adopted: a.active, Adopts: adopts}
+}
+
 // run reports whether the attempt got through without a new refusal.
 func (a *attempt) run() bool {
 	if len(a.cases) == 0 {
 		return true
 	}
-	for _, stage := range []func(){a.bind, a.suppose, a.edit, a.verify} {
+	for _, stage := range []func(){a.bind, a.suppose, a.edit, a.verify, a.noteUnforeseen} {
 		if stage(); a.failed {
 			return false
 		}
@@ -88,7 +139,9 @@ func (a *attempt) bindSuccessor(c Case, f *drift.Finding) {
 	} else if leader := f.Successor.Follows; !leader.IsZero() && !a.active[leader] {
 		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not targeted", leader), schema.Advice{Text: "target that too, or the move is left half adopted"}))
 	} else if !a.refuse(unbindable(c, f, a.scan.Input().Cloud, a.options)) {
-		a.bindings[c.Addr] = *f.Successor
+		binding := *f.Successor
+		binding.Reimports = a.options.Reimport
+		a.bindings[c.Addr] = binding
 	}
 }
 
@@ -101,16 +154,14 @@ func (a *attempt) suppose() {
 		return
 	}
 	in.Targets, in.Matches = nil, nil
-	in.Supposing = &drift.Supposition{Bindings: a.bindings, Earlier: a.scan, Adopts: func(address addr.Instance, d *drift.Difference) bool {
-		return a.active[address] && a.options.adopts(d)
-	}}
+	in.Supposing = a.supposition()
 	for known := -1; known < len(a.bindings)+len(a.cases) && !a.failed; {
 		known = len(a.bindings) + len(a.cases)
 		a.supposed = drift.Analyse(in)
 		for _, f := range a.supposed.Findings {
 			_, isRefused := a.refused[f.Addr]
 			follows := f.Successor != nil && !isRefused && a.followsActive(f)
-			if !a.active[f.Addr] && (follows || (!isRefused && a.wasHidden(f))) {
+			if !a.active[f.Addr] && (follows || (!isRefused && (a.wasHidden(f) || a.losesItsOrigin(f)))) {
 				a.cases, a.active[f.Addr] = append(a.cases, Case{Addr: f.Addr, Finding: f}), true
 			}
 			if follows {
@@ -125,6 +176,11 @@ func (a *attempt) wasHidden(f *drift.Finding) bool {
 	scanned := a.scan.Subject(f.Addr)
 	return scanned != nil && !f.IsDeposed() && a.scan.IsTargeted(f.Addr) && hasOrigin(scanned, drift.Upstream) &&
 		f.Successor == nil && a.options.takesUp(f) && hopeless(Case{Finding: f}, a.scan.Input().Cloud, a.options) == nil
+}
+
+// losesItsOrigin holds for a copy, such as a snapshot, of an object whose move is adopted.
+func (a *attempt) losesItsOrigin(f *drift.Finding) bool {
+	return !f.IsDeposed() && slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool { return d.Moving && a.active[d.Source] })
 }
 
 // followsActive reports whether a finding is of a part whose owner is adopted.

@@ -1,45 +1,157 @@
 package repair
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"gcedrift/internal/cloud"
+	"gcedrift/internal/addr"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/schema"
 )
 
-// checkBystanders refuses the fixes that would make the plan do more elsewhere.
+// harm is something that the next apply would do, and that no edit of the user's asks for.
+type harm struct {
+	*drift.Forecast
+	// reason is why its causes are not adopted.
+	reason string
+	// changes are the arguments that lead to it.
+	changes []addr.Path
+	// names is the id of an adopted object that it names outright, if it does.
+	names string
+	// isNew means that the plan would not do as much without the adoption.
+	isNew bool
+}
+
+// checkBystanders refuses the fixes that would make the plan do harm anywhere.
 func (a *attempt) checkBystanders() {
-	for _, after := range a.final.Subjects {
-		before := a.scan.Subject(after.Addr)
-		if a.active[after.Addr] || before == nil || after.Instance == nil {
+	var harms []harm
+	for _, f := range a.final.Forecasts() {
+		if h, found := a.harmIn(f); found {
+			harms = append(harms, h)
+		}
+	}
+	// A case is refused for the worst that it would do.
+	slices.SortStableFunc(harms, func(x, y harm) int { return cmp.Compare(y.rank(), x.rank()) })
+	blame := a.newBlame()
+	for _, h := range harms {
+		for _, suspect := range blame.suspects(h) {
+			a.refuse(refuse(a.caseAt(suspect.Addr), h.reason+suspect.route(h), suspect.advice(h)))
+		}
+	}
+	a.checkEvaluation()
+}
+
+func (h harm) rank() int {
+	switch {
+	case h.Subject != nil && h.Subject.Type.AtRisk != nil && h.Action.Destroys():
+		return 2
+	case h.Subject != nil:
+		return 1
+	default:
+		return 0
+	}
+}
+
+func (a *attempt) harmIn(f *drift.Forecast) (harm, bool) {
+	if a.dropped[f.Addr] || (f.Action == schema.None && f.Failure == "") {
+		return harm{}, false
+	}
+	before := a.scan.Forecast(f.Addr)
+	h := harm{Forecast: f, changes: f.Changes, isNew: before == nil || f.Action > before.Action}
+	h.reason = fmt.Sprintf("adopting it would make the plan %s %s", f.Action, f.Addr)
+	if f.Failure != "" {
+		h.reason, h.isNew = fmt.Sprintf("adopting it would make the plan fail on %s: %s", f.Addr, f.Failure), before == nil || before.Failure == ""
+		return h, true
+	}
+	for _, obstacle := range f.Obstacles(a.isGone) {
+		h.reason = fmt.Sprintf("adopting it would leave %s unable to apply: its %s %s", f.Addr, obstacle.Path, obstacle.Why)
+		h.changes, h.names, h.isNew = []addr.Path{obstacle.Path}, obstacle.To, false
+		return h, true
+	}
+	switch {
+	case f.Action.Destroys():
+		return h, !a.intent().Asks(f)
+	case f.Action == schema.Create:
+		return h, before == nil && !a.intent().Asks(f)
+	case f.Subject == nil:
+		return h, false
+	default:
+		return a.harmInUpdate(h, before)
+	}
+}
+
+// harmInUpdate allows an update that follows an adopted value only if the plan
+// had it anyway, and if it stops and detaches nothing.
+func (a *attempt) harmInUpdate(h harm, before *drift.Forecast) (harm, bool) {
+	isAdopted := a.active[h.Addr]
+	if before == nil || (!isAdopted && a.retracksBystander(before.Subject, h.Subject)) {
+		return h, false
+	}
+	h.changes = nil
+	var follows []addr.Path
+	for _, d := range h.Differences {
+		if d.Origin == drift.Outside || d.StateOnly || a.intent().AsksFor(h.Forecast, &d) {
 			continue
 		}
-		if a.retracksBystander(before, after) {
-			continue
+		if follows = append(follows, d.Path); d.Action == schema.Stop {
+			h.changes, h.reason = append(h.changes, d.Path), fmt.Sprintf("adopting it would make the plan stop %s", h.Addr)
+		} else if isDetachment(&d) {
+			h.changes = append(h.changes, d.Path)
+			h.reason = fmt.Sprintf("adopting it would make the plan take the live %s away from %s", d.Path, h.Addr)
 		}
-		if after.Action <= before.Action {
-			a.warnOfKnockOn(before, after)
-			continue
+	}
+	if h.isNew = h.isNew && !isAdopted; len(h.changes) > 0 {
+		return h, true
+	}
+	if h.changes = h.Changes; !h.isNew && len(follows) > 0 && !isAdopted && hasOrigin(before.Subject, drift.Upstream) && !hasOrigin(h.Subject, drift.Upstream) {
+		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
+			Text: fmt.Sprintf("the next apply will still %s %s, which refers to a value that has changed", h.Action, h.Addr),
+		})
+	}
+	return h, h.isNew
+}
+
+// isDetachment holds where applying a difference takes a disk, a member or an address away.
+func isDetachment(d *drift.Difference) bool {
+	return d.Field.Disrupts && !d.Live.IsEmpty() && (d.Field.Link != schema.NoLink || (d.Extent == drift.Block && d.Field.Kind == schema.Blocks))
+}
+
+// isGone holds for the former id of an adopted object, unless that still exists.
+func (a *attempt) isGone(id string) bool {
+	_, isFormer := a.formerIDs()[id]
+	return isFormer && !a.scan.Input().Cloud.Has(id)
+}
+
+// checkEvaluation refuses if the adopted values would fail the plan, as in a precondition.
+func (a *attempt) checkEvaluation() {
+	before, after := a.scan.Evaluation, a.final.Evaluation
+	var failure string
+	if len(after.Problems) > len(before.Problems) {
+		failure = "on an error: " + after.Problems[len(after.Problems)-1].Summary
+	}
+	for _, check := range after.FailedChecks() {
+		if !slices.Contains(before.FailedChecks(), check) {
+			failure = check
 		}
-		reason := fmt.Sprintf("adopting it would make the plan %s %s", after.Action, after.Addr)
-		for _, c := range a.suspects(after) {
-			a.refuse(refuse(c, reason, schema.Advice{Text: fmt.Sprintf("first make %s independent of what changed, or adopt both by hand", after.Addr)}))
-		}
+	}
+	if failure == "" || a.failed {
+		return
+	}
+	for _, c := range a.cases {
+		a.refuse(refuse(c, "with the live values, the plan would fail "+failure, schema.Advice{Text: "mend that first, or choose the other resources with --target"}))
 	}
 }
 
 // retracksBystander has the state track a label that a resource used to inherit
 // and now has as its own. It reports whether that leaves the plan as it was.
 func (a *attempt) retracksBystander(before, after *drift.Subject) bool {
-	if after.Comparison == nil || after.Entry == nil || before.Instance == nil || before.Instance.Provider.Alias == after.Instance.Provider.Alias {
+	if after.Comparison == nil || after.Entry == nil || before == nil || before.Instance.Provider.Alias == after.Instance.Provider.Alias {
 		return false
 	}
 	rest := schema.None
 	for _, d := range after.Comparison.Differences {
-		if isMistracked(&d) && !d.Config.IsNull() {
+		if d.IsMistracked() && !d.Config.IsNull() {
 			a.retrack(&Fix{Case: Case{Addr: after.Addr}}, &d)
 		} else {
 			rest = max(rest, d.Action)
@@ -48,32 +160,7 @@ func (a *attempt) retracksBystander(before, after *drift.Subject) bool {
 	return rest <= before.Action
 }
 
-// warnOfKnockOn tells of a resource that has yet to learn an adopted object's
-// new value, such as its address.
-func (a *attempt) warnOfKnockOn(before, after *drift.Subject) {
-	if hasOrigin(before, drift.Upstream) && !hasOrigin(before, drift.Edit) && hasOrigin(after, drift.Edit) {
-		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
-			Text: fmt.Sprintf("the next apply will still %s %s, which refers to a value that has changed", after.Action, after.Addr),
-		})
-	}
-}
-
 func hasOrigin(s *drift.Subject, origin drift.Origin) bool {
-	return s.Comparison != nil && slices.ContainsFunc(s.Comparison.Differences, func(d drift.Difference) bool { return d.Origin == origin })
-}
-
-// suspects are the cases that a subject's differences may come from: those it
-// names, else those it refers to, else all.
-func (a *attempt) suspects(harmed *drift.Subject) []Case {
-	references := harmed.Instance.References()
-	referred := slices.DeleteFunc(slices.Clone(a.cases), func(c Case) bool { return !slices.Contains(references, c.Addr.Resource()) })
-	named := slices.DeleteFunc(slices.Clone(referred), func(c Case) bool {
-		return !strings.Contains(harmed.Config().String(), cloud.Name(a.supposed.Subject(c.Addr).ID)+`"`)
-	})
-	for _, suspects := range [][]Case{named, referred} {
-		if len(suspects) > 0 {
-			return suspects
-		}
-	}
-	return a.cases
+	return s != nil && s.Comparison != nil &&
+		slices.ContainsFunc(s.Comparison.Differences, func(d drift.Difference) bool { return d.Origin == origin })
 }

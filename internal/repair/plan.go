@@ -29,6 +29,8 @@ type Options struct {
 	Workspaces, FromSnapshot bool
 	// Declare are untracked objects to write blocks for and import.
 	Declare []drift.Stray
+	// Refused are the cases that a real plan has spoken against.
+	Refused []Refusal
 }
 
 // Plan is a checked adoption.
@@ -40,6 +42,11 @@ type Plan struct {
 	Warnings []schema.Advice
 	// Installs means that a module's source changes, which Terraform must be told of.
 	Installs bool
+	// Unforeseen is what only a real plan can vouch for, and Reaching the fixes that lead there.
+	Unforeseen []Unforeseen
+	Reaching   []addr.Instance
+	// Suspects lists the fixes that may make the plan act at an address. It is nil if there are no fixes.
+	Suspects func(addr.Instance) []addr.Instance
 }
 
 // Case is a finding, or else an untracked object and the address that it gets.
@@ -94,6 +101,12 @@ func adoptAll(scan *drift.Analysis, options Options) *Plan {
 			refused[c.Addr] = *refusal
 		}
 	}
+	for _, refusal := range options.Refused {
+		// Groundwork may have given it an address that this analysis lacks.
+		if refusal.Stray != nil || scan.Subject(refusal.Addr) != nil {
+			refused[refusal.Addr] = refusal
+		}
+	}
 	cases = slices.DeleteFunc(cases, func(c Case) bool { return c.Finding != nil && c.Finding.IsDeposed() })
 	for {
 		try := newAttempt(scan, options, cases, refused)
@@ -118,7 +131,7 @@ func casesOf(scan *drift.Analysis, options Options) []Case {
 // takesUp reports whether a finding is one to fix or refuse.
 func (o Options) takesUp(f *drift.Finding) bool {
 	hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
-		return d.Origin == drift.Edit && (!d.StateOnly || (isMistracked(&d) && f.Entry != nil))
+		return d.Origin == drift.Edit && (!d.StateOnly || (d.IsMistracked() && f.Entry != nil))
 	})
 	return f.NeedsAttention() || (o.IncludePending && (hasEdit || isUnborn(f)))
 }

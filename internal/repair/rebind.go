@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/eval"
 	"gcedrift/internal/gce"
@@ -31,18 +32,18 @@ func (a *attempt) rebind(fix *Fix) {
 		return
 	}
 	if subject.Entry != nil && !a.options.Reimport {
-		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Repoint, Address: address, From: binding.FormerID, To: binding.ID})
+		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Repoint, Address: address, From: subject.AsRecorded(binding.FormerID), To: subject.AsRecorded(binding.ID)})
 		fix.Notes = append(fix.Notes, "its state entry is re-pointed to "+binding.ID)
 		return
 	}
 	if subject.Entry != nil {
-		a.removeEntry(fix, subject.Entry, binding.FormerID)
+		a.removeEntry(fix, subject.Entry, subject.AsRecorded(binding.FormerID))
 	}
 	if subject.Type.NoImport {
 		a.insert(fix, subject)
 		return
 	}
-	id := subject.Type.ImportID(binding.ID, subject.Defaults())
+	id := subject.AsRecorded(subject.Type.ImportID(binding.ID, subject.Defaults()))
 	if fix.ImportBlock = a.importsByBlock(fix.Case); !fix.ImportBlock {
 		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Import, Address: fix.Addr.String(), From: fromIfTracked(subject, binding), To: id})
 	}
@@ -70,12 +71,13 @@ func fromIfTracked(subject *drift.Subject, binding drift.Binding) string {
 	if subject.Entry == nil {
 		return ""
 	}
-	return binding.FormerID
+	return subject.AsRecorded(binding.FormerID)
 }
 
 // checkImport plans against what an import reads, which is less than a refresh does.
 func (a *attempt) checkImport(fix *Fix, subject *drift.Subject) {
 	imported := subject.Type.Refresh(value.Null, subject.Object(), a.scan.Input().Cloud)
+	imported = imported.With("project", value.String(cloud.ProjectOf(subject.AsRecorded(subject.ID))))
 	if tracked, attribute := gce.TrackStartupScript(subject.Config(), imported); attribute != "" && !fix.ImportBlock && subject.Entry == nil {
 		imported = tracked
 		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Track, Address: fix.Addr.String(), Path: attribute})

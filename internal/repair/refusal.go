@@ -21,6 +21,8 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 		return nil
 	case f.Action == schema.Delete:
 		return refuse(c, "the configuration no longer declares it", f.Advice...)
+	case f.IsKnockOn:
+		return refuse(c, "whether it should follow what it reads is your decision", f.Advice...)
 	case f.Fault != nil:
 		return refuse(c, "only a change in the cloud repairs this, and gcedrift never makes one", f.Advice...)
 	case f.Entry != nil && f.Entry.Tainted:
@@ -39,7 +41,7 @@ func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *R
 	former := cloud.ParseID(f.Type.Owner(f.Successor.FormerID))
 	switch {
 	case f.Successor.ID != f.Successor.FormerID && !live.CoversAll(former.Project, former.Collection):
-		return refuse(c, "not every zone could be read, so a better match may be hiding there", schema.Advice{Text: "adopt again once the scan is complete"})
+		return refuse(c, "not every zone, snapshot or state could be read, so the match is not certain", schema.Advice{Text: "adopt again once the scan is complete"})
 	case f.Entry == nil && f.Type.NoImport:
 		return nil
 	case (f.Entry == nil || options.Reimport) && f.Type.ImportID(f.Successor.ID, f.Defaults()) == "":

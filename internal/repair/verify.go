@@ -3,6 +3,7 @@ package repair
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/drift"
@@ -16,6 +17,7 @@ import (
 func (a *attempt) verify() {
 	a.final = a.supposed.Again(a.rewritten.After)
 	before, after, awaiting := findingsByAddress(a.supposed), findingsByAddress(a.final), a.awaitingApply()
+	a.unsettled = sync.OnceValue(a.unsettledResources)
 	for _, c := range a.cases {
 		outcome := a.rewritten.Outcomes[c.Addr]
 		fix := Fix{Case: c, Chains: outcome.Chains}
@@ -60,11 +62,11 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 		case imported && d.StateOnly:
 		case imported && d.Inherited && d.Live.IsNull() && fix.Stray != nil:
 			fix.Remains, fix.StateOnly = "the next apply adds the provider's default labels", true
-		case isMistracked(&d) && a.options.IncludePending:
+		case d.IsMistracked() && a.options.IncludePending:
 			a.retrack(fix, &d)
 		case before != nil && slices.ContainsFunc(before.Differences(), isKept) && d.Origin != drift.Both && (d.Origin != drift.Outside || !d.StateOnly):
 			fix.Remains = "your own unapplied edit of " + d.Path.String() + " stays"
-		case isMistracked(&d), isOverruled(after, &d):
+		case d.IsMistracked(), isOverruled(after, &d):
 			a.retrack(fix, &d)
 		default:
 			a.refuse(refuse(fix.Case, fmt.Sprintf("no edit was found after which the plan leaves %s alone", d.Path), schema.Advice{Text: "make it match the live value by hand"}))
@@ -79,16 +81,24 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 // unsettledUpstream finds a resource that f refers to and that the plan would
 // rebuild against the user's will, unlike one that is simply new.
 func (a *attempt) unsettledUpstream(f *drift.Finding) *drift.Finding {
-	references := f.Instance.References()
-	for _, other := range a.final.Findings {
-		if other.NeedsAttention() && other.Action >= schema.Create && slices.Contains(references, other.Addr.Resource()) {
+	for _, resource := range f.Instance.References() {
+		if other := a.unsettled()[resource]; other != nil {
 			return other
 		}
 	}
 	return nil
 }
 
-func isMistracked(d *drift.Difference) bool { return d.StateOnly && d.Field.Kind == schema.Labels }
+// unsettledResources holds the first such finding of each resource.
+func (a *attempt) unsettledResources() map[addr.Instance]*drift.Finding {
+	unsettled := map[addr.Instance]*drift.Finding{}
+	for _, f := range slices.Backward(a.final.Findings) {
+		if f.NeedsAttention() && f.Action >= schema.Create {
+			unsettled[f.Addr.Resource()] = f
+		}
+	}
+	return unsettled
+}
 
 // isOverruled holds for a label whose live value is configured, but ignored in
 // favour of the provider's own. Once tracked, it is ignored at its live value.

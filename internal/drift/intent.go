@@ -1,0 +1,43 @@
+package drift
+
+import (
+	"gcedrift/internal/addr"
+	"gcedrift/internal/eval"
+)
+
+// Intent is what the plan would do if nothing had been changed outside Terraform:
+// what the user's own edits ask for.
+type Intent struct {
+	planner    *planner
+	evaluation *eval.Result
+}
+
+// Intent evaluates the configuration again. What the adoption takes up, if there
+// is one, counts as drift even where a refresh has made it look like an edit.
+func (a *Analysis) Intent(adoption *Supposition) *Intent {
+	in := *a.input
+	supposing := Supposition{}
+	if adoption != nil {
+		supposing = *adoption
+	}
+	supposing.Earlier, supposing.withoutDrift, in.Supposing = a, true, &supposing
+	p := newPlanner(&in, a.planner.entries, a.planner.imports)
+	return &Intent{p, eval.Evaluate(in.Config, p)}
+}
+
+// Forecast is nil for an address that neither configuration nor state has.
+func (i *Intent) Forecast(address addr.Instance) *Forecast {
+	return i.planner.forecastAt(i.evaluation, address)
+}
+
+// Asks reports whether the user's own edits do as much to a resource as a forecast does.
+func (i *Intent) Asks(f *Forecast) bool {
+	asked := i.Forecast(f.Addr)
+	return asked != nil && asked.Action == f.Action
+}
+
+// AsksFor reports whether a difference is one that the user's own edits make.
+func (i *Intent) AsksFor(f *Forecast, d *Difference) bool {
+	asked := i.Forecast(f.Addr)
+	return asked != nil && d.overlapping(asked.Differences) != nil
+}

@@ -1,0 +1,126 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/gce"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// foreseeLookup works out what the next plan gets from a data source.
+func (p *planner) foreseeLookup(f *Forecast) {
+	entry, config := p.entries[f.Addr], argumentsOf(f.Instance)
+	if entry != nil {
+		f.before = entry.Attributes()
+	}
+	for _, name := range editedArguments(config, f.before) {
+		f.Changes = append(f.Changes, addr.Path{}.Attr(name))
+	}
+	f.after, f.isPartial = config, true
+	unknown, hasUnknown := config.FirstUnknown()
+	if f.Awaits = p.awaited(f.Instance); f.Awaits != nil || unknown.IsAfterApply() {
+		f.Deferred = true
+		return
+	}
+	isAsRecorded := entry != nil && len(f.Changes) == 0
+	var answer gce.Answer
+	if !hasUnknown && (!isAsRecorded || !p.input.isWithoutDrift()) {
+		provider := p.defaults(f.Instance.Provider)
+		answer = gce.ReadData(gce.Query{
+			Type: f.Addr.Type, Config: config, State: f.before, Defaults: provider.place, Version: provider.Version, Cloud: p.input.Cloud,
+		})
+	}
+	switch {
+	case answer.Failure != "":
+		f.Failure, f.Doubt = answer.Failure, "it cannot be read"
+	case !answer.Attributes.IsNull():
+		f.takeAnswer(config, answer.Attributes)
+	case isAsRecorded:
+		f.after, f.isPartial, f.Doubt = f.before, false, "this data source is taken as last read"
+	default:
+		f.Doubt = "this data source has not been read with these arguments"
+	}
+}
+
+// takeAnswer keeps the rest of the last reading if that was of the same object.
+func (f *Forecast) takeAnswer(config, fresh value.Value) {
+	isSame := func(name string) bool {
+		return fresh.Attr(name).IsNull() || sameButForAPI(f.before.Attr(name), fresh.Attr(name))
+	}
+	if !f.before.IsNull() && len(f.Changes) == 0 && isSame("self_link") && isSame("name") {
+		f.after, f.isPartial = f.before, false
+	}
+	f.fresh, f.movedOn = fresh, map[string]bool{}
+	for name, attr := range fresh.Attrs() {
+		f.after = withAttr(f.after, name, attr)
+		isNamed := !config.Attr("name").IsEmpty() && slices.Contains([]string{"id", "self_link", "name", "project", "region", "zone"}, name)
+		if !isNamed && config.Attr(name).IsEmpty() && len(f.Changes) == 0 {
+			f.movedOn[name] = !f.before.IsNull() && !isSame(name)
+		}
+	}
+}
+
+// awaited finds a pending change that keeps a data source from being read.
+func (p *planner) awaited(instance *eval.Instance) *Forecast {
+	for _, other := range p.blockOf(instance.Declaration()).awaits() {
+		if pending := p.outlookOf(instance.GroupOf(other)).pending; pending != nil {
+			return pending
+		}
+	}
+	return nil
+}
+
+// markMovedOn finds the replacements that come only from where an object once
+// came from: a lookup that now finds something else, or a source that was moved.
+func (p *planner) markMovedOn(s *Subject, c *Comparison) {
+	if c == nil || s.Action < schema.Create || len(p.blockOf(s.Instance.Declaration()).reads()) == 0 {
+		return
+	}
+	for i := range c.Differences {
+		d := &c.Differences[i]
+		if d.Action != schema.Replace || d.Extent == Block || d.Extent == SetElement {
+			continue
+		}
+		isOrigin := gce.IsOrigin(s.Type.Name, d.Path)
+		if d.Origin == Outside && !isOrigin {
+			continue
+		}
+		for _, feeder := range s.Instance.Feeders(d.Path) {
+			if source := p.forecast(feeder.Instance); source.explains(d, feeder.Attribute, isOrigin) {
+				d.Moving, d.Unwanted, d.Source = true, true, source.Addr
+				if d.Origin == Both {
+					d.Origin = Outside
+				}
+				break
+			}
+		}
+	}
+}
+
+// explains reports whether an attribute of this source accounts for a difference in what reads it.
+func (f *Forecast) explains(d *Difference, attribute string, isOrigin bool) bool {
+	if f.Subject != nil {
+		binding, former := f.Subject.binding, cloud.ParseID(f.Subject.binding.FormerID)
+		return isOrigin && d.Origin == Edit && binding.FormerID != "" && binding.FormerID != binding.ID &&
+			slices.Contains([]string{former.Name, former.Place}, cloud.Name(d.Live.Text()))
+	}
+	if f.Deferred {
+		return isOrigin && f.Awaits != nil && len(f.Changes) == 0 && !f.before.IsNull()
+	}
+	hasMoved, canMove := f.movedOn[attribute]
+	if !canMove || (f.before.IsNull() && !isOrigin) {
+		return false
+	}
+	// After a refresh, only the value tells.
+	isNew := func(text string) bool {
+		name := cloud.Name(text)
+		return name != "" && strings.Contains(d.Config.Text(), name) && !strings.Contains(d.Live.Text(), name)
+	}
+	fresh := f.after.Attr(attribute)
+	return hasMoved || isNew(fresh.Text()) || slices.ContainsFunc(stringsIn(nil, fresh), isNew)
+}

@@ -1,0 +1,155 @@
+package drift
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/schema"
+)
+
+// planner answers references as the next plan would, and examines each subject once.
+// It serves one evaluation after another, so all that it keeps says which one it is from.
+type planner struct {
+	input *Input
+	// entries are the state's current objects, after moved blocks.
+	entries map[addr.Instance]*Entry
+	// imports are the ids that import blocks give.
+	imports map[addr.Instance]string
+	deposed func() map[addr.Instance]bool
+
+	// Subjects are examined side by side.
+	mu        sync.Mutex
+	providers map[*eval.Provider]*providerDefaults
+	examined  map[addr.Instance]*examination
+
+	others   map[addr.Instance]*Forecast
+	outlooks map[addr.Instance]*outlook
+	blocks   map[addr.Instance]*block
+	// recorded holds the entries' addresses by resource, with and without the keys of modules.
+	recorded map[addr.Instance][]addr.Instance
+}
+
+// examination is a subject, and what references to it see once that is asked.
+type examination struct {
+	subject  *Subject
+	forecast *Forecast
+	// object has just these attributes, or all if there are none: a fleet's
+	// whole objects would fill the memory.
+	object     cty.Value
+	attributes []string
+}
+
+// holds reports whether the object has been worked out with these attributes.
+func (e *examination) holds(attributes []string) bool {
+	lacks := func(name string) bool { return !slices.Contains(e.attributes, name) }
+	return e.object != cty.NilVal && (e.attributes == nil || (attributes != nil && !slices.ContainsFunc(attributes, lacks)))
+}
+
+func (e *examination) forgetObject() { e.object, e.attributes = cty.NilVal, nil }
+
+// block is what the text of a resource or data block tells, whatever its instances.
+type block struct {
+	eval.Declaration
+	reads  func() []eval.Read
+	awaits func() []eval.Declaration
+}
+
+func newPlanner(in *Input, entries map[addr.Instance]*Entry, imports map[addr.Instance]string) *planner {
+	return &planner{
+		input: in, entries: entries, imports: imports, deposed: sync.OnceValue(in.deposedAddresses),
+		providers: map[*eval.Provider]*providerDefaults{}, examined: map[addr.Instance]*examination{},
+		others: map[addr.Instance]*Forecast{}, outlooks: map[addr.Instance]*outlook{}, blocks: map[addr.Instance]*block{},
+	}
+}
+
+func (p *planner) blockOf(d eval.Declaration) *block {
+	address := d.Addr()
+	if b := p.blocks[address]; b == nil || b.Declaration != d {
+		reads := func() []eval.Read { return d.Reads(anyArgument) }
+		p.blocks[address] = &block{Declaration: d, reads: sync.OnceValue(reads), awaits: sync.OnceValue(d.Awaits)}
+	}
+	return p.blocks[address]
+}
+
+func anyArgument(string) bool { return true }
+
+func (p *planner) defaults(provider *eval.Provider) *providerDefaults {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.providers[provider] == nil {
+		p.providers[provider] = p.input.defaultsOf(provider)
+	}
+	return p.providers[provider]
+}
+
+func (p *planner) typeOf(instance *eval.Instance) *schema.Type {
+	if instance.Addr.Data || !strings.HasPrefix(instance.Addr.Type, "google_") {
+		return nil
+	}
+	return p.defaults(instance.Provider).Catalog.Type(instance.Addr.Type)
+}
+
+// examine compares an instance of a compared type, unless that was done before.
+// The comparison is nil in that case, and when there is no live object.
+func (p *planner) examine(instance *eval.Instance) (*examination, *Comparison) {
+	p.mu.Lock()
+	done := p.examined[instance.Addr]
+	p.mu.Unlock()
+	if done != nil && done.subject.Instance == instance {
+		return done, nil
+	}
+	subject := &Subject{
+		Addr: instance.Addr, Type: p.typeOf(instance), Instance: instance, Entry: p.entries[instance.Addr],
+		provider: p.defaults(instance.Provider), cloud: p.input.Cloud,
+	}
+	if binding, bound := p.input.binding(instance.Addr); bound {
+		subject.binding = binding
+	} else if id, imported := p.imports[instance.Addr]; imported && subject.Entry == nil {
+		subject.binding.ID = importedID(subject, id)
+	}
+	var comparison *Comparison
+	if done = p.reuse(subject, done); done == nil {
+		comparison = subject.examine()
+		done = &examination{subject: subject}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.examined[instance.Addr] = done
+	return done, comparison
+}
+
+// importedID reads an import block's id. The short forms that leave out the
+// project or zone mean the object that the configuration names.
+func importedID(subject *Subject, id string) string {
+	if subject.Type.Part != nil || cloud.ParseID(id).Name == "" {
+		return subject.ConfiguredID()
+	}
+	return cloud.Relative(id)
+}
+
+// reuse takes over an examination of the same arguments, state and object.
+func (p *planner) reuse(subject *Subject, done *examination) *examination {
+	if supposing := p.input.Supposing; done == nil && supposing != nil && supposing.Earlier != nil {
+		done = supposing.Earlier.planner.examined[subject.Addr]
+	}
+	if done == nil {
+		return nil
+	}
+	earlier := *done.subject
+	if earlier.Action != schema.None || earlier.Entry != subject.Entry || earlier.binding != subject.binding ||
+		!plansAlike(earlier.Instance, subject.Instance) {
+		return nil
+	}
+	earlier.Instance = subject.Instance
+	reused := &examination{subject: &earlier, object: done.object, attributes: done.attributes}
+	if p.input.isWithoutDrift() {
+		reused.forgetObject()
+	}
+	return reused
+}

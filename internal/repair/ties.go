@@ -1,0 +1,106 @@
+package repair
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/schema"
+	"gcedrift/internal/value"
+)
+
+// formerMarks maps what told an adopted object from others, and no longer does, to its address.
+type formerMarks map[string]addr.Instance
+
+// noteTies names the resources of other types that are tied to what an adopted object was.
+func (r *reach) noteTies() {
+	var marks formerMarks
+	for _, entry := range r.scan.Input().State {
+		f := r.final.Forecast(entry.Addr)
+		if entry.Addr.Data || entry.Deposed || f == nil || f.Instance == nil || f.IsForeseen() {
+			continue
+		}
+		if marks == nil {
+			marks = r.formerMarks()
+		}
+		owner, mark := marks.findIn(entry.Attributes())
+		if owner.IsZero() {
+			continue
+		}
+		arguments := map[string]value.Value{}
+		for name, argument := range f.Instance.Args {
+			arguments[name] = value.FromCty(argument, eval.AfterApply)
+		}
+		text := fmt.Sprintf("%s is tied to %s, which %s no longer is or has; its type is not compared", f.Addr, mark, owner)
+		still, _ := marks.findIn(value.Object(arguments))
+		switch {
+		case still.IsZero():
+			text += ", so check what the next plan does to it"
+		case r.isGone(mark) && strings.HasPrefix(f.Addr.Type, "google_") && strings.Contains(f.Addr.Type, "_iam_"):
+			// A policy goes with its object, so the next apply would set it on one that is gone.
+			r.refuse(refuse(r.caseAt(owner), fmt.Sprintf("adopting it would leave %s unable to apply: it still names %s, which is gone", f.Addr, mark),
+				schema.Advice{Text: fmt.Sprintf("first have %s take its name and zone from %s, then adopt again", f.Addr, owner)}))
+		default:
+			text += ", and its configuration still says so: change it by hand"
+		}
+		r.plan.Warnings = append(r.plan.Warnings, schema.Advice{Text: text})
+	}
+}
+
+func (a *attempt) formerMarks() formerMarks {
+	marks := formerMarks{}
+	for id, address := range a.formerIDs() {
+		marks[id] = address
+	}
+	for _, c := range a.cases {
+		before, after := a.scan.Subject(c.Addr), a.final.Subject(c.Addr)
+		if before == nil || after == nil || after.Presence != drift.Present {
+			continue
+		}
+		kept := addressesIn(after.Type.Refresh(after.State(), after.Object(), a.scan.Input().Cloud))
+		for _, ip := range addressesIn(before.State()) {
+			if !slices.Contains(kept, ip) {
+				marks[ip] = c.Addr
+			}
+		}
+	}
+	return marks
+}
+
+// addressesIn lists the IP addresses among an object's attributes.
+func addressesIn(attrs value.Value) (ips []string) {
+	attrs.MapStrings(func(text string) string {
+		if _, err := netip.ParseAddr(text); err == nil {
+			ips = append(ips, text)
+		}
+		return text
+	})
+	return ips
+}
+
+// findIn looks for a link, an IP address, "ZONE/NAME", or a name beside its zone.
+func (m formerMarks) findIn(attrs value.Value) (owner addr.Instance, mark string) {
+	zone, project := cloud.Name(attrs.Attr("zone").Or(attrs.Attr("location")).Text()), attrs.Attr("project").Text()
+	var found []string
+	attrs.MapStrings(func(text string) string {
+		candidates := []string{strings.TrimSuffix(text, "/32"), cloud.ParseID(text).String()}
+		place, name, hasZone := strings.Cut(text, "/")
+		if !hasZone {
+			place, name = zone, text
+		}
+		for _, collection := range []string{"instances", "disks"} {
+			candidates = append(candidates, cloud.ID{Project: project, Scope: "zones", Place: place, Collection: collection, Name: name}.String())
+		}
+		found = append(found, slices.DeleteFunc(candidates, func(candidate string) bool { return m[candidate].IsZero() })...)
+		return text
+	})
+	if len(found) == 0 {
+		return addr.Instance{}, ""
+	}
+	return m[slices.Max(found)], slices.Max(found)
+}

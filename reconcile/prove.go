@@ -1,0 +1,123 @@
+package reconcile
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/journal"
+	"gcedrift/internal/repair"
+	"gcedrift/internal/schema"
+)
+
+// prover has a real plan vouch for the fixes that reach what gcedrift cannot foresee.
+type prover struct {
+	options repair.Options
+	make    func(repair.Options) *repair.Plan
+	change  func(*repair.Plan) journal.Change
+	// rehearsal is of the last plan, if that needed one and it could be run.
+	rehearsal *journal.Rehearsal
+	// unexplained are the actions that it does not allow, and that no fix leads to.
+	unexplained []journal.Action
+}
+
+// prove refuses the fixes that fail, and goes again with the rest.
+func (p *prover) prove(ctx context.Context, progress func(string)) (*repair.Plan, error) {
+	for {
+		plan := p.make(p.options)
+		if p.rehearsal, p.unexplained = nil, nil; !needsProof(plan) {
+			return plan, nil
+		}
+		if progress != nil {
+			progress("rehearsing with a real plan, since the adoption reaches " + plan.Unforeseen[0].Address)
+		}
+		rehearsal, err := journal.Rehearse(ctx, p.change(plan))
+		if ctx.Err() != nil {
+			return nil, err
+		}
+		refused := len(p.options.Refused)
+		if err != nil {
+			p.refuseUnproven(plan, err)
+		} else {
+			p.refuseFailed(plan, rehearsal)
+		}
+		if len(p.options.Refused) == refused {
+			p.rehearsal = rehearsal
+			return plan, nil
+		}
+	}
+}
+
+func needsProof(plan *repair.Plan) bool {
+	return len(plan.Unforeseen) > 0 && len(plan.Files)+len(plan.Steps) > 0
+}
+
+func (p *prover) refuseUnproven(plan *repair.Plan, err error) {
+	first := plan.Unforeseen[0]
+	p.refuse(plan, plan.Reaching, fmt.Sprintf("%s %s, so only a real plan can vouch for this fix; but %v", first.Address, first.Why, err),
+		"make `terraform plan` work in this root, then adopt again")
+}
+
+func (p *prover) refuseFailed(plan *repair.Plan, rehearsal *journal.Rehearsal) {
+	for _, action := range rehearsal.Actions {
+		if action.Allowed {
+			continue
+		}
+		name, _, _ := strings.Cut(action.Address, " (deposed ")
+		address, _ := addr.Parse(name) // One that does not parse has no suspects.
+		suspects := plan.Suspects(address)
+		if len(suspects) == 0 {
+			p.unexplained = append(p.unexplained, action)
+		}
+		p.refuse(plan, suspects, fmt.Sprintf("with it adopted, the real plan would %s %s", action.Plan, action.Address),
+			fmt.Sprintf("put what %s reads of it in ignore_changes, or adopt both by hand", action.Address))
+	}
+}
+
+func (p *prover) refuse(plan *repair.Plan, addresses []addr.Instance, reason, advice string) {
+	isSuspect := map[addr.Instance]bool{}
+	for _, address := range addresses {
+		isSuspect[address] = true
+	}
+	for _, earlier := range p.options.Refused {
+		delete(isSuspect, earlier.Addr)
+	}
+	for _, fix := range plan.Fixes {
+		if isSuspect[fix.Addr] {
+			p.options.Refused = append(p.options.Refused, repair.Refusal{Case: fix.Case, Reason: reason, Advice: []schema.Advice{{Text: advice}}})
+		}
+	}
+}
+
+// unprovenWarnings name what an adoption reaches that no real plan has vouched for.
+func unprovenWarnings(plan *repair.Plan) []schema.Advice {
+	const most = 5
+	var warnings []schema.Advice
+	for _, u := range plan.Unforeseen[:min(len(plan.Unforeseen), most)] {
+		warnings = append(warnings, schema.Advice{Text: fmt.Sprintf("%s %s; only a real plan can tell what happens to it", u.Address, u.Why)})
+	}
+	if more := len(plan.Unforeseen) - most; more > 0 {
+		warnings = append(warnings, schema.Advice{Text: fmt.Sprintf("the same holds for %d more", more)})
+	}
+	return warnings
+}
+
+// refusalOf leaves to a person what a real plan would do, and no finding tells of.
+func (a *Adoption) refusalOf(action journal.Action) Refusal {
+	address, _ := addr.Parse(action.Address)
+	sum := sha256.Sum256([]byte(a.change.Lineage + a.Workspace + action.Address))
+	finding := Finding{
+		ID: hex.EncodeToString(sum[:8]), Root: a.Root, Workspace: a.Workspace,
+		Address: &action.Address, Type: address.Type, Place: "global", Attributes: []Attribute{},
+		Kind: KindHazard, Plan: ActionUnknown, Severity: SeverityOutage,
+		Summary: "a real plan acts on this resource, and no edit of yours asks for that", Effect: action.Plan + "s it",
+	}
+	if slices.Contains([]Action{ActionCreate, ActionUpdate, ActionReplace, ActionDelete}, Action(action.Plan)) {
+		finding.Plan = Action(action.Plan)
+	}
+	return Refusal{Finding: finding, Reason: action.Reason, Advice: []Advice{{Text: "read `terraform plan`, and settle it by hand"}}}
+}
