@@ -104,10 +104,21 @@ func writeScript(c *cli.Context, script string) error {
 // tellProblems explains an exit status of 1 when the report that does so has
 // gone to a file or a program.
 func tellProblems(c *cli.Context, problems []reconcile.Problem) {
-	if c.String("format") == "text" && c.String("output") == "" && isTerminal(c.App.Writer) {
+	if c.String("format") == "text" && c.String("output") == "" && (isTerminal(c.App.Writer) || isSameFile(c.App.Writer, c.App.ErrWriter)) {
 		return
 	}
 	for _, problem := range problems {
 		fmt.Fprintln(c.App.ErrWriter, "gcedrift:", markup.Lines("", problem.Message))
 	}
+}
+
+// isSameFile holds after 2>&1, as in most logs of a pipeline.
+func isSameFile(a, b io.Writer) bool {
+	stat := func(w io.Writer) (info os.FileInfo) {
+		if file, ok := w.(*os.File); ok {
+			info, _ = file.Stat() // Without it, the two count as different.
+		}
+		return info
+	}
+	return os.SameFile(stat(a), stat(b))
 }

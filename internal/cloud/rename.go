@@ -37,6 +37,7 @@ func (x *Index) WithVMsRenamed(ids map[string]string) *Index {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	renamed.read, renamed.gaps = maps.Clone(x.read), maps.Clone(x.gaps)
+	renamed.incomplete, renamed.projects = maps.Clone(x.incomplete), maps.Clone(x.projects)
 	for collection, objects := range x.objects {
 		for id, json := range objects {
 			add(collection, id, json)

@@ -82,6 +82,12 @@ func (j *judge) explainReplacement(f *Finding) {
 		f.advise("write the live values into the configuration:", j.adoptCommand())
 		return
 	}
+	if !slices.ContainsFunc(paths, func(path addr.Path) bool { return !c.after.At(path).IsUnknown() }) {
+		// No edit to this block helps, so adopt has none to offer.
+		f.Cause += ", and comes from something else that this plan changes"
+		f.advise("undo the change to what it refers to, or put " + pathNames(paths) + " in this block's ignore_changes")
+		return
+	}
 	for _, path := range paths {
 		if advice := c.remedy(path); advice != nil {
 			f.advise(advice.Text, advice.Commands...)

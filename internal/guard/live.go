@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"gcedrift/gcpclient"
@@ -26,14 +25,14 @@ func needsLive(c *change) bool {
 }
 
 // wanted are the projects to read, each as its provider block signs in, and the
-// changes whose project the plan does not name.
-func (j *judge) wanted(further []string) (projects map[string]gcpclient.Options, unplaced []*change) {
+// changes whose project the plan does not name. refusal is why a block cannot be followed.
+func (j *judge) wanted(further []string) (projects map[string]gcpclient.Options, unplaced []*change, refusal error) {
 	projects = map[string]gcpclient.Options{}
-	environment := gcpclient.OptionsFromEnv(os.Getenv)
 	var first *change
 	want := func(project string, c *change) {
 		if _, has := projects[project]; !has && project != "" {
-			projects[project] = c.provider.credentials(environment)
+			options, err := c.provider.signIn()
+			projects[project], refusal = options, cmp.Or(refusal, err)
 		}
 	}
 	for _, c := range j.changes {
@@ -54,7 +53,7 @@ func (j *judge) wanted(further []string) (projects map[string]gcpclient.Options,
 		}
 	}
 	if first == nil {
-		return nil, nil
+		return nil, nil, nil
 	}
 	if len(unplaced) > 0 {
 		// Before provider 5.0 a new object's project is known only after the
@@ -66,7 +65,7 @@ func (j *judge) wanted(further []string) (projects map[string]gcpclient.Options,
 	for _, project := range further {
 		want(project, first)
 	}
-	return projects, unplaced
+	return projects, unplaced, refusal
 }
 
 // readLive fills j.live if it can, and says what it did and what went wrong.
@@ -84,7 +83,10 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 	if inputs.Live == LiveOff {
 		return skip("--live off")
 	}
-	projects, unplaced := j.wanted(inputs.Projects)
+	projects, unplaced, refusal := j.wanted(inputs.Projects)
+	if refusal != nil && inputs.Inventory == "" {
+		return check(Failed, "%s were not checked", liveChecks), []string{refusal.Error() + "; or give --live off"}, nil
+	}
 	if len(projects) == 0 && len(unplaced) > 0 {
 		return skip(fmt.Sprintf("the plan does not name the project of %s; give --project", unplaced[0].address))
 	}
@@ -101,6 +103,15 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 		return check(NotNeeded, "the cloud has nothing to add about these changes"), nil, nil
 	}
 	j.live = reading.Index
+	for _, c := range j.changes {
+		if err := reading.CheckAge(c.address.String(), c.t, c.before, c.recorded); err != nil {
+			return Check{}, nil, err
+		}
+		// The cloud's links hold a project's id, where the plan may have its number.
+		if id := j.live.Canonical(c.id); id != c.id && j.held[c.id] == c {
+			j.held[id] = c
+		}
+	}
 	source := "project " + and(slices.Sorted(maps.Keys(projects))) + ", from the API"
 	if inputs.Inventory != "" {
 		source = fmt.Sprintf("%s, taken %s", inputs.Inventory, reading.Taken.UTC().Format("2006-01-02 15:04 UTC"))

@@ -73,7 +73,7 @@ func (j *judge) goesWithGroup(id string, vm value.Value) bool {
 }
 
 func (j *judge) networkDestruction(c *change) {
-	users := slices.Compact(slices.Sorted(slices.Values(j.onNetwork()[c.id])))
+	users := slices.Compact(slices.Sorted(slices.Values(slices.Concat(j.onNetwork()[c.id], j.onNetwork()[j.live.Canonical(c.id)]))))
 	switch {
 	case len(users) > 0:
 		j.destroyed(c, Block, NetworkDestroyed).AtRisk = []string{

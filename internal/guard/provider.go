@@ -3,7 +3,9 @@ package guard
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"slices"
+	"strings"
 
 	"gcedrift/gcpclient"
 	"gcedrift/internal/addr"
@@ -15,7 +17,12 @@ import (
 
 // providerBlock holds values only for the arguments that are literals. Of any
 // other, a plan lists the references, but not what is made of them.
-type providerBlock struct{ Expressions map[string]json.RawMessage }
+type providerBlock struct {
+	Expressions map[string]json.RawMessage
+	Module      string `json:"module_address"`
+
+	variables map[string]struct{ Value json.RawMessage }
+}
 
 func (b providerBlock) constant(name string) value.Value {
 	return decoded(b.Expressions[name]).Attr("constant_value")
@@ -36,8 +43,26 @@ func (b providerBlock) place(environment schema.Place) schema.Place {
 	return place
 }
 
-func (b providerBlock) credentials(environment gcpclient.Options) gcpclient.Options {
-	return survey.CredentialsOf(b.constant).Or(environment)
+func (b providerBlock) signIn() (gcpclient.Options, error) {
+	return survey.SignIn(b.setting, os.Getenv)
+}
+
+// setting is an argument that says how to sign in. One that refers to just one
+// variable is taken for its value, which serves for file(var.key) too.
+func (b providerBlock) setting(name string) value.Value {
+	expression := decoded(b.Expressions[name])
+	if _, isConstant := expression.Attrs()["constant_value"]; isConstant || expression.IsNull() {
+		return b.constant(name)
+	}
+	if references := expression.Attr("references").Texts(); len(references) == 1 && b.Module == "" {
+		variable, isVariable := strings.CutPrefix(references[0], "var.")
+		given := decoded(b.variables[variable].Value)
+		isFragment := name == "impersonate_service_account" && !given.IsEmpty() && !strings.Contains(given.Text(), "@")
+		if isVariable && b.variables[variable].Value != nil && !isFragment {
+			return given
+		}
+	}
+	return value.Unknown
 }
 
 // providers finds the block of a resource, by its address without any key.
@@ -48,6 +73,10 @@ type providers struct {
 
 func providersOf(doc *document) providers {
 	found := providers{blocks: doc.Configuration.Providers, keys: map[string]string{}}
+	for key, block := range found.blocks {
+		block.variables = doc.Variables
+		found.blocks[key] = block
+	}
 	var visit func(prefix string, module configModule)
 	visit = func(prefix string, module configModule) {
 		for _, resource := range module.Resources {
