@@ -1,11 +1,10 @@
 GO ?= go
 SEED ?= 1
-SCENARIOS ?= 400
 BENCH ?= Targets
 # Chromium is the one test tool that is not installed into .tools/.
 BROWSER_TAG := $(if $(shell command -v chromium),browser)
 
-.PHONY: build test short lint tools conformance bench dist clean
+.PHONY: build test short lint tools conformance harm bench dist clean
 
 build:
 	$(GO) build -o bin/gcedrift ./cmd/gcedrift
@@ -26,8 +25,13 @@ lint:
 tools:
 	scripts/install-tools.sh
 
+conformance: SCENARIOS ?= 400
 conformance: tools
 	$(GO) test -v -count 1 -timeout 60m ./internal/conformance -run TestConformance -scenarios $(SCENARIOS) -seed $(SEED)
+
+harm: SCENARIOS ?= 600
+harm: tools
+	$(GO) test -v -count 1 -timeout 90m ./internal/harm -run 'TestHarm$$' -scenarios $(SCENARIOS) -seed $(SEED)
 
 bench: tools
 	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/bench
