@@ -34,6 +34,10 @@ func (a *Analysis) noteUntraced() {
 			if !suspect.created.After(created) {
 				break
 			}
+			if f.Kind == Deleted && !f.MayHaveMoved {
+				// The advice for a deletion does not hold.
+				f.Advice = nil
+			}
 			// A block that was never applied is no drift, but must not be removed on a guess.
 			if f.MayHaveMoved = true; f.Kind == Deleted {
 				f.suspect(suspect, a.input.Cloud)

@@ -82,3 +82,16 @@ func TestACrowdedProjectIsReadWholeOrNotAtAll(t *testing.T) {
 	call(t, sim, "DELETE", "us-central1-a/disks/d0", "")
 	expect("global/firewalls", 1, 1, map[drift.Presence]int{drift.Present: crowd - 1, drift.Missing: 1})
 }
+
+func TestAFilteredListThatLeavesObjectsOutIsReadAgainWithoutTheFilter(t *testing.T) {
+	sim, inputs := crowded(t)
+	call(t, sim, "POST", "asia-east1-c/disks", `{"name": "stray"}`)
+	sim.ExhaustFilterQuota("zones/asia-east1-c")
+	s, err := Run(t.Context(), inputs, Needs{Strays: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(s.Gaps) != 0 || len(s.Strays) != 1 {
+		t.Errorf("gaps %q and %d strays; want none and one", s.Gaps, len(s.Strays))
+	}
+}

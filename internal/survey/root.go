@@ -163,8 +163,9 @@ func (r *Root) loadNeighbours(ctx context.Context, source backend.Source, needs 
 		if err := neighbour.loadState(ctx, source); err == nil {
 			r.neighbours[source.Workspace] = neighbour.holdings
 		} else if !errors.Is(err, backend.ErrNoState) {
-			r.unreadNeighbour = fmt.Errorf("the workspace %q may hold objects that seem to be in no state: %w; "+
-				"to leave other workspaces out, name this one's state with --state", source.Workspace, err)
+			r.unreadNeighbour = fmt.Errorf("the workspace %q may hold objects that seem to be in no state: %s; "+
+				"to leave other workspaces out, name this one's state with --state",
+				source.Workspace, strings.TrimPrefix(err.Error(), source.Dir+string(filepath.Separator)))
 		}
 	}
 }
