@@ -3,11 +3,11 @@ package drift
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/eval"
+	"gcedrift/internal/gce"
 	"gcedrift/internal/schema"
 )
 
@@ -49,7 +49,7 @@ func (a *Analysis) mayBeKnockedOn(instance *eval.Instance) bool {
 	}
 	if instance.Addr.Data {
 		isRead := a.planner.others[instance.Addr] != nil
-		return strings.HasPrefix(instance.Addr.Type, "google_compute_") && (isRead || instance.Addr.Type != "google_compute_image")
+		return gce.ReadsData(instance.Addr.Type) && (isRead || instance.Addr.Type != "google_compute_image")
 	}
 	return stateOnly[instance.Addr.Type] != nil || len(instance.ReplaceTriggeredBy) > 0
 }

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -49,20 +50,46 @@ func (p *planner) foreseeLookup(f *Forecast) {
 
 // takeAnswer keeps the rest of the last reading if that was of the same object.
 func (f *Forecast) takeAnswer(config, fresh value.Value) {
-	isSame := func(name string) bool {
-		return fresh.Attr(name).IsNull() || sameButForAPI(f.before.Attr(name), fresh.Attr(name))
+	differs := func(name string) bool {
+		recorded := f.before.Attr(name)
+		return !lacks(fresh, name) && !lacks(f.before, name) && !sameButForAPI(recorded, overlaidBlocks(recorded, fresh.Attr(name)))
 	}
-	if !f.before.IsNull() && len(f.Changes) == 0 && isSame("self_link") && isSame("name") {
-		f.after, f.isPartial = f.before, false
+	identity := []string{"self_link", "name", "creation_timestamp", "image_id", "instance_id", "disk_id", "snapshot_id", "numeric_id"}
+	if !f.before.IsNull() && len(f.Changes) == 0 && !slices.ContainsFunc(identity, differs) {
+		f.after, f.isPartial = overlaid(f.before, fresh), false
+	} else {
+		f.after = overlaid(config, fresh)
 	}
 	f.fresh, f.movedOn = fresh, map[string]bool{}
 	for name, attr := range fresh.Attrs() {
-		f.after = withAttr(f.after, name, attr)
-		isNamed := !config.Attr("name").IsEmpty() && slices.Contains([]string{"id", "self_link", "name", "project", "region", "zone"}, name)
-		if !isNamed && config.Attr(name).IsEmpty() && len(f.Changes) == 0 {
-			f.movedOn[name] = !f.before.IsNull() && !isSame(name)
+		isGiven := !config.Attr(name).IsEmpty() ||
+			(!config.Attr("name").IsEmpty() && slices.Contains([]string{"id", "self_link", "project", "region", "zone"}, name))
+		// Some releases read an object that is gone as one with no attributes.
+		if (!isGiven || attr.IsNull()) && len(f.Changes) == 0 {
+			f.movedOn[name] = differs(name)
 		}
 	}
+}
+
+// overlaid keeps the attributes that a fresh reading lacks, also in nested blocks.
+func overlaid(recorded, fresh value.Value) value.Value {
+	attrs := map[string]value.Value{}
+	maps.Copy(attrs, recorded.Attrs())
+	for name, attr := range fresh.Attrs() {
+		attrs[name] = overlaidBlocks(recorded.Attr(name), attr)
+	}
+	return value.Object(attrs)
+}
+
+func overlaidBlocks(recorded, fresh value.Value) value.Value {
+	if !fresh.Index(0).IsObject() || recorded.Len() != fresh.Len() {
+		return fresh
+	}
+	blocks := make([]value.Value, fresh.Len())
+	for i := range blocks {
+		blocks[i] = overlaid(recorded.Index(i), fresh.Index(i))
+	}
+	return value.List(blocks...)
 }
 
 // awaited finds a pending change that keeps a data source from being read.
