@@ -41,6 +41,8 @@ type StateRecord struct {
 type EntryRecord struct {
 	// ID is that of its object, or "" if that was not live.
 	ID string `json:"id,omitempty"`
+	// Number is the numeric id that the entry held, if any.
+	Number string `json:"number,omitempty"`
 	// Binding is a digest of the attributes that gcedrift's state commands edit; Values, of the others.
 	Binding string `json:"binding"`
 	Values  string `json:"values"`

@@ -40,13 +40,13 @@ func (e *Entry) Track(path string) error {
 }
 
 // Untrack makes the provider stop following a label, or the one incarnation of
-// a template that self_link_unique names.
+// an object that self_link_unique, instance_id or disk_id names.
 func (e *Entry) Untrack(path string) error {
-	if path != uniqueLink {
+	if path != uniqueLink && path != "instance_id" && path != "disk_id" {
 		return e.editLabels(path, (*Object).remove)
 	}
-	if attributes := e.Instance.Child("attributes"); attributes.Text(uniqueLink) != "" {
-		attributes.setText(uniqueLink, "")
+	if attributes := e.Instance.Child("attributes"); attributes.Text(path) != "" {
+		attributes.setText(path, "")
 		e.Instance.setChild("attributes", attributes)
 	}
 	return nil

@@ -103,7 +103,7 @@ func (r *Root) record() gcpclient.StateRecord {
 // bindingAttributes are those that repoint and untrack edit.
 var bindingAttributes = []string{
 	"id", "self_link", "self_link_unique", "project", "zone", "region", "name", "instance", "disk", "instance_group",
-	"labels", schema.TrackedLabels, schema.LiveLabels,
+	"instance_id", "disk_id", 	"labels", schema.TrackedLabels, schema.LiveLabels,
 }
 
 func entryRecord(subject *drift.Subject, salt string) gcpclient.EntryRecord {
@@ -115,7 +115,7 @@ func entryRecord(subject *drift.Subject, salt string) gcpclient.EntryRecord {
 		whole := secret.Digest(salt, string(value.Object(attrs).JSON()))
 		return whole[len(whole)-16:]
 	}
-	record := gcpclient.EntryRecord{Binding: digest(true), Values: digest(false)}
+	record := gcpclient.EntryRecord{Binding: digest(true), Values: digest(false), Number: subject.State().Attr(subject.Type.NumericID).Text()}
 	if subject.Presence == drift.Present {
 		record.ID = subject.ID
 	}
@@ -141,7 +141,7 @@ func changeSince(record gcpclient.StateRecord, subjects []*drift.Subject) string
 		held[subject.ID], wasEdited = true, wasEdited || was.ID != now.ID || (was.Values == now.Values && was.Binding != now.Binding)
 		switch {
 		case agrees[i]:
-		case was.Values != now.Values || (now.ID == "" && was.Binding != now.Binding):
+		case was.Values != now.Values || (now.Number != "" && now.Number != was.Number) || (now.ID == "" && was.Binding != now.Binding):
 			return address + ": Terraform has changed or read it since"
 		case disagreeing == "":
 			disagreeing = address

@@ -154,10 +154,12 @@ func (s *source) add(inventory *gcpclient.Inventory) {
 	s.readings = append(s.readings, inventory)
 	s.mu.Unlock()
 	for _, object := range inventory.Objects {
-		if object.Collection == cloud.Project && cloud.IsNumber(cloud.ProjectOf(s.index.Canonical(object.ID))) {
-			continue
+		if object.Collection == cloud.Project {
+			if object.ID = s.index.Canonical(object.ID); cloud.IsNumber(cloud.ProjectOf(object.ID)) {
+				continue
+			}
 		}
-		s.index.Add(object.Collection, s.index.Canonical(object.ID), object.JSON)
+		s.index.Add(object.Collection, object.ID, object.JSON)
 	}
 	for _, scope := range inventory.Read {
 		scope.Project = s.index.ProjectID(scope.Project)
