@@ -32,7 +32,7 @@ func TestTheAgeOfASnapshot(t *testing.T) {
 		"nothing changed":        {"", vm, "", ""},
 		"drift was recorded":     {tag, vm, "", ""},
 		"remade and recorded":    {remake, vm, "", ""},
-		"an edit was applied":    {"", tag + vm, "changed or read it since", ""},
+		"an edit was applied":    {"", tag + vm, "changed or read it since", "still as created"},
 		"drift was applied away": {tag, untag + vm, "may have put it back", ""},
 		"destroyed":              {"", "DELETE A/instances/db", "left the state", ""},
 		"replaced":               {"", remake + vm, "changed or read it since", "nothing shows that it existed"},

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"gcedrift/gcpclient"
 	"gcedrift/internal/cloud"
@@ -156,38 +155,6 @@ func changeSince(record gcpclient.StateRecord, subjects []*drift.Subject) string
 		return disagreeing + ": Terraform has run since, and may have put it back as configured"
 	}
 	return ""
-}
-
-// unexplained is for a snapshot with no record of the state. An entry without a
-// creation time, whose object it lacks, is news unless its operations tell of that object.
-func (s *source) unexplained(root *Root, subjects []*drift.Subject) string {
-	moved := map[*drift.Subject]bool{}
-	for _, f := range root.Analysis.Findings {
-		moved[f.Subject] = f.Successor != nil || f.MayHaveMoved || f.Kind == drift.Conflict
-	}
-	mentioned := sync.OnceValue(func() map[string]bool {
-		numbers := map[string]bool{}
-		for _, id := range s.index.IDs(cloud.Operations) {
-			numbers[s.index.In(cloud.Operations, id).Attr("targetId").Text()] = true
-		}
-		return numbers
-	})
-	for _, subject := range subjects {
-		state := subject.State()
-		number := state.Attr(subject.Type.NumericID).Text()
-		if number == "" || moved[subject] || !root.Analysis.IsTargeted(subject.Addr) ||
-			!gce.RecordedCreation(state).IsZero() || gce.IsRecorded(subject.Type, state, subject.Object()) {
-			continue
-		}
-		if s.hasOperations(subject.ID) && !mentioned()[number] {
-			return subject.Entry.Addr.String() + ": nothing shows that it existed by then"
-		}
-	}
-	return ""
-}
-
-func (s *source) hasOperations(id string) bool {
-	return slices.Contains(s.snapshot.Read, gcpclient.Scope{Project: cloud.ProjectOf(id), Collection: cloud.Operations})
 }
 
 // CheckAge refuses a snapshot that is older than what a plan's refresh found: an
