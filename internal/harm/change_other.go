@@ -13,11 +13,13 @@ var changesByType map[string][]change
 // The table is filled in here because some changes lead back to it.
 func init() {
 	changesByType = map[string][]change{
-		"google_compute_instance": vmChanges,
-		"google_compute_disk":     diskChanges,
-		"google_compute_snapshot": {{"add label", 3, addLabel}, {"delete", 2, remove}, {"take again", 2, makeAgain(nil, "sourceDisk", "labels")}},
-		"google_compute_image":    {{"add label", 3, addLabel}, {"delete", 1, remove}, {"make again", 2, makeAgain(nil, "sourceDisk", "labels")}},
-		"google_compute_address":  {{"reserve anew", 3, reserveAnew}, {"delete", 1, remove}},
+		"google_compute_instance":               vmChanges,
+		"google_compute_disk":                   diskChanges,
+		"google_compute_instance_from_template": vmChanges,
+		"google_compute_region_disk":            {{"change label", 3, changeLabel}, {"grow", 5, growDisk}, {"delete", 1, remove}},
+		"google_compute_snapshot":               {{"add label", 3, addLabel}, {"delete", 2, remove}, {"take again", 2, makeAgain(nil, "sourceDisk", "labels")}},
+		"google_compute_image":                  {{"add label", 3, addLabel}, {"delete", 1, remove}, {"make again", 2, makeAgain(nil, "sourceDisk", "labels")}},
+		"google_compute_address":                {{"reserve anew", 3, reserveAnew}, {"delete", 1, remove}},
 		"google_compute_network": {
 			{"routing mode", 1, func(o object) bool { return o.patch(fields{"routingConfig": fields{"routingMode": "GLOBAL"}}) }},
 		},

@@ -46,7 +46,7 @@ func typeOf(address string) string {
 }
 
 func holdsData(resourceType string) bool {
-	return resourceType == "google_compute_instance" || resourceType == "google_compute_disk"
+	return slices.Contains([]string{"instance", "instance_from_template", "disk", "region_disk"}, strings.TrimPrefix(resourceType, "google_compute_"))
 }
 
 func destroys(action testbed.Action) bool {
@@ -152,12 +152,16 @@ func (r *run) judgeAdoption() {
 	if done.scriptError != "" {
 		r.blame(scriptFails, done.scriptError)
 	}
-	for _, bound := range done.after {
-		if truth, wrong := r.operator.disputes(bound, !slices.Contains(done.before, bound), done.whole(r.turn.adoptFlags)); wrong {
+	r.judgeBindings(done.before, done.after, done.whole(r.turn.adoptFlags))
+	r.ended = len(r.Faults) > faults
+}
+
+func (r *run) judgeBindings(before, after []binding, claimed bool) {
+	for _, bound := range after {
+		if truth, wrong := r.operator.disputes(bound, !slices.Contains(before, bound), claimed); wrong {
 			r.blame(wrongObject, fmt.Sprintf("%s is bound to %s, but its object is %s", bound.address, bound.id, truth))
 		}
 	}
-	r.ended = len(r.Faults) > faults
 }
 
 // judgePlan blames each action that neither the user's edits nor the excused plan has.
@@ -199,6 +203,10 @@ func (r *run) judgeApply(applied *outcome, held []string) {
 	r.count(applies)
 	faults := len(r.Faults)
 	r.judgePlan(applied, new(outcome))
+	// An import block binds its address only now.
+	r.judgeBindings(r.turn.adoption.after, slices.DeleteFunc(parseState(r.bed.Read(stateFile)).bindings(), func(b binding) bool {
+		return applied.actions[b.address] == testbed.Create || applied.actions[b.address] == testbed.Replace
+	}), false)
 	switch {
 	case len(r.Faults) > faults:
 	case len(applied.applyErrors) > 0 && len(r.turn.asked.actions) > 0:

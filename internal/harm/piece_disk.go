@@ -1,10 +1,35 @@
 package harm
 
+import "gcedrift/internal/testbed"
+
 func (s *scope) disk() {
 	zoneExpression, zone := s.anyZone()
 	b := s.newDisk(s.repetition(), zoneExpression, zone, false)
 	s.offerFrom(b, aFreeDisk, "@.id", "@.self_link", "@.name").zone = zone
 	s.mayShrinkOrGrow(b)
+	if b.key == keyed.key && s.chance(50) {
+		snapshot := s.start("resource", "google_compute_snapshot")
+		snapshot.repetition = repetition{"for_each = " + b.address(), keyed.key, keyed.keys}
+		snapshot.set(`name = "${each.value.name}-initial"`).set("source_disk = each.value.name").set("zone = each.value.zone")
+		s.finish(snapshot, "source_disk")
+	}
+}
+
+func (s *scope) regionalDisk() {
+	b := s.start("resource", "google_compute_region_disk")
+	b.watched = []string{"size", "labels"}
+	s.stateful++
+	s.name(b)
+	b.set("region = %q", testbed.Region).set("replica_zones = [%q, %q]", zones[0], zones[1]).set("labels = %s", s.labelMap())
+	if snapshot, ok := s.maybe(80, aSnapshot); ok {
+		b.set("snapshot = %s", snapshot)
+	} else {
+		b.set("size = %s", s.value(50, aSize, "200"))
+	}
+	s.finish(b, "size", "snapshot")
+	s.offerFrom(b, aSize, "@.size")
+	s.offerFrom(b, aText, "@.id", "tostring(@.size)")
+	s.mayEdit(b, 4, "labels", `{ release = "r%d" }`)
 }
 
 func (s *scope) newDisk(r repetition, zoneExpression, zone string, boots bool) *block {

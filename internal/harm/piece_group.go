@@ -24,7 +24,7 @@ func (s *scope) group() {
 	s.mayRemove(b)
 }
 
-func (s *scope) managedGroup() {
+func (s *scope) template() *block {
 	template := s.start("resource", "google_compute_instance_template")
 	template.set("name_prefix = %q", s.freshName()+"-").set("machine_type = %s", s.value(60, aMachineType, `"e2-small"`))
 	if s.chance(50) {
@@ -37,8 +37,25 @@ func (s *scope) managedGroup() {
 	template.lifecycle = []string{"create_before_destroy = true"}
 	s.add(template)
 	s.mayEdit(template, 2, "machine_type", `"e2-standard-%d"`)
+	return template
+}
 
-	b := s.start("resource", "google_compute_instance_group_manager")
+func (s *scope) vmFromTemplate() {
+	template, b := s.template(), s.start("resource", "google_compute_instance_from_template")
+	if s.chance(30) {
+		template = s.add(s.start("data", template.labels[0]).set("name = %s.name", template.address()))
+	}
+	s.stateful++
+	s.name(b)
+	zoneExpression, zone := s.anyZone()
+	b.set("zone = %s", zoneExpression).set("source_instance_template = %s.id", template.address())
+	s.finish(b.set("allow_stopping_for_update = true"), "source_instance_template")
+	s.offerVM(b, zone, "default")
+	s.mayEdit(b, 4, "tags", `["web", "v%d"]`)
+}
+
+func (s *scope) managedGroup() {
+	template, b := s.template(), s.start("resource", "google_compute_instance_group_manager")
 	b.watched = []string{"target_size"}
 	s.name(b)
 	zoneExpression, _ := s.anyZone()

@@ -4,7 +4,10 @@ import "fmt"
 
 // watch returns a map whose change replaces its block, and lets the user change it.
 func (s *scope) watch(b *block, argument string) {
-	b.set("%s = { on = %s }", argument, s.value(80, aText, `"one"`))
+	if s.find(aText, nil) == nil && s.chance(70) {
+		oneOf(s.dice, s.disk, s.disk, s.vm)()
+	}
+	b.set("%s = { on = %s }", argument, s.value(90, aText, `"one"`))
 	s.mayEdit(b, 4, argument, `{ on = "edition %d" }`)
 }
 

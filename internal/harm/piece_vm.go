@@ -34,7 +34,11 @@ func (s *scope) vm() {
 	s.bootDisk(b, zoneExpression, zone)
 	attachLater := s.chance(18)
 	if !attachLater && s.chance(45) {
-		b.set("attached_disk {\nsource = %s\n}", s.dataDisk(b, zoneExpression, zone))
+		layout := "attached_disk {\nsource = %s\n}"
+		if s.chance(20) {
+			layout = "dynamic \"attached_disk\" {\nfor_each = { data = %s }\ncontent {\nsource = attached_disk.value\n}\n}"
+		}
+		b.set(layout, s.dataDisk(b, zoneExpression, zone))
 		s.edits = append(s.edits, option[edit]{detachEdit + " from " + b.address(), 1, removeNested(s.file, b, "attached_disk")})
 	}
 	network := s.networkInterface(b)
@@ -70,6 +74,9 @@ func (s *scope) offerVM(b *block, zone, network string) {
 	vm.zone, vm.network = zone, network
 	s.offerFrom(b, aZone, "@.zone").zone = zone
 	s.offerFrom(b, aMachineType, "@.machine_type")
+	if s.chance(15) {
+		s.offerFrom(b, aToken, "@.zone", "@.machine_type")
+	}
 	s.offerFrom(b, anInternalIP, "@.network_interface[0].network_ip")
 	s.offerFrom(b, aText, "@.id", link, "@.name", "@.zone", "@.machine_type", "@.instance_id", "@.network_interface[0].network_ip",
 		"@.boot_disk[0].source", `try(@.labels["env"], "none")`)

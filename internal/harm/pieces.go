@@ -17,6 +17,8 @@ var rootPieces = slices.Concat(modulePieces, []piece{
 	{"image", 3, (*scope).image},
 	{"address", 4, (*scope).address},
 	{"managed group", 3, (*scope).managedGroup},
+	{"VM from a template", 3, (*scope).vmFromTemplate},
+	{"regional disk", 2, (*scope).regionalDisk},
 	{"network", 4, (*scope).network},
 	{"firewall", 3, (*scope).firewall},
 	{"route", 2, (*scope).route},

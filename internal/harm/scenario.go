@@ -42,7 +42,7 @@ func generate(seed uint64, n int) *scenario {
 	a := &author{scenario: s, dice: newDice(seed, n, 0), usedNames: map[string]bool{}}
 	a.stem = oneOf(a.dice, "web", "db", "app", "node")
 	root := a.newScope(s.id+".tf", nil)
-	root.grow(oneOf(a.dice, 2, 3, 3, 4, 4, 5, 6), rootPieces)
+	root.grow(oneOf(a.dice, 1, 2, 2, 2, 3, 3, 4, 5), rootPieces)
 	if a.stateful == 0 {
 		root.vm()
 	}

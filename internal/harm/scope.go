@@ -210,24 +210,30 @@ func (s *scope) name(b *block) string {
 func (s *scope) module() {
 	dir := s.label("module")
 	m := s.newScope(dir+"/main.tf", s)
-	m.shared = s.chance(45)
+	twice := !s.shared && s.chance(45)
+	m.shared = twice || s.shared
 	m.add(newBlock("variable", "name"))
 	m.grow(oneOf(s.dice, 1, 1, 2), modulePieces)
-	if len(m.earlier("resource")) == 0 || s.chance(30) {
+	if s.parent == nil && s.chance(15) {
+		m.module()
+	} else if len(m.earlier("resource")) == 0 || s.chance(30) {
 		oneOf(s.dice, m.vm, m.disk)()
 	}
 	calls := []*block{newBlock("module", s.label("call"))}
-	if m.shared && s.chance(30) {
+	if twice && s.chance(30) {
 		calls[0].repetition = keyed
-	} else if m.shared {
+	} else if twice {
 		calls = append(calls, newBlock("module", s.label("call")))
 	}
 	for _, call := range calls {
-		name := "m" + strings.TrimPrefix(call.labels[0], s.id+"_call")
+		name, source := "m"+strings.TrimPrefix(call.labels[0], s.id+"_call"), "./"+dir
+		if s.parent != nil {
+			name, source = "${var.name}"+name, "../"+dir
+		}
 		if call.key != "" {
 			name += "${each.key}"
 		}
-		call.set(`source = "./%s"`, dir).set(`name = "%s"`, name)
+		call.set("source = %q", source).set(`name = "%s"`, name)
 		call.lines = append(call.lines, m.inputs...)
 		s.maybeDependsOn(call, 45)
 		s.add(call)

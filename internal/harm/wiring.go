@@ -152,7 +152,7 @@ func (s *scope) constant(u use, text, zone string) string {
 	}
 	s.offer(u, text).zone = zone
 	if u != aText && u != aLabelMap {
-		s.offer(aText, "tostring("+text+")")
+		s.offer(oneOf(s.dice, aText, aText, aToken), "tostring("+text+")")
 	}
 	return text
 }
