@@ -152,13 +152,13 @@ func (r *run) judgeAdoption() {
 	if done.scriptError != "" {
 		r.blame(scriptFails, done.scriptError)
 	}
-	r.judgeBindings(done.before, done.after, done.whole(r.turn.adoptFlags))
+	r.judgeBindings(done.before, done.after)
 	r.ended = len(r.Faults) > faults
 }
 
-func (r *run) judgeBindings(before, after []binding, claimed bool) {
+func (r *run) judgeBindings(before, after []binding) {
 	for _, bound := range after {
-		if truth, wrong := r.operator.disputes(bound, !slices.Contains(before, bound), claimed); wrong {
+		if truth, wrong := r.operator.disputes(bound, !slices.Contains(before, bound), r.turn.adoption.fixed(bound.address)); wrong {
 			r.blame(wrongObject, fmt.Sprintf("%s is bound to %s, but its object is %s", bound.address, bound.id, truth))
 		}
 	}
@@ -204,9 +204,10 @@ func (r *run) judgeApply(applied *outcome, held []string) {
 	faults := len(r.Faults)
 	r.judgePlan(applied, new(outcome))
 	// An import block binds its address only now.
-	r.judgeBindings(r.turn.adoption.after, slices.DeleteFunc(parseState(r.bed.Read(stateFile)).bindings(), func(b binding) bool {
-		return applied.actions[b.address] == testbed.Create || applied.actions[b.address] == testbed.Replace
-	}), false)
+	r.judgeBindings(nil, slices.DeleteFunc(parseState(r.bed.Read(stateFile)).bindings(), func(b binding) bool {
+		action := applied.actions[b.address]
+		return action == testbed.Create || action == testbed.Replace || slices.Contains(r.turn.adoption.after, b)
+	}))
 	switch {
 	case len(r.Faults) > faults:
 	case len(applied.applyErrors) > 0 && len(r.turn.asked.actions) > 0:

@@ -73,9 +73,9 @@ func (s *scope) lookUpSnapshot() *block {
 	})
 	filter := oneOf(s.dice, "labels.series = @", "name eq @.*", `(labels.series = "@") AND (status = "READY")`)
 	b.set("filter = %q", strings.ReplaceAll(filter, "@", series)).set("most_recent = true")
-	s.offerFrom(b, aSnapshot, "@.self_link", "@.id", "@.name")
+	s.offerFrom(b, aSnapshot, "@.self_link", "@.id", "basename(@.id)")
 	if s.chance(25) {
-		s.offerFrom(b, aText, "@.name")
+		s.offerFrom(b, aText, "tostring(@.snapshot_id)")
 	}
 	return b
 }

@@ -79,7 +79,7 @@ func (s *scope) offerVM(b *block, zone, network string) {
 	}
 	s.offerFrom(b, anInternalIP, "@.network_interface[0].network_ip")
 	s.offerFrom(b, aText, "@.id", link, "@.name", "@.zone", "@.machine_type", "@.instance_id", "@.network_interface[0].network_ip",
-		"@.boot_disk[0].source", `try(@.labels["env"], "none")`)
+		"basename(@.boot_disk[0].source)", `try(@.labels["env"], "none")`)
 	if b.kind == "resource" && hasLabels(b) {
 		s.offerFrom(b, aLabelMap, "@.labels")
 	}

@@ -191,6 +191,7 @@ func refresh(j joint, stage string, runs []*run, unedited map[*run]map[string]st
 	for _, r := range runs {
 		r.bed.Write(edited[r])
 		r.tell("  refresh %s", refreshed[r].firstError())
+		r.operator.concede(parseState(r.bed.Read(stateFile)))
 		r.disturb(3, r.turn.changesAfterRefresh)
 	}
 }

@@ -25,16 +25,21 @@ type notChecked struct {
 
 // adoption is what the judge reads of adopt's JSON, and what it saw adopt do.
 type adoption struct {
-	exit     int
-	Complete bool
-	Fixes    []struct{ Finding finding }
-	Refusals []struct{ Finding finding }
+	exit            int
+	Complete        bool
+	Fixes, Refusals []entry
 
 	changedFiles bool
 	// scriptError is the output of a script that failed.
 	scriptError string
 	// before and after are the state's bindings around the adoption.
 	before, after []binding
+}
+
+type entry struct{ Finding finding }
+
+func (a *adoption) fixed(address string) bool {
+	return a.exit == 0 && slices.ContainsFunc(a.Fixes, func(fix entry) bool { return fix.Finding.Address == address })
 }
 
 // whole reports whether adopt claims to have left nothing. Under --partial the exit code alone does not.

@@ -23,18 +23,38 @@ func (o *operator) stillHas(address string) bool {
 	return t != nil && !t.gone && o.exists(t.id)
 }
 
-// disputes reports whether a binding is wrong, and what is right. One that adopt left alone
-// is wrong only if adopt claims that all is well and the id now means another address's object.
-func (o *operator) disputes(bound binding, rebound, claimed bool) (truth string, wrong bool) {
-	t := o.find(bound.address)
-	switch {
+// usurper returns the object of another address that now has a binding's id, as after a swap of names.
+func (o *operator) usurper(bound binding) *tracked {
+	for _, t := range o.tracked {
+		if t.id == bound.id && !t.gone && t != o.find(bound.address) {
+			return t
+		}
+	}
+	return nil
+}
+
+// concede stops tracking the objects that a refresh has mixed up: the state no longer tells them apart.
+func (o *operator) concede(refreshed state) {
+	var mixed []*tracked
+	for _, bound := range refreshed.bindings() {
+		if usurper := o.usurper(bound); usurper != nil {
+			mixed = append(mixed, usurper, o.find(bound.address))
+		}
+	}
+	o.tracked = slices.DeleteFunc(o.tracked, func(t *tracked) bool { return slices.Contains(mixed, t) })
+}
+
+// disputes reports whether a binding is wrong, and what is right. One that adopt
+// left as it was is wrong only if adopt fitted the block to another address's object.
+func (o *operator) disputes(bound binding, rebound, fixed bool) (truth string, wrong bool) {
+	switch t := o.find(bound.address); {
 	case t == nil || t.id == bound.id:
 		return "", false
 	case t.gone:
 		return "gone", rebound
+	default:
+		return t.id, rebound || fixed && o.usurper(bound) != nil
 	}
-	taken := slices.ContainsFunc(o.tracked, func(second *tracked) bool { return second.id == bound.id && !second.gone })
-	return t.id, rebound || claimed && taken
 }
 
 // holdings lists what is attached to what: disks and reserved addresses to VMs, and VMs to unmanaged groups.

@@ -151,7 +151,7 @@ func (s *scope) constant(u use, text, zone string) string {
 		return text
 	}
 	s.offer(u, text).zone = zone
-	if u != aText && u != aLabelMap {
+	if u == aZone || u == aSize || u == aMachineType {
 		s.offer(oneOf(s.dice, aText, aText, aToken), "tostring("+text+")")
 	}
 	return text
