@@ -59,16 +59,37 @@ func (a *Adoption) setRehearsal(rehearsal *journal.Rehearsal) {
 	if a.Rehearsal = nil; rehearsal == nil {
 		return
 	}
-	a.Rehearsal = &Rehearsal{Passed: rehearsal.Passed(), Actions: []PlannedAction{}, Notes: rehearsal.Notes}
+	a.Rehearsal = &Rehearsal{Passed: rehearsal.Passed(), Actions: []PlannedAction{}}
+	for _, note := range rehearsal.Notes {
+		a.Rehearsal.Notes = append(a.Rehearsal.Notes, a.maskedText(note))
+	}
 	for _, action := range rehearsal.Actions {
+		action.Reason = a.maskedText(action.Reason)
 		a.Rehearsal.Actions = append(a.Rehearsal.Actions, PlannedAction(action))
 	}
 }
 
 // masked hides secrets in Terraform's errors, which quote the configuration.
 func (a *Adoption) masked(err error) error {
-	if err == nil || a.mask == nil || a.mask(err.Error()) == err.Error() {
+	if err == nil || a.maskedText(err.Error()) == err.Error() {
 		return err
 	}
-	return errors.New(a.mask(err.Error()))
+	return maskedError{a.maskedText(err.Error()), err}
 }
+
+func (a *Adoption) maskedText(text string) string {
+	if a.mask == nil {
+		return text
+	}
+	return a.mask(text)
+}
+
+// maskedError answers errors.Is as its cause does, but does not give the cause away.
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e maskedError) Error() string { return e.text }
+
+func (e maskedError) Is(target error) bool { return errors.Is(e.cause, target) }

@@ -17,10 +17,18 @@ import (
 	"gcedrift/internal/survey"
 )
 
-// diffBase is the folder that the paths of a patch start from: the working
-// directory, or the nearest above it that holds every file, since git applies
-// no path with "..". Nor does it follow links, so a patch names real files.
+// diffBase starts the patch of an adoption, which has one root.
 func (p *presenter) diffBase(files []rewrite.File) string {
+	return p.startPatch(p.survey.Roots[0].Config, files)
+}
+
+// startPatch prepares fileDiff, and returns the folder that the paths start from: the
+// working directory, or the nearest above it that holds every file, since git applies
+// no path with "..". Nor does it follow links, so a patch names real files.
+func (p *presenter) startPatch(cfg *config.Config, files []rewrite.File) string {
+	if len(files) > 0 {
+		p.patch, p.messages = sidesOf(cfg, files), nil
+	}
 	base := p.workingDir
 	for _, file := range files {
 		for !isWithin(base, config.RealPath(file.Path)) && filepath.Dir(base) != base {
@@ -37,15 +45,20 @@ func isWithin(dir, path string) bool {
 
 func (p *presenter) fileDiff(base string, file rewrite.File) FileDiff {
 	name, _ := filepath.Rel(base, config.RealPath(file.Path)) // diffBase holds every file.
-	name = filepath.ToSlash(name)
+	diff := unifiedDiff(filepath.ToSlash(name), file)
+	// The search is for copies, and for what only the state or the cloud says is secret.
+	masked := p.masker().Mask(p.patch.mask(file, diff))
+	return FileDiff{Path: p.path(file.Path), Diff: masked, Masked: masked != diff}
+}
+
+func unifiedDiff(name string, file rewrite.File) string {
 	from := "a/" + name
 	if file.Before == nil {
 		from = "/dev/null"
 	}
 	// The edits are in order and in range, so they cannot fail to apply.
 	diff, _ := udiff.ToUnified(from, "b/"+name, string(file.Before), lineEdits(string(file.Before), string(file.After)), udiff.DefaultContextLines)
-	masked := p.text(diff)
-	return FileDiff{Path: p.path(file.Path), Diff: masked, Masked: masked != diff}
+	return diff
 }
 
 // lineEdits finds the fewest changed lines. udiff's own search gives up after
@@ -79,7 +92,7 @@ var chainEnd = regexp.MustCompile(`([^ ]+):(\d+)\b`)
 // ends of its chains. An adoption for each finding would take quadratic time.
 func (p *presenter) diffsByFinding(root *survey.Root) func(*drift.Finding) string {
 	plan := repair.Make(root.Analysis, repair.Options{Workspaces: hasOtherWorkspaces(root, AdoptOptions{})})
-	base, hunks := p.diffBase(plan.Files), map[string][]hunk{}
+	base, hunks := p.startPatch(root.Config, plan.Files), map[string][]hunk{}
 	for _, file := range plan.Files {
 		hunks[root.Config.Rel(file.Path)] = hunksOf(p.fileDiff(base, file).Diff)
 	}

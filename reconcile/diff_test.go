@@ -10,12 +10,10 @@ import (
 	"pgregory.net/rapid"
 
 	"gcedrift/internal/rewrite"
-	"gcedrift/internal/secret"
 )
 
 func diffOf(before, after string) string {
-	p := &presenter{workingDir: "/root", masker: func() *secret.Masker { return secret.NewMasker(nil) }}
-	return p.fileDiff("/root", rewrite.File{Path: "/root/f", Before: []byte(before), After: []byte(after)}).Diff
+	return unifiedDiff("f", rewrite.File{Before: []byte(before), After: []byte(after)})
 }
 
 func TestDiffOfManyEditsShowsOnlyThose(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/config"
 	"gcedrift/internal/drift"
+	"gcedrift/internal/redact"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/secret"
 	"gcedrift/internal/survey"
@@ -32,6 +33,9 @@ type presenter struct {
 	workingDir string
 	// lineages counts the roots that have each lineage and workspace.
 	lineages map[[2]string]int
+	// patch belongs to the files whose diffs are being made.
+	patch    sides
+	messages *redact.Messages
 }
 
 func newPresenter(s *survey.Survey) *presenter {
@@ -46,7 +50,12 @@ func newPresenter(s *survey.Survey) *presenter {
 	}
 }
 
-func (p *presenter) text(text string) string { return p.masker().Mask(text) }
+func (p *presenter) text(text string) string {
+	if strings.Contains(text, terraformError) {
+		text = p.errorText(text)
+	}
+	return p.masker().Mask(text)
+}
 
 func (p *presenter) texts(texts []string) []string {
 	var masked []string

@@ -13,6 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"gcedrift/internal/redact"
 	"gcedrift/internal/render/markup"
 )
 
@@ -46,7 +47,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return int(status)
 	}
 	if err != nil {
-		fmt.Fprintln(stderr, "gcedrift:", markup.Lines("", err.Error()))
+		fmt.Fprintln(stderr, "gcedrift:", markup.Lines("", redact.MaskByName(err.Error())))
 		return exitError
 	}
 	return exitOK

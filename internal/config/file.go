@@ -157,13 +157,13 @@ func nativeBody(body *hclsyntax.Body) *Block {
 }
 
 // syntaxError reports the first error. Its detail can quote the text, so a
-// file of values gets the summary alone.
+// file of values, a JSON file and a fault inside a string get the summary alone.
 func syntaxError(diags hcl.Diagnostics, kind fileKind) error {
 	first := diags[0]
 	if first.Subject == nil {
 		return first
 	}
-	if kind == valuesFile {
+	if kind == valuesFile || strings.HasSuffix(first.Subject.Filename, ".json") || first.Summary == "Invalid escape sequence" {
 		return errorAt(*first.Subject, "%s", first.Summary)
 	}
 	return errorAt(*first.Subject, "%s: %s", first.Summary, first.Detail)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/eval"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/secret"
 	"gcedrift/internal/value"
@@ -119,7 +120,8 @@ func stringsIn(found []string, v value.Value) []string {
 // objects hold, so that text made from any of them can be masked.
 func (a *Analysis) Secrets() []string {
 	found := slices.Clone(a.Evaluation.Secrets())
-	var likely []string
+	// The tables say what is secret in the compared types.
+	likely := a.Evaluation.NamedSecrets(func(instance *eval.Instance) bool { return a.byAddress[instance.Addr] == nil })
 	for _, subject := range a.Subjects {
 		found, likely = append(found, subject.secrets...), append(likely, subject.likelySecrets...)
 	}

@@ -13,6 +13,7 @@ import (
 	"gcedrift/internal/budget"
 	"gcedrift/internal/config"
 	"gcedrift/internal/funcs"
+	"gcedrift/internal/redact"
 )
 
 // run is the state of one evaluation.
@@ -33,10 +34,13 @@ type run struct {
 	waiting int
 	// skipResources leaves every reference to a resource unknown.
 	skipResources bool
+	// unseen is true if no one will read the problems.
+	unseen bool
 
 	// These are filled when first needed.
 	attributeNames []string
 	refactoring    *refactoring
+	messages       *redact.Messages
 	traces         traceCache
 }
 

@@ -104,7 +104,7 @@ func (s *Scope) Try(expr hclsyntax.Expression) (cty.Value, bool) {
 
 func (s *Scope) value(expr hclsyntax.Expression) cty.Value {
 	value, diags := s.evaluate(expr)
-	s.module.run.report(diags)
+	s.report(expr, diags)
 	return value
 }
 
@@ -217,7 +217,7 @@ func (m *module) lookUp(u *use) cty.Value {
 			return m.resource(block).value(u)
 		}
 	}
-	m.run.problem(u.where, "Reference to something undeclared", "This module declares no %s named %q.", u.root, u.name)
+	m.undeclared(u)
 	return cty.DynamicVal
 }
 

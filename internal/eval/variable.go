@@ -62,9 +62,10 @@ func (m *module) given(name string) (hclsyntax.Expression, *Scope) {
 func (m *module) variable(name string) cty.Value {
 	block := m.node.Module.Variable(name)
 	return m.once(block, block.Header, func() cty.Value {
-		c, value := m.run.constraintOf(block), m.rawVariable(block)
+		c, raw, value := m.run.constraintOf(block), m.rawVariable(block), cty.DynamicVal
+		sensitive := block.Flag("sensitive") || block.Flag("ephemeral")
 		var err error
-		m.run.budget.Within(func() { value, err = c.convert(value) })
+		m.run.budget.Within(func() { value, err = c.convert(raw) })
 		if m.run.isOverBudget(block.Header) {
 			return cty.DynamicVal
 		}
@@ -73,10 +74,15 @@ func (m *module) variable(name string) cty.Value {
 			if expr, _ := m.given(name); expr != nil {
 				where = expr.Range()
 			}
-			m.run.problem(where, "Invalid value for variable", "The value of var.%s does not fit its type: %s.", name, err)
+			// The cause can name the keys of a map.
+			cause := ". " + withheld
+			if !sensitive && !m.run.paid(raw, where).HasMarkDeep(Sensitive) {
+				cause = ": " + err.Error() + "."
+			}
+			m.run.problem(where, "Invalid value for variable", "The value of var.%s does not fit its type%s", name, cause)
 			value = cty.DynamicVal
 		}
-		if block.Flag("sensitive") || block.Flag("ephemeral") {
+		if sensitive {
 			value = m.run.paid(value, block.Header).Mark(Sensitive)
 			m.run.sensitive = append(append(m.run.sensitive, value), m.writtenValues(block)...)
 		}
