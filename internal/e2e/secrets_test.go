@@ -1,10 +1,12 @@
 package e2e
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
 	"gcedrift/internal/testbed"
+	"gcedrift/reconcile"
 )
 
 // Each secret starts with zq, and lies within three lines of an edit.
@@ -89,7 +91,12 @@ func TestSecretsBesideAnEditReachNoReportOrError(t *testing.T) {
 	}
 	expectHidden(bed.Gcedrift("scan", "--format", "html").Expect(2), "(sensitive)", "size: 60")
 
-	bed.Write(map[string]string{"clean.patch": bed.Gcedrift("adopt", "--target", "google_compute_disk.clean", "--format", "diff").Expect(0).Stdout})
+	var clean reconcile.Adoption
+	printed := bed.Gcedrift("adopt", "--target", "google_compute_disk.clean", "--format", "json").Expect(0).Stdout
+	if err := json.Unmarshal([]byte(printed), &clean); err != nil || len(clean.Files) != 1 || clean.Files[0].Masked {
+		t.Fatalf("%v\n%s", err, printed)
+	}
+	bed.Write(map[string]string{"clean.patch": clean.Files[0].Diff})
 	bed.Sh("git apply clean.patch && grep 'size = 60' clean.tf").Expect(0)
 
 	// Terraform quotes each of these lines, and gcedrift finds no fault in them.
