@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func (p *prover) prove(ctx context.Context, progress func(string)) (*repair.Plan
 			progress("rehearsing with a real plan, since the adoption reaches " + plan.Unforeseen[0].Address)
 		}
 		rehearsal, err := journal.Rehearse(ctx, p.change(plan))
-		if ctx.Err() != nil {
+		if errors.Is(ctx.Err(), context.Canceled) {
 			return nil, err
 		}
 		refused := len(p.options.Refused)
@@ -59,7 +60,7 @@ func needsProof(plan *repair.Plan) bool {
 func (p *prover) refuseUnproven(plan *repair.Plan, err error) {
 	first := plan.Unforeseen[0]
 	p.refuse(plan, plan.Reaching, fmt.Sprintf("%s %s, so only a real plan can vouch for this fix; but %v", first.Address, first.Why, err),
-		"make `terraform plan` work in this root, then adopt again")
+		schema.Advice{Text: "make `terraform plan` work in this root, then adopt again"})
 }
 
 func (p *prover) refuseFailed(plan *repair.Plan, rehearsal *journal.Rehearsal) {
@@ -73,12 +74,17 @@ func (p *prover) refuseFailed(plan *repair.Plan, rehearsal *journal.Rehearsal) {
 		if len(suspects) == 0 {
 			p.unexplained = append(p.unexplained, action)
 		}
-		p.refuse(plan, suspects, fmt.Sprintf("with it adopted, the real plan would %s %s", action.Plan, action.Address),
-			fmt.Sprintf("put what %s reads of it in ignore_changes, or adopt both by hand", action.Address))
+		advice := []schema.Advice{{Text: fmt.Sprintf("to keep %s as it is, put what it reads in its ignore_changes", action.Address)}}
+		if slices.Contains(suspects, address) {
+			advice = []schema.Advice{{Text: "make it match the live object by hand"}}
+		} else if action.Plan == "replace" && !strings.HasPrefix(address.Type, "google_") {
+			advice = append(advice, repair.TaintAdvice(address))
+		}
+		p.refuse(plan, suspects, fmt.Sprintf("with it adopted, the real plan would %s %s", action.Plan, action.Address), advice...)
 	}
 }
 
-func (p *prover) refuse(plan *repair.Plan, addresses []addr.Instance, reason, advice string) {
+func (p *prover) refuse(plan *repair.Plan, addresses []addr.Instance, reason string, advice ...schema.Advice) {
 	isSuspect := map[addr.Instance]bool{}
 	for _, address := range addresses {
 		isSuspect[address] = true
@@ -88,7 +94,7 @@ func (p *prover) refuse(plan *repair.Plan, addresses []addr.Instance, reason, ad
 	}
 	for _, fix := range plan.Fixes {
 		if isSuspect[fix.Addr] {
-			p.options.Refused = append(p.options.Refused, repair.Refusal{Case: fix.Case, Reason: reason, Advice: []schema.Advice{{Text: advice}}})
+			p.options.Refused = append(p.options.Refused, repair.Refusal{Case: fix.Case, Reason: reason, Advice: advice})
 		}
 	}
 }

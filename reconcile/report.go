@@ -70,6 +70,8 @@ type Finding struct {
 	// History is nil when Compute's operations could not be looked up, and
 	// empty when Compute no longer has one for the object.
 	History []Operation `json:"history,omitzero"`
+	// NeedsDecision means that the finding needs attention, and a plain adopt has no fix for it alone.
+	NeedsDecision bool `json:"needs_decision,omitempty"`
 	// Diff is the edit that adopts the finding, when ScanOptions.Diffs asks for it.
 	Diff string `json:"diff,omitempty"`
 	// Baseline is "new" or "lasting" in a scan against a baseline.

@@ -12,6 +12,7 @@ import (
 	"gcedrift/gcpclient"
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
+	"gcedrift/internal/repair"
 	"gcedrift/internal/survey"
 )
 
@@ -43,12 +44,15 @@ func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, err
 		for _, f := range root.Analysis.Findings {
 			finding := present.finding(root, f)
 			finding.Diff, finding.Causes = diffOf(f), present.texts(f.Causes)
+			finding.NeedsDecision = repair.NeedsDecision(f, root.Analysis.Input().Cloud)
 			report.Findings = append(report.Findings, finding)
 		}
 		report.NotChecked = append(report.NotChecked, notChecked(root)...)
 	}
 	for _, dispute := range s.Disputes {
-		report.Findings = append(report.Findings, present.dispute(dispute))
+		finding := present.dispute(dispute)
+		finding.NeedsDecision = true
+		report.Findings = append(report.Findings, finding)
 	}
 	for i := range s.Strays {
 		report.Findings = append(report.Findings, present.stray(&s.Strays[i]))

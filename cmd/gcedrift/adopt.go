@@ -103,6 +103,9 @@ func adopt(c *cli.Context) error {
 		// The state commands must not run against files that were not edited.
 		shown.Outcome, script = render.Refused, refusalScript
 	}
+	if adoption.Rehearsal != nil && c.String("format") != "json" {
+		printRehearsal(c.App.ErrWriter, "Rehearsal", *adoption.Rehearsal)
+	}
 	// The script goes first: edited files are no use without it.
 	if err := writeScript(c, script); err != nil {
 		return err

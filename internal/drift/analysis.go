@@ -3,6 +3,7 @@ package drift
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"gcedrift/internal/addr"
 	"gcedrift/internal/eval"
@@ -31,6 +32,8 @@ type Analysis struct {
 	owners map[string]*Subject
 	// untracked maps configured ids to the addresses that lack a state entry.
 	untracked map[string]addr.Instance
+	// partsOf holds the attachments and memberships in the state, by their owner's id.
+	partsOf func() map[string][]*Subject
 }
 
 // Analyse evaluates the configuration and compares it with state and cloud.
@@ -103,6 +106,7 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 			a.owners[s.ID] = s
 		}
 	}
+	a.partsOf = sync.OnceValue(a.partsByOwner)
 	successions, contests := a.findSuccessors(), a.findContests()
 	// What went along with a targeted object is wanted with it.
 	var isWanted func(s *Subject) bool

@@ -144,6 +144,8 @@ func (c Cause) fate() string {
 		return "which the plan does not find, and creates again"
 	case c.Action == schema.Create, c.Action == schema.Replace, c.Action == schema.Delete:
 		return "which the plan " + c.Action.String() + "s" + because
+	case c.IsPending() && !c.IsForeseen():
+		return "which the plan changes" + because
 	case c.IsPending():
 		return "which the plan updates" + because
 	default:

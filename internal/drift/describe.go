@@ -222,6 +222,9 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 	case f.Entry != nil && f.Entry.Tainted:
 		f.Advice = append(f.Advice, schema.Advice{Text: "if it is sound, clear the mark", Commands: []shell.Command{{"terraform", "untaint", f.Entry.Addr.String()}}})
 	}
+	if !trigger.IsZero() && f.NeedsAttention() {
+		f.Advice = append(f.Advice, schema.Advice{Text: fmt.Sprintf("to keep the %s, take %s out of its replace_triggered_by", f.Type.Noun, trigger)})
+	}
 	for _, d := range f.Differences() {
 		if d.Field.Remedy != nil && d.Action.Destroys() && (d.Origin == Edit || d.Origin == Upstream) {
 			if remedy := d.Field.Remedy(d.Change); remedy != nil {
@@ -253,7 +256,7 @@ func (f *Finding) event(trigger addr.Instance) string {
 	case f.Entry != nil && f.Entry.Tainted:
 		return "is marked as tainted"
 	case !trigger.IsZero():
-		return fmt.Sprintf("has %s in replace_triggered_by, and that would change", trigger)
+		return "is to be replaced along with a change to " + trigger.String()
 	case moving >= 0 && differences[moving].Origin == Upstream:
 		return fmt.Sprintf("takes %s from a lookup that has to wait for the apply", plainName(differences[moving].Path))
 	case moving >= 0 && differences[moving].Source.Data:

@@ -57,6 +57,9 @@ func (f *Forecast) isUnborn() bool { return f.Action == schema.Create || f.Actio
 
 // Forecast is nil for an address that neither configuration nor state has.
 func (a *Analysis) Forecast(address addr.Instance) *Forecast {
+	if s := a.byAddress[address]; s != nil && s.Instance == nil {
+		return &Forecast{Addr: address, Subject: s, Action: s.Action}
+	}
 	return a.planner.forecastAt(a.Evaluation, address)
 }
 

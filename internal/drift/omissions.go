@@ -1,12 +1,14 @@
 package drift
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/gce"
 	"gcedrift/internal/schema"
 )
 
@@ -58,12 +60,25 @@ func (a *Analysis) Omissions() []Omission {
 		}
 	}
 	omissions := a.doubtedSources()
+	if caveat := a.ProviderCaveat(); caveat != "" {
+		omissions = append(omissions, Omission{Reason: caveat})
+	}
 	for o := range found {
 		omissions = append(omissions, Omission{Type: o.Type, Address: o.Address, Attribute: o.Attribute, Reason: o.Reason})
 	}
 	return slices.SortedFunc(slices.Values(omissions), func(x, y Omission) int {
 		return slices.Compare([]string{x.Type, x.Address, x.Attribute}, []string{y.Type, y.Address, y.Attribute})
 	})
+}
+
+// ProviderCaveat says that the locked provider is newer than the tables, or is "".
+func (a *Analysis) ProviderCaveat() string {
+	for _, release := range []Release{a.input.Google, a.input.GoogleBeta} {
+		if locked := release.Version.String(); locked != "" && locked != gce.NewestRelease && release.Version.Since(gce.NewestRelease) {
+			return fmt.Sprintf("provider %s is newer than %s, the last that gcedrift knows, and may plan otherwise", locked, gce.NewestRelease)
+		}
+	}
+	return ""
 }
 
 // uncompared lists the arguments that no field describes, by dotted path.

@@ -123,13 +123,15 @@ func adoptionVerdict(adoption *reconcile.Adoption, outcome Outcome) string {
 	if hasWork(adoption) {
 		parts = append(parts, fmt.Sprintf("%s to adopt, with edits to %s and %s.",
 			count(len(adoption.Fixes), "finding"), count(len(adoption.Files), "file"), count(len(adoption.Commands), "command")))
-	} else {
+	} else if len(adoption.Refusals) == 0 {
 		parts = append(parts, "Nothing to adopt.")
 	}
 	if len(adoption.Refusals) > 0 {
 		parts = append(parts, count(len(adoption.Refusals), "finding")+" left for you.")
 	}
 	switch {
+	case outcome == Refused && !hasWork(adoption):
+		parts = append(parts, "Nothing was written.")
 	case outcome == Refused:
 		parts = append(parts, "Nothing was written, because that would fix only a part.")
 	case outcome == Written && len(adoption.Files) > 0:

@@ -231,12 +231,12 @@ func countBySeverity(findings []reconcile.Finding) map[reconcile.Severity]int {
 	return totals
 }
 
-// adoptCommands has one command for each root with a finding that needs attention.
+// adoptCommands has one command for each root with a finding that adopt may fix.
 func adoptCommands(report *reconcile.Report, options Options) []string {
 	var commands []string
 	seen := map[[2]string]bool{}
 	for _, finding := range bySeverity(report.Findings) {
-		if root := [2]string{finding.Root, finding.Workspace}; needsAttention(finding) && !seen[root] {
+		if root := [2]string{finding.Root, finding.Workspace}; needsAttention(finding) && !finding.NeedsDecision && !seen[root] {
 			seen[root] = true
 			commands = append(commands, options.adoptCommand(finding.Root, finding.Workspace))
 		}

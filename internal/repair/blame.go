@@ -8,6 +8,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/eval"
 	"gcedrift/internal/schema"
+	"gcedrift/internal/shell"
 	"gcedrift/internal/value"
 )
 
@@ -161,13 +162,26 @@ func (s suspect) route(h harm) string {
 	return ", through " + s.reader.String()
 }
 
-func (s suspect) advice(h harm) schema.Advice {
+func (s suspect) advice(h harm) []schema.Advice {
+	var advice []schema.Advice
 	switch {
 	case h.names != "":
-		return schema.Advice{Text: fmt.Sprintf("first change %s so that it does without that link, then adopt again", h.Addr)}
+		return []schema.Advice{{Text: fmt.Sprintf("first change %s so that it does without that link, then adopt again", h.Addr)}}
 	case s.argument == nil || s.reader.Data:
-		return schema.Advice{Text: fmt.Sprintf("first make %s independent of what changed, or adopt both by hand", s.reader)}
+		advice = []schema.Advice{{Text: fmt.Sprintf("first make %s independent of what changed, or adopt both by hand", s.reader)}}
 	default:
-		return schema.Advice{Text: fmt.Sprintf("to keep %s as it is, put %s in its ignore_changes, then adopt again", s.reader, s.argument)}
+		advice = []schema.Advice{{Text: fmt.Sprintf("to keep %s as it is, put %s in its ignore_changes, then adopt again", s.reader, s.argument)}}
+	}
+	if h.Subject == nil && h.Action == schema.Replace {
+		advice = append(advice, TaintAdvice(h.Addr))
+	}
+	return advice
+}
+
+// TaintAdvice tells how to ask for a replacement, so that it no longer stands in an adoption's way.
+func TaintAdvice(address addr.Instance) schema.Advice {
+	return schema.Advice{
+		Text:     fmt.Sprintf("if %s may be replaced, ask for that, then adopt again", address),
+		Commands: []shell.Command{{"terraform", "taint", address.String()}},
 	}
 }

@@ -36,7 +36,7 @@ func (a *attempt) checkBystanders() {
 	blame := a.newBlame()
 	for _, h := range harms {
 		for _, suspect := range blame.suspects(h) {
-			a.refuse(refuse(a.caseAt(suspect.Addr), h.reason+suspect.route(h), suspect.advice(h)))
+			a.refuse(refuse(a.caseAt(suspect.Addr), h.reason+suspect.route(h), suspect.advice(h)...))
 		}
 	}
 	a.checkEvaluation()
@@ -74,7 +74,7 @@ func (a *attempt) harmIn(f *drift.Forecast) (harm, bool) {
 		return h, !a.intent().Asks(f)
 	case f.Action == schema.Create:
 		return h, before == nil && !a.intent().Asks(f)
-	case f.Subject == nil:
+	case f.Subject == nil || f.Instance == nil:
 		return h, false
 	default:
 		return a.harmInUpdate(h, before)
@@ -146,7 +146,8 @@ func (a *attempt) checkEvaluation() {
 // retracksBystander has the state track a label that a resource used to inherit
 // and now has as its own. It reports whether that leaves the plan as it was.
 func (a *attempt) retracksBystander(before, after *drift.Subject) bool {
-	if after.Comparison == nil || after.Entry == nil || before == nil || before.Instance.Provider.Alias == after.Instance.Provider.Alias {
+	if after.Comparison == nil || after.Entry == nil || before == nil || before.Instance == nil ||
+		before.Instance.Provider.Alias == after.Instance.Provider.Alias {
 		return false
 	}
 	rest := schema.None

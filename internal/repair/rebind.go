@@ -34,6 +34,10 @@ func (a *attempt) rebind(fix *Fix) {
 	if subject.Entry != nil && !a.options.Reimport {
 		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Repoint, Address: address, From: subject.AsRecorded(binding.FormerID), To: subject.AsRecorded(binding.ID)})
 		fix.Notes = append(fix.Notes, "its state entry is re-pointed to "+binding.ID)
+		// Left in the entry, the old number would make the object look deleted and made again.
+		if subject.Comparison != nil && subject.Comparison.Recreated && subject.Type.Precious {
+			a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Untrack, Address: address, Path: subject.Type.NumericID})
+		}
 		return
 	}
 	if subject.Entry != nil {

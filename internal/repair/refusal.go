@@ -36,6 +36,14 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 	}
 }
 
+// NeedsDecision reports whether a plain adopt has no fix for a finding itself.
+func NeedsDecision(f *drift.Finding, live *cloud.Index) bool {
+	var plain Options
+	isAdopted := func(d drift.Difference) bool { return plain.adopts(&d) }
+	return f.NeedsAttention() && (hopeless(Case{Finding: f}, live, plain) != nil || f.Kind == drift.Conflict ||
+		(f.Successor == nil && f.Contest == nil && !slices.ContainsFunc(f.Differences(), isAdopted)))
+}
+
 // unbindable refuses to bind an address to its successor.
 func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *Refusal {
 	former := cloud.ParseID(f.Type.Owner(f.Successor.FormerID))

@@ -20,6 +20,8 @@ type Unforeseen struct {
 	Address string
 	// Why completes a sentence that starts with the address.
 	Why string
+	// IsAsked means that the user's own edits have it replaced in any case.
+	IsAsked bool
 }
 
 // reach is what an attempt has found out about the resources that it cannot foresee.
@@ -37,7 +39,7 @@ func (a *attempt) noteUnforeseen() {
 	for _, instance := range a.final.Evaluation.Instances {
 		f := a.final.Forecast(instance.Addr)
 		if why := r.why(f); why != "" {
-			a.plan.Unforeseen = append(a.plan.Unforeseen, Unforeseen{f.Addr.String(), why})
+			a.plan.Unforeseen = append(a.plan.Unforeseen, Unforeseen{f.Addr.String(), why, f.Action == schema.Replace && a.intent().Asks(f)})
 		}
 	}
 	for _, unexpanded := range a.final.Evaluation.Unexpanded {
@@ -49,10 +51,14 @@ func (a *attempt) noteUnforeseen() {
 			}
 		}
 		if isReached {
-			a.plan.Unforeseen = append(a.plan.Unforeseen, Unforeseen{unexpanded.Target.String(), "reads what is adopted, and " + unexpanded.Reason})
+			why := "reads what is adopted, and " + unexpanded.Reason
+			a.plan.Unforeseen = append(a.plan.Unforeseen, Unforeseen{Address: unexpanded.Target.String(), Why: why})
 		}
 	}
 	r.noteTies()
+	if caveat := a.scan.ProviderCaveat(); caveat != "" {
+		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: caveat + "; adopt --verify tries the fix with a real plan"})
+	}
 	a.plan.Reaching = r.blame.addresses()
 	a.plan.Suspects = func(address addr.Instance) []addr.Instance {
 		b := a.newBlame()
