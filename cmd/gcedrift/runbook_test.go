@@ -82,6 +82,7 @@ func (s *storyteller) check(err error) {
 //
 //	POST|PATCH|DELETE PATH [BODY]   call the API
 //	vm NAME [FIELDS]                create a small VM, with these JSON fields too
+//	rename NAME NEW                 stop a VM and rename it
 //	record ADDRESS PATH [PRIOR]     put the object in the state as it is now
 //	gcedrift ARGS, cat FILE         add to the transcript
 func (s *storyteller) act(line string) {
@@ -97,6 +98,9 @@ func (s *storyteller) act(line string) {
 			vm = vm.With(name, field)
 		}
 		s.act("POST A/instances " + vm.String())
+	case "rename":
+		s.act("POST A/instances/" + words[1] + "/stop")
+		s.act(fmt.Sprintf(`POST A/instances/%s/setName {"currentName":%[1]q,"name":%q}`, words[1], words[2]))
 	case "record":
 		path, prior, _ := strings.Cut(words[2], " ")
 		s.record(words[1], "projects/p/"+path, prior)

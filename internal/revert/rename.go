@@ -72,10 +72,17 @@ func blockRenames(scan *drift.Analysis, renames []*rename) {
 	}
 	var block func(r *rename, reason string, advice ...gcloud.Advice)
 	blockTaken := func(r *rename) {
-		block(r, "another VM has its name", advise("rename that VM or have revert do so, and run revert again"))
+		if r == nil {
+			return
+		}
+		advice := advise("rename that VM, and run revert again")
+		if leaving[r.finding.ID] {
+			advice = advise("that VM was renamed too; run revert without --target, and settle what it says of both")
+		}
+		block(r, "another VM has its name", advice)
 	}
 	block = func(r *rename, reason string, advice ...gcloud.Advice) {
-		if r == nil || r.obstacle != nil {
+		if r.obstacle != nil {
 			return
 		}
 		r.obstacle = &gcloud.Obstacle{
