@@ -29,8 +29,8 @@ type warning struct {
 
 // harmless are the warnings that are advice about the objects listed, or that
 // only say that a location has nothing on this page.
-var harmless = regexp.MustCompile(`^(NO_RESULTS_ON_PAGE|QUOTA_INFO_UNAVAILABLE|DISK_SIZE_LARGER_THAN_IMAGE_SIZE|SINGLE_INSTANCE_PROPERTY_TEMPLATE|` +
-	`(DEPRECATED|EXPERIMENTAL|NEXT_HOP)_\w+|INJECTED_KERNELS_DEPRECATED)?$`)
+var harmless = regexp.MustCompile(`^(NO_RESULTS_ON_PAGE|QUOTA_INFO_UNAVAILABLE|DISK_SIZE_LARGER_THAN_IMAGE_SIZE|` +
+	`SINGLE_INSTANCE_PROPERTY_TEMPLATE|(DEPRECATED|EXPERIMENTAL|NEXT_HOP)_\w+|INJECTED_KERNELS_DEPRECATED)?$`)
 
 // hidesObjects assumes the worst of any other warning, since Google adds codes.
 func (w warning) hidesObjects() bool { return !harmless.MatchString(w.Code) }

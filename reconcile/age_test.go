@@ -38,7 +38,8 @@ func TestTheAgeOfASnapshot(t *testing.T) {
 		"replaced":               {"", remake + vm, "changed or read it since", "nothing shows that it existed"},
 		"created":                {"", vm + another, "google_compute_instance.new", "nothing shows that it existed"},
 		"boot disk grown":        {"", `POST A/disks/db/resize {"sizeGb": 99}` + "\n" + vm, "to 99 GB", "to 99 GB"},
-		"subnet expanded": {"", vm + `POST regions/us-central1/subnetworks/default/expandIpCidrRange {"ipCidrRange": "10.128.0.0/19"}` + "\n" + subnet,
+		"subnet expanded": {"",
+			vm + `POST regions/us-central1/subnetworks/default/expandIpCidrRange {"ipCidrRange": "10.128.0.0/19"}` + "\n" + subnet,
 			"expanded since", "expanded since"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -53,7 +54,8 @@ func TestTheAgeOfASnapshot(t *testing.T) {
 			w.write("terraform.tfstate", string(state))
 			expect := func(want string) {
 				t.Helper()
-				if _, err := reconcile.Scan(t.Context(), w.inputs, reconcile.ScanOptions{}); (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
+				_, err := reconcile.Scan(t.Context(), w.inputs, reconcile.ScanOptions{})
+				if (err == nil) != (want == "") || !strings.Contains(fmt.Sprint(err), want) {
 					t.Errorf("got %v, want %q", err, want)
 				}
 			}

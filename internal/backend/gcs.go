@@ -74,7 +74,8 @@ func (s Source) checkSignIn() error {
 
 func (s Source) storage(ctx context.Context) (*storage.Service, error) {
 	if err := s.checkSignIn(); err != nil {
-		return nil, fmt.Errorf("%w. To have Terraform read the state, save the output of `terraform state pull` and name that file with --state", err)
+		return nil, fmt.Errorf("%w. To have Terraform read the state, "+
+			"save the output of `terraform state pull` and name that file with --state", err)
 	}
 	transport, err := googlehttp.Transport(googlehttp.Identity{
 		AccessToken: s.setting("access_token", "GOOGLE_OAUTH_ACCESS_TOKEN"),

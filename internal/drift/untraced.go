@@ -48,8 +48,11 @@ func (a *Analysis) noteUntraced() {
 
 func (f *Finding) suspect(suspect untraced, live *cloud.Index) {
 	f.Summary = f.title() + " is gone from its place, and what it became is not certain"
-	f.Evidence = append(f.Evidence, fmt.Sprintf("%s may be a copy of it: it was made from %s, which was not read", suspect.id, suspect.origin))
-	advice := schema.Advice{Text: "if it became that one, say so by adding this to scan and adopt", Commands: []shell.Command{matchFlag(f.Addr, suspect.id)}}
+	f.Evidence = append(f.Evidence,
+		fmt.Sprintf("%s may be a copy of it: it was made from %s, which was not read", suspect.id, suspect.origin))
+	advice := schema.Advice{
+		Text: "if it became that one, say so by adding this to scan and adopt", Commands: []shell.Command{matchFlag(f.Addr, suspect.id)},
+	}
 	if project := cloud.ProjectOf(suspect.origin); !live.Has("projects/" + project) {
 		advice = schema.Advice{Text: "to find out, add this to scan and adopt", Commands: []shell.Command{{"--project", project}}}
 	} else if cloud.ParseID(suspect.id).Scope != f.Type.Scope {

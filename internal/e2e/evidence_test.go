@@ -102,7 +102,8 @@ func TestAnInventoryOlderThanTheStateIsRefused(t *testing.T) {
 
 	editMain(t, bed, "900", "800")
 	bed.Apply()
-	expectRefused("live.json", "google_compute_firewall.ssh", "scan", "adopt --write", "revert", "runbook move google_compute_instance.x --to-zone us-central1-b")
+	expectRefused("live.json", "google_compute_firewall.ssh",
+		"scan", "adopt --write", "revert", "runbook move google_compute_instance.x --to-zone us-central1-b")
 
 	snapshot()
 	editMain(t, bed, "20", "30")
@@ -131,7 +132,8 @@ func TestAnEntryOfAnyTypeHoldsItsObject(t *testing.T) {
 	bed.API("DELETE", "global/snapshots/copy", "")
 	for _, name := range []string{"clone", "lab", "stateful", "granted", "looked-up", "cache"} {
 		bed.API("POST", awayZone+"instances", fmt.Sprintf(`{"name": %q, "machineType": "%smachineTypes/e2-small", "networkInterfaces": [{}],
-			"disks": [{"boot": true, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}]}`, name, awayZone))
+			"disks": [{"boot": true, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}]}`,
+			name, awayZone))
 	}
 	bed.API("POST", awayZone+"instances/lab/attachDisk", `{"source": "`+awayZone+`disks/lab-data"}`)
 	const project = "projects/" + testbed.Project + "/"
@@ -144,7 +146,8 @@ func TestAnEntryOfAnyTypeHoldsItsObject(t *testing.T) {
 		}
 		add("managed", "google_compute_instance_from_machine_image", map[string]string{"id": project + awayZone + "instances/clone"})
 		add("managed", "google_notebooks_instance", map[string]string{"id": project + "locations/us-central1-b/instances/lab"})
-		add("managed", "google_compute_region_per_instance_config", map[string]string{"project": testbed.Project, "region": testbed.Region, "name": "stateful"})
+		add("managed", "google_compute_region_per_instance_config",
+			map[string]string{"project": testbed.Project, "region": testbed.Region, "name": "stateful"})
 		add("managed", "google_compute_instance_iam_policy", map[string]string{"id": project + awayZone + "instances/granted"})
 		add("data", "google_compute_instance", map[string]string{"id": project + awayZone + "instances/looked-up"})
 		add("managed", "google_filestore_instance", map[string]string{"id": project + "locations/us-central1-b/instances/cache"})

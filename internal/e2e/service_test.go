@@ -24,7 +24,8 @@ func TestAProjectMayBeNamedByItsNumber(t *testing.T) {
 	own := func(name string) string {
 		return strings.Replace(diskBlock(name, name), "{", fmt.Sprintf("{\n  project = %q", number), 1)
 	}
-	bed.Write(map[string]string{"provider.tf": providerWith(number, ""), "main.tf": diskBlock("data", "data") + diskBlock("gone", "gone") + own("moved") + own("dropped") + `
+	disks := diskBlock("data", "data") + diskBlock("gone", "gone") + own("moved") + own("dropped")
+	bed.Write(map[string]string{"provider.tf": providerWith(number, ""), "main.tf": disks + `
 resource "google_compute_project_metadata_item" "owner" {
   key   = "owner"
   value = "shop"
@@ -54,7 +55,9 @@ resource "google_compute_attached_disk" "data" {
 	bed.Apply()
 	bed.Apply("-refresh-only")
 	bed.Gcedrift("snapshot", "--output", "live.json").Expect(0)
-	for _, flags := range []string{"", "--project " + number, "--project " + testbed.Project, "--inventory live.json", "--target google_compute_disk.data"} {
+	for _, flags := range []string{
+		"", "--project " + number, "--project " + testbed.Project, "--inventory live.json", "--target google_compute_disk.data",
+	} {
 		if report := reportOf(t, bed.Sh("gcedrift scan --format json "+flags).Expect(0)); len(report.Findings) > 0 {
 			t.Errorf("scan %s: %v", flags, outline(report))
 		}

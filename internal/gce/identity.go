@@ -246,7 +246,8 @@ func isPublicImage(link string) bool {
 }
 
 var publicProject = regexp.MustCompile(`^((almalinux|centos|coreos|cos|debian|fedora|fedora-coreos|opensuse|oracle-linux|rhel|rhel-sap|` +
-	`rocky-linux|rocky-linux-accelerator|suse|suse-byos|suse-sap|ubuntu-os|ubuntu-os-accelerator|ubuntu-os-gke|ubuntu-os-pro|windows|windows-sql)-cloud|` +
+	`rocky-linux|rocky-linux-accelerator|suse|suse-byos|suse-sap|` +
+	`ubuntu-os|ubuntu-os-accelerator|ubuntu-os-gke|ubuntu-os-pro|windows|windows-sql)-cloud|` +
 	`cloud-hpc-image-public|cloud-notebooks-managed|confidential-vm-images|deeplearning-platform-release|gke-node-images|ml-images)$`)
 
 // UnreadOrigin is the id of the snapshot or image that a live disk, or the boot

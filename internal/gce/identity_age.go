@@ -55,7 +55,8 @@ func Outgrown(t *schema.Type, attrs value.Value, object cloud.Object, live *clou
 			return larger("its boot disk", attrs.Get("boot_disk.0.initialize_params.0.size"), boot.API)
 		}
 	case "subnetworks":
-		if recorded, read := attrs.Attr("ip_cidr_range").Text(), object.API.Attr("ipCidrRange").Text(); rangeHolds(recorded, read) && recorded != read {
+		recorded, read := attrs.Attr("ip_cidr_range").Text(), object.API.Attr("ipCidrRange").Text()
+		if rangeHolds(recorded, read) && recorded != read {
 			return "its range has been expanded since"
 		}
 	}

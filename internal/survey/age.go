@@ -93,7 +93,7 @@ func (r *Root) record() gcpclient.StateRecord {
 		Salt: rand.Text(), Entries: map[string]gcpclient.EntryRecord{},
 	}
 	subjects := r.recordedSubjects()
-	for i, entry := range parallel.Map(subjects, func(subject *drift.Subject) gcpclient.EntryRecord { return entryRecord(subject, record.Salt) }) {
+	for i, entry := range entryRecords(subjects, record.Salt) {
 		record.Entries[subjects[i].Entry.Addr.String()] = entry
 	}
 	return record
@@ -102,7 +102,11 @@ func (r *Root) record() gcpclient.StateRecord {
 // bindingAttributes are those that repoint and untrack edit.
 var bindingAttributes = []string{
 	"id", "self_link", "self_link_unique", "project", "zone", "region", "name", "instance", "disk", "instance_group",
-	"instance_id", "disk_id", 	"labels", schema.TrackedLabels, schema.LiveLabels,
+	"instance_id", "disk_id", "labels", schema.TrackedLabels, schema.LiveLabels,
+}
+
+func entryRecords(subjects []*drift.Subject, salt string) []gcpclient.EntryRecord {
+	return parallel.Map(subjects, func(subject *drift.Subject) gcpclient.EntryRecord { return entryRecord(subject, salt) })
 }
 
 func entryRecord(subject *drift.Subject, salt string) gcpclient.EntryRecord {
@@ -126,7 +130,7 @@ func entryRecord(subject *drift.Subject, salt string) gcpclient.EntryRecord {
 // State commands read nothing, so what disagreed before them may still disagree.
 func changeSince(record gcpclient.StateRecord, subjects []*drift.Subject) string {
 	agrees := parallel.Map(subjects, (*drift.Subject).IsAsRecorded)
-	entries := parallel.Map(subjects, func(subject *drift.Subject) gcpclient.EntryRecord { return entryRecord(subject, record.Salt) })
+	entries := entryRecords(subjects, record.Salt)
 	left, held, wasEdited, disagreeing := maps.Clone(record.Entries), map[string]bool{}, false, ""
 	for i, subject := range subjects {
 		address, now := subject.Entry.Addr.String(), entries[i]

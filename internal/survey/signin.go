@@ -18,7 +18,8 @@ import (
 // tokenVariable holds a token to read Compute with, whatever the provider block says.
 const tokenVariable = "GCEDRIFT_ACCESS_TOKEN"
 
-const tokenAdvice = "set " + tokenVariable + " to a token of someone with roles/compute.viewer, such as that of `gcloud auth print-access-token`"
+const tokenAdvice = "set " + tokenVariable + " to a token of someone with roles/compute.viewer, " +
+	"such as that of `gcloud auth print-access-token`"
 
 // signIn is whom to read a project as, or why it cannot be read.
 type signIn struct {

@@ -106,11 +106,12 @@ func (s *source) read(demands map[string]*demand, extent extent) {
 	var reading sync.WaitGroup
 	for project, d := range demands {
 		request := gcpclient.Request{Project: project, Collections: everything(), MayBeUnused: !d.isUsed}
-		if s.isUnnamed(project) {
+		switch {
+		case s.isUnnamed(project):
 			request.Collections = []string{cloud.Project}
-		} else if extent == narrow {
+		case extent == narrow:
 			request.Collections, request.Zones = d.types.Collections(), d.zones
-		} else if extent == wholeSoon && d.isCrowded() {
+		case extent == wholeSoon && d.isCrowded():
 			request.CrowdedZones = d.zones
 		}
 		reading.Go(func() {

@@ -102,7 +102,8 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	// known only now.
 	numbers := len(s.source.projectIDs)
 	wider := s.demands(inputs, selection)
-	if len(wider) > len(demands) || len(s.source.projectIDs) > numbers || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
+	isWider := len(wider) > len(demands) || len(s.source.projectIDs) > numbers
+	if isWider || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
 		demands = wider
 		s.source.read(demands, whole)
 		claims = s.analyse(inputs, selection)
