@@ -13,7 +13,7 @@ import (
 	"gcedrift/internal/googlehttp"
 )
 
-var lookupPath = regexp.MustCompile(`^projects/([^/]+)/(?:(global)/|(zones|regions)/([^/]+)/)?(\w+)(?:/([^/]+))?$`)
+var lookupPath = regexp.MustCompile(`^projects/([^/]+)(?:/(?:(global)/|(zones|regions)/([^/]+)/)?(\w+)(?:/([^/]+))?)?$`)
 
 // Lookup asks what a Terraform data source asks: for one object, given by its
 // ID, or for the objects of a list, such as projects/P/global/snapshots, that
@@ -28,9 +28,12 @@ func (c *Client) Lookup(ctx context.Context, path, filter string) *Inventory {
 	scope.Project = parts[1]
 	level, place, kind, name := parts[2]+parts[3], parts[4], parts[5], parts[6]
 	l := listing{scope: scope, permission: "compute." + kind + ".get", patience: c.patience, decode: decodeObject}
-	if name != "" {
+	switch {
+	case kind == "":
+		l.send, l.permission = requestOf(c.api.Projects.Get(scope.Project)), "compute.projects.get"
+	case name != "":
 		l.send = c.getter(strings.TrimPrefix(level+"/"+kind, "/"), scope.Project, place, name)
-	} else {
+	default:
 		l.send, l.decode, l.permission = c.lister(level, kind, scope.Project, place), decodeList, "compute."+kind+".list"
 	}
 	if l.send == nil {

@@ -30,9 +30,14 @@ type differ struct {
 // plan is diff under an instance's ignore_changes.
 func (d differ) plan(t *schema.Type, instance *eval.Instance, values schema.Values) []Difference {
 	d.lifecycle, values.Config = instance, ignoring(instance, values.Config, values.Live)
-	return slices.DeleteFunc(d.diff(t, values), func(found Difference) bool {
+	planned := slices.DeleteFunc(d.diff(t, values), func(found Difference) bool {
 		return d.ignores(found.Path) && (found.Field.Kind != schema.Labels || instance.IgnoreAll)
 	})
+	rebuilt := anyOf(planned, func(found *Difference) bool { return found.Action.Destroys() && !isUnevaluated(found.Config) })
+	for i := range planned {
+		planned[i].Rebuilt = rebuilt
+	}
+	return planned
 }
 
 func (d *differ) ignores(path addr.Path) bool { return ignores(d.lifecycle, path) }

@@ -50,6 +50,7 @@ func ForRelease(v schema.Version) Catalog {
 	var catalog Catalog
 	for _, describe := range descriptions {
 		if t := describe(v); t.Since == "" || v.Since(t.Since) {
+			t.Fields = withCommonRules(t.Fields, false)
 			catalog = append(catalog, t.ForRelease(v))
 		}
 	}

@@ -77,7 +77,11 @@ func diskImage(v schema.Version, since string) schema.Field {
 	return schema.Field{
 		Name: "image", Since: since, API: "sourceImage", Same: sameImage(v), Link: schema.Path, Action: schema.Replace,
 		Unwanted: func(c schema.Change) bool { return c.Live.IsEmpty() || isOmitted(c) },
+		Endless:  misreadImage,
 		Ignore: func(c schema.Change) []string {
+			if misreadImage(c) != "" {
+				return ignoreMisreadImage(c)
+			}
 			// A public image is a recipe that lasts; a copy's origin is not.
 			if !c.Live.IsEmpty() && cloud.ParseID(c.Live.Text()).Project != cloud.ParseID(c.ID).Project {
 				return nil

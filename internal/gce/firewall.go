@@ -13,12 +13,16 @@ func firewall(v schema.Version) schema.Type {
 	set := func(name string) schema.Field {
 		return schema.Field{Name: name, Kind: schema.Set, Disrupts: true, Warn: warnOfWidening(name)}
 	}
-	sources, destinations := set("source_ranges"), set("destination_ranges")
+	sources, destinations := spelledAs(sameIPv6Range, set("source_ranges")), spelledAs(sameIPv6Range, set("destination_ranges"))
 	sources.Computed, sources.Declare, sources.Same = v.Before("4.0"), schema.Always, sameSince(v, "7.17", sameNetwork)
 	sources.Excused = func(c schema.Change) bool {
 		return !isNew(c) && c.Block.Config.Attr(sources.Name).IsEmpty() && slices.Equal(c.Block.Live.Attr(sources.Name).Texts(), []string{"0.0.0.0/0"})
 	}
 	destinations.Computed, destinations.Declare = true, schema.Always
+	destinations.Endless = either(destinations.Endless, because("Compute gives a rule with no destination the range 0.0.0.0/0", func(c schema.Change) bool {
+		return c.Block.Config.Attr(destinations.Name).IsEmpty() && c.Block.Live.Attr("direction").Text() == "EGRESS" &&
+			slices.Equal(c.Block.Live.Attr(destinations.Name).Texts(), []string{"0.0.0.0/0"})
+	}))
 	return schema.Type{
 		Name: "google_compute_firewall", Noun: "firewall rule", Collection: "firewalls", Scope: "global", Foreign: isProvidedRule,
 		Fields: []schema.Field{

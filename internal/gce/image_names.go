@@ -19,7 +19,7 @@ var imageProjects = map[string]string{
 // sameImage compares a configured image or family with the link of the image
 // that a disk was made from. Like the provider, it goes by names alone.
 func sameImage(v schema.Version) func(config, state string) bool {
-	rules := familyRules{arm: v.Since("4.31"), amd: v.Since("4.44"), ubuntuAMD: v.Since("5.35"), fedoraAndSUSE: v.Since("7.13")}
+	rules := rulesOf(v)
 	return func(config, state string) bool {
 		image := cloud.ParseID(state)
 		if image.Collection != "images" || !strings.HasPrefix(state, "https://") {
@@ -43,7 +43,14 @@ func parseImage(text string) (project, name string, mayBeImage, mayBeFamily bool
 }
 
 // familyRules are the ways in which a release tells an image's family.
-type familyRules struct{ arm, amd, ubuntuAMD, fedoraAndSUSE bool }
+type familyRules struct{ cos, arm, amd, ubuntuAMD, fedoraAndSUSE, fedoraLetters bool }
+
+func rulesOf(v schema.Version) familyRules {
+	return familyRules{
+		cos: v.Since("3.60"), arm: v.Since("4.31"), amd: v.Since("4.44"), ubuntuAMD: v.Since("5.35"),
+		fedoraAndSUSE: v.Since("7.13"), fedoraLetters: v.Since("7.45"),
+	}
+}
 
 func (r familyRules) inFamily(image, family string) bool {
 	spelledWith := func(marker string) bool { return strings.Contains(image, strings.TrimSuffix(family, marker)) }
@@ -61,7 +68,7 @@ func (r familyRules) inFamily(image, family string) bool {
 var (
 	ubuntuImage = regexp.MustCompile(`^(ubuntu-(?:minimal-)?\d+)(?:.*(a(?:rm|md)64))?`)
 	cosImage    = regexp.MustCompile(`^cos-\d+-`)
-	fedoraImage = regexp.MustCompile(`^fedora-coreos(-\d+){4}-gcp-(x86-64|aarch64)$`)
+	fedoraImage = regexp.MustCompile(`^fedora-coreos(?:-\d+){3}-(?:\d+|([a-zA-Z0-9]+))-gcp-(?:x86-64|aarch64)$`)
 	slesImage   = regexp.MustCompile(`^sles-\d+-\d+-v\d+-x86-64$`)
 	sqlImage    = regexp.MustCompile(`^sql-(?:server-)?(\d{4})-([a-z]+)-windows-(?:server-)?(\d{4}(?:-r\d+)?)-dc-v\d+$`)
 	sqlEditions = map[string]string{"enterprise": "ent", "standard": "std", "express": "exp"}
@@ -78,10 +85,10 @@ func (r familyRules) inVendorFamily(image, family string) bool {
 	if parts := sqlImage.FindStringSubmatch(image); parts != nil {
 		return family == "sql-"+cmp.Or(sqlEditions[parts[2]], parts[2])+"-"+parts[1]+"-win-"+parts[3]
 	}
-	switch {
-	case cosImage.MatchString(image):
+	switch fedora := fedoraImage.FindStringSubmatch(image); {
+	case r.cos && cosImage.MatchString(image):
 		return family == cosImage.FindString(image)+"lts"
-	case r.fedoraAndSUSE && fedoraImage.MatchString(image):
+	case r.fedoraAndSUSE && fedora != nil && (fedora[1] == "" || r.fedoraLetters):
 		return strings.HasPrefix(family, "fedora-")
 	case r.fedoraAndSUSE && slesImage.MatchString(image):
 		return strings.HasPrefix(family, "sles-")

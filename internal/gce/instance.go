@@ -30,8 +30,8 @@ func instance(v schema.Version) schema.Type {
 				{Name: "can_ip_forward", Kind: schema.Bool, Action: v.ReplacesBefore("4.5", schema.Update)},
 				{Name: "deletion_protection", Kind: schema.Bool},
 				instancePolicies(v),
-				{Name: "desired_status", Read: ifInState("desired_status", "status"), Disrupts: true},
-				{Name: "key_revocation_action_type", Since: "6.9", Action: schema.Replace},
+				{Name: "desired_status", Read: ifInState("desired_status", "status"), Disrupts: true, Passing: passingStatus(v)},
+				{Name: "key_revocation_action_type", Since: "6.9", Action: schema.Replace, Endless: noRevocationAction},
 				{Name: "instance_encryption_key", Since: "6.28", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
 					{Name: "kms_key_self_link", API: "kmsKeyName", Convert: keyOf, Computed: true, Same: sameKey, Action: schema.Replace, Declare: schema.Always},
 					{Name: "kms_key_service_account", Action: schema.Replace},
@@ -53,10 +53,13 @@ func machineFields(v schema.Version) []schema.Field {
 		machineType.Same = sameName
 	}
 	return []schema.Field{
-		machineType,
-		{Name: "min_cpu_platform", Computed: true, Action: schema.Stop, Declare: schema.Unless("Automatic"), Same: func(config, state string) bool {
-			return v.Since("4.75") && strings.EqualFold(config+state, "automatic")
-		}},
+		spelledAs(isSameMachine, machineType),
+		spelledAs(strings.EqualFold, schema.Field{
+			Name: "min_cpu_platform", Computed: true, Action: schema.Stop, Declare: schema.Unless("Automatic"), Endless: automaticPlatform,
+			Same: func(config, state string) bool {
+				return v.Since("4.75") && strings.EqualFold(config+state, "automatic")
+			},
+		}),
 		{Name: "enable_display", Kind: schema.Bool, API: "displayDevice.enableDisplay", Action: schema.Stop},
 		{Name: "shielded_instance_config", Kind: schema.Blocks, Computed: true, Action: schema.Stop, Fields: []schema.Field{
 			{Name: "enable_secure_boot", Kind: schema.Bool, Action: schema.Stop},
@@ -72,13 +75,21 @@ func machineFields(v schema.Version) []schema.Field {
 			{Name: "enable_uefi_networking", Since: "6.13", Kind: schema.Bool, Action: schema.Replace},
 		}}),
 		neverEmpty("enable_confidential_compute", schema.Field{Name: "confidential_instance_config", Since: "3.52", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Fields: []schema.Field{
-			{Name: "enable_confidential_compute", Kind: schema.Bool, Required: v.Before("5.36")},
-			{Name: "confidential_instance_type", Since: "5.36"},
+			{Name: "enable_confidential_compute", Kind: schema.Bool, Required: v.Before("5.36"), Endless: neverUpdated},
+			{Name: "confidential_instance_type", Since: "5.36", Endless: neverUpdated},
 		}}),
 		{
 			Name: "guest_accelerator", Kind: schema.Blocks, API: "guestAccelerators", Computed: true, AsAttribute: v.Before("6.0"), Action: schema.Replace,
 			Excused: func(c schema.Change) bool {
-				return c.Config.Len() > 0 && c.Config.Get("0.count").IsEmpty() && (c.Config.Len() == 1 || c.Live.Len() == 0)
+				asksForNone, isLone, hasNone := c.Config.Len() > 0 && c.Config.Get("0.count").IsEmpty(), c.Config.Len() == 1, c.Live.Len() == 0
+				switch {
+				case v.Since("8.0"):
+					return asksForNone && isLone && hasNone
+				case v.Since("7.9") && v.Before("7.10"):
+					return asksForNone && hasNone
+				default:
+					return asksForNone && (isLone || hasNone)
+				}
 			},
 			Fields: []schema.Field{
 				{Name: "type", API: "acceleratorType", Required: true, Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},
@@ -122,10 +133,10 @@ func scheduling(v schema.Version) schema.Field {
 	return neverEmpty("automatic_restart", schema.Field{Name: "scheduling", Kind: schema.Blocks, Computed: true, Fields: []schema.Field{
 		{Name: "on_host_maintenance", Computed: true, Declare: schema.Unless("MIGRATE")},
 		{Name: "automatic_restart", Kind: schema.Bool, Default: value.Bool(true)},
-		{Name: "preemptible", Kind: schema.Bool, Action: schema.Replace},
+		{Name: "preemptible", Kind: schema.Bool, Action: schema.Replace, Endless: filledInForSpot("true")},
 		{Name: "provisioning_model", Since: "4.20", Computed: true, Action: schema.Replace, Declare: schema.Unless("STANDARD")},
-		{Name: "instance_termination_action", Since: "4.30"},
-		{Name: "min_node_cpus", Since: "3.61", Kind: schema.Number, Read: readSince(v, "3.65")},
+		{Name: "instance_termination_action", Since: "4.30", Endless: filledInForSpot("STOP")},
+		{Name: "min_node_cpus", Since: "3.61", Kind: schema.Number, Read: readSince(v, "3.65"), Endless: because(noUpdate, changesAlone)},
 		{Name: "host_error_timeout_seconds", Since: "7.44", Kind: schema.Number},
 		{Name: "availability_domain", Since: "6.15", Kind: schema.Number},
 		{Name: "termination_time", Since: "6.25", Action: schema.Replace},
@@ -142,6 +153,16 @@ func scheduling(v schema.Version) schema.Field {
 	}})
 }
 
+// changesAlone holds unless another change has the provider send all of scheduling.
+func changesAlone(c schema.Change) bool {
+	differs := func(name string) bool {
+		config := c.Block.Config.Attr(name)
+		return !config.IsNull() && !value.Equal(config, c.Block.Live.Attr(name))
+	}
+	return !c.Rebuilt && !slices.ContainsFunc(
+		[]string{"automatic_restart", "on_host_maintenance", "instance_termination_action", "availability_domain", "node_affinities"}, differs)
+}
+
 func serviceAccount(v schema.Version) schema.Field {
 	return schema.Field{
 		Name: "service_account", Kind: schema.Blocks, API: "serviceAccounts", Action: schema.Stop,
@@ -153,8 +174,13 @@ func serviceAccount(v schema.Version) schema.Field {
 		},
 		Warn: warnOfNew("the VM now runs as a service account; check what that account may do"),
 		Fields: []schema.Field{
-			{Name: "email", Computed: true, Action: schema.Stop, Declare: schema.Always,
-				Warn: warnOfNew("the VM now runs as another service account; check what that account may do")},
+			{Name: "email", Computed: true, Action: schema.Stop, Declare: schema.Always, Endless: defaultAccount,
+				Warn: func(c schema.Change) *schema.Advice {
+					if defaultAccount(c) != "" {
+						return nil
+					}
+					return warnOfNew("the VM now runs as another service account; check what that account may do")(c)
+				}},
 			{Name: "scopes", Kind: schema.Set, Required: true, Same: sameScope, Action: schema.Stop,
 				Warn: warnOfNew("the VM has gained an access scope; check that it needs it")},
 		},

@@ -23,7 +23,7 @@ func bootDisk(v schema.Version) schema.Field {
 			{Name: "auto_delete", Kind: schema.Bool, Default: value.Bool(true), Action: v.ReplacesBefore("6.14", schema.Update)},
 			{Name: "device_name", Computed: true, Action: schema.Replace},
 			{Name: "mode", Default: value.String("READ_WRITE"), Action: schema.Replace},
-			{Name: "interface", Since: "6.2", Read: ifInState("interface", "interface")},
+			{Name: "interface", Since: "6.2", Read: ifInState("interface", "interface"), Endless: bootInterface},
 			{Name: "guest_os_features", Since: "6.27", Kind: schema.List, Computed: true, Unreported: true, Action: schema.Replace,
 				Read: guestFeatures},
 			{Name: "force_attach", Since: "6.36", Kind: schema.Bool, WriteOnly: true, Action: schema.Replace},
@@ -31,6 +31,9 @@ func bootDisk(v schema.Version) schema.Field {
 		}, attachmentKeys(schema.Replace, true)...),
 	}
 }
+
+// bootInterface spares an edit that only starts or stops the tracking of the interface.
+var bootInterface = because(noUpdate, func(c schema.Change) bool { return !c.Rebuilt && !c.Config.IsEmpty() && !c.Live.IsEmpty() })
 
 func guestFeatures(s schema.Source) value.Value { return each(s.API.Attr("guestOsFeatures"), "type") }
 
@@ -49,7 +52,8 @@ func initializeParams(v schema.Version) schema.Field {
 		Instead: sourceForOtherDisk,
 		Fields: []schema.Field{
 			{Name: "image", API: "sourceImage", Computed: true, Same: sameImage(v), Link: schema.Path, Action: schema.Replace,
-				Declare: schema.Always, Unwanted: func(c schema.Change) bool { return c.Live.IsEmpty() }},
+				Declare: schema.Always, Unwanted: func(c schema.Change) bool { return c.Live.IsEmpty() },
+				Endless: misreadImage, Ignore: ignoreMisreadImage},
 			{Name: "size", API: "sizeGb", Kind: schema.Number, Computed: true, Action: v.ReplacesBefore("7.22", schema.Update),
 				Declare: schema.Unless("10"), Unwanted: shrinks, Remedy: growBootDiskByHand},
 			{Name: "type", Convert: cloud.Name, Computed: true, Action: schema.Replace, Declare: schema.Unless("pd-standard")},
@@ -159,12 +163,13 @@ const localSSDSize = 375
 
 func scratchDisks() schema.Field {
 	return schema.Field{
-		Name: "scratch_disk", Kind: schema.Blocks, Action: schema.Replace,
+		Name: "scratch_disk", Kind: schema.Blocks, Action: schema.Replace, Endless: bundledDisks,
 		Read: func(s schema.Source) value.Value { return where(s.API.Attr("disks"), isScratch) },
 		Fields: []schema.Field{
-			{Name: "interface", Required: true},
-			{Name: "size", Since: "4.59", API: "diskSizeGb", Kind: schema.Number, Default: value.Int(localSSDSize), Action: schema.Replace},
-			{Name: "device_name", Since: "5.1", Computed: true},
+			{Name: "interface", Required: true, Endless: neverUpdated},
+			{Name: "size", Since: "4.59", API: "diskSizeGb", Kind: schema.Number, Default: value.Int(localSSDSize), Action: schema.Replace,
+				Endless: bundledDisks},
+			{Name: "device_name", Since: "5.1", Computed: true, Endless: neverUpdated},
 		},
 	}
 }

@@ -71,21 +71,26 @@ func anyGroupManager(v schema.Version, policiesSince string) schema.Type {
 	}
 }
 
-// autoscaled holds the ids of the managers that an active autoscaler sizes.
-var autoscaled = cloud.Derived[map[string]bool]{Build: func(live *cloud.Index) map[string]bool {
-	managers := map[string]bool{}
+// autoscaled maps the id of a manager to that of the active autoscaler that sizes it.
+var autoscaled = cloud.Derived[map[string]string]{Build: func(live *cloud.Index) map[string]string {
+	managers := map[string]string{}
 	for _, id := range live.IDs("autoscalers") {
 		if scaler := live.Get(id); scaler.Get("autoscalingPolicy.mode").Text() != "OFF" {
-			managers[cloud.Relative(scaler.Attr("target").Text())] = true
+			managers[cloud.Relative(scaler.Attr("target").Text())] = id
 		}
 	}
 	return managers
 }}
 
 func targetSize() schema.Field {
-	isAutoscaled := func(c schema.Change) bool { return autoscaled.Of(c.Cloud)[c.ID] }
+	scaler := func(c schema.Change) string { return autoscaled.Of(c.Cloud)[c.ID] }
+	isAutoscaled := func(c schema.Change) bool { return scaler(c) != "" }
 	return schema.Field{
 		Name: "target_size", Kind: schema.Number, Computed: true, Unwanted: isAutoscaled,
+		Endless: because("an autoscaler sets the group's size", isAutoscaled),
+		Controller: &schema.Controller{ID: scaler, IsOff: func(config value.Value) bool {
+			return config.Get("autoscaling_policy.0.mode").Text() == "OFF"
+		}},
 		Declare: func(c schema.Change) bool { return !isAutoscaled(c) },
 		Ignore: func(c schema.Change) []string {
 			if isNew(c) || !isAutoscaled(c) {
@@ -104,7 +109,7 @@ func groupVersions(v schema.Version) schema.Field {
 	return schema.Field{Name: "version", Kind: schema.Blocks, API: "versions", Required: true, Fields: []schema.Field{
 		{Name: "name"},
 		template,
-		{Name: "target_size", Kind: schema.Blocks, Read: canarySize, Fields: fixedOrPercent()},
+		{Name: "target_size", Kind: schema.Blocks, Read: canarySize, Endless: sizeOfZero, Fields: fixedOrPercent()},
 	}}
 }
 
@@ -123,6 +128,10 @@ func canarySize(s schema.Source) value.Value {
 	}
 	return value.Null
 }
+
+var sizeOfZero = because("the provider does not record a size of 0", func(c schema.Change) bool {
+	return c.Live.IsNull() && c.Config.Attr("fixed").IsEmpty() && c.Config.Attr("percent").IsEmpty()
+})
 
 func fixedOrPercent() []schema.Field {
 	return []schema.Field{{Name: "fixed", Kind: schema.Number}, {Name: "percent", Kind: schema.Number}}

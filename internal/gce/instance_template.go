@@ -19,7 +19,7 @@ func instanceTemplate(v schema.Version) schema.Type {
 				{Name: "name", Computed: true, Declare: schema.Always},
 				{Name: "name_prefix", Computed: true, WriteOnly: true},
 				{Name: "description"},
-				{Name: "region", Computed: true, Unreported: true, Read: regionOfSubnet},
+				{Name: "region", Computed: true, Unreported: true, Read: regionOfSubnet, Endless: overruledBy("subnetwork", lastSubnet, placeIn)},
 			},
 			inProperties(templateProperties(v)),
 			[]schema.Field{
@@ -62,6 +62,11 @@ func regionOfSubnet(s schema.Source) value.Value {
 	return s.Prior.Attr("region")
 }
 
+func lastSubnet(template value.Value) value.Value {
+	interfaces := template.Attr("network_interface")
+	return interfaces.Index(max(interfaces.Len()-1, 0)).Attr("subnetwork")
+}
+
 // inProperties makes fields read from the template's description of a VM.
 func inProperties(fields []schema.Field) []schema.Field {
 	for i, field := range fields {
@@ -80,7 +85,7 @@ func templateProperties(v schema.Version) []schema.Field {
 		schema.Field{Name: "tags", Kind: schema.Set, API: "tags.items"},
 		schema.Field{Name: "instance_description", API: "description"},
 		schema.Field{Name: "can_ip_forward", Kind: schema.Bool},
-		schema.Field{Name: "key_revocation_action_type", Since: "6.9"},
+		schema.Field{Name: "key_revocation_action_type", Since: "6.9", Endless: noRevocationAction},
 		schema.Field{Name: "resource_policies", Since: "4.53", Kind: schema.List, Same: sameName, Link: schema.BareName},
 		schema.Field{Name: "resource_manager_tags", Since: "5.11", Kind: schema.Map, WriteOnly: true},
 		schema.Field{Name: scriptAttribute, WriteOnly: true},

@@ -17,10 +17,11 @@ func resourcePolicy(v schema.Version) schema.Type {
 		field.Required = true
 		return field
 	}
-	startTime := schema.Field{Name: "start_time", Required: true, Same: func(config, state string) bool {
-		return v.Since("6.2") && "0"+config == state
-	}}
-	days := block("day_of_weeks", "", schema.Field{Name: "day", Required: true}, schema.Field{Name: "start_time", Required: true})
+	gainedZero := func(config, state string) bool { return "0"+config == state }
+	weeklyTime := spelledAs(gainedZero, schema.Field{Name: "start_time", Required: true})
+	startTime := weeklyTime
+	startTime.Same = sameSince(v, "6.2", gainedZero)
+	days := block("day_of_weeks", "", schema.Field{Name: "day", Required: true}, weeklyTime)
 	days.Kind, days.Required = schema.BlockSet, true
 	cron := schema.Field{Name: "schedule", Required: true}
 	return schema.Type{

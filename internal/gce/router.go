@@ -19,7 +19,7 @@ func router(v schema.Version) schema.Type {
 				{Name: "asn", Kind: schema.Number, Required: true},
 				{Name: "advertise_mode", Default: value.String("DEFAULT")},
 				{Name: "advertised_groups", Kind: schema.List},
-				{Name: "keepalive_interval", Since: "4.13", Kind: schema.Number, Default: value.Int(20)},
+				keepalive(v),
 				{Name: "identifier_range", Since: "5.30", Computed: true},
 				advertisedRanges(v),
 			}},
@@ -32,6 +32,15 @@ func router(v schema.Version) schema.Type {
 			creationTime(),
 		},
 	}
+}
+
+func keepalive(v schema.Version) schema.Field {
+	field := schema.Field{Name: "keepalive_interval", Since: "4.13", Kind: schema.Number, Default: value.Int(20)}
+	if v.Since("7.41") {
+		field.Read = func(s schema.Source) value.Value { return s.API.Attr("keepaliveInterval").Or(field.Default) }
+	}
+	mayBeMissing(&field)
+	return field
 }
 
 func advertisedRanges(v schema.Version) schema.Field {

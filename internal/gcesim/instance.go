@@ -2,6 +2,8 @@ package gcesim
 
 import (
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -74,7 +76,7 @@ func createInstance(t *tx, r ref, d doc) {
 // settleMachine completes and checks the settings that several verbs can change.
 func (t *tx) settleMachine(r ref, d doc) {
 	d.tidy().defaults(doc{"canIpForward": false, "deletionProtection": false})
-	d["machineType"] = t.catalogLink(r, "machineTypes", d.str("machineType"))
+	d["machineType"] = t.catalogLink(r, "machineTypes", predefined(d.str("machineType")))
 	if strings.EqualFold(d.str("minCpuPlatform"), "automatic") {
 		d.drop("minCpuPlatform")
 	}
@@ -89,6 +91,23 @@ func (t *tx) settleMachine(r ref, d doc) {
 	t.settleScheduling(d.ensure("scheduling"))
 	t.require(!d.has("guestAccelerators") || d.child("scheduling").str("onHostMaintenance") == "TERMINATE",
 		"Instances with guest accelerators do not support live migration.")
+}
+
+var customType = regexp.MustCompile(`\b(e2|n2d?)-custom-(2|4|8|16|32)-(\d+)$`)
+
+// predefined renames a custom machine type that has the CPUs and memory of a predefined one.
+func predefined(machineType string) string {
+	m := customType.FindStringSubmatch(machineType)
+	if m == nil {
+		return machineType
+	}
+	cpus, _ := strconv.Atoi(m[2])
+	for shape, gigabytes := range map[string]int{"highcpu": 1, "standard": 4, "highmem": 8} {
+		if m[3] == strconv.Itoa(cpus*gigabytes*1024) {
+			return strings.TrimSuffix(machineType, m[0]) + m[1] + "-" + shape + "-" + m[2]
+		}
+	}
+	return machineType
 }
 
 func (t *tx) settleScheduling(s doc) {

@@ -64,10 +64,13 @@ func isReferable(owner *drift.Subject, writtenID string) bool {
 func (s speller) link(spelling schema.Spelling, link, example string, near cloud.ID) string {
 	id, owner := cloud.ParseID(link), s.owner(cloud.Relative(link))
 	referable := isReferable(owner, near.String()) || (s.inPart && isReferable(owner, ""))
+	isPartial := strings.Contains(example, "/") && !strings.Contains(example, "projects/")
 	switch {
-	case spelling == schema.NameOrPath && id.Name != "" && isInScope(id, near) && s.holdsSecret(link):
-		// The name alone leaves out a sensitive project.
+	case spelling == schema.NameOrPath && id.Name != "" && isInScope(id, near) && (isPartial || s.holdsSecret(link)):
+		// The name alone leaves out a project that is sensitive, or that was not written before.
 		return id.Name
+	case referable && isPartial && spelling == schema.Path:
+		return s.refer(owner, "id", id.String())
 	case referable && spelling == schema.BareName:
 		return s.refer(owner, "name", id.Name)
 	case referable:

@@ -104,6 +104,8 @@ type Field struct {
 	// Endless says why no apply can end this difference, or "" if one can. It
 	// completes "disk data never settles on size, because ".
 	Endless func(Change) string
+	// Controller is set where Endless holds only while another object sets the value.
+	Controller *Controller
 	// Passing says why the live value will not last, or "" if it will.
 	Passing func(Change) string
 	// Ignore names the fields beside this one to put in ignore_changes, where
@@ -121,6 +123,14 @@ type Field struct {
 	Warn func(Change) *Advice
 	// Remedy tells how to make a configured change without the plan's harm.
 	Remedy func(Change) *Advice
+}
+
+// Controller is an object that keeps setting a field of another, as an autoscaler does.
+type Controller struct {
+	// ID is the live controller's, or "".
+	ID func(Change) string
+	// IsOff reports whether a controller with this configuration lets go.
+	IsOff func(config value.Value) bool
 }
 
 // IsSecret reports whether the field's value in this block must reach no
@@ -174,6 +184,8 @@ type Change struct {
 	// ID is the live object's.
 	ID    string
 	Cloud *cloud.Index
+	// Rebuilt means that the plan replaces the object, for this change or another.
+	Rebuilt bool
 }
 
 // Advice is something for a person to know or do.
