@@ -20,6 +20,11 @@ func mayHaveTwin(c *change) bool { return c.action == create && c.t.Identity != 
 // so that they can vouch for their disks.
 func (j *judge) twins() {
 	search := drift.NewLookout(j.live, func(id string) bool { return j.held[id] == nil })
+	for _, c := range j.changes {
+		if mayHaveTwin(c) {
+			search.Expect(c.t, j.soughtID(c), c.recorded.Or(c.after))
+		}
+	}
 	for _, isKind := range []func(*schema.Type) bool{isVM, isDisk} {
 		for _, c := range j.changes {
 			if mayHaveTwin(c) && isKind(c.t) {
@@ -29,11 +34,15 @@ func (j *judge) twins() {
 	}
 }
 
+// soughtID falls back on the name alone, which still finds lookalikes where the place is unknown.
+func (j *judge) soughtID(c *change) string {
+	return cmp.Or(c.t.ID(c.recorded, schema.Place{}), j.plannedID(c), c.after.Attr("name").Text())
+}
+
 func (j *judge) twin(c *change, search *drift.Lookout) {
 	formerID, plannedID := c.t.ID(c.recorded, schema.Place{}), j.plannedID(c)
 	hasVanished := !c.recorded.IsNull()
-	// Where the place is unknown, the name alone still finds lookalikes.
-	found := search.Find(c.t, cmp.Or(formerID, plannedID, c.after.Attr("name").Text()), c.recorded.Or(c.after))
+	found := search.Find(c.t, j.soughtID(c), c.recorded.Or(c.after))
 	if j.held[plannedID] == nil && j.live.Has(plannedID) {
 		found = slices.DeleteFunc(found, func(other drift.Lookalike) bool { return other.ID == plannedID })
 		found = slices.Insert(found, 0, drift.Lookalike{ID: plannedID, Weight: schema.Proof, Evidence: []string{"it has the planned name and place"}})

@@ -45,6 +45,10 @@ type Change struct {
 	// PendingApply are addresses that may show an update or a new attachment:
 	// one that was announced, or the user's own unapplied edit.
 	PendingApply []string
+	// Reached are addresses that read what is adopted, so that no earlier plan excuses their replacement.
+	Reached []string
+	// Partial means that the user has chosen to leave other drift as it is.
+	Partial bool
 	// ImportBlocks are the addresses that import blocks in Files will import.
 	ImportBlocks []string
 	// Installs means that Files change the source of a module.
