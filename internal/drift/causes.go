@@ -107,8 +107,11 @@ func (a *Analysis) mainCause(f *Forecast) Cause {
 		if c.Subject != nil {
 			recorded = c.Subject.State()
 		}
-		_, canMove := c.movedOn[c.Attribute]
-		return canMove || !isAlike(recorded.Attr(c.Attribute), a.Planned(c.Forecast, c.Attribute))
+		if c.Addr.Data {
+			isMoving := func(d *Difference) bool { return d.Moving && d.Source == c.Addr && d.Origin != Outside }
+			return c.movedOn[c.Attribute] || anyOf(f.Differences, isMoving)
+		}
+		return !isAlike(recorded.Attr(c.Attribute), a.Planned(c.Forecast, c.Attribute))
 	}
 	for _, counts := range []func(Cause) bool{isAtWork, hasNewValue} {
 		if i := slices.IndexFunc(causes, counts); i >= 0 {

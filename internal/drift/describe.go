@@ -284,11 +284,14 @@ var vmsByNumber = cloud.Derived[map[string]string]{Build: func(live *cloud.Index
 }}
 
 // noteSurvivor corrects "deleted and made again" where the original was only renamed.
-func (f *Finding) noteSurvivor() {
+func (a *Analysis) noteSurvivor(f *Finding) {
 	if f.Kind != Recreated || f.Type.Collection != "instances" {
 		return
 	}
 	if id := vmsByNumber.Of(f.cloud)[f.State().Attr(f.Type.NumericID).Text()]; id != "" {
 		f.Summary = fmt.Sprintf("%s was renamed to %s, and Terraform now manages the VM that took its name", f.title(), cloud.Name(id))
+		if owner := a.owners[id]; owner != nil {
+			f.NowAt = owner.Addr
+		}
 	}
 }

@@ -51,6 +51,8 @@ type Finding struct {
 	Fault     *schema.Fault
 	// MayHaveMoved means that it is gone, and some live object resembles it.
 	MayHaveMoved bool
+	// NowAt is the address that holds the recorded VM, once two VMs have traded names.
+	NowAt addr.Instance
 	// IsKnockOn means that nothing is amiss with the resource itself, only with what it reads.
 	IsKnockOn bool
 
@@ -241,7 +243,7 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 		f.Causes = a.chain(forecast)
 	}
 	f.describeComparison(trigger)
-	f.noteSurvivor()
+	a.noteSurvivor(f)
 	return true
 }
 

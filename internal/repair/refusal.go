@@ -21,6 +21,10 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 		return nil
 	case f.Action == schema.Delete:
 		return refuse(c, "the configuration no longer declares it", f.Advice...)
+	case !f.NowAt.IsZero():
+		return refuse(c, fmt.Sprintf("its VM now has the name that %s looks for, so adopting would fit each block to the other's VM", f.NowAt),
+			schema.Advice{Text: "rename the VMs back, as gcedrift revert shows; or, if the trade should stay, " +
+				"record it with terraform apply -refresh-only, and adopt with --include-pending"})
 	case f.IsKnockOn:
 		return refuse(c, "whether it should follow what it reads is your decision", f.Advice...)
 	case f.Fault != nil:

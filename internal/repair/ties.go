@@ -10,6 +10,7 @@ import (
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/eval"
+	"gcedrift/internal/gce"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/value"
 )
@@ -22,29 +23,36 @@ func (r *reach) noteTies() {
 	var marks formerMarks
 	for _, entry := range r.scan.Input().State {
 		f := r.final.Forecast(entry.Addr)
-		if entry.Addr.Data || entry.Deposed || f == nil || f.Instance == nil || f.IsForeseen() {
+		isLookup := entry.Addr.Data && gce.ReadsData(entry.Addr.Type)
+		if entry.Deposed || f == nil || f.Instance == nil || (!isLookup && (entry.Addr.Data || f.IsForeseen())) {
 			continue
 		}
 		if marks == nil {
 			marks = r.formerMarks()
 		}
-		owner, mark := marks.findIn(entry.Attributes())
+		recorded := entry.Attributes()
+		owner, mark := marks.findIn(recorded)
 		if owner.IsZero() {
 			continue
 		}
-		arguments := map[string]value.Value{}
+		// What the block leaves to the provider stays as it was.
+		arguments := map[string]value.Value{"project": recorded.Attr("project"), "zone": recorded.Attr("zone")}
 		for name, argument := range f.Instance.Args {
-			arguments[name] = value.FromCty(argument, eval.AfterApply)
+			arguments[name] = value.FromCty(argument, eval.AfterApply).Or(arguments[name])
 		}
 		text := fmt.Sprintf("%s is tied to %s, which %s no longer is or has; its type is not compared", f.Addr, mark, owner)
-		still, _ := marks.findIn(value.Object(arguments))
+		still, named := marks.findIn(value.Object(arguments))
+		// A policy goes with its object, so the next apply would set it on one that is gone.
+		isPolicy := strings.HasPrefix(f.Addr.Type, "google_") && strings.Contains(f.Addr.Type, "_iam_")
 		switch {
+		case r.isGone(named) && (isPolicy || isLookup):
+			reason := fmt.Sprintf("adopting it would leave %s unable to apply: it still names %s, which is gone", f.Addr, named)
+			r.refuse(refuse(r.caseAt(still), reason, schema.Advice{Text: fmt.Sprintf("first have %s take its name and zone from %s, then adopt again", f.Addr, still)}))
+			continue
+		case isLookup:
+			continue
 		case still.IsZero():
 			text += ", so check what the next plan does to it"
-		case r.isGone(mark) && strings.HasPrefix(f.Addr.Type, "google_") && strings.Contains(f.Addr.Type, "_iam_"):
-			// A policy goes with its object, so the next apply would set it on one that is gone.
-			r.refuse(refuse(r.caseAt(owner), fmt.Sprintf("adopting it would leave %s unable to apply: it still names %s, which is gone", f.Addr, mark),
-				schema.Advice{Text: fmt.Sprintf("first have %s take its name and zone from %s, then adopt again", f.Addr, owner)}))
 		default:
 			text += ", and its configuration still says so: change it by hand"
 		}
