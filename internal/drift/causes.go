@@ -52,7 +52,7 @@ func around(path addr.Path) func(argument string) bool {
 
 // dotted leaves out a path's indexes and keys.
 func dotted(path addr.Path) string {
-	return addr.Path(slices.DeleteFunc(slices.Clone(path), func(step addr.Step) bool { return step.Name == "" })).String()
+	return slices.DeleteFunc(slices.Clone(path), func(step addr.Step) bool { return step.Name == "" }).String()
 }
 
 func isWithin(inner, outer string) bool {
@@ -80,10 +80,10 @@ func (a *Analysis) chain(f *Forecast) []string {
 			break
 		}
 		var link string
-		switch {
-		case cause.Forecast == f.Trigger:
+		switch cause.Forecast {
+		case f.Trigger:
 			link = "replace_triggered_by names "
-		case cause.Forecast == f.Awaits:
+		case f.Awaits:
 			link = "that waits for "
 		default:
 			link = plainName(cause.Argument) + " comes from "

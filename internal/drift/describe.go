@@ -183,10 +183,11 @@ func (f *Finding) describeDeletion() {
 	if f.Type.Precious {
 		f.Effect += ", without the old one's data"
 	}
-	f.Advice = append(f.Advice,
-		schema.Advice{Text: "to have it back, apply (or restore it under the same name)"},
-		schema.Advice{Text: "to let it go, take it out of the configuration, by hand or with gcedrift adopt --remove-deleted"},
-	)
+	letGo := "to let it go, take it out of the configuration"
+	if !f.MayHaveMoved && f.Instance != nil && !f.Instance.PreventDestroy {
+		letGo += ", by hand or with gcedrift adopt --remove-deleted"
+	}
+	f.Advice = append(f.Advice, schema.Advice{Text: "to have it back, apply (or restore it under the same name)"}, schema.Advice{Text: letGo})
 }
 
 func (f *Finding) describeLeftover(heir addr.Instance) {

@@ -160,6 +160,8 @@ func (f *Forecast) doubtAbout(read eval.Read) string {
 		return !f.Subject.Type.Precious || read.Attribute == anyChange || read.Attribute == path[0].Name
 	}):
 		return "one of its arguments cannot be worked out"
+	case f.Subject != nil && read.Attribute == anyChange && len(uncompared(f.Subject.Type.Fields, f.Instance.Args, "")) > 0:
+		return "one of its arguments is not compared"
 	case f.IsStale(read.Attribute):
 		return "its " + read.Attribute + " is taken as last read"
 	default:

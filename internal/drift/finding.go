@@ -155,6 +155,13 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 		f.noteNearMisses(became.nearMisses)
 	}
 	f.Effect = f.effect()
+	if !f.IsTracked() && became != nil && slices.ContainsFunc(became.nearMisses, f.isNamesake) {
+		// A refresh drops the entry of an object that has moved.
+		f.Kind, f.Severity = Conflict, f.severityOfCreation(true)
+		f.Summary = fmt.Sprintf("%s is not in the state, and an unmanaged %s of that name may be the real one", f.title(), f.Type.Noun)
+		f.Advice = append(f.Advice, schema.Advice{Text: "if it is a new one, apply"})
+		return true
+	}
 	if !f.IsTracked() {
 		f.Kind, f.Severity = Pending, Info
 		f.Summary = f.title() + " is configured and not yet created"
@@ -169,6 +176,11 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 	f.Kind, f.Severity = Deleted, f.severityOfCreation(true)
 	f.describeDeletion()
 	return true
+}
+
+func (f *Finding) isNamesake(c *candidate) bool {
+	own, other := cloud.ParseID(f.ID), cloud.ParseID(c.id)
+	return own.Name == other.Name && own.Project == other.Project
 }
 
 func (a *Analysis) noteUnread(s *Subject) {

@@ -178,9 +178,16 @@ func (a *attempt) wasHidden(f *drift.Finding) bool {
 		f.Successor == nil && a.options.takesUp(f) && hopeless(Case{Finding: f}, a.scan.Input().Cloud, a.options) == nil
 }
 
-// losesItsOrigin holds for a copy, such as a snapshot, of an object whose move is adopted.
+// losesItsOrigin holds for what was made from an object whose move is adopted, or
+// from a lookup that the update after an import makes wait.
 func (a *attempt) losesItsOrigin(f *drift.Finding) bool {
-	return !f.IsDeposed() && slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool { return d.Moving && a.active[d.Source] })
+	return !f.IsDeposed() && slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
+		if d.Moving && d.Origin == drift.Upstream {
+			before := a.scan.Forecast(d.Source)
+			return before != nil && !before.Deferred
+		}
+		return d.Moving && a.active[d.Source]
+	})
 }
 
 // followsActive reports whether a finding is of a part whose owner is adopted.
