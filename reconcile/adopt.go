@@ -202,7 +202,12 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 		Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace,
 		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState,
 		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs, Steps: plan.Steps, Inputs: cfg.Files(),
-		Installs: plan.Installs,
+		Installs: plan.Installs, Partial: len(inputs.Targets)+len(plan.Refusals) > 0,
+	}
+	for _, unforeseen := range plan.Unforeseen {
+		if !unforeseen.IsAsked {
+			change.Reached = append(change.Reached, unforeseen.Address)
+		}
 	}
 	for _, file := range plan.Files {
 		change.Files = append(change.Files, journal.File(file))

@@ -88,7 +88,7 @@ func changedAttributes(change *tfjson.Change) []string {
 }
 
 // judge allows or refuses each action. It asks for the plan from before the
-// change only if some action needs it.
+// change, as excuse has judged it, only if some action needs it.
 func (c Change) judge(after plan, before func() plan) []Action {
 	adopted, stateOnly, pending := setOf(c.Adopted), setOf(c.StateOnly), setOf(c.PendingApply)
 	var actions []Action
@@ -104,7 +104,7 @@ func (c Change) judge(after plan, before func() plan) []Action {
 		case adopted[address]:
 			action.Reason = "the adoption should have left nothing to do here"
 		case before()[address].covers(action):
-			action.Allowed, action.Reason = true, "planned before the adoption too"
+			action.Allowed, action.Reason = before()[address].Allowed, before()[address].Reason
 		default:
 			action.Reason = "the adoption would cause this"
 		}
@@ -112,6 +112,29 @@ func (c Change) judge(after plan, before func() plan) []Action {
 	}
 	slices.SortStableFunc(actions, func(a, b Action) int { return cmp.Compare(a.rank(), b.rank()) })
 	return actions
+}
+
+// excuse says which actions of the plan from before the change may stay. One that
+// destroys must come from the user's own edits, which a plan without a refresh shows.
+func (c Change) excuse(before, after plan, edits func() plan) plan {
+	reached, excused := setOf(c.Reached), plan{}
+	for address, action := range before {
+		later := after[address]
+		switch {
+		case later.Plan != "replace" && later.Plan != "delete":
+			action.Allowed, action.Reason = true, "planned before the adoption too"
+		case reached[address]:
+			action.Reason = "it reads a value that has changed"
+		case edits()[address].Plan == later.Plan:
+			action.Allowed, action.Reason = true, "an unapplied edit of yours asks for it"
+		case c.Partial:
+			action.Allowed, action.Reason = true, "drift that this adoption leaves causes it; settle that before you apply"
+		default:
+			action.Reason = "drift causes this, not an edit of yours"
+		}
+		excused[address] = action
+	}
+	return excused
 }
 
 func (a Action) rank() int {
@@ -123,6 +146,9 @@ func (a Action) rank() int {
 
 // covers reports whether an action does at least what a later one does.
 func (a Action) covers(later Action) bool {
+	if a.Plan == "replace" && later.Plan == "replace" {
+		return true
+	}
 	sameOrWorse := a.Plan == later.Plan || (a.Plan == "replace" && later.Plan == "update")
 	return sameOrWorse && !slices.ContainsFunc(later.Attributes, func(name string) bool { return !slices.Contains(a.Attributes, name) })
 }

@@ -4,10 +4,15 @@ import "testing"
 
 func TestWhatARehearsalAllows(t *testing.T) {
 	const attachment = "google_compute_attached_disk.pending"
-	change := Change{Adopted: []string{"t.adopted", "t.imported", "t.pending", attachment}, StateOnly: []string{"t.imported"}, PendingApply: []string{"t.pending", attachment}}
+	change := Change{
+		Adopted: []string{"t.adopted", "t.imported", "t.pending", attachment}, StateOnly: []string{"t.imported"},
+		PendingApply: []string{"t.pending", attachment}, Reached: []string{"t.reader"},
+	}
+	edits := plan{"t.tainted": {Plan: "replace"}, "t.reader": {Plan: "replace"}, "t.removed": {Plan: "delete"}, "t.knock_on": {Plan: "update"}}
 	before := plan{
 		"t.adopted": {Plan: "update"}, "t.edited": {Plan: "update", Attributes: []string{"tags"}},
 		"t.knock_on": {Plan: "replace", Attributes: []string{"name", "tags"}}, "t.new": {Plan: "create"},
+		"t.tainted": {Plan: "replace"}, "t.reader": {Plan: "replace"}, "t.removed": {Plan: "delete"}, "t.vanished": {Plan: "delete"},
 	}
 	for _, want := range []Action{
 		{Address: "t.adopted", Plan: "update"},
@@ -24,10 +29,26 @@ func TestWhatARehearsalAllows(t *testing.T) {
 		{Address: "t.knock_on", Plan: "update", Attributes: []string{"tags"}, Allowed: true},
 		{Address: "t.new", Plan: "create", Allowed: true},
 		{Address: "t.bystander", Plan: "delete"},
+		{Address: "t.knock_on", Plan: "replace", Attributes: []string{"name"}},
+		{Address: "t.tainted", Plan: "replace", Attributes: []string{"size"}, Allowed: true},
+		{Address: "t.reader", Plan: "replace"},
+		{Address: "t.removed", Plan: "delete", Allowed: true},
+		{Address: "t.vanished", Plan: "delete"},
 	} {
 		after := plan{want.Address: {Address: want.Address, Plan: want.Plan, Attributes: want.Attributes}}
-		if got := (&Rehearsal{Actions: change.judge(after, func() plan { return before })}); got.Passed() != want.Allowed {
-			t.Errorf("%+v", got.Actions)
+		passes := func(change Change) bool {
+			excused := change.excuse(before, after, func() plan { return edits })
+			return (&Rehearsal{Actions: change.judge(after, func() plan { return excused })}).Passed()
+		}
+		if passes(change) != want.Allowed {
+			t.Errorf("want %+v", want)
+		}
+		// A partial adoption leaves the destruction that other drift causes.
+		partial := change
+		partial.Partial = true
+		isLeft := want.Address == "t.vanished" || want.Address == "t.knock_on"
+		if passes(partial) != (want.Allowed || isLeft) {
+			t.Errorf("in a partial adoption: %+v", want)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func Rehearse(ctx context.Context, change Change) (*Rehearsal, error) {
 type rehearsed struct {
 	*Rehearsal
 	entries entrySet
-	// baseline is the plan from before the change, if it was needed.
+	// baseline is the plan from before the change, as excused, if it was needed.
 	baseline plan
 }
 
@@ -110,19 +110,28 @@ func mapVarFiles(args []string, convert func(path string) string) []string {
 func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
 	result := rehearsed{Rehearsal: &Rehearsal{}}
 	var setErr error
-	baseline := sync.OnceValue(func() plan {
-		if setErr = s.set(state, func(file File) []byte { return file.Before }); setErr != nil {
-			return nil
-		}
-		// prevent_destroy fails the very plans that an adoption is meant to empty.
-		var planErr error
-		if result.baseline, planErr = runPlan(ctx, s.tool, s.vars); planErr != nil {
-			result.Notes = []string{"The plan from before the adoption ends in an error, so an unapplied edit of yours may be taken for its effect."}
-		}
-		return result.baseline
-	})
+	earlier := func(args ...string) func() plan {
+		return sync.OnceValue(func() plan {
+			if err := s.set(state, func(file File) []byte { return file.Before }); err != nil {
+				setErr = err
+				return nil
+			}
+			// prevent_destroy fails the very plans that an adoption is meant to empty.
+			planned, err := runPlan(ctx, s.tool, slices.Concat(s.vars, args))
+			if err != nil {
+				result.Notes = []string{"The plan from before the adoption ends in an error, so an unapplied edit of yours may be taken for its effect."}
+			}
+			return planned
+		})
+	}
+	before, edits := earlier(), earlier("-refresh=false")
 	if s.change.Installs {
-		baseline() // Afterwards, the downloaded modules are gone from the copy.
+		// Afterwards, the downloaded modules are gone from the copy.
+		for _, action := range before() {
+			if action.Plan == "replace" || action.Plan == "delete" {
+				edits()
+			}
+		}
 	}
 	if err := s.set(state, func(file File) []byte { return file.After }); err != nil {
 		return rehearsed{}, err
@@ -141,7 +150,12 @@ func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
 		return rehearsed{}, err
 	}
 	result.entries = state.changesIn(changed, addressesOf(s.change.Steps))
-	result.Actions = s.change.judge(after, baseline)
+	result.Actions = s.change.judge(after, func() plan {
+		if result.baseline == nil {
+			result.baseline = s.change.excuse(before(), after, edits)
+		}
+		return result.baseline
+	})
 	return result, setErr
 }
 
