@@ -226,9 +226,7 @@ func TestMoveRefusesStaleCopiesAndRollsBack(t *testing.T) {
 	move, _ := value.FromJSON([]byte(report.Stdout))
 	for _, step := range move.Attr("rollback").Items()[1:] {
 		for _, command := range step.Attr("commands").Texts() {
-			if !strings.HasPrefix(command, "gcloud compute instances delete") {
-				bed.Sh(command).Expect(0)
-			}
+			bed.Sh(command).Expect(0)
 		}
 	}
 	bed.Plan().ExpectEmpty()

@@ -31,14 +31,16 @@ func (m *mover) rollback(s settings) []gcloud.Step {
 		Title: "Remove the copies",
 		Notes: []string{
 			"Never do this once step 11 has begun: the copies may then be the only disks.",
-			"Leave out what was not made yet. Anything written since the new VM booted is lost with its disks.",
+			"Each command passes over what was not made yet. Anything written since the new VM booted is lost with its disks.",
 		},
-		Lines: slices.Concat(m.keepNewDisks(), m.deleteVM(m.to)),
+		Lines: ifMade(m.to, slices.Concat(m.keepNewDisks(), m.deleteVM(m.to))...),
 	}
 	for _, d := range m.disks {
-		remove.Lines = append(remove.Lines, gcloud.Run(gcloud.On(d.to, "delete")))
+		remove.Lines = append(remove.Lines, ifMade(d.to, gcloud.Run(gcloud.On(d.to, "delete")))...)
 	}
-	remove.Lines = append(remove.Lines, m.deleteSnapshots()...)
+	for i, line := range m.deleteSnapshots() {
+		remove.Lines = append(remove.Lines, ifMade(m.snapshotOf(i), line)...)
+	}
 	steps := []gcloud.Step{
 		{Title: "Take back the adoption", Notes: []string{"Only if step 8 has run."}, Lines: []gcloud.Line{gcloud.Run(shell.Command{"gcedrift", "undo"})}},
 		remove, m.revive(s),
@@ -48,6 +50,15 @@ func (m *mover) rollback(s settings) []gcloud.Step {
 		steps = append(steps, gcloud.Step{Title: "Or create the old VM again", Notes: []string{"If step 6 has run."}, Lines: m.createVM(m.from, slices.Concat(s.flags, s.former))})
 	}
 	return append(steps, gcloud.Step{Title: "Forget the attempt", Lines: []gcloud.Line{gcloud.Run(shell.Command{"rm", "-r", notesOf(m.id)})}})
+}
+
+// ifMade has lines run only if an object exists, as a move can stop at any step.
+func ifMade(id string, lines ...gcloud.Line) []gcloud.Line {
+	listing := append(gcloud.Listing(id), "--format=value(name)")
+	for i := range lines {
+		lines[i].Text = `[ -z "$(` + listing.String() + `)" ] || ` + lines[i].Text
+	}
+	return lines
 }
 
 // keepNewDisks stands in for --keep-disks, since a regional disk has no copy.
