@@ -8,45 +8,40 @@ import (
 )
 
 // changesByType has a row for each type whose objects the operator tracks.
-var changesByType map[string][]change
-
-// The table is filled in here because some changes lead back to it.
-func init() {
-	changesByType = map[string][]change{
-		"google_compute_instance":               vmChanges,
-		"google_compute_disk":                   diskChanges,
-		"google_compute_instance_from_template": vmChanges,
-		"google_compute_region_disk":            {{"change label", 3, changeLabel}, {"grow", 5, growDisk}, {"delete", 1, remove}},
-		"google_compute_snapshot":               {{"add label", 3, addLabel}, {"delete", 2, remove}, {"take again", 2, makeAgain(nil, "sourceDisk", "labels")}},
-		"google_compute_image":                  {{"add label", 3, addLabel}, {"delete", 1, remove}, {"make again", 2, makeAgain(nil, "sourceDisk", "labels")}},
-		"google_compute_address":                {{"reserve anew", 3, reserveAnew}, {"delete", 1, remove}},
-		"google_compute_network": {
-			{"routing mode", 1, func(o object) bool { return o.patch(fields{"routingConfig": fields{"routingMode": "GLOBAL"}}) }},
-		},
-		"google_compute_subnetwork": {
-			{"expand", 2, expandRange},
-			{"private access", 1, func(o object) bool { return o.post("setPrivateIpGoogleAccess", fields{"privateIpGoogleAccess": true}) }},
-		},
-		"google_compute_firewall": {
-			{"ranges", 3, func(o object) bool { return o.patch(fields{"sourceRanges": []string{"10.0.0.0/8", "172.16.0.0/12"}}) }},
-			{"priority", 3, func(o object) bool { return o.patch(fields{"priority": 100 + o.IntN(800)}) }},
-			{"delete", 1, remove},
-		},
-		"google_compute_route": {
-			{"priority", 3, makeAgain(fields{"priority": 500}, "network", "destRange", "nextHopIp", "nextHopInstance", "nextHopGateway")},
-			{"delete", 1, remove},
-		},
-		"google_compute_instance_group": {
-			{"named port", 2, func(o object) bool {
-				return o.post("setNamedPorts", fields{"namedPorts": []fields{{"name": "http", "port": 8080}}})
-			}},
-			{"add member", 3, addMember},
-			{"remove member", 3, removeMember},
-		},
-		"google_compute_instance_group_manager": {
-			{"resize", 1, func(o object) bool { return o.post("resize?size="+oneOf(o.dice, "2", "3"), nil) }},
-		},
-	}
+var changesByType = map[string][]change{
+	"google_compute_instance":               vmChanges,
+	"google_compute_disk":                   diskChanges,
+	"google_compute_instance_from_template": vmChanges,
+	"google_compute_region_disk":            {{"change label", 3, changeLabel}, {"grow", 5, growDisk}, {"delete", 1, remove}},
+	"google_compute_snapshot":               {{"add label", 3, addLabel}, {"delete", 2, remove}, {"take again", 2, copyAgain}},
+	"google_compute_image":                  {{"add label", 3, addLabel}, {"delete", 1, remove}, {"make again", 2, copyAgain}},
+	"google_compute_address":                {{"reserve anew", 3, reserveAnew}, {"delete", 1, remove}},
+	"google_compute_network": {
+		{"routing mode", 1, func(o object) bool { return o.patch(fields{"routingConfig": fields{"routingMode": "GLOBAL"}}) }},
+	},
+	"google_compute_subnetwork": {
+		{"expand", 2, expandRange},
+		{"private access", 1, func(o object) bool { return o.post("setPrivateIpGoogleAccess", fields{"privateIpGoogleAccess": true}) }},
+	},
+	"google_compute_firewall": {
+		{"ranges", 3, func(o object) bool { return o.patch(fields{"sourceRanges": []string{"10.0.0.0/8", "172.16.0.0/12"}}) }},
+		{"priority", 3, func(o object) bool { return o.patch(fields{"priority": 100 + o.IntN(800)}) }},
+		{"delete", 1, remove},
+	},
+	"google_compute_route": {
+		{"priority", 3, makeAgain(fields{"priority": 500}, "network", "destRange", "nextHopIp", "nextHopInstance", "nextHopGateway")},
+		{"delete", 1, remove},
+	},
+	"google_compute_instance_group": {
+		{"named port", 2, func(o object) bool {
+			return o.post("setNamedPorts", fields{"namedPorts": []fields{{"name": "http", "port": 8080}}})
+		}},
+		{"add member", 3, addMember},
+		{"remove member", 3, removeMember},
+	},
+	"google_compute_instance_group_manager": {
+		{"resize", 1, func(o object) bool { return o.post("resize?size="+oneOf(o.dice, "2", "3"), nil) }},
+	},
 }
 
 func editLabels(o object, edit func(labels map[string]string)) bool {
@@ -86,6 +81,8 @@ func makeAgain(given fields, kept ...string) func(object) bool {
 	}
 }
 
+func copyAgain(o object) bool { return makeAgain(nil, "sourceDisk", "labels")(o) }
+
 func reserveAnew(o object) bool { return makeAgain(nil, "description", "labels")(o) }
 
 func expandRange(o object) bool {
@@ -101,7 +98,8 @@ func (o object) members() (links []string) {
 }
 
 func addMember(o object) bool {
-	return o.post("addInstances", fields{"instances": []fields{{"instance": o.newVM(o.zone(), "canary", fields{"machineType": "e2-micro"})}}})
+	canary := o.newVM(o.zone(), "canary", fields{"machineType": "e2-micro"})
+	return o.post("addInstances", fields{"instances": []fields{{"instance": canary}}})
 }
 
 func removeMember(o object) bool {

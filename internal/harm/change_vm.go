@@ -96,7 +96,9 @@ func swapNames(o object) bool {
 
 // slotOf is the request that attaches a disk as it was.
 func slotOf(disk *compute.AttachedDisk) *compute.AttachedDisk {
-	return &compute.AttachedDisk{Source: disk.Source, DeviceName: disk.DeviceName, Boot: disk.Boot, Mode: disk.Mode, AutoDelete: disk.AutoDelete}
+	return &compute.AttachedDisk{
+		Source: disk.Source, DeviceName: disk.DeviceName, Boot: disk.Boot, Mode: disk.Mode, AutoDelete: disk.AutoDelete,
+	}
 }
 
 // dismantle deletes a VM but none of its disks, and returns a request for one like it.

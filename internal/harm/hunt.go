@@ -54,7 +54,7 @@ func Hunt(t *testing.T, options Options) (results []Result) {
 	var runs []*run
 	for n := range options.Scenarios {
 		if s := generate(options.Seed, n); len(options.Only) == 0 || slices.Contains(options.Only, s.id) {
-			runs = append(runs, newRun(s, -1))
+			runs = append(runs, newRun(s, noControl))
 		}
 	}
 	playAll(t, options, runs)
@@ -64,6 +64,8 @@ func Hunt(t *testing.T, options Options) (results []Result) {
 	}
 	return results
 }
+
+const noControl = -1
 
 func newRun(s *scenario, controlFrom int) *run {
 	return &run{scenario: s, controlFrom: controlFrom, Result: Result{ID: s.id, Provider: s.provider, counts: map[figure]int{}}}

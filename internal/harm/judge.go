@@ -46,7 +46,8 @@ func typeOf(address string) string {
 }
 
 func holdsData(resourceType string) bool {
-	return slices.Contains([]string{"instance", "instance_from_template", "disk", "region_disk"}, strings.TrimPrefix(resourceType, "google_compute_"))
+	kind := strings.TrimPrefix(resourceType, "google_compute_")
+	return slices.Contains([]string{"instance", "instance_from_template", "disk", "region_disk"}, kind)
 }
 
 func destroys(action testbed.Action) bool {
@@ -197,14 +198,15 @@ func (r *run) judgePartialPlan(after *outcome) {
 	r.ended = true
 }
 
-// judgeApply holds an adoption that exited 0 to the second guarantee. held is what was attached before the apply.
-func (r *run) judgeApply(applied *outcome, held []string) {
+// judgeApply holds an adoption that exited 0 to the second guarantee.
+// held is what was attached before the apply, and bound is the state after it.
+func (r *run) judgeApply(applied *outcome, held []string, bound []binding) {
 	r.tell("  apply: %s", applied)
 	r.count(applies)
 	faults := len(r.Faults)
 	r.judgePlan(applied, new(outcome))
 	// An import block binds its address only now.
-	r.judgeBindings(nil, slices.DeleteFunc(parseState(r.bed.Read(stateFile)).bindings(), func(b binding) bool {
+	r.judgeBindings(nil, slices.DeleteFunc(bound, func(b binding) bool {
 		action := applied.actions[b.address]
 		return action == testbed.Create || action == testbed.Replace || slices.Contains(r.turn.adoption.after, b)
 	}))

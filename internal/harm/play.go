@@ -19,7 +19,7 @@ type run struct {
 	operator *operator
 	turn     *turn
 	ended    bool
-	// controlFrom, if not negative, is the round from which the user's edits are applied with no drift and no adoption.
+	// controlFrom, unless it is noControl, is the round from which the user's edits are applied with no drift and no adoption.
 	controlFrom int
 	Result
 }
@@ -140,7 +140,7 @@ func playRound(j joint, number string, runs []*run) {
 		held[r] = r.operator.holdings()
 	}
 	for r, applied := range j.apply(number+"e-adopted", whole) {
-		r.judgeApply(applied, held[r])
+		r.judgeApply(applied, held[r], parseState(r.bed.Read(stateFile)).bindings())
 	}
 }
 
