@@ -104,8 +104,7 @@ func (x *Index) In(collection, id string) value.Value {
 	if json == nil {
 		return value.Null
 	}
-	object, _ := value.FromJSON(json) // It was valid JSON when it was listed.
-	return object
+	return x.decode(json)
 }
 
 // Has reports whether an id or link is live, without decoding it.

@@ -222,6 +222,7 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 	}
 	f.Fault = f.fault(f.Comparison)
 	f.markContested()
+	a.releaseOwned(f)
 	a.dropOwnWork(f)
 	has := func(origin Origin) bool {
 		return anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == origin && !d.Contested })
