@@ -68,9 +68,10 @@ func (s *scope) vm() {
 func (s *scope) offerVM(b *block, zone, network string) {
 	link := "@.self_link"
 	if b.kind == "data" {
-		link = "@.id" // self_link is null while the read is deferred
+		link = `"https://www.googleapis.com/compute/v1/${@.id}"` // self_link is null while the read is deferred
 	}
-	vm := s.offerFrom(b, aVM, link, link, "@.id")
+	// The provider cannot update a group whose members are given by id.
+	vm := s.offerFrom(b, aVM, link)
 	vm.zone, vm.network = zone, network
 	s.offerFrom(b, aZone, "@.zone").zone = zone
 	s.offerFrom(b, aMachineType, "@.machine_type")

@@ -13,12 +13,12 @@ import (
 // run is a scenario being played.
 type run struct {
 	*scenario
-	t        testing.TB
-	keep     keeper
-	bed      *testbed.Bed
-	operator *operator
-	turn     *turn
-	ended    bool
+	t                 testing.TB
+	keep              keeper
+	bed               *testbed.Bed
+	operator          *operator
+	turn              *turn
+	ended, everEdited bool
 	// controlFrom, unless it is noControl, is the round from which the user's edits are applied with no drift and no adoption.
 	controlFrom int
 	Result
@@ -91,7 +91,7 @@ func (r *run) begin(index int) {
 	}
 	r.tell("round %d", index+1)
 	last := r.turn
-	r.turn = &turn{round: drawn, index: index}
+	r.turn = &turn{round: drawn, index: index, asked: new(outcome)}
 	if last != nil && !last.applied {
 		// No plan of new edits alone can be made on top of drift, so there are none.
 		r.turn.unsettled, r.turn.asked, r.turn.edited = true, last.asked, last.edited
@@ -108,7 +108,8 @@ func playRound(j joint, number string, runs []*run) {
 		unedited[r] = r.bed.Files()
 		r.edit()
 	}
-	for r, asked := range j.plan(number+"a-asked", settled) {
+	// An edit that was applied may still have effects in the next plan.
+	for r, asked := range j.plan(number+"a-asked", those(settled, func(r *run) bool { return r.everEdited })) {
 		r.noteAsked(asked, unedited[r])
 	}
 	for r, applied := range j.apply(number+"-control", those(runs, func(r *run) bool { return r.controlFrom == r.turn.index })) {
@@ -148,7 +149,7 @@ func (r *run) edit() {
 	d, files := r.diceFor(r.turn.index, 1), r.bed.Files()
 	for tries := 0; len(r.turn.edited) < r.turn.edits && tries < 20; tries++ {
 		if e := draw(d, r.edits); e.value(files, 2+2*r.turn.index) {
-			r.turn.edited = append(r.turn.edited, e.name)
+			r.turn.edited, r.everEdited = append(r.turn.edited, e.name), true
 			r.tell("  edit: %s", e.name)
 		}
 	}
