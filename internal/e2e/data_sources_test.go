@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"strconv"
 	"strings"
 	"testing"
@@ -10,9 +11,11 @@ import (
 	"gcedrift/gcpclient"
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/gce"
+	"gcedrift/internal/gcesim"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/testbed"
 	"gcedrift/internal/value"
+	"gcedrift/reconcile"
 )
 
 const lookedUpObjects = `POST projects/host/global/networks {"name": "shared", "autoCreateSubnetworks": false, "description": "hub"}
@@ -192,4 +195,44 @@ func expectSameReading(t *testing.T, path string, got, want value.Value) {
 			t.Errorf("%s.%s is read as %s, but by the provider as %s", path, name, attr, wanted)
 		}
 	}
+}
+
+const restoredFromVault = `
+-- main.tf --
+data "google_compute_snapshot" "latest" {
+  project     = "vault"
+  filter      = "labels.of = ledger"
+  most_recent = true
+}
+
+resource "google_compute_disk" "copy" {
+  name     = "copy"
+  snapshot = data.google_compute_snapshot.latest.self_link
+}
+`
+
+func TestLookupIsKeptInASnapshotOrElseIsNotKnown(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t, testbed.Options{Provider: "4.84.0"})
+	const ledger = "projects/vault/zones/us-central1-a/disks"
+	bed.API("POST", ledger, `{"name": "ledger", "sizeGb": 10}`)
+	bed.API("POST", ledger+"/ledger/createSnapshot", `{"name": "first", "labels": {"of": "ledger"}}`)
+	bed.WriteTxtar(restoredFromVault)
+	bed.Apply()
+	bed.API("POST", ledger+"/ledger/createSnapshot", `{"name": "second", "labels": {"of": "ledger"}}`)
+	bed.Gcedrift("snapshot", "--output", "saved.json").Expect(0)
+	for _, args := range [][]string{nil, {"--target", "google_compute_disk.copy"}, {"--inventory", "saved.json"}} {
+		if f := scanned(t, bed, 2, args...)["google_compute_disk.copy"]; f.Severity != reconcile.SeverityDataLoss {
+			t.Errorf("scan %v misses the newer snapshot: %s", args, f.Summary)
+		}
+	}
+
+	// An earlier release saved no lookups.
+	bed.Write(map[string]string{"saved.json": strings.ReplaceAll(bed.Read("saved.json"), `"lookups"`, `"others"`)})
+	expectMentions(t, bed.Gcedrift("scan", "--inventory", "saved.json").Expect(0).Stdout, "data.google_compute_snapshot.latest")
+	bed.Sim.Inject(gcesim.Fault{
+		Match: func(r gcesim.Request) bool { return strings.Contains(r.Path, "projects/vault/") },
+		Error: &gcesim.Error{Status: http.StatusForbidden, Reason: "forbidden", Message: "Required permission"},
+	})
+	expectMentions(t, bed.Gcedrift("scan").Expect(0).Stdout, "data.google_compute_snapshot.latest")
 }

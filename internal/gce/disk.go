@@ -46,7 +46,8 @@ func anyDisk(v schema.Version, sameType func(config, state string) bool) schema.
 		Fields: []schema.Field{
 			{Name: "type", Convert: cloud.Name, Default: value.String("pd-standard"), Same: sameType, Action: schema.Replace},
 			{Name: "size", API: "sizeGb", Kind: schema.Number, Computed: true, Declare: schema.Always, Unwanted: shrinks, ActionOf: func(c schema.Change) schema.Action {
-				if shrinks(c) {
+				// The provider reads a size that only the apply tells as 0.
+				if shrinks(c) || c.Config.IsAfterApply() {
 					return schema.Replace
 				}
 				return schema.Update

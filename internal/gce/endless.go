@@ -55,6 +55,14 @@ func neverUpdatedBefore(v schema.Version, release string) endless {
 	return neverUpdated
 }
 
+// droppedIfBlank marks a block that does not come back from the API while all in it is off or 0.
+func droppedIfBlank(block schema.Field) schema.Field {
+	block.Endless = because("a block that sets nothing is not recorded", func(c schema.Change) bool {
+		return c.Live.IsNull() && !slices.ContainsFunc(c.Config.Keys(), func(name string) bool { return !c.Config.Attr(name).IsEmpty() })
+	})
+	return block
+}
+
 // withCommonRules adds what holds for every link, and for every choice that has a default.
 func withCommonRules(fields []schema.Field, inSet bool) []schema.Field {
 	fields = slices.Clone(fields)

@@ -109,7 +109,7 @@ func groupVersions(v schema.Version) schema.Field {
 	return schema.Field{Name: "version", Kind: schema.Blocks, API: "versions", Required: true, Fields: []schema.Field{
 		{Name: "name"},
 		template,
-		{Name: "target_size", Kind: schema.Blocks, Read: canarySize, Endless: sizeOfZero, Fields: fixedOrPercent()},
+		droppedIfBlank(schema.Field{Name: "target_size", Kind: schema.Blocks, Read: canarySize, Fields: fixedOrPercent()}),
 	}}
 }
 
@@ -128,10 +128,6 @@ func canarySize(s schema.Source) value.Value {
 	}
 	return value.Null
 }
-
-var sizeOfZero = because("the provider does not record a size of 0", func(c schema.Change) bool {
-	return c.Live.IsNull() && c.Config.Attr("fixed").IsEmpty() && c.Config.Attr("percent").IsEmpty()
-})
 
 func fixedOrPercent() []schema.Field {
 	return []schema.Field{{Name: "fixed", Kind: schema.Number}, {Name: "percent", Kind: schema.Number}}
@@ -159,7 +155,7 @@ func updatePolicy(more ...schema.Field) schema.Field {
 func workloadPolicy(since string) schema.Field {
 	change := func(c schema.Change) schema.Action {
 		const path = "resource_policies.0.workload_policy"
-		if c.Resource.Config.Get(path).IsEmpty() && !c.Resource.Live.Get(path).IsEmpty() {
+		if config := c.Resource.Config.Get(path); (config.IsEmpty() || config.IsAfterApply()) && !c.Resource.Live.Get(path).IsEmpty() {
 			return schema.Replace
 		}
 		return schema.Update

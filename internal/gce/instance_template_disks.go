@@ -18,7 +18,11 @@ func templateDisks(v schema.Version) schema.Field {
 	}
 	const recipe = "initializeParams."
 	return schema.Field{Name: "disk", Kind: schema.Blocks, Required: true, Read: disksInRecordedOrder, Fields: []schema.Field{
-		{Name: "source_image", Computed: true, Read: templateImage, Same: sameImageName, Declare: schema.Always},
+		spelledAs(sameImageName, schema.Field{
+			Name: "source_image", Computed: true, Read: templateImage, Declare: schema.Always, Same: func(config, state string) bool {
+				return sameImageName(config, state) && (v.Before("6.39") || !isOnOtherHost(config) || strings.Contains(config, "/family/"))
+			},
+		}),
 		{Name: "source_snapshot", Since: "4.48", WriteOnly: true},
 		{Name: "source"},
 		{Name: "boot", Kind: schema.Bool, Computed: true, Declare: schema.Unless("false")},
@@ -57,8 +61,14 @@ func disksInRecordedOrder(s schema.Source) value.Value {
 	return value.List(slices.SortedStableFunc(slices.Values(disks.Items()), func(a, b value.Value) int { return position(a) - position(b) })...)
 }
 
+// isOnOtherHost holds for a link that the provider does not cut down to its path.
+func isOnOtherHost(link string) bool { return strings.HasPrefix(link, "https://compute.") }
+
 func templateImage(s schema.Source) value.Value {
-	image := cloud.Relative(s.API.Get("initializeParams.sourceImage").Text())
+	image := s.API.Get("initializeParams.sourceImage").Text()
+	if !isOnOtherHost(image) {
+		image = cloud.Relative(image)
+	}
 	if strings.HasPrefix(image, "global/") {
 		image = "projects/" + cloud.ParseID(s.Object.ID).Project + "/" + image
 	}
