@@ -61,7 +61,8 @@ resource "terraform_data" "x" {
 			t.Errorf("%s changed the file", line)
 		}
 	}
-	gcedrift(t, "", "adopt", "infra", inventory, "--script", "first.sh", "--output", "infra/new.auto.tfvars").expect(t, 1, "nothing was written")
+	gcedrift(t, "", "adopt", "infra", inventory, "--script", "first.sh", "--output", "infra/new.auto.tfvars").
+		expect(t, 1, "nothing was written")
 	if _, err := os.Stat("first.sh"); err == nil {
 		t.Error("the script was written before the other output was refused")
 	}

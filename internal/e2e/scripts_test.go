@@ -172,7 +172,8 @@ func remoteWorkspace(t *testing.T, state string) (url string) {
 			fmt.Fprint(w, state)
 		case strings.Contains(path, "state-version"):
 			reply("state-versions", fmt.Sprintf(
-				`"hosted-state-download-url":"%[1]s/blob","hosted-state-upload-url":"%[1]s/blob","hosted-json-state-upload-url":"%[1]s/json"`, "http://"+r.Host))
+				`"hosted-state-download-url":"%[1]s/blob","hosted-state-upload-url":"%[1]s/blob","hosted-json-state-upload-url":"%[1]s/json"`,
+				"http://"+r.Host))
 		case strings.Contains(path, "entitlement"):
 			reply("entitlement-sets", `"operations":true`)
 		case strings.Contains(path, "/runs"), strings.Contains(path, "configuration-versions"):

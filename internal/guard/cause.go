@@ -85,7 +85,7 @@ func (j *judge) explainReplacement(f *Finding) {
 	if !slices.ContainsFunc(paths, func(path addr.Path) bool { return !c.after.At(path).IsUnknown() }) {
 		// No edit to this block helps, so adopt has none to offer.
 		f.Cause += ", and comes from something else that this plan changes"
-		f.advise("undo the change to what it refers to, or put " + pathNames(paths) + " in this block's ignore_changes")
+		f.advise("undo the change to what it refers to, or put " + paths[0].String() + " in this block's ignore_changes")
 		return
 	}
 	for _, path := range paths {

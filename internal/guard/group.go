@@ -67,7 +67,8 @@ func blockIf(losesData bool) Level {
 
 func (j *judge) groupDestruction(c *change) {
 	lost := j.lostWithVMs(c, "every VM in the group")
-	j.destroyed(c, blockIf(len(lost) > 0), GroupDestroyed).AtRisk = append(lost, "the group's VMs, which are deleted with it")
+	finding := j.destroyed(c, blockIf(len(lost) > 0), GroupDestroyed)
+	finding.AtRisk = slices.Concat(lost, []string{"the group's VMs, which are deleted with it"})
 }
 
 const keepStatefulDisks = `to keep the disks, first apply delete_rule = "NEVER" for them, on its own`

@@ -23,10 +23,12 @@ type resident struct {
 	before                json.RawMessage
 }
 
-var networkLink = regexp.MustCompile(`projects/[^/"]+/(global/networks|regions/[^/"]+/subnetworks|(global|regions/[^/"]+)/instanceTemplates)/[-\w]+`)
+var networkLink = regexp.MustCompile(
+	`projects/[^/"]+/(global/networks|regions/[^/"]+/subnetworks|(global|regions/[^/"]+)/instanceTemplates)/[-\w]+`)
 
 // isFitting holds for what is part of a network and serves nobody by itself.
-var isFitting = regexp.MustCompile(`^google_compute_(network|subnetwork|firewall|route|router|router_nat|network_peering|subnetwork_iam_\w+)$`).MatchString
+var isFitting = regexp.MustCompile(
+	`^google_compute_(network|subnetwork|firewall|route|router|router_nat|network_peering|subnetwork_iam_\w+)$`).MatchString
 
 // networkUsers names what is still on each network and subnet when the apply comes to delete it.
 func (j *judge) networkUsers() map[string][]string {

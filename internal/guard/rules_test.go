@@ -276,8 +276,10 @@ func TestRules(t *testing.T) {
 		},
 		"a subnet whose VMs were not read": {changes: []entry{subnetReplaced}, want: "warning network-destroyed subnetwork.apps"},
 		"a VM with local SSDs is suspended": {
-			changes: []entry{{address: "instance.web", actions: "update", before: vm("web", ssd), after: vm("web", ssd, `"desired_status":"SUSPENDED"`)}},
-			want:    "block vm-stopped instance.web", says: "local SSDs",
+			changes: []entry{{
+				address: "instance.web", actions: "update", before: vm("web", ssd), after: vm("web", ssd, `"desired_status":"SUSPENDED"`),
+			}},
+			want: "block vm-stopped instance.web", says: "local SSDs",
 		},
 		"a suspended VM with local SSDs is stopped": {
 			changes: []entry{{

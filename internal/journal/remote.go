@@ -14,7 +14,8 @@ func (c Change) mayPlanRemotely() bool {
 	return err == nil && (root.Backend.Type == "remote" || root.Backend.Type == "cloud")
 }
 
-const plannedOnCopy = "The backend may run plans on its own server, so this plan ran on a copy of the edited files, with the state that the backend now holds."
+const plannedOnCopy = "The backend may run plans on its own server, " +
+	"so this plan ran on a copy of the edited files, with the state that the backend now holds."
 
 // planOnCopy plans the files and the state as they are now, without the backend.
 func (a *application) planOnCopy(ctx context.Context) (plan, error) {

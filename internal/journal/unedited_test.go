@@ -51,7 +51,10 @@ func TestAnEditIsToldFromOtherChanges(t *testing.T) {
 			{now: "x:\n  zone: a # soon b\nz:\n  zone: b\n"},
 			{now: crlf("# hosts\nx: {zone: \"b\"}\n"), runs: true},
 		}},
-		{"vms.csv", "name,zone\nx,a\n", "name,zone\nx,b\n", []trial{{now: "name,zone\nx,a\ny,b\n"}, {now: crlf("name,zone\ny,a\nx,b"), runs: true}}},
+		{"vms.csv", "name,zone\nx,a\n", "name,zone\nx,b\n", []trial{
+			{now: "name,zone\nx,a\ny,b\n"},
+			{now: crlf("name,zone\ny,a\nx,b"), runs: true},
+		}},
 	} {
 		for _, trial := range edit.trials {
 			f := newFixture(t)

@@ -60,9 +60,11 @@ func resizeGroup(c *change) {
 		return
 	}
 	size := c.want.Attr("target_size")
-	deletes := func(disk value.Value) bool { return disk.Attr("autoDelete").Text() == "ON_PERMANENT_INSTANCE_DELETION" }
 	disks := c.cloud.Get(c.id).Get("statefulPolicy.preservedState.disks")
-	if size.Int() < c.live.Attr("target_size").Int() && slices.ContainsFunc(disks.Keys(), func(device string) bool { return deletes(disks.Attr(device)) }) {
+	goesWithVM := func(device string) bool {
+		return disks.Attr(device).Attr("autoDelete").Text() == "ON_PERMANENT_INSTANCE_DELETION"
+	}
+	if size.Int() < c.live.Attr("target_size").Int() && slices.ContainsFunc(disks.Keys(), goesWithVM) {
 		c.leave("a smaller group deletes VMs of its own choice, and their stateful disks with them", adviseAdopt)
 		return
 	}

@@ -86,7 +86,8 @@ func blockRenames(scan *drift.Analysis, renames []*rename) {
 			return
 		}
 		r.obstacle = &gcloud.Obstacle{
-			Address: r.finding.Addr.String(), Attribute: "name", Reason: "it was renamed to " + cloud.Name(r.current) + ", and " + reason, Advice: advice,
+			Address: r.finding.Addr.String(), Attribute: "name",
+			Reason: "it was renamed to " + cloud.Name(r.current) + ", and " + reason, Advice: advice,
 		}
 		blockTaken(wanting[r.current])
 	}
@@ -140,5 +141,6 @@ func (c *change) isTangled() bool {
 }
 
 func (c *change) leaveTangled() {
-	c.leave("it concerns a VM that cannot have its name back yet", advise("settle the names of the VMs, and run revert again without --target"))
+	c.leave("it concerns a VM that cannot have its name back yet",
+		advise("settle the names of the VMs, and run revert again without --target"))
 }

@@ -30,7 +30,8 @@ func (m *mover) checkSnapshots() {
 		}
 	}
 	if names != nil {
-		m.refuseAt(m.Address, "an earlier attempt left snapshot "+strings.Join(names, ", ")+", which is older than the VM's last run", gcloud.Advice{
+		reason := "an earlier attempt left snapshot " + strings.Join(names, ", ") + ", which is older than the VM's last run"
+		m.refuseAt(m.Address, reason, gcloud.Advice{
 			Text:     "delete what it left, and plan the move again",
 			Commands: append(removals, shell.Command{"rm", "-rf", m.Tools.Root + "/" + notesOf(m.id)}.String()),
 		})
