@@ -158,6 +158,8 @@ func TestWhatOnlySoundsSecretIsShown(t *testing.T) {
 		"main.tf": `
 variable "users" { type = map(object({ password = string, token = optional(string) })) }
 variable "vms" {}
+provider "google" { credentials = "~/keys/shop.json" }
+data "google_secret_manager_secret_version" "db" { secret = "backend" }
 resource "x" "y" {
   for_each         = var.vms
   secret_id        = "db"
@@ -167,6 +169,8 @@ resource "x" "y" {
   token            = ""
   password         = var.users[each.value.owner].password
   credentials      = file("key.json")
+  encryption_key   = "projects/${each.value.owner}/locations/us/keyRings/r/cryptoKeys/k"
+  private_key      = file(each.value.key_file)
   zone             = yamldecode(file("zones.yaml")).secrets_project
 }
 `,

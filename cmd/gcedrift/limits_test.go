@@ -37,6 +37,16 @@ func TestARunPastTheBudgetExitsOneAndWritesNothing(t *testing.T) {
 	}
 }
 
+func TestAPasswordOfAnyResourceIsMaskedWhereItIsCopied(t *testing.T) {
+	writeInSample(t, map[string]string{
+		"user.tf":     "locals { word = \"zq-1234\" }\nresource \"google_sql_user\" \"app\" { password = local.word }\n",
+		"override.tf": "resource \"google_compute_instance\" \"build\" { metadata = { start = \"connect ${local.word}\" } }\n",
+	})
+	if got := gcedrift(t, "", "scan", "infra", inventory, "--format=json").expect(t, 2, "connect (sensitive)"); strings.Contains(got.stdout, "zq") {
+		t.Errorf("a secret is shown:\n%s", got.stdout)
+	}
+}
+
 func TestErrorsQuoteNoSecret(t *testing.T) {
 	const variables = `
 variable "word" {

@@ -129,6 +129,8 @@ func TestRunawayExpressionsAreRefusedEvenInsideTry(t *testing.T) {
 		"key":            "{ a = 1 }[1e600000000]",
 		"tonumber":       `tonumber("1e600000000")`,
 		"digits":         `parseint(format("%09000000d", 1), 10)`,
+		"JSON digits":    `jsondecode(format("1%020000d", 1))`,
+		"YAML digits":    `yamldecode(format("a: 1%020000d", 1))`,
 		"mixed types":    "tolist(concat([for a in local.many : a], [1]))",
 		"conditional":    "true ? [for a in local.many : a] : []",
 		"contains":       often("contains(local.k, -1)"),

@@ -13,6 +13,8 @@ const (
 	stepsPerRound = 4
 	stepsPerCall  = 10
 	stepsPerError = 30
+	// A larger expression is a fleet's data, which is evaluated once.
+	maxKeptNodes = 10_000
 )
 
 type expression = hclsyntax.Expression
@@ -36,15 +38,18 @@ func (b *Budget) meter(expr expression) expression {
 	if isPlain(expr) {
 		return expr
 	}
-	if b.metered[expr] == nil {
-		if b.metered == nil {
-			b.metered = map[expression]expression{}
-		}
-		m := meterer{Budget: b}
-		copied := m.copy(expr)
-		b.metered[expr] = b.watch(copied, func(cty.Value) { b.Spend(m.nodes) })
+	if known := b.metered[expr]; known != nil {
+		return known
 	}
-	return b.metered[expr]
+	m := meterer{Budget: b}
+	metered := b.watch(m.copy(expr), func(cty.Value) { b.Spend(m.nodes) })
+	if b.metered == nil {
+		b.metered = map[expression]expression{}
+	}
+	if m.nodes < maxKeptNodes {
+		b.metered[expr] = metered
+	}
+	return metered
 }
 
 // isPlain holds for what costs no more than its text, and so needs no copy.

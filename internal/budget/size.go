@@ -44,8 +44,9 @@ func (b *Budget) sizeAt(value cty.Value, depth int64) int64 {
 		size += int64(len(value.AsString()) / bytesPerStep)
 	case ty == cty.Number:
 		// Printing a number takes the square of its digits.
-		exponent := int64(value.AsBigFloat().MantExp(nil))
-		size += exponent * exponent / 4096
+		number := value.AsBigFloat()
+		exponent, bits := int64(number.MantExp(nil)), int64(number.MinPrec())
+		size += (exponent*exponent + bits*bits) / 4096
 	case value.CanIterateElements():
 		b.Spend(size)
 		return size + b.elementsSize(value, depth+1)

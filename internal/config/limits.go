@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+
+	"gcedrift/internal/funcs"
 )
 
 const (
@@ -30,6 +32,8 @@ type nestingScanner struct {
 	open []level
 	// json has no templates, comments or heredocs.
 	json bool
+	// digits counts those in a row, outside strings.
+	digits int
 }
 
 var (
@@ -52,6 +56,8 @@ func checkNesting(path string, text []byte, outermost byte, json bool) error {
 			problem = fmt.Sprintf("nested deeper than the limit of %d levels", maxNesting)
 		} else if s.top().operators > maxOperators {
 			problem = fmt.Sprintf("an expression has more than the limit of %d operators", maxOperators)
+		} else if s.digits > funcs.MaxDigits {
+			problem = fmt.Sprintf("a number has more than the limit of %d digits", funcs.MaxDigits)
 		}
 		if problem != "" {
 			return fmt.Errorf("%s:%d: %s", path, 1+bytes.Count(text[:s.at], []byte("\n")), problem)
@@ -82,6 +88,9 @@ func (s *nestingScanner) skipTo(end string) {
 }
 
 func (s *nestingScanner) stepCode() {
+	if s.digits++; s.text[s.at] < '0' || s.text[s.at] > '9' {
+		s.digits = 0
+	}
 	switch c := s.text[s.at]; c {
 	case '(', '[', '{', '"':
 		if c == '[' {

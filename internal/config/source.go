@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"weak"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -28,12 +29,17 @@ type source struct {
 
 type disk struct {
 	sync.Mutex
-	files   map[string][]byte
+	files map[string][]byte
+	// latest holds each file as it was last parsed, for as long as something else does.
+	latest  map[string]weak.Pointer[File]
 	refusal atomic.Pointer[hcl.Diagnostic]
 }
 
 func newSource() *source {
-	return &source{disk: &disk{files: map[string][]byte{}}, overlay: map[string][]byte{}, parsed: map[string]*File{}}
+	return &source{
+		disk:    &disk{files: map[string][]byte{}, latest: map[string]weak.Pointer[File]{}},
+		overlay: map[string][]byte{}, parsed: map[string]*File{},
+	}
 }
 
 func (s *source) with(files map[string][]byte) *source {
@@ -114,7 +120,10 @@ func (s *source) parse(path string, kind fileKind) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, known := range []*File{s.parsed[path], s.earlier[path]} {
+	s.disk.Lock()
+	latest := s.disk.latest[path].Value()
+	s.disk.Unlock()
+	for _, known := range []*File{s.parsed[path], s.earlier[path], latest} {
 		if known != nil && slices.Equal(known.Bytes, content) {
 			s.parsed[path] = known
 			return known, nil
@@ -123,6 +132,9 @@ func (s *source) parse(path string, kind fileKind) (*File, error) {
 	file, err := parseFile(path, content, kind)
 	if err == nil {
 		s.parsed[path] = file
+		s.disk.Lock()
+		defer s.disk.Unlock()
+		s.disk.latest[path] = weak.Make(file)
 	}
 	return file, err
 }

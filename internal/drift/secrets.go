@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"index/suffixarray"
 	"slices"
 	"strings"
 
@@ -120,8 +121,7 @@ func stringsIn(found []string, v value.Value) []string {
 // objects hold, so that text made from any of them can be masked.
 func (a *Analysis) Secrets() []string {
 	found := slices.Clone(a.Evaluation.Secrets())
-	// The tables say what is secret in the compared types.
-	likely := a.Evaluation.NamedSecrets(func(instance *eval.Instance) bool { return a.byAddress[instance.Addr] == nil })
+	likely := a.namedSecrets()
 	for _, subject := range a.Subjects {
 		found, likely = append(found, subject.secrets...), append(likely, subject.likelySecrets...)
 	}
@@ -137,6 +137,20 @@ func (a *Analysis) Secrets() []string {
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+// namedSecrets are the passwords of the types that have no table. One that is part of an object's name is no secret any more.
+func (a *Analysis) namedSecrets() []string {
+	named := a.Evaluation.NamedSecrets(func(instance *eval.Instance) bool { return a.byAddress[instance.Addr] == nil })
+	if len(named) == 0 {
+		return nil
+	}
+	var ids []byte
+	for _, subject := range a.Subjects {
+		ids = append(append(ids, subject.ID...), '\n')
+	}
+	index := suffixarray.New(ids)
+	return slices.DeleteFunc(named, func(text string) bool { return len(index.Lookup([]byte(text), 1)) > 0 })
 }
 
 // names are the parts of the subjects' ids, and the words that are switches.

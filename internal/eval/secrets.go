@@ -47,7 +47,7 @@ func (r *Result) NamedSecrets(chosen func(*Instance) bool) (found []string) {
 	var gather func(name string, value cty.Value)
 	gather = func(name string, value cty.Value) {
 		value, _ = value.Unmark()
-		if text, ok := textOf(value); ok && len(text) >= secret.Shortest && isSecret(name) {
+		if text, ok := textOf(value); ok && len(text) >= secret.Shortest && isSecret(name, text) {
 			found = append(found, text)
 		} else if hasElements(value) && !strings.HasSuffix(name, "labels") {
 			for key, element := range value.Elements() {
@@ -60,7 +60,7 @@ func (r *Result) NamedSecrets(chosen func(*Instance) bool) (found []string) {
 		}
 	}
 	for _, block := range r.run.root.node.Module.All("variable") {
-		if value := r.run.root.values[block]; value != nil && isSecret(block.Labels[0]) {
+		if value := r.run.root.values[block]; value != nil && isSecret(block.Labels[0], "") {
 			gather(block.Labels[0], *value)
 		}
 	}

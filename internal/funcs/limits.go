@@ -17,6 +17,8 @@ const (
 	MaxNesting = 200
 	// MaxFileSize is how many bytes a file may have.
 	MaxFileSize = 32 << 20
+	// MaxDigits bounds a number as it is written, since reading it takes the square of that.
+	MaxDigits = 10_000
 )
 
 const (
@@ -27,6 +29,7 @@ const (
 
 var (
 	errTooLarge = fmt.Errorf("%w of %d MiB", budget.ErrLimit, MaxFileSize>>20)
+	errTooLong  = fmt.Errorf("%w of %d digits in a number", budget.ErrLimit, MaxDigits)
 	errTooDeep  = fmt.Errorf("%w of %d levels of nesting", budget.ErrLimit, MaxNesting)
 )
 
@@ -46,6 +49,9 @@ func checkJSON(text string) error {
 		if depth > MaxNesting {
 			return errTooDeep
 		}
+		if number, _ := token.(json.Number); len(number) > MaxDigits {
+			return errTooLong
+		}
 	}
 	return nil
 }
@@ -56,6 +62,8 @@ func checkYAML(text string) error {
 		return errTooDeep
 	}
 	switch size := measure(&document, map[*yaml.Node]extent{}); {
+	case size.digits > MaxDigits:
+		return errTooLong
 	case size.depth > MaxNesting:
 		return errTooDeep
 	case size.values > maxYAMLValues:
@@ -64,7 +72,7 @@ func checkYAML(text string) error {
 	return nil
 }
 
-type extent struct{ depth, values int }
+type extent struct{ depth, values, digits int }
 
 // measure gives a node's extent with aliases expanded, without expanding them.
 func measure(node *yaml.Node, anchors map[*yaml.Node]extent) extent {
@@ -72,9 +80,12 @@ func measure(node *yaml.Node, anchors map[*yaml.Node]extent) extent {
 		return anchors[node.Alias]
 	}
 	size := extent{values: 1}
+	if node.Style&^yaml.TaggedStyle == 0 && strings.Trim(node.Value, "0123456789_.+-eE") == "" {
+		size.digits = len(node.Value)
+	}
 	for _, child := range node.Content {
 		inner := measure(child, anchors)
-		size.depth = max(size.depth, inner.depth)
+		size.depth, size.digits = max(size.depth, inner.depth), max(size.digits, inner.digits)
 		size.values = min(size.values+inner.values, maxYAMLValues+1)
 	}
 	if node.Kind == yaml.MappingNode || node.Kind == yaml.SequenceNode {
@@ -105,6 +116,9 @@ func checkTemplate(text string) error {
 			operators = 0
 		} else if len(token.Bytes) > 0 && strings.IndexByte("!-+*/%?&|<>.[", token.Bytes[0]) >= 0 {
 			operators++
+		}
+		if token.Type == hclsyntax.TokenNumberLit && len(token.Bytes) > MaxDigits {
+			return errTooLong
 		}
 		if brackets+directives > MaxNesting {
 			return errTooDeep

@@ -46,6 +46,10 @@ func (s *Secrets) mayRead(r read, path string) bool {
 	if isNamed := slices.Contains(paths, config.RealPath(path)); sure || isNamed {
 		return isNamed
 	}
+	// A key file that is read as it is will not be one of the tables that get edited.
+	if len(r.path) == 0 && r.reach != marked {
+		return false
+	}
 	if name, ok := r.name.(*hclsyntax.TemplateExpr); ok && len(name.Parts) > 0 {
 		if end, ok := constant(name.Parts[len(name.Parts)-1]); ok {
 			return strings.HasSuffix(path, filepath.Base(end))
@@ -134,7 +138,7 @@ func (d *dataWalk) follow(part datafile.Part, path []string, reach reach) {
 // covers judges a scalar by how it is written.
 func (r reach) covers(scalar string) bool {
 	switch _, err := strconv.ParseFloat(scalar, 64); {
-	case slices.Contains([]string{"", `""`, "''", "null", "~"}, scalar):
+	case slices.Contains([]string{"", `""`, "''", "null", "~"}, scalar) || r.spares(scalar):
 		return false
 	case scalar == "true" || scalar == "false":
 		return r&structure != 0

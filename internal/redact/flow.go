@@ -206,7 +206,7 @@ func (f *flow) loop(d demand, e *hclsyntax.ForExpr) {
 func (f *flow) literal(d demand, e *hclsyntax.LiteralValueExpr) {
 	text, isText := stringOf(e.Val)
 	switch {
-	case !isWhole(d.path) || e.Val.IsNull() || isText && text == "":
+	case !isWhole(d.path) || e.Val.IsNull() || isText && (text == "" || d.reach.spares(text)):
 	case isText:
 		f.found(e.SrcRange, text)
 	case e.Val.Type() == cty.Number && d.reach&numbers != 0, d.reach&structure != 0:
@@ -215,7 +215,10 @@ func (f *flow) literal(d demand, e *hclsyntax.LiteralValueExpr) {
 }
 
 func (f *flow) template(d demand, e *hclsyntax.TemplateExpr) {
-	if !isWhole(d.path) {
+	if !isWhole(d.path) || len(e.Parts) == 0 {
+		return
+	}
+	if start, ok := constant(e.Parts[0]); ok && d.reach.spares(start) {
 		return
 	}
 	for _, part := range e.Parts {

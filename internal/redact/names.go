@@ -27,7 +27,7 @@ var (
 	// A name is secret for certain if it ends in one of these, or in one and its encoding.
 	secretEnd = regexp.MustCompile(`(passw(or)?d|passphrase|token|secret|credential|(^|_)(pass|pwd?|pin|psk|creds)|` +
 		`(api|private|access|secret|raw|encrypted|encryption|client|license|account|auth|signing|master|shared|app)_?key|` +
-		`auth_string|conn_str|connection_string)s?(_(wo|pem|b64|base64|hash|json|data|value|string|text|plain|plaintext|\d+))*$`)
+		`auth_string|conn_str|connection_string)s?(_(wo|raw|rsa|pem|b64|base64|hash|json|data|value|string|text|plain|plaintext|\d+))*$`)
 	secretWord = regexp.MustCompile(`(passw(or)?d|passphrase|token|secret|credential|(api|private|access)_?key)s?_`)
 	// These say something about a secret, and are none.
 	aboutEnd = regexp.MustCompile(`_(id|name|path|file|dir|link|url|uri|endpoint|project|region|zone|location|version|length|size|count|` +
@@ -58,11 +58,26 @@ func (n names) reachOf(name string) reach {
 	return found
 }
 
+// pointer matches what tells where a secret is kept: a resource of Google's, or a key file.
+var pointer = regexp.MustCompile(`^["']?(projects/|[\w./~-]+\.json["']?$)`)
+
+// spares holds for a text that a name alone does not make secret.
+func (r reach) spares(text string) bool { return r != marked && pointer.MatchString(text) }
+
+// namesASecret holds for the argument by which Secret Manager's resources refer to one.
+func namesASecret(blockLabels []string, argument string) bool {
+	return argument == "secret" && len(blockLabels) == 2 && strings.HasPrefix(blockLabels[0], "google_secret_manager_")
+}
+
 // isLabel holds for the argument that names the "value" beside it.
 func isLabel(name string) bool { return name == "name" || name == "key" }
 
-// NewNameTest returns a test of whether a name says for certain that its value is a secret.
-func NewNameTest() func(name string) bool {
+// NewNameTest returns a test of whether a name says for certain that its text is a secret.
+// A bare "secret" is too often the name of one.
+func NewNameTest() func(name, text string) bool {
 	known := names{}
-	return func(name string) bool { return known.reachOf(name)&numbers != 0 }
+	return func(name, text string) bool {
+		reach := known.reachOf(name)
+		return reach&numbers != 0 && name != "secret" && name != "secrets" && !reach.spares(text)
+	}
 }

@@ -124,7 +124,9 @@ func (o *outline) block(block *config.Block, outer *binding, json bool) {
 		if attribute.Name == "for_each" {
 			bound = outer
 		}
-		o.add(attribute.Expr, bound, o.names.reachOf(attribute.Name))
+		if !namesASecret(block.Labels, attribute.Name) {
+			o.add(attribute.Expr, bound, o.names.reachOf(attribute.Name))
+		}
 		if isLabel(attribute.Name) {
 			o.add(block.Expr("value"), bound, o.labelReach(attribute.Expr))
 		}
