@@ -33,7 +33,8 @@ func (r *secretRoot) name() string {
 // literal spells a secret in HCL. A marked one may have any type.
 func (r *secretRoot) literal(marked bool) string {
 	spellings := []string{
-		`"zq"`, `"zq\u0026\"$${x}%%{y}"`, "<<EOT\nzq\n\n zq é\nEOT\n", "<<-EOT\n    zq\n  zq\n  EOT\n", hiddenNumber, `["zq", "zq"]`, `{ a = "zq" }`,
+		`"zq"`, `"zq\u0026\"$${x}%%{y}"`, "<<EOT\nzq\n\n zq é\nEOT\n", "<<-EOT\n    zq\n  zq\n  EOT\n",
+		hiddenNumber, `["zq", "zq"]`, `{ a = "zq" }`,
 	}
 	if marked {
 		spellings = append(spellings, "{\n  zq = 1 # zq\n  \"zq2\" = { a = 977 }\n}")
@@ -77,12 +78,13 @@ func (r *secretRoot) pass(expr string) string {
 		r.files["main.tf"] += fmt.Sprintf("locals {\n  %s = { it = %s, size = 10 }\n}\n", name, expr)
 		return fmt.Sprintf(r.pick(`%s.it`, `%s["it"]`, `lookup(%s, "it", null)`, `merge({}, %s).it`, `one(flatten([[%s]])).it`), "local."+name)
 	case 1:
-		r.files["main.tf"] += fmt.Sprintf("module %q {\n  source = \"./%[1]s\"\n  for_each = { k = { it = %s, size = 10 } }\n  in = each.value\n}\n", name, expr)
+		r.files["main.tf"] += fmt.Sprintf("module %q {\n  source = \"./%[1]s\"\n  for_each = { k = { it = %s, size = 10 } }\n  in = each.value\n}\n",
+			name, expr)
 		r.files[name+"/main.tf"] = "variable \"in\" {}\noutput \"out\" { value = var.in }\n"
 		return "module." + name + `["k"].out.it`
 	}
-	return fmt.Sprintf(r.pick(`try(%s, null)`, `(true ? %s : null)`, `jsonencode(%s)`, `"${jsonencode(%s)}${path.root}"`, `[for x in [%s] : x][0]`,
-		`values({ k = %s })[0]`, `element([%s], 0)`), expr)
+	return fmt.Sprintf(r.pick(`try(%s, null)`, `(true ? %s : null)`, `jsonencode(%s)`, `"${jsonencode(%s)}${path.root}"`,
+		`[for x in [%s] : x][0]`, `values({ k = %s })[0]`, `element([%s], 0)`), expr)
 }
 
 func newSecretRoot(seed uint64) *secretRoot {
@@ -93,13 +95,15 @@ func newSecretRoot(seed uint64) *secretRoot {
 		expr = r.pass(expr)
 	}
 	sink := r.pick(
-		"resource \"x_user\" \"u\" {\n  root_password = %s\n}", "provider \"x\" {\n  access_token = %s\n}", "locals {\n  m = { dbPassword = %s }\n}",
+		"resource \"x_user\" \"u\" {\n  root_password = %s\n}", "provider \"x\" {\n  access_token = %s\n}",
+		"locals {\n  m = { dbPassword = %s }\n}",
 		"resource \"x\" \"y\" {\n  connection {\n    private_key = %s\n  }\n}",
 		"resource \"x\" \"y\" {\n  env {\n    name = \"API_KEY\"\n    value = %s\n  }\n}",
 		"resource \"x\" \"y\" {\n  dynamic \"user\" {\n    for_each = [{ it = %s }]\n    content { password = user.value.it }\n  }\n}")
 	if marked {
 		r.files["m/main.tf"] = "variable \"in\" { sensitive = true }\n"
-		sink = r.pick("module \"m\" {\n  source = \"./m\"\n  in = %s\n}", "output \"o\" {\n  sensitive = true\n  value = %s\n}", "locals {\n  l = sensitive(%s)\n}")
+		sink = r.pick("module \"m\" {\n  source = \"./m\"\n  in = %s\n}", "output \"o\" {\n  sensitive = true\n  value = %s\n}",
+			"locals {\n  l = sensitive(%s)\n}")
 	}
 	r.files["main.tf"] += fmt.Sprintf(sink, expr) + "\nlocals {\n  plain = 10\n}\n"
 	return r

@@ -16,7 +16,7 @@ func recurse(depth int) int { return 1 + recurse(depth+1) } //nolint:staticcheck
 
 var ends = map[string]func(exit func(int)){
 	"goroutine": func(func(int)) { go panic("lost"); select {} },
-	"stack":     func(func(int)) { debug.SetMaxStack(1 << 20); recurse(0) },
+	"stack":     func(exit func(int)) { debug.SetMaxStack(1 << 20); exit(recurse(0)) },
 	"fatal":     func(func(int)) { new(sync.Mutex).Unlock() },
 	"attention": func(exit func(int)) { exit(exitAttention) },
 	"ok":        func(exit func(int)) { exit(exitOK) },

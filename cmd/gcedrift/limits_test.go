@@ -42,7 +42,8 @@ func TestAPasswordOfAnyResourceIsMaskedWhereItIsCopied(t *testing.T) {
 		"user.tf":     "locals { word = \"zq-1234\" }\nresource \"google_sql_user\" \"app\" { password = local.word }\n",
 		"override.tf": "resource \"google_compute_instance\" \"build\" { metadata = { start = \"connect ${local.word}\" } }\n",
 	})
-	if got := gcedrift(t, "", "scan", "infra", inventory, "--format=json").expect(t, 2, "connect (sensitive)"); strings.Contains(got.stdout, "zq") {
+	got := gcedrift(t, "", "scan", "infra", inventory, "--format=json").expect(t, 2, "connect (sensitive)")
+	if strings.Contains(got.stdout, "zq") {
 		t.Errorf("a secret is shown:\n%s", got.stdout)
 	}
 }
@@ -63,6 +64,9 @@ variable "db_password" { default = "zq-unmarked" }
 	reads := func(expr string) map[string]string {
 		return map[string]string{"use.tf": "resource \"terraform_data\" \"use\" {\n  input = " + expr + "\n}\n"}
 	}
+	yaml := func(text string) map[string]string {
+		return map[string]string{"use.tf": reads(`yamldecode(file("a.yaml"))`)["use.tf"], "a.yaml": text}
+	}
 	for name, test := range map[string]struct {
 		files  map[string]string
 		flag   string
@@ -80,8 +84,8 @@ variable "db_password" { default = "zq-unmarked" }
 		"wrong type":    {map[string]string{"a.auto.tfvars": "words = [{ zq = \"zq\" }]\n"}, "", "var.words does not fit its type"},
 		"flag":          {nil, "--var=words=[zq]", "put it in quotes"},
 		"broken flag":   {nil, `--var=words=["zq`, "--var words"},
-		"YAML":          {map[string]string{"use.tf": reads(`yamldecode(file("a.yaml"))`)["use.tf"], "a.yaml": "password: *zq\n"}, "", "a.yaml"},
-		"YAML tag":      {map[string]string{"use.tf": reads(`yamldecode(file("a.yaml"))`)["use.tf"], "a.yaml": "password: !zq\n"}, "", "a.yaml"},
+		"YAML":          {yaml("password: *zq\n"), "", "a.yaml"},
+		"YAML tag":      {yaml("password: !zq\n"), "", "a.yaml"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			files := map[string]string{"secrets.tf": variables}

@@ -98,7 +98,7 @@ func (m *meterer) walked(expr expression) expression {
 
 // operand is for a value that HCL turns into a number.
 func (m *meterer) operand(expr expression) expression {
-	return m.watch(m.copy(expr), m.Budget.number)
+	return m.watch(m.copy(expr), m.number)
 }
 
 // number pays for a value that may be read as a number: a few digits can stand for a vast one.

@@ -46,7 +46,8 @@ var surcharges = map[string]surcharge{
 	"parseint": numeric, "tonumber": numeric, "sum": func(b *Budget, args []cty.Value) { numeric(b, elementsOf(at(args, 0))) },
 	"convert":     func(b *Budget, args []cty.Value) { b.Unify(at(args, 0).Type()) },
 	"cidrsubnets": func(b *Budget, args []cty.Value) { b.Spend(2 * stepsPerCall * int64(len(args))) },
-	"strrev":      slower(8), "substr": slower(4), "title": slower(2), "jsonencode": slower(3), "yamlencode": slower(16), "formatdate": slower(8),
+	"strrev":      slower(8), "substr": slower(4), "title": slower(2),
+	"jsonencode": slower(3), "yamlencode": slower(16), "formatdate": slower(8),
 	"base64gzip": func(b *Budget, args []cty.Value) { b.Spend(5000 + 4*b.measure(at(args, 0))) },
 	"rsadecrypt": func(b *Budget, args []cty.Value) { b.make(math.Pow(float64(len(textAt(args, 1))), 3) / 200_000) },
 }
@@ -110,7 +111,7 @@ func (b *Budget) format(args []cty.Value, rows float64) {
 		if rows > 1 && lengthOf(arg) > 1 {
 			size, values = size/rows, elementsOf(arg)
 		}
-		if b.make(rows * size); strings.Contains("bdoxXeEfgG", verb[4]) {
+		if b.make(rows * size); strings.ContainsAny(verb[4], "bdoxXeEfgG") {
 			numeric(b, values)
 		}
 	}

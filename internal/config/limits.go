@@ -52,11 +52,12 @@ func checkNesting(path string, text []byte, outermost byte, json bool) error {
 			s.stepCode()
 		}
 		problem := ""
-		if len(s.open) > maxNesting {
+		switch {
+		case len(s.open) > maxNesting:
 			problem = fmt.Sprintf("nested deeper than the limit of %d levels", maxNesting)
-		} else if s.top().operators > maxOperators {
+		case s.top().operators > maxOperators:
 			problem = fmt.Sprintf("an expression has more than the limit of %d operators", maxOperators)
-		} else if s.digits > funcs.MaxDigits {
+		case s.digits > funcs.MaxDigits:
 			problem = fmt.Sprintf("a number has more than the limit of %d digits", funcs.MaxDigits)
 		}
 		if problem != "" {

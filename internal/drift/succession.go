@@ -183,7 +183,8 @@ func (s *search) searchCollection(t *schema.Type) {
 		// One of a crowd may still be it, so it is not known to be deleted.
 		isLeft := func(id string) bool { return s.mayBe(subject.Type, id) && !s.isEmbedded(subject.Type, id) }
 		for _, seen := range traits.examples(subject.Type.Scope, subject.ID, known[subject], isLeft) {
-			outcome.nearMisses = append(outcome.nearMisses, &candidate{subject: subject, id: seen.id, evidence: []string{seen.Says, commonTrait}})
+			example := &candidate{subject: subject, id: seen.id, evidence: []string{seen.Says, commonTrait}}
+			outcome.nearMisses = append(outcome.nearMisses, example)
 		}
 	}
 }

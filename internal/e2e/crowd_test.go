@@ -35,7 +35,8 @@ func TestADiskThatManyHoldMatchesNoVM(t *testing.T) {
 	t.Parallel()
 	const zone = "projects/demo-project/zones/us-central1-a/"
 	bed := testbed.New(t, testbed.Options{Provider: "4.84.0"})
-	bed.Write(map[string]string{"main.tf": readersOfOneDisk, "terraform.tfstate": `{"version": 4, "serial": 1, "lineage": "x", "resources": []}`})
+	bed.Write(map[string]string{"main.tf": readersOfOneDisk})
+	bed.Write(map[string]string{"terraform.tfstate": `{"version": 4, "serial": 1, "lineage": "x", "resources": []}`})
 	bed.API("POST", zone+"disks", `{"name": "atlas", "sizeGb": 10}`)
 	strangers := 0
 	scan := func(count int) int {
@@ -88,7 +89,8 @@ resource "google_compute_disk" "golden" {
 	bed.API("POST", zone+"disks/golden/createSnapshot", `{"name": "nightly"}`)
 	for i := range 8 {
 		shape := map[bool]string{true: `"sizeGb": 10, "labels": {"role": "seed"}`, false: `"sizeGb": 20`}[i == 0]
-		bed.API("POST", zone+"disks", fmt.Sprintf(`{"name": "copy-%d", "sourceSnapshot": "projects/demo-project/global/snapshots/nightly", %s}`, i, shape))
+		bed.API("POST", zone+"disks",
+			fmt.Sprintf(`{"name": "copy-%d", "sourceSnapshot": "projects/demo-project/global/snapshots/nightly", %s}`, i, shape))
 	}
 	bed.API("DELETE", zone+"disks/golden", "")
 	said := bed.Gcedrift("scan").Expect(2).Stdout

@@ -101,13 +101,16 @@ func TestSecretsBesideAnEditReachNoReportOrError(t *testing.T) {
 
 	// Terraform quotes each of these lines, and gcedrift finds no fault in them.
 	bed.Write(map[string]string{"broken.tf": `
-variable "db_password" { default = "zq8" }
 resource "terraform_data" "a" { password = "zq\u00269" }
 resource "terraform_data" "b" {
   private_key = <<EOT
 zq10
 EOT
 }
+`})
+	expectHidden(bed.Gcedrift("adopt", "--verify").Expect(1), "Unsupported argument", `password = "(sensitive)"`)
+	bed.Write(map[string]string{"broken.tf": `
+variable "db_password" { default = "zq8" }
 resource "terraform_data" "c" {
   lifecycle {
     precondition {
@@ -117,8 +120,5 @@ resource "terraform_data" "c" {
   }
 }
 `})
-	expectHidden(bed.Gcedrift("adopt", "--verify").Expect(1), "Unsupported argument", `password = "(sensitive)"`)
-	broken := bed.Read("broken.tf")
-	bed.Write(map[string]string{"broken.tf": broken[:strings.Index(broken, "resource")] + broken[strings.LastIndex(broken, "resource"):]})
 	expectHidden(bed.Gcedrift("adopt", "--verify").Expect(1), "Refused.", `var.db_password == ""`)
 }

@@ -32,7 +32,7 @@ func (r *Result) FailedChecks() []string {
 	r.run.skipResources, r.checked = false, true
 	r.Problems, r.run.sensitive = problems, sensitive // asking must not change other answers
 	if refusal := r.run.refusal; refusal != nil && !slices.Contains(problems, refusal) {
-		r.Problems = append(problems, refusal)
+		r.Problems = append(r.Problems, refusal)
 	}
 	return r.failed
 }

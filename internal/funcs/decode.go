@@ -42,7 +42,8 @@ func (f files) decoder(decode func(string) (cty.Value, error)) function.Function
 		})
 	}
 	return ofStrings(cty.DynamicPseudoType, func(args []string) (cty.Value, error) {
-		value, err := byAddress.get(storedText{unsafe.StringData(args[0]), len(args[0])}, func() (cty.Value, error) { return once(args[0]) })
+		stored := storedText{unsafe.StringData(args[0]), len(args[0])}
+		value, err := byAddress.get(stored, func() (cty.Value, error) { return once(args[0]) })
 		if err == nil {
 			return value, nil
 		}

@@ -85,7 +85,8 @@ func (m *Messages) Mask(message string) string {
 // MaskByName is for a message from before any configuration was read. It hides what is named like a secret.
 func MaskByName(message string) string {
 	return maskQuotes(message, func(line string) string {
-		if parts := assignment.FindStringSubmatch(line); parts != nil && (names{}).reachOf(parts[2]) != 0 && !strings.Contains(line, secret.Mask) {
+		parts := assignment.FindStringSubmatch(line)
+		if parts != nil && (names{}).reachOf(parts[2]) != 0 && !strings.Contains(line, secret.Mask) {
 			return parts[1] + secret.Mask
 		}
 		return line

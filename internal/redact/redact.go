@@ -99,13 +99,15 @@ func merged(spans []splice.Span) (joined []splice.Span) {
 	return joined
 }
 
+// delimiters stay, so that a masked line keeps its shape.
+var delimiters = []string{`""`, "''", "{}", "[]"}
+
 func hide(content []byte, spans []splice.Span) string {
 	var out strings.Builder
 	at := 0
 	for _, span := range merged(spans) {
 		start, end := min(span.Start, len(content)), min(span.End, len(content))
-		if end-start > 2 && strings.Contains(`"" '' {} []`, string([]byte{content[start], content[end-1]})) && content[start] != ' ' &&
-			content[end-1] != ' ' {
+		if end-start > 2 && slices.Contains(delimiters, string([]byte{content[start], content[end-1]})) {
 			start, end = start+1, end-1
 		}
 		out.Write(content[at:start])
