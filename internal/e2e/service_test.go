@@ -136,13 +136,14 @@ func TestReadingAndSigningInAsTheServiceWants(t *testing.T) {
 		bed.Apply("-target", "terraform_data.token")
 		bed.Write(map[string]string{"plan.json": bed.Plan("-replace", "google_compute_disk.data").JSON()})
 		before := len(bed.Sim.Requests(testbed.GcedriftToken))
-		for _, command := range []string{"scan", "adopt", "revert", "snapshot", "runbook move google_compute_instance.x --to-zone us-central1-b",
-			"guard plan.json --allow google_compute_disk.data"} {
+		for _, command := range []string{"scan", "adopt", "revert", "snapshot", "runbook move google_compute_instance.x --to-zone us-central1-b"} {
 			expectMentions(t, bed.Gcedrift(strings.Fields(command)...).Expect(1).Stderr, "access_token", "GCEDRIFT_ACCESS_TOKEN")
 		}
 		if sent := len(bed.Sim.Requests(testbed.GcedriftToken)) - before; sent > 0 {
 			t.Errorf("%d requests were sent as someone else", sent)
 		}
+		// A plan merely hides the value, so guard goes on and says so.
+		expectMentions(t, bed.Gcedrift("guard", "plan.json", "--allow", "google_compute_disk.data").Expect(0).Stdout, "access_token")
 		bed.Gcedrift("scan", "--inventory", "live.json").Expect(0)
 		bed.Setenv("GCEDRIFT_ACCESS_TOKEN", "viewer")
 		bed.Sh("gcedrift scan; gcedrift guard plan.json --allow google_compute_disk.data").Expect(0)

@@ -131,6 +131,10 @@ func TestLiveChecksSayWhetherTheyRan(t *testing.T) {
 	aliased := planOf([]entry{newVM}, nil, `"configuration":{
 		"provider_config":{"google.eu":{"expressions":{"access_token":{"constant_value":"a-token"}}}},
 		"root_module":{"module_calls":{"m":{"module":{"resources":[{"address":"google_compute_instance.web","provider_config_key":"google.eu"}]}}}}}`)
+	withSetting := func(name, expression string) string {
+		return strings.Replace(aliased, `"access_token":{"constant_value":"a-token"}`, `"`+name+`":`+expression, 1)
+	}
+	keyFile, elsewhere := withSetting("credentials", "{}"), withSetting("universe_domain", `{"constant_value":"other.example"}`)
 	unplaced := planOf([]entry{{address: "instance.web", actions: "create", after: `{"name":"web"}`, inner: `"after_unknown":{"project":true}`}}, nil)
 	newProject := planOf([]entry{newVM, {address: "google_project.p", actions: "create", after: `{"project_id":"p"}`}}, nil)
 	inventory := inventoryOf(t, nil)
@@ -145,6 +149,9 @@ func TestLiveChecksSayWhetherTheyRan(t *testing.T) {
 		"refused":                 {creation, "GOOGLE_OAUTH_ACCESS_TOKEN", Inputs{Live: LiveAuto}, Failed, "could not read"},
 		"a missing key file":      {creation, "GOOGLE_APPLICATION_CREDENTIALS", Inputs{Live: LiveAuto}, Failed, "cannot sign in"},
 		"a provider block":        {aliased, "", Inputs{Live: LiveAuto}, Failed, "could not read"},
+		"a hidden key":            {keyFile, "", Inputs{Live: LiveAuto}, Skipped, "provider's credentials; set GCEDRIFT_ACCESS_TOKEN"},
+		"a hidden key, refused":   {keyFile, "GOOGLE_OAUTH_ACCESS_TOKEN", Inputs{Live: LiveAuto}, Failed, "signed in as the environment"},
+		"another universe":        {elsewhere, "GOOGLE_OAUTH_ACCESS_TOKEN", Inputs{Live: LiveAuto}, Skipped, "universe_domain"},
 		"off":                     {creation, "GOOGLE_OAUTH_ACCESS_TOKEN", Inputs{Live: LiveOff}, Skipped, "--live off"},
 		"nothing to look up":      {planOf(nil, nil), "", Inputs{Live: LiveRequire}, NotNeeded, ""},
 		"a project yet to be":     {newProject, "GOOGLE_OAUTH_ACCESS_TOKEN", Inputs{Live: LiveAuto}, NotNeeded, ""},

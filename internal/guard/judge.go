@@ -40,6 +40,9 @@ type judge struct {
 	configs   map[string][]*change
 	onNetwork func() map[string][]string
 
+	// hidden are the sign-in settings whose values the plan does not show.
+	hidden []string
+
 	findings []*Finding
 }
 

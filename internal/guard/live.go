@@ -31,8 +31,8 @@ func (j *judge) wanted(further []string) (projects map[string]gcpclient.Options,
 	var first *change
 	want := func(project string, c *change) {
 		if _, has := projects[project]; !has && project != "" {
-			options, err := c.provider.signIn()
-			projects[project], refusal = options, cmp.Or(refusal, err)
+			options, hidden, err := c.provider.signIn()
+			projects[project], refusal, j.hidden = options, cmp.Or(refusal, err), append(j.hidden, hidden...)
 		}
 	}
 	for _, c := range j.changes {
@@ -85,12 +85,19 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 	}
 	projects, unplaced, refusal := j.wanted(inputs.Projects)
 	if refusal != nil && inputs.Inventory == "" {
-		return check(Failed, "%s were not checked", liveChecks), []string{refusal.Error() + "; or give --live off"}, nil
+		return skip(refusal.Error())
+	}
+	var unseen string
+	if len(j.hidden) > 0 && inputs.Inventory == "" {
+		unseen = "the plan does not show the provider's " + and(slices.Compact(slices.Sorted(slices.Values(j.hidden))))
 	}
 	if len(projects) == 0 && len(unplaced) > 0 {
 		return skip(fmt.Sprintf("the plan does not name the project of %s; give --project", unplaced[0].address))
 	}
 	if len(projects) > 0 && inputs.Inventory == "" && !canSignIn(ctx, projects) {
+		if unseen != "" {
+			return skip("no credentials were found, and " + unseen + "; set GCEDRIFT_ACCESS_TOKEN or GOOGLE_CREDENTIALS, or give --inventory")
+		}
 		return skip("no credentials were found; set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN, run `gcloud auth application-default login`, or give --inventory")
 	}
 	types := []*schema.Type{typeOf(vmType), typeOf("google_compute_snapshot"), typeOf("google_compute_image")}
@@ -115,6 +122,12 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 	source := "project " + and(slices.Sorted(maps.Keys(projects))) + ", from the API"
 	if inputs.Inventory != "" {
 		source = fmt.Sprintf("%s, taken %s", inputs.Inventory, reading.Taken.UTC().Format("2006-01-02 15:04 UTC"))
+	}
+	if unseen != "" {
+		source += ", with the environment's credentials, since " + unseen
+	}
+	if len(reading.Gaps) > 0 && unseen != "" {
+		reading.Gaps = append(reading.Gaps, "guard signed in as the environment says, since "+unseen+"; GCEDRIFT_ACCESS_TOKEN gives it a token")
 	}
 	if len(reading.Gaps) > 0 {
 		return check(Failed, "not all was read of %s\nnot fully checked: %s", source, liveChecks), reading.Gaps, nil

@@ -43,8 +43,18 @@ func (b providerBlock) place(environment schema.Place) schema.Place {
 	return place
 }
 
-func (b providerBlock) signIn() (gcpclient.Options, error) {
-	return survey.SignIn(b.setting, os.Getenv)
+// signIn passes over the settings that the plan does not show, and names them:
+// pipelines give Terraform a key file that way, and guard the environment.
+func (b providerBlock) signIn() (options gcpclient.Options, hidden []string, err error) {
+	options, err = survey.SignIn(func(name string) value.Value {
+		setting := b.setting(name)
+		if _, isUnknown := setting.FirstUnknown(); isUnknown && name != "universe_domain" {
+			hidden = append(hidden, name)
+			return value.Null
+		}
+		return setting
+	}, os.Getenv)
+	return options, hidden, err
 }
 
 // setting is an argument that says how to sign in. One that refers to just one
