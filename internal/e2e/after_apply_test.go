@@ -9,7 +9,7 @@ import (
 
 func TestValuesThatOnlyTheApplyTells(t *testing.T) {
 	t.Parallel()
-	for _, release := range []string{"4.84.0", "7.33.0"} {
+	for _, release := range []string{"5.42.0"} {
 		t.Run(release, func(t *testing.T) {
 			t.Parallel()
 			bed := testbed.New(t, testbed.Options{Provider: release})

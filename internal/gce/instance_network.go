@@ -73,7 +73,7 @@ func usesAutoSubnet(c schema.Change) bool {
 
 // addressChange is what a new internal address does. Before 5.43 the provider
 // takes a network's bare name for a change of network, and so spares the VM;
-// from 6.3 it also does while the address is not known yet.
+// every release does while the address is not known yet.
 func addressChange(v schema.Version) func(schema.Change) schema.Action {
 	return func(c schema.Change) schema.Action {
 		seemsChanged := func(name string) bool {
@@ -85,7 +85,7 @@ func addressChange(v schema.Version) func(schema.Change) schema.Action {
 			return schema.Replace
 		case changesNetwork(c.Block):
 			return schema.Stop
-		case v.Before("5.43") && (seemsChanged("network") || seemsChanged("subnetwork")), v.Since("6.3") && c.Config.IsAfterApply():
+		case v.Before("5.43") && (seemsChanged("network") || seemsChanged("subnetwork")), c.Config.IsAfterApply():
 			return schema.Update
 		default:
 			return schema.Replace
