@@ -105,7 +105,8 @@ func (s search) choose(answer value.Value, mostRecent bool, noun string) (value.
 	newest := slices.MaxFunc(found, newer)
 	// Of equals the provider keeps the first, unless there are so many that its sort is unstable.
 	const stableSort = 12
-	if ties := where(value.List(found...), func(other value.Value) bool { return newer(other, newest) == 0 }); ties.Len() > 1 && len(found) > stableSort {
+	ties := where(value.List(found...), func(other value.Value) bool { return newer(other, newest) == 0 })
+	if ties.Len() > 1 && len(found) > stableSort {
 		return value.Null, Answer{}
 	}
 	return newest, Answer{}

@@ -138,7 +138,8 @@ var listSources = map[string]func(Query) Answer{
 		})
 	},
 	"google_compute_regions": func(q Query) Answer {
-		return placeNames(q, "regions", func(value.Value) bool { return true }, map[string]value.Value{"id": value.String("projects/" + q.project())})
+		all := func(value.Value) bool { return true }
+		return placeNames(q, "regions", all, map[string]value.Value{"id": value.String("projects/" + q.project())})
 	},
 }
 
@@ -154,7 +155,8 @@ func placeNames(q Query, collection string, keep func(value.Value) bool, more ma
 	places := where(answer.Attr("items"), func(place value.Value) bool {
 		return keep(place) && (status == "" || place.Attr("status").Text() == status)
 	})
-	names := slices.SortedFunc(slices.Values(each(places, "name").Items()), func(a, b value.Value) int { return cmp.Compare(a.Text(), b.Text()) })
+	names := each(places, "name").Items()
+	slices.SortFunc(names, func(a, b value.Value) int { return cmp.Compare(a.Text(), b.Text()) })
 	attrs := map[string]value.Value{"names": value.List(names...), "project": value.String(q.project())}
 	maps.Copy(attrs, more)
 	return Answer{Attributes: value.Object(attrs)}

@@ -45,8 +45,13 @@ func either(rules ...endless) endless {
 	}
 }
 
-// neverUpdated is for an argument that takes effect only when the object is made.
-var neverUpdated = because(noUpdate, func(c schema.Change) bool { return !c.Rebuilt })
+// neverUpdated is for an argument that takes effect only when a VM is made.
+var neverUpdated = because(noUpdate, isKeptVM)
+
+// isKeptVM fails for a template, whose edit can land at no cost with apply -replace.
+func isKeptVM(c schema.Change) bool {
+	return !c.Rebuilt && cloud.ParseID(c.ID).Collection == "instances"
+}
 
 func neverUpdatedBefore(v schema.Version, release string) endless {
 	if v.Since(release) {
@@ -92,7 +97,9 @@ func isChoice(field *schema.Field) bool {
 // mayBeMissing covers an object that is older than one of its settings.
 func mayBeMissing(field *schema.Field) {
 	name, usual := field.Name, field.Default
-	field.Endless = either(field.Endless, because(notReported, func(c schema.Change) bool { return c.Live.IsEmpty() && value.Equal(c.Config, usual) }))
+	field.Endless = either(field.Endless, because(notReported, func(c schema.Change) bool {
+		return c.Live.IsEmpty() && value.Equal(c.Config, usual)
+	}))
 	field.Ignore = func(c schema.Change) []string {
 		if !c.Live.IsEmpty() {
 			return nil

@@ -53,7 +53,8 @@ func TestEndlessTellsASpellingFromAnEdit(t *testing.T) {
 		{"5.42.0", "instance_group_manager.list_managed_instances_results", "PAGINATED", "", false},
 	} {
 		values := schema.Values{Config: value.String(test.config), Live: value.String(test.live)}
-		reason := fieldAt(t, test.release, test.field).Endless(schema.Change{Values: values, ID: "projects/p/zones/us-central1-a/instances/vm", Cloud: live})
+		change := schema.Change{Values: values, ID: "projects/p/zones/us-central1-a/instances/vm", Cloud: live}
+		reason := fieldAt(t, test.release, test.field).Endless(change)
 		if (reason != "") != test.isEndless {
 			t.Errorf("%s = %q against %q: the reason is %q", test.field, test.config, test.live, reason)
 		}

@@ -19,7 +19,8 @@ func firewall(v schema.Version) schema.Type {
 		return !isNew(c) && c.Block.Config.Attr(sources.Name).IsEmpty() && slices.Equal(c.Block.Live.Attr(sources.Name).Texts(), []string{"0.0.0.0/0"})
 	}
 	destinations.Computed, destinations.Declare = true, schema.Always
-	destinations.Endless = either(destinations.Endless, because("Compute gives a rule with no destination the range 0.0.0.0/0", func(c schema.Change) bool {
+	const filledIn = "Compute gives a rule with no destination the range 0.0.0.0/0"
+	destinations.Endless = either(destinations.Endless, because(filledIn, func(c schema.Change) bool {
 		return c.Block.Config.Attr(destinations.Name).IsEmpty() && c.Block.Live.Attr("direction").Text() == "EGRESS" &&
 			slices.Equal(c.Block.Live.Attr(destinations.Name).Texts(), []string{"0.0.0.0/0"})
 	}))

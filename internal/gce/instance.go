@@ -159,7 +159,7 @@ func changesAlone(c schema.Change) bool {
 		config := c.Block.Config.Attr(name)
 		return !config.IsNull() && !value.Equal(config, c.Block.Live.Attr(name))
 	}
-	return !c.Rebuilt && !slices.ContainsFunc(
+	return isKeptVM(c) && !slices.ContainsFunc(
 		[]string{"automatic_restart", "on_host_maintenance", "instance_termination_action", "availability_domain", "node_affinities"}, differs)
 }
 

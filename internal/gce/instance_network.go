@@ -20,7 +20,9 @@ func networkInterface(v schema.Version) schema.Field {
 				return isProject(c.Cloud, c.Config.Text(), c.Live.Text())
 			}))},
 		{Name: "network_ip", API: "networkIP", Computed: true, Declare: isReservedAddress, ActionOf: addressChange(v),
-			Endless: either(addressByLink, because(noUpdate, func(c schema.Change) bool { return !c.Rebuilt && addressChange(v)(c) == schema.Update }))},
+			Endless: either(addressByLink, because(noUpdate, func(c schema.Change) bool {
+				return isKeptVM(c) && addressChange(v)(c) == schema.Update
+			}))},
 		{Name: "network_attachment", Since: "6.24", Convert: cloud.Relative, Computed: true, Same: sameNameOrPath, Link: schema.Path, Action: schema.Replace, Declare: schema.Always},
 		{Name: "nic_type", Since: "3.60", Action: schema.Replace},
 		{Name: "queue_count", Since: "4.2", Kind: schema.Number, Action: schema.Replace},

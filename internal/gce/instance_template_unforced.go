@@ -37,8 +37,7 @@ func spareUnforced(fields []schema.Field, v schema.Version) {
 	}
 	for _, argument := range unforced {
 		if (argument.since == "" || v.Since(argument.since)) && (argument.until == "" || v.Before(argument.until)) {
-			field := at(argument.path)
-			field.Action, field.Endless = schema.Update, either(field.Endless, neverUpdated)
+			at(argument.path).Action = schema.Update
 		}
 	}
 	// Another number of affinities still replaces the template.
