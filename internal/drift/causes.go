@@ -141,6 +141,8 @@ func (c Cause) fate() string {
 		return "which is not read until the apply"
 	case c.Addr.Data:
 		return "which now finds something else"
+	case c.isRemarked:
+		return "which the plan updates to record what is sensitive"
 	case c.Tainted:
 		return "which is tainted, and so replaced"
 	case c.Action == schema.Create && c.Subject != nil && c.Subject.Entry != nil:

@@ -44,6 +44,10 @@ func (s *Subject) compare(config, state value.Value, object cloud.Object, former
 			continue
 		}
 		s.classify(&d, edits)
+		d.HidesDrift = d.Origin == Upstream && formerID == "" && anyOf(outside, func(change *Difference) bool {
+			isPassing := change.Field.Ephemeral != nil && change.Field.Ephemeral(change.Change)
+			return d.Overlaps(change) && !change.Live.IsEmpty() && !isPassing
+		})
 		c.Differences = append(c.Differences, d)
 	}
 	written := against(c.Config, c.Live)

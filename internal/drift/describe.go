@@ -74,7 +74,7 @@ func inWords(all []string) string {
 }
 
 func from(origin Origin) func(*Difference) bool {
-	return func(d *Difference) bool { return d.Origin == origin }
+	return func(d *Difference) bool { return d.Origin == origin || (origin == Outside && d.HidesDrift) }
 }
 
 // effect says what the next apply would do.

@@ -50,6 +50,9 @@ type Difference struct {
 	StateOnly bool
 	// Unwanted means that the configured value cannot be a wanted edit.
 	Unwanted bool
+	// HidesDrift means that the live value was changed outside Terraform, while the
+	// configured one is not known until the apply, which would overwrite it.
+	HidesDrift bool
 	// Endless, if set, says why the difference is back after every apply.
 	Endless string
 	// Moving means that the configured value comes from Source, a lookup or an

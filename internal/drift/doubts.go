@@ -140,7 +140,7 @@ func (s *doubtSearch) search(read eval.Read) doubts {
 	found := s.behindArguments(d, anyArgument)
 	maps.Copy(found, s.behindTriggers(d))
 	if d.Addr().Data {
-		for _, awaited := range s.planner.blockOf(d).awaits() {
+		for _, awaited := range s.planner.blockOf(d).awaits().Resources {
 			maps.Copy(found, s.behindRead(eval.Read{Declaration: awaited, Attribute: anyChange}))
 		}
 	}

@@ -225,7 +225,9 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 	a.releaseOwned(f)
 	a.dropOwnWork(f)
 	has := func(origin Origin) bool {
-		return anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == origin && !d.Contested })
+		return anyOf(f.Differences(), func(d *Difference) bool {
+			return (d.Origin == origin || (origin == Outside && d.HidesDrift)) && !d.Contested
+		})
 	}
 	tainted := f.Entry != nil && f.Entry.Tainted
 	holdsData := f.Type.Precious || f.Type.AtRisk != nil

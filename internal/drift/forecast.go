@@ -38,6 +38,8 @@ type Forecast struct {
 	before, after value.Value
 	// isPartial means that after lacks attributes, which are then unknown.
 	isPartial bool
+	// isRemarked means that the update only records what is sensitive.
+	isRemarked bool
 	// fresh are the attributes of a lookup that were worked out from the cloud.
 	fresh value.Value
 	// movedOn holds the attributes of a lookup that can change while its
@@ -171,7 +173,7 @@ func (p *planner) pullTriggers(f *Forecast) bool {
 		var cause *Forecast
 		if trigger.Instance == nil {
 			cause = p.outlookOf(trigger.Group).triggering
-		} else if cause = p.forecast(trigger.Instance); !cause.triggers() || (len(trigger.Path) > 0 && !p.changesAt(cause, trigger.Path)) {
+		} else if cause = p.withMarks(p.forecast(trigger.Instance)); !cause.triggers() || (len(trigger.Path) > 0 && !p.changesAt(cause, trigger.Path)) {
 			continue
 		}
 		if cause != nil {
@@ -212,7 +214,7 @@ func (p *planner) outlookOf(group eval.Group) *outlook {
 	instances, known := group.Instances()
 	configured := make(map[addr.Instance]bool, len(instances))
 	for _, instance := range instances {
-		f := p.forecast(instance)
+		f := p.withMarks(p.forecast(instance))
 		if configured[f.Addr] = true; f.IsPending() && o.pending == nil {
 			o.pending = f
 		}

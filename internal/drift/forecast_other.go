@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	ctyjson "github.com/zclconf/go-cty/cty/json"
+
 	"gcedrift/internal/addr"
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/schema"
@@ -72,14 +74,13 @@ func (f *Forecast) foreseeStateOnly(config value.Value) {
 	differs := func(a, b value.Value) bool {
 		return !isAlike(a, b) || (!a.IsObject() && !b.IsObject() && a.IsNull() != b.IsNull())
 	}
+	retyped := map[string]bool{}
 	if isData {
-		// Even "1" and 1 differ here, but gcedrift may spell an empty value of another resource its own way.
-		isExact := len(f.Instance.References()) == 0
-		differs = func(a, b value.Value) bool {
-			return !isAlike(a, b) || (isExact && string(a.JSON()) != string(b.JSON()))
-		}
+		// gcedrift may spell an empty value of another resource its own way.
+		differs = func(a, b value.Value) bool { return !isAlike(a, b) }
 		for _, name := range []string{"input", "output", "triggers_replace"} {
 			// The state keeps a value of any type beside that type.
+			retyped[name] = f.isRetyped(name)
 			f.before = withAttr(f.before, name, f.before.Attr(name).Attr("value"))
 		}
 	}
@@ -92,6 +93,9 @@ func (f *Forecast) foreseeStateOnly(config value.Value) {
 			continue
 		}
 		paths := changedIn(path, given, recorded, differs)
+		if len(paths) == 0 && retyped[name] {
+			paths = []addr.Path{path}
+		}
 		switch {
 		case len(paths) == 0:
 		case !slices.ContainsFunc(paths, func(path addr.Path) bool { return !isUnevaluated(given.At(path[1:])) }):
@@ -104,6 +108,23 @@ func (f *Forecast) foreseeStateOnly(config value.Value) {
 			f.note(schema.Replace, paths)
 		}
 	}
+}
+
+// isRetyped reports whether an argument of terraform_data differs in no more than
+// its type, or in how it is empty. Values from other resources do not keep their types.
+func (f *Forecast) isRetyped(name string) bool {
+	path := addr.Path{}.Attr(name)
+	isIgnored := f.Instance.IgnoreAll || slices.ContainsFunc(f.Instance.IgnoreChanges, func(ignored addr.Path) bool { return ignored.HasPrefix(path) })
+	if name == "output" || isIgnored || len(f.Instance.Declaration().Reads(around(path))) > 0 {
+		return false
+	}
+	given, recorded := argumentsOf(f.Instance).Attr(name), f.before.Attr(name)
+	if given.IsNull() || recorded.IsNull() {
+		return given.IsNull() != recorded.Attr("value").IsNull()
+	}
+	was, err := ctyjson.UnmarshalType(recorded.Attr("type").JSON())
+	now := f.Instance.Args[name].Type()
+	return string(given.JSON()) != string(recorded.Attr("value").JSON()) || (err == nil && !now.HasDynamicTypes() && !now.Equals(was))
 }
 
 // withAttr keeps a null attribute, which With would take out.

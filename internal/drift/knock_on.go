@@ -6,50 +6,115 @@ import (
 	"sync"
 
 	"gcedrift/internal/addr"
+	"gcedrift/internal/cloud"
 	"gcedrift/internal/eval"
 	"gcedrift/internal/gce"
 	"gcedrift/internal/schema"
 )
 
-// judgeKnockOns reports what no other finding leads to: a lookup that fails the
-// plan, and a replacement by an outside change that is harmless where it was made.
+// judgeKnockOns reports what no other finding leads to: a plan or apply that fails,
+// and a destruction by an outside change that is harmless where it was made.
 func (a *Analysis) judgeKnockOns() {
-	intent := sync.OnceValue(func() *Intent { return a.Intent(nil) })
-	findings := map[addr.Instance]*Finding{}
+	k := &knockOns{Analysis: a, findings: map[addr.Instance]*Finding{}, doubted: sync.OnceValue(a.doubtedBlocks)}
+	k.intent = sync.OnceValue(func() *Intent { return a.Intent(nil) })
 	for _, f := range a.Findings {
-		findings[f.Addr] = f
+		k.findings[f.Addr] = f
 	}
 	for _, instance := range a.Evaluation.Instances {
-		if !a.input.isTargeted(instance.Addr) || !a.mayBeKnockedOn(instance) {
-			continue
-		}
-		f, finding := a.planner.forecast(instance), findings[instance.Addr]
-		switch {
-		case f.Failure != "":
-			a.Findings = append(a.Findings, a.failedLookup(f))
-		case f.Action != schema.Replace || (finding != nil && finding.NeedsAttention()) || !a.followsFromQuietChange(f) || intent().Asks(f):
-		case finding != nil:
-			finding.Kind = Hazard
-			finding.assess()
-			finding.describeKnockOn()
-		default:
-			finding = &Finding{Subject: a.standIn(f, "resource"), Kind: Hazard, Severity: Change, Action: f.Action, Causes: a.chain(f)}
-			finding.Effect = "replaces it"
-			finding.describeKnockOn()
-			a.Findings = append(a.Findings, finding)
+		if a.input.isTargeted(instance.Addr) && a.mayBeKnockedOn(instance) {
+			k.judge(a.planner.forecast(instance))
 		}
 	}
+	k.judgeLeftovers()
 	slices.SortStableFunc(a.Findings, func(x, y *Finding) int { return addr.Compare(x.Addr, y.Addr) })
+}
+
+type knockOns struct {
+	*Analysis
+	findings map[addr.Instance]*Finding
+	intent   func() *Intent
+	// doubted holds the sources whose new value would replace a VM or disk.
+	doubted func() map[string]bool
+}
+
+func (k *knockOns) judge(f *Forecast) {
+	switch finding := k.findings[f.Addr]; {
+	case finding != nil && finding.NeedsAttention():
+	case f.Failure != "":
+		k.Findings = append(k.Findings, k.failedLookup(f))
+	case f.Action == schema.Create && finding != nil:
+		k.noteHeldDisk(finding)
+	case f.Action == schema.Replace && k.followsFromQuietChange(f) && !k.intent().Asks(f):
+		k.report(f, "replaces it")
+	case !f.IsForeseen() && !f.Deferred && len(f.Changes) > 0 && k.followsFromQuietChange(f) && k.doubted()[f.Addr.Block().String()]:
+		finding = k.report(f, "gets a new value from it, which may replace a VM or disk")
+		finding.Severity, finding.Action = Outage, schema.Undecided
+	}
+}
+
+// judgeLeftovers finds the instances that go because their count or for_each reads such a change.
+func (k *knockOns) judgeLeftovers() {
+	isFed := map[addr.Instance]bool{}
+	for _, d := range k.Evaluation.Declarations() {
+		isFed[d.Addr()] = len(d.Reads(func(argument string) bool { return argument == eval.Expansion })) > 0
+	}
+	var leftovers []addr.Instance
+	for address := range k.planner.entries {
+		if !address.Data && k.Evaluation.Instance(address) == nil && isFed[address.Block()] && k.input.isTargeted(address) {
+			leftovers = append(leftovers, address)
+		}
+	}
+	for _, address := range leftovers {
+		f, finding := k.Forecast(address), k.findings[address]
+		if f.Action == schema.Delete && (finding == nil || !finding.NeedsAttention()) && !k.intent().Asks(f) {
+			k.report(f, "deletes it").Advice = []schema.Advice{{Text: "if it should go, apply; if not, have its count or for_each keep it"}}
+		}
+	}
+}
+
+func (k *knockOns) report(f *Forecast, effect string) *Finding {
+	finding := k.findings[f.Addr]
+	if finding == nil {
+		finding = &Finding{Subject: k.standIn(f), Severity: Change, Action: f.Action, Effect: effect, Causes: k.chain(f)}
+		k.Findings = append(k.Findings, finding)
+	} else {
+		finding.assess()
+	}
+	finding.Kind, finding.IsKnockOn = Hazard, true
+	finding.Summary = finding.title() + " follows a value that has changed outside Terraform"
+	finding.Advice = []schema.Advice{{Text: "if that is wanted, apply; if not, put what reads that value in ignore_changes"}}
+	return finding
+}
+
+// noteHeldDisk finds a new attachment of a disk that another VM holds, and goes on holding.
+func (k *knockOns) noteHeldDisk(f *Finding) {
+	vm := f.Type.Owner(f.ID)
+	for _, holder := range gce.HoldersInTheWay(f.Type.Name, f.ID, f.Config(), k.input.Cloud) {
+		isLettingGo := func(s *Subject) bool { return s != nil && s.Action != schema.None }
+		if !isLettingGo(k.owners[holder]) && !slices.ContainsFunc(k.partsOf()[holder], isLettingGo) {
+			f.Kind, f.Severity, f.IsKnockOn = Hazard, Change, true
+			f.Summary = fmt.Sprintf("disk %s is configured on VM %s, but VM %s holds it", cloud.Name(f.ID), cloud.Name(vm), cloud.Name(holder))
+			f.Effect = "tries to attach it, and fails"
+			f.Advice = []schema.Advice{{Text: "name the VM that holds it in this block, or detach the disk from that VM"}}
+		}
+	}
+}
+
+func (a *Analysis) doubtedBlocks() map[string]bool {
+	doubted := map[string]bool{}
+	for _, source := range a.doubtedSources() {
+		doubted[source.Address] = true
+	}
+	return doubted
 }
 
 // mayBeKnockedOn spares the work, and the requests, for all else.
 func (a *Analysis) mayBeKnockedOn(instance *eval.Instance) bool {
 	if s := a.byAddress[instance.Addr]; s != nil {
-		return s.Action == schema.Replace
+		return s.Action == schema.Replace || (s.Action == schema.Create && s.Type.Part != nil)
 	}
-	if instance.Addr.Data {
-		isRead := a.planner.others[instance.Addr] != nil
-		return gce.ReadsData(instance.Addr.Type) && (isRead || instance.Addr.Type != "google_compute_image")
+	if isRead := a.planner.others[instance.Addr] != nil; isRead || instance.Addr.Data {
+		return isRead || (gce.ReadsData(instance.Addr.Type) && instance.Addr.Type != "google_compute_image")
 	}
 	return stateOnly[instance.Addr.Type] != nil || len(instance.ReplaceTriggeredBy) > 0
 }
@@ -71,22 +136,20 @@ func (a *Analysis) followsFromQuietChange(f *Forecast) bool {
 	return false
 }
 
-func (f *Finding) describeKnockOn() {
-	f.IsKnockOn = true
-	f.Summary = f.title() + " follows a value that has changed outside Terraform"
-	f.Advice = []schema.Advice{{Text: "if it should be replaced, apply; if not, put what reads that value in ignore_changes"}}
-}
-
 func (a *Analysis) failedLookup(f *Forecast) *Finding {
 	return &Finding{
-		Subject: a.standIn(f, "data source"), Kind: Hazard, Severity: Change, Action: schema.Undecided, IsKnockOn: true,
+		Subject: a.standIn(f), Kind: Hazard, Severity: Change, Action: schema.Undecided, IsKnockOn: true,
 		Summary: fmt.Sprintf("this data source cannot be read: %s", f.Failure), Effect: "cannot run, because the plan fails",
 		Advice: []schema.Advice{{Text: "change its arguments so that it finds one object, or take it out"}},
 	}
 }
 
 // standIn lets a finding be about a type that is not compared.
-func (a *Analysis) standIn(f *Forecast, noun string) *Subject {
+func (a *Analysis) standIn(f *Forecast) *Subject {
+	noun := "resource"
+	if f.Addr.Data {
+		noun = "data source"
+	}
 	return &Subject{
 		Addr: f.Addr, Type: &schema.Type{Name: f.Addr.Type, Noun: noun}, Instance: f.Instance, Action: f.Action,
 		provider: &providerDefaults{}, cloud: a.input.Cloud,

@@ -94,9 +94,29 @@ func overlaidBlocks(recorded, fresh value.Value) value.Value {
 
 // awaited finds a pending change that keeps a data source from being read.
 func (p *planner) awaited(instance *eval.Instance) *Forecast {
-	for _, other := range p.blockOf(instance.Declaration()).awaits() {
+	b := p.blockOf(instance.Declaration())
+	for _, other := range b.awaits().Resources {
 		if pending := p.outlookOf(instance.GroupOf(other)).pending; pending != nil {
 			return pending
+		}
+	}
+	return b.awaitedRemoval()
+}
+
+// removalIn finds an entry in an awaited module whose block is gone.
+func (p *planner) removalIn(awaited eval.Awaited) *Forecast {
+	if len(awaited.Modules) == 0 {
+		return nil
+	}
+	declared := map[addr.Instance]bool{}
+	for _, d := range awaited.Resources {
+		declared[d.Addr()] = true
+	}
+	for _, address := range sortedAddresses(p.entries) {
+		block := address.Block()
+		isIn := func(module addr.Module) bool { return isWithin(string(block.Module), string(module)) }
+		if !address.Data && !declared[block] && slices.ContainsFunc(awaited.Modules, isIn) {
+			return &Forecast{Addr: address, Action: schema.Delete}
 		}
 	}
 	return nil

@@ -57,7 +57,9 @@ func (e *examination) forgetObject() { e.object, e.attributes = cty.NilVal, nil 
 type block struct {
 	eval.Declaration
 	reads  func() []eval.Read
-	awaits func() []eval.Declaration
+	awaits func() eval.Awaited
+	// awaitedRemoval may be nil.
+	awaitedRemoval func() *Forecast
 }
 
 func newPlanner(in *Input, entries map[addr.Instance]*Entry, imports map[addr.Instance]string) *planner {
@@ -71,8 +73,10 @@ func newPlanner(in *Input, entries map[addr.Instance]*Entry, imports map[addr.In
 func (p *planner) blockOf(d eval.Declaration) *block {
 	address := d.Addr()
 	if b := p.blocks[address]; b == nil || b.Declaration != d {
-		reads := func() []eval.Read { return d.Reads(anyArgument) }
-		p.blocks[address] = &block{Declaration: d, reads: sync.OnceValue(reads), awaits: sync.OnceValue(d.Awaits)}
+		b = &block{Declaration: d, awaits: sync.OnceValue(d.Awaits)}
+		b.reads = sync.OnceValue(func() []eval.Read { return d.Reads(anyArgument) })
+		b.awaitedRemoval = sync.OnceValue(func() *Forecast { return p.removalIn(b.awaits()) })
+		p.blocks[address] = b
 	}
 	return p.blocks[address]
 }

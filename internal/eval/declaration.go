@@ -108,9 +108,15 @@ func (d Declaration) Needs() []Declaration {
 	return walk.found
 }
 
-// Awaits lists the resources whose pending change keeps this data source from
-// being read during the plan.
-func (d Declaration) Awaits() []Declaration {
+// Awaited is where a pending change keeps a data source from being read during the plan.
+type Awaited struct {
+	Resources []Declaration
+	// Modules have no keys. In them, a resource whose block is gone counts too.
+	Modules []addr.Module
+}
+
+// Awaits is what this data source waits for.
+func (d Declaration) Awaits() Awaited {
 	deep := needWalk{run: d.run, seen: map[vertex]bool{}, throughResources: true}
 	if lifecycle := d.block.Child("lifecycle"); lifecycle != nil && len(lifecycle.Blocks) > 0 {
 		// Any change may be what a condition needs in order to hold.
@@ -129,7 +135,7 @@ func (d Declaration) Awaits() []Declaration {
 			}
 		}
 	})
-	return slices.DeleteFunc(deep.found, func(other Declaration) bool { return other.block.Type == "data" })
+	return Awaited{slices.DeleteFunc(deep.found, func(other Declaration) bool { return other.block.Type == "data" }), deep.modules}
 }
 
 // needWalk gathers the resources behind some vertices.
@@ -138,6 +144,7 @@ type needWalk struct {
 	seen             map[vertex]bool
 	throughResources bool
 	found            []Declaration
+	modules          []addr.Module
 }
 
 func (w *needWalk) all(vertices []vertex) {
@@ -147,6 +154,9 @@ func (w *needWalk) all(vertices []vertex) {
 		}
 		if w.seen[v] = true; isResource(v.block) {
 			w.found = append(w.found, Declaration{w.run, v.node, v.block})
+		}
+		if v.isEnd {
+			w.modules = append(w.modules, moduleOf(v.node))
 		}
 		if w.throughResources || !isResource(v.block) {
 			w.all(v.needs())

@@ -15,6 +15,8 @@ type vertex struct {
 	node  *config.Node
 	block *config.Block
 	local *hclsyntax.Attribute
+	// isEnd stands for the module as a whole, with what only the state still has in it.
+	isEnd bool
 }
 
 // Cycle returns a test for the resources on one cycle that Terraform would
@@ -65,6 +67,8 @@ func (s *cycleSearch) from(v vertex) []vertex {
 func (v vertex) needs() []vertex {
 	node, needs := v.node, []vertex{{node: v.node}}
 	switch {
+	case v.isEnd:
+		return needs
 	case v.local != nil:
 		return append(needs, readBy(node, v.local.Expr)...)
 	case v.block == nil && node.Parent == nil:
@@ -146,7 +150,7 @@ func inModule(child *config.Node, output string) []vertex {
 	if block := child.Module.Named("output", output, ""); block != nil {
 		return []vertex{{node: child, block: block}}
 	}
-	var all []vertex
+	all := []vertex{{node: child, isEnd: true}}
 	eachNode(child, func(node *config.Node) {
 		for _, block := range node.Module.Blocks {
 			if slices.Contains([]string{"resource", "data", "output", "variable"}, block.Type) {

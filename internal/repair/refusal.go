@@ -19,14 +19,14 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 	switch {
 	case f == nil:
 		return nil
-	case f.Action == schema.Delete:
+	case f.Action == schema.Delete && !f.IsKnockOn:
 		return refuse(c, "the configuration no longer declares it", f.Advice...)
 	case !f.NowAt.IsZero():
 		return refuse(c, fmt.Sprintf("its VM now has the name that %s looks for, so adopting would fit each block to the other's VM", f.NowAt),
 			schema.Advice{Text: "rename the VMs back, as gcedrift revert shows; or, if the trade should stay, " +
 				"record it with terraform apply -refresh-only, and adopt with --include-pending"})
 	case f.IsKnockOn:
-		return refuse(c, "whether it should follow what it reads is your decision", f.Advice...)
+		return refuse(c, "no edit to this block alone would settle it", f.Advice...)
 	case f.Fault != nil:
 		return refuse(c, "only a change in the cloud repairs this, and gcedrift never makes one", f.Advice...)
 	case f.Entry != nil && f.Entry.Tainted:
@@ -78,6 +78,9 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 		case options.adopts(&d) && d.Field.Passing != nil && d.Field.Passing(d.Change) != "":
 			return refuse(c, d.Field.Passing(d.Change), schema.Advice{Text: "adopt again once that is over"})
 		case options.adopts(&d):
+		case d.HidesDrift:
+			return refuse(c, fmt.Sprintf("the configured value of %s is not known until the apply, which would overwrite the live one", d.Path),
+				schema.Advice{Text: "first settle or apply, with -target, what it waits for; then adopt again"})
 		case d.Origin == drift.Both:
 			return refuse(c, fmt.Sprintf("%s was changed both outside Terraform and in the configuration", d.Path), f.Advice...)
 		case !f.Type.Precious || !d.Action.Destroys():

@@ -32,6 +32,10 @@ func fromCty[Mark comparable](source cty.Value, afterApply Mark, ifUnknown Value
 		if number, exact := source.AsBigFloat().Int64(); exact == 0 {
 			return Int(number)
 		}
+		// A few digits can stand for more than could ever be printed.
+		if exponent := source.AsBigFloat().MantExp(nil); max(exponent, -exponent) > 1<<16 {
+			return ifUnknown
+		}
 		return Value{json.Number(source.AsBigFloat().Text('f', -1))}
 	case kind.IsObjectType() || kind.IsMapType():
 		attrs := make(map[string]Value, source.LengthInt())

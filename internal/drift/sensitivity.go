@@ -1,0 +1,43 @@
+package drift
+
+import (
+	"maps"
+	"slices"
+
+	"gcedrift/internal/addr"
+	"gcedrift/internal/eval"
+	"gcedrift/internal/schema"
+)
+
+// withMarks is a forecast that also has the update by which Terraform records
+// that an argument has become sensitive, or no longer is. That changes nothing
+// live, so it matters only to what waits for the resource or is triggered by it.
+func (p *planner) withMarks(f *Forecast) *Forecast {
+	if f.Action != schema.None || f.Addr.Data {
+		return f
+	}
+	var recorded []addr.Path
+	if entry := p.entries[f.Addr]; entry != nil {
+		recorded = entry.Sensitive
+	}
+	for _, name := range slices.Sorted(maps.Keys(f.Instance.Args)) {
+		given, path := f.Instance.Args[name], addr.Path{}.Attr(name)
+		isMarked := given.HasMarkDeep(eval.Sensitive)
+		wasMarked := slices.ContainsFunc(recorded, func(marked addr.Path) bool { return marked.HasPrefix(path) })
+		// gcedrift marks a resource's attributes more coarsely than Terraform does.
+		if isMarked == wasMarked || (wasMarked && f.mayBeSecret(name)) || len(f.Instance.Declaration().Reads(around(path))) > 0 {
+			continue
+		}
+		return &Forecast{Addr: f.Addr, Instance: f.Instance, Subject: f.Subject, Action: schema.Update, isRemarked: true, before: f.before, after: f.after}
+	}
+	return f
+}
+
+// mayBeSecret reports whether the provider itself may mark an argument, or a part of it.
+func (f *Forecast) mayBeSecret(name string) bool {
+	if f.Subject == nil {
+		return !f.IsForeseen()
+	}
+	field := schema.Find(f.Subject.Type.Fields, name)
+	return field == nil || field.Secret || field.Kind.IsBlock()
+}
