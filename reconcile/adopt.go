@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
@@ -159,14 +162,12 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 	adoption := &Adoption{
 		FormatVersion: formatVersion, Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace,
 		Fixes: []Fix{}, Refusals: []Refusal{}, Files: []FileDiff{}, Commands: []string{},
-		Warnings: p.advice(plan.Warnings), Errors: p.problems(),
+		Warnings: p.advice(root, plan.Warnings), Errors: p.problems(),
 	}
 	adoption.Complete = len(adoption.Errors) == 0
 	findingOf := func(c repair.Case) Finding {
 		if c.Stray == nil {
-			finding := p.finding(root, c.Finding)
-			finding.Causes = p.texts(c.Finding.Causes)
-			return finding
+			return p.finding(root, c.Finding)
 		}
 		return p.stray(c.Stray)
 	}
@@ -181,7 +182,7 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 		adoption.Fixes = append(adoption.Fixes, Fix{Finding: findingOf(fix.Case), Steps: append([]string{}, p.texts(steps)...), Remains: fix.Remains})
 	}
 	for _, refusal := range plan.Refusals {
-		adoption.Refusals = append(adoption.Refusals, Refusal{Finding: findingOf(refusal.Case), Reason: p.text(refusal.Reason), Advice: p.advice(refusal.Advice)})
+		adoption.Refusals = append(adoption.Refusals, Refusal{Finding: findingOf(refusal.Case), Reason: p.text(refusal.Reason), Advice: p.advice(root, refusal.Advice)})
 	}
 	for _, dispute := range p.survey.Disputes {
 		finding := p.dispute(dispute)
@@ -201,7 +202,8 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 	change := journal.Change{
 		Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace,
 		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState,
-		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs, Steps: plan.Steps, Inputs: cfg.Files(),
+		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs, Steps: plan.Steps,
+		Inputs:   slices.Concat(cfg.Files(), filesNamedBy(root)),
 		Installs: plan.Installs, Partial: len(inputs.Targets)+len(plan.Refusals) > 0,
 	}
 	for _, unforeseen := range plan.Unforeseen {
@@ -227,6 +229,25 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 	return change
 }
 
+// filesNamedBy lists the files outside the root that resources name, as a local_file
+// does. A rehearsal without them would plan to create what the real plan replaces.
+func filesNamedBy(root *survey.Root) []string {
+	var files []string
+	for _, instance := range root.Analysis.Evaluation.Instances {
+		for _, argument := range instance.Args {
+			text, _ := argument.Unmark()
+			if text.Type() != cty.String || !text.IsKnown() || text.IsNull() || !strings.Contains(text.AsString(), "..") {
+				continue
+			}
+			if info, err := os.Stat(root.Config.Abs(text.AsString())); err == nil && info.Mode().IsRegular() {
+				files = append(files, root.Config.Abs(text.AsString()))
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
 // ignoredByGit warns of edits that a commit would leave behind.
 func (p *presenter) ignoredByGit(ctx context.Context, root *survey.Root, files []journal.File) []Advice {
 	var warnings []schema.Advice
@@ -238,5 +259,5 @@ func (p *presenter) ignoredByGit(ctx context.Context, root *survey.Root, files [
 			warnings = append(warnings, schema.Advice{Text: p.path(file.Path) + " is ignored by git, so a commit will not carry this edit to anyone else"})
 		}
 	}
-	return p.advice(warnings)
+	return p.advice(root, warnings)
 }

@@ -18,6 +18,7 @@ import (
 	"gcedrift/internal/redact"
 	"gcedrift/internal/schema"
 	"gcedrift/internal/secret"
+	"gcedrift/internal/shell"
 	"gcedrift/internal/survey"
 	"gcedrift/internal/value"
 )
@@ -85,16 +86,34 @@ func (p *presenter) path(absolute string) string {
 	return filepath.ToSlash(absolute)
 }
 
-func (p *presenter) advice(all []schema.Advice) []Advice {
+func (p *presenter) advice(root *survey.Root, all []schema.Advice) []Advice {
 	shown := []Advice{}
 	for _, advice := range all {
 		item := Advice{Text: p.text(advice.Text)}
 		for _, command := range advice.Commands {
-			item.Commands = append(item.Commands, p.text(command.String()))
+			item.Commands = append(item.Commands, p.text(inRoot(root, command)))
 		}
 		shown = append(shown, item)
 	}
 	return shown
+}
+
+// inRoot has a Terraform command act on the root and workspace, wherever gcedrift was run.
+func inRoot(root *survey.Root, command shell.Command) string {
+	if command[0] != "terraform" {
+		return command.String()
+	}
+	command = slices.Clone(command)
+	if root.Config.OpenTofu {
+		command[0] = "tofu"
+	}
+	if root.Dir != "." {
+		command = slices.Insert(command, 1, "-chdir="+root.Dir)
+	}
+	if root.Config.Workspace != "default" || len(root.Workspaces) > 1 {
+		return "TF_WORKSPACE=" + shell.Quote(root.Config.Workspace) + " " + command.String()
+	}
+	return command.String()
 }
 
 // about starts a finding with the object that it is about.
@@ -146,7 +165,8 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 	}
 	finding.Kind, finding.Plan, finding.Severity = Kind(f.Kind), Action(f.Action.String()), Severity(f.Severity)
 	finding.Summary, finding.Effect = p.text(f.Summary), p.text(f.Effect)
-	finding.AtRisk, finding.Evidence, finding.Advice = p.texts(f.AtRisk), p.texts(f.Evidence), p.advice(f.Advice)
+	finding.AtRisk, finding.Evidence, finding.Advice = p.texts(f.AtRisk), p.texts(f.Evidence), p.advice(root, f.Advice)
+	finding.Causes = p.texts(f.Causes)
 	attrs := f.State()
 	if f.Comparison != nil {
 		attrs = f.Comparison.Live

@@ -43,7 +43,7 @@ func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, err
 		}
 		for _, f := range root.Analysis.Findings {
 			finding := present.finding(root, f)
-			finding.Diff, finding.Causes = diffOf(f), present.texts(f.Causes)
+			finding.Diff = diffOf(f)
 			finding.NeedsDecision = repair.NeedsDecision(f, root.Analysis.Input().Cloud)
 			report.Findings = append(report.Findings, finding)
 		}

@@ -191,3 +191,22 @@ func (d *Difference) WholeValues() schema.Values {
 
 // IsMistracked holds for a label that differs only in whether the state tracks it.
 func (d *Difference) IsMistracked() bool { return d.StateOnly && d.Field.Kind == schema.Labels }
+
+// Detaches reports whether applying the difference takes a disk, a member or a
+// reserved address from the object.
+func (d *Difference) Detaches() bool {
+	if !d.Field.Disrupts || d.Live.IsEmpty() {
+		return false
+	}
+	isHeld := func(field *schema.Field, change schema.Change) bool {
+		return !change.Live.IsEmpty() && (field.Link != schema.NoLink || (field.Ephemeral != nil && !field.Ephemeral(change)))
+	}
+	if d.Extent != Block {
+		return isHeld(d.Field, d.Change)
+	}
+	return slices.ContainsFunc(d.Field.Fields, func(field schema.Field) bool {
+		inner := d.Change
+		inner.Block, inner.Values = d.Values, schema.Values{Live: d.Live.Attr(field.Name)}
+		return field.Disrupts && isHeld(&field, inner)
+	})
+}

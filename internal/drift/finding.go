@@ -232,7 +232,9 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 	tainted := f.Entry != nil && f.Entry.Tainted
 	holdsData := f.Type.Precious || f.Type.AtRisk != nil
 	endangered := (f.Type.Precious && tainted) || (holdsData && !trigger.IsZero()) || anyOf(f.Differences(), func(d *Difference) bool {
-		return d.Origin != Outside && (d.Unwanted || (d.Action.Destroys() && (f.Type.Precious || (holdsData && d.Origin == Upstream))))
+		// After a refresh, what was attached by hand looks like an edit that detaches it.
+		isDetached := d.Origin == Edit && !d.Contested && d.Detaches()
+		return d.Origin != Outside && (d.Unwanted || isDetached || (d.Action.Destroys() && (f.Type.Precious || (holdsData && d.Origin == Upstream))))
 	})
 	imported := f.Entry == nil && !anyOf(f.Differences(), func(d *Difference) bool { return !d.StateOnly })
 	switch {

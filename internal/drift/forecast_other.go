@@ -83,6 +83,10 @@ func (f *Forecast) foreseeStateOnly(config value.Value) {
 			retyped[name] = f.isRetyped(name)
 			f.before = withAttr(f.before, name, f.before.Attr(name).Attr("value"))
 		}
+		if !lacks(f.before, "triggers") {
+			// A moved block has made it of a null_resource.
+			f.before, retyped = withAttr(f.before, "triggers_replace", f.before.Attr("triggers")), nil
+		}
 	}
 	config = ignoring(f.Instance, config.With("numeric", config.Attr("numeric").Or(config.Attr("number"))), f.before)
 	defaults := stateOnly[f.Addr.Type]
@@ -97,6 +101,9 @@ func (f *Forecast) foreseeStateOnly(config value.Value) {
 			paths = []addr.Path{path}
 		}
 		switch {
+		case len(paths) == 0 && (given.IsObject() != recorded.IsObject() || given.Len() != recorded.Len() ||
+			(isData && string(given.JSON()) != string(recorded.JSON()))):
+			f.Doubt = "its " + name + " is spelled otherwise than recorded, which may change it"
 		case len(paths) == 0:
 		case !slices.ContainsFunc(paths, func(path addr.Path) bool { return !isUnevaluated(given.At(path[1:])) }):
 			f.note(schema.Undecided, paths)
@@ -149,7 +156,8 @@ func (f *Forecast) note(action schema.Action, paths []addr.Path) {
 func changedIn(path addr.Path, given, recorded value.Value, differs func(a, b value.Value) bool) []addr.Path {
 	var paths []addr.Path
 	for _, key := range keysOf(given, recorded) {
-		if !given.IsUnknown() && differs(given.Attr(key), recorded.Attr(key)) {
+		isNewKey := lacks(given, key) != lacks(recorded, key) && !given.Attr(key).Or(recorded.Attr(key)).IsNull()
+		if !given.IsUnknown() && (isNewKey || differs(given.Attr(key), recorded.Attr(key))) {
 			paths = append(paths, path.Entry(key))
 		}
 	}

@@ -41,3 +41,9 @@ func (i *Intent) AsksFor(f *Forecast, d *Difference) bool {
 	asked := i.Forecast(f.Addr)
 	return asked != nil && d.overlapping(asked.Differences) != nil
 }
+
+// Evaluation is the configuration as it evaluates without the drift.
+func (i *Intent) Evaluation() *eval.Result { return i.evaluation }
+
+// FailedValues is eval.FailedValues without the drift.
+func (i *Intent) FailedValues() []string { return eval.FailedValues(i.planner.input.Config, i.planner) }

@@ -67,11 +67,17 @@ func (p *planner) planned(f *Forecast, c *Comparison) value.Value {
 }
 
 func withConfigured(object value.Value, differences []Difference) value.Value {
+	// Blocks come and go first, since the other paths count them as the configuration does.
+	for _, d := range differences {
+		if path := d.Parent().Attr(d.Field.Name); d.Extent == Block {
+			object = object.WithAt(path, withBlock(object.At(path).Items(), &d))
+		}
+	}
 	for _, d := range differences {
 		if d.Extent == Whole || d.Extent == MapKey {
 			object = object.WithAt(d.Path, d.Config)
-		} else {
-			object = object.WithAt(d.Parent().Attr(d.Field.Name), d.Block.Config.Attr(d.Field.Name))
+		} else if d.Extent == SetElement {
+			object = object.WithAt(d.Path, d.WholeValues().Config)
 		}
 		if d.Field.Kind == schema.Labels && d.Extent == MapKey {
 			for _, all := range []string{schema.TrackedLabels, schema.LiveLabels} {
@@ -80,6 +86,18 @@ func withConfigured(object value.Value, differences []Difference) value.Value {
 		}
 	}
 	return object
+}
+
+// withBlock adds the block that only the configuration has, or takes out the one that it lacks.
+func withBlock(blocks []value.Value, d *Difference) value.Value {
+	blocks = slices.Clone(blocks)
+	if index, isConfigured := d.Path[len(d.Path)-1].Key.Index(); isConfigured {
+		return value.List(slices.Insert(blocks, min(index, len(blocks)), unborn(d.Field.Fields, d.Config))...)
+	}
+	if i := slices.IndexFunc(blocks, func(block value.Value) bool { return value.Equal(block, d.Live) }); i >= 0 {
+		blocks = slices.Delete(blocks, i, i+1)
+	}
+	return value.List(blocks...)
 }
 
 // inOrder sorts an object's sets of strings, as Terraform hands them to a reference.
@@ -96,7 +114,7 @@ func inOrder(fields []schema.Field, object value.Value) value.Value {
 func (s *Subject) toBeCreated() value.Value {
 	config := s.Config()
 	id := cloud.ParseID(s.Type.ID(config, s.provider.place))
-	if id.Project != "" && s.Type.Part == nil {
+	if id.Project != "" && s.Type.Part == nil && s.provider.Version.Since("5.0") {
 		config = config.With("project", value.String(id.Project))
 	}
 	return unborn(s.Type.Fields, config)

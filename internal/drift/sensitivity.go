@@ -16,19 +16,25 @@ func (p *planner) withMarks(f *Forecast) *Forecast {
 	if f.Action != schema.None || f.Addr.Data {
 		return f
 	}
+	// An import records no marks.
 	var recorded []addr.Path
-	if entry := p.entries[f.Addr]; entry != nil {
+	isImported := f.Subject != nil && f.Subject.isImported() && !p.input.isWithoutDrift()
+	if entry := p.entries[f.Addr]; entry != nil && !isImported {
 		recorded = entry.Sensitive
+	} else if !isImported {
+		return f
 	}
 	for _, name := range slices.Sorted(maps.Keys(f.Instance.Args)) {
 		given, path := f.Instance.Args[name], addr.Path{}.Attr(name)
 		isMarked := given.HasMarkDeep(eval.Sensitive)
 		wasMarked := slices.ContainsFunc(recorded, func(marked addr.Path) bool { return marked.HasPrefix(path) })
 		// gcedrift marks a resource's attributes more coarsely than Terraform does.
-		if isMarked == wasMarked || (wasMarked && f.mayBeSecret(name)) || len(f.Instance.Declaration().Reads(around(path))) > 0 {
+		if isMarked == wasMarked || (wasMarked && f.mayBeSecret(name)) || (!isImported && len(f.Instance.Declaration().Reads(around(path))) > 0) {
 			continue
 		}
-		return &Forecast{Addr: f.Addr, Instance: f.Instance, Subject: f.Subject, Action: schema.Update, isRemarked: true, before: f.before, after: f.after}
+		remarked := *f
+		remarked.Action, remarked.isRemarked = schema.Update, true
+		return &remarked
 	}
 	return f
 }

@@ -23,7 +23,16 @@ func archiveAt(t *testing.T, path string) string {
 
 func TestScanFollowsTheGraph(t *testing.T) {
 	bed := applied(t, testbed.Options{Provider: "4.84.0"}, archiveAt(t, "testdata/graph.txtar"))
-	bed.Write(map[string]string{"terraform.tfvars": `round = "2"`})
+	bed.Write(map[string]string{"terraform.tfvars": `round = "2"`, "shrinking/main.tf": "", "variables.tf": `
+variable "marked" {
+  default   = "same"
+  sensitive = true
+}
+
+variable "listed" {
+  default = ["same"]
+  type    = list(string)
+}`})
 	bed.Terraform("taint", "random_string.tainted")
 
 	planned := bed.Plan().Changes()
@@ -70,6 +79,7 @@ func TestAdoptFollowsEachFixToItsReaders(t *testing.T) {
 		setLabel(t, bed, disks+name, "tier", "b")
 	}
 	setLabel(t, bed, disks+"repeated-over", "shard", "b")
+	setLabel(t, bed, disks+"shown", "owner", "")
 	for _, name := range []string{"provisioned", "listed", "listed-by-id"} {
 		bed.API("POST", disks+name+"/resize", `{"sizeGb": 60}`)
 	}
@@ -85,6 +95,7 @@ func TestAdoptFollowsEachFixToItsReaders(t *testing.T) {
 		"google_compute_disk.kept[1]":       harms + "replace google_compute_disk.named_by_keeper, through random_id.suffix",
 		"google_compute_disk.provisioned":   harms + "replace null_resource.grow_file_system",
 		"google_compute_disk.repeated_over": harms + `delete google_compute_disk.shard["a"]`,
+		"google_compute_disk.shown":         "with the live values, the plan would fail the evaluation of output.owner",
 		"google_compute_instance.member": "adopting it would leave google_compute_instance_group.members unable to apply: " +
 			"its instances would name member in us-central1-b, while it stays in us-central1-a",
 	}
@@ -116,6 +127,7 @@ func TestAdoptFollowsEachFixToItsReaders(t *testing.T) {
 	bed.Sh("sh adopt.sh").Expect(0)
 	bed.Plan().Expect(actions{
 		"null_resource.grow_file_system": testbed.Replace, "local_file.inventory": testbed.Replace,
+		"null_resource.always": testbed.Replace, "google_compute_disk.shown": testbed.Update,
 		"google_compute_disk.kept[1]": testbed.Update, "google_compute_disk.repeated_over": testbed.Update,
 		"google_compute_instance.member": testbed.Create, "google_compute_instance_group.members": testbed.Update,
 	})

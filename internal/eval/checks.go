@@ -19,7 +19,7 @@ func (r *Result) FailedChecks() []string {
 	}
 	problems, sensitive := r.Problems, r.run.sensitive
 	for _, instance := range r.Instances {
-		r.failed = append(r.failed, instance.failedConditions()...)
+		r.failed = append(r.failed, instance.FailedConditions()...)
 	}
 	r.run.root.eachInstance(func(m *module) {
 		for _, block := range m.node.Module.All("variable") {
@@ -42,6 +42,14 @@ func (r *Result) FailedChecks() []string {
 func FailedValues(cfg *config.Config, resolver Resolver) (failed []string) {
 	newRun(cfg, resolver).root.eachInstance(func(m *module) { failed = slices.Concat(failed, m.failedLeftovers(), m.failedCheckBlocks()) })
 	return failed
+}
+
+// HasOutputConditions reports whether an output of any module has a precondition.
+func (r *Result) HasOutputConditions() (has bool) {
+	eachNode(r.run.config.Tree, func(node *config.Node) {
+		has = has || slices.ContainsFunc(node.Module.All("output"), func(output *config.Block) bool { return len(output.Blocks) > 0 })
+	})
+	return has
 }
 
 func (m *module) failedCheckBlocks() (failed []string) {
@@ -70,12 +78,17 @@ func (r *Result) Outputs() map[string]cty.Value {
 	return outputs
 }
 
-func (i *Instance) failedConditions() []string {
+// FailedConditions names the instance's own conditions that do not hold.
+func (i *Instance) FailedConditions() []string {
 	lifecycle := i.resource.block.Child("lifecycle")
 	if lifecycle == nil || len(lifecycle.Blocks) == 0 {
 		return nil
 	}
-	withSelf := i.scope.child(binding{}, map[string]cty.Value{"self": cty.ObjectVal(i.Args)})
+	self := cty.ObjectVal(i.Args)
+	if i.resource.module.run.resolver != nil && lifecycle.Child("postcondition") != nil {
+		self = i.view(nil, true)
+	}
+	withSelf := i.scope.child(binding{}, map[string]cty.Value{"self": self})
 	return append(i.scope.failed(lifecycle, "precondition", i.Addr.String()), withSelf.failed(lifecycle, "postcondition", i.Addr.String())...)
 }
 

@@ -118,24 +118,29 @@ type Awaited struct {
 // Awaits is what this data source waits for.
 func (d Declaration) Awaits() Awaited {
 	deep := needWalk{run: d.run, seen: map[vertex]bool{}, throughResources: true}
-	if lifecycle := d.block.Child("lifecycle"); lifecycle != nil && len(lifecycle.Blocks) > 0 {
+	if hasConditions(d.block.Child("lifecycle")) {
 		// Any change may be what a condition needs in order to hold.
 		deep.all(vertex{node: d.node, block: d.block}.needs())
 	}
 	for node := d.node; node.Parent != nil; node = node.Parent {
-		deep.all(readBy(node.Parent, node.Call.Expr("depends_on")))
+		deep.all(dependsOn(node.Parent, node.Call))
 	}
 	// A resource that the block itself names counts alone, without what is behind it.
 	isNamed := func(v vertex) bool { return v.node == d.node && isResource(v.block) }
-	deep.all(slices.DeleteFunc(readBy(d.node, d.block.Expr("depends_on")), isNamed))
-	eachExpr(d.block, func(expr hclsyntax.Expression) {
-		for _, v := range readBy(d.node, expr) {
-			if isNamed(v) && !deep.seen[v] {
-				deep.seen[v], deep.found = true, append(deep.found, Declaration{d.run, v.node, v.block})
-			}
+	named := dependsOn(d.node, d.block)
+	deep.all(slices.DeleteFunc(slices.Clone(named), isNamed))
+	eachExpr(d.block, func(expr hclsyntax.Expression) { named = append(named, readBy(d.node, expr)...) })
+	for _, v := range named {
+		if isNamed(v) && !deep.seen[v] {
+			deep.seen[v], deep.found = true, append(deep.found, Declaration{d.run, v.node, v.block})
 		}
-	})
+	}
 	return Awaited{slices.DeleteFunc(deep.found, func(other Declaration) bool { return other.block.Type == "data" }), deep.modules}
+}
+
+// hasConditions looks at attributes too, which JSON does not tell from blocks.
+func hasConditions(lifecycle *config.Block) bool {
+	return lifecycle != nil && (len(lifecycle.Blocks) > 0 || lifecycle.Expr("precondition") != nil || lifecycle.Expr("postcondition") != nil)
 }
 
 // needWalk gathers the resources behind some vertices.

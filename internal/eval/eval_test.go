@@ -65,7 +65,6 @@ resource "x_new" "vm" {
 resource "x_many" "vm" { count = length(x_new.vm.disks) }
 resource "x_reader" "r" {
   function   = try(provider::acme::f(), "guess")
-  impure     = try(timestamp(), "guess")
   unset      = try(var.unset, "guess")
   undeclared = try(local.typo, "guess")
   cycle      = local.a

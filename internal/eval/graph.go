@@ -74,13 +74,15 @@ func (v vertex) needs() []vertex {
 	case v.block == nil && node.Parent == nil:
 		return nil
 	case v.block == nil:
-		return append(readBy(node.Parent, node.Call.Expr("count"), node.Call.Expr("for_each"), node.Call.Expr("depends_on")), vertex{node: node.Parent})
+		needs = readBy(node.Parent, node.Call.Expr("count"), node.Call.Expr("for_each"))
+		return append(append(needs, dependsOn(node.Parent, node.Call)...), vertex{node: node.Parent})
 	case v.block.Type == "variable":
 		return append(needs, readBy(node.Parent, node.Call.Expr(v.block.Labels[0]))...)
 	case isResource(v.block):
 		needs = append(needs, providersFor(node, v.block)...)
 	}
 	eachExpr(v.block, func(expr hclsyntax.Expression) { needs = append(needs, readBy(node, expr)...) })
+	needs = slices.Concat(needs, dependsOn(node, v.block), listedIn(node, v.block.Child("lifecycle").Expr("replace_triggered_by")))
 	// A provisioner may name its own resource.
 	return slices.DeleteFunc(needs, func(other vertex) bool { return other == v })
 }
@@ -99,6 +101,23 @@ func providersFor(node *config.Node, resource *config.Block) []vertex {
 		}
 	}
 	return nil
+}
+
+func dependsOn(node *config.Node, block *config.Block) []vertex {
+	return listedIn(node, block.Expr("depends_on"))
+}
+
+// listedIn reads a list of addresses, which JSON and old configurations put in quotes.
+func listedIn(node *config.Node, expr hclsyntax.Expression) []vertex {
+	list, _ := expr.(*hclsyntax.TupleConsExpr)
+	if list == nil {
+		return nil
+	}
+	var listed []vertex
+	for _, item := range list.Exprs {
+		listed = append(listed, readBy(node, config.Static(item))...)
+	}
+	return listed
 }
 
 func readBy(node *config.Node, exprs ...hclsyntax.Expression) []vertex {

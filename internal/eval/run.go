@@ -54,6 +54,7 @@ func newRun(cfg *config.Config, resolver Resolver) *run {
 		reported: map[hcl.Range]bool{},
 	}
 	r.functions = &hcl.EvalContext{Functions: funcs.TableWith(cfg.Dir, cfg.Read, r.budget), Variables: map[string]cty.Value{}}
+	bindApplyTime(r.functions.Functions)
 	r.result = &Result{run: r, byAddr: map[addr.Instance]*Instance{}}
 	r.root = r.newModule(cfg.Tree, nil, nil)
 	if refusal := cfg.Refusal(); refusal != nil {

@@ -39,7 +39,7 @@ func (a *attempt) checkBystanders() {
 			a.refuse(refuse(a.caseAt(suspect.Addr), h.reason+suspect.route(h), suspect.advice(h)...))
 		}
 	}
-	a.checkEvaluation()
+	a.checkConditions()
 }
 
 func (h harm) rank() int {
@@ -96,7 +96,7 @@ func (a *attempt) harmInUpdate(h harm, before *drift.Forecast) (harm, bool) {
 		}
 		if follows = append(follows, d.Path); d.Action == schema.Stop {
 			h.changes, h.reason = append(h.changes, d.Path), fmt.Sprintf("adopting it would make the plan stop %s", h.Addr)
-		} else if isDetachment(&d) {
+		} else if d.Detaches() {
 			h.changes = append(h.changes, d.Path)
 			h.reason = fmt.Sprintf("adopting it would make the plan take the live %s away from %s", d.Path, h.Addr)
 		}
@@ -112,35 +112,10 @@ func (a *attempt) harmInUpdate(h harm, before *drift.Forecast) (harm, bool) {
 	return h, h.isNew
 }
 
-// isDetachment holds where applying a difference takes a disk, a member or an address away.
-func isDetachment(d *drift.Difference) bool {
-	return d.Field.Disrupts && !d.Live.IsEmpty() && (d.Field.Link != schema.NoLink || (d.Extent == drift.Block && d.Field.Kind == schema.Blocks))
-}
-
 // isGone holds for the former id of an adopted object, unless that still exists.
 func (a *attempt) isGone(id string) bool {
 	_, isFormer := a.formerIDs()[id]
 	return isFormer && !a.scan.Input().Cloud.Has(id)
-}
-
-// checkEvaluation refuses if the adopted values would fail the plan, as in a precondition.
-func (a *attempt) checkEvaluation() {
-	before, after := a.scan.Evaluation, a.final.Evaluation
-	var failure string
-	if len(after.Problems) > len(before.Problems) {
-		failure = "on an error: " + after.Problems[len(after.Problems)-1].Summary
-	}
-	for _, check := range after.FailedChecks() {
-		if !slices.Contains(before.FailedChecks(), check) {
-			failure = check
-		}
-	}
-	if failure == "" || a.failed {
-		return
-	}
-	for _, c := range a.cases {
-		a.refuse(refuse(c, "with the live values, the plan would fail "+failure, schema.Advice{Text: "mend that first, or choose the other resources with --target"}))
-	}
 }
 
 // retracksBystander has the state track a label that a resource used to inherit

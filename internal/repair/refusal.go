@@ -83,6 +83,9 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 				schema.Advice{Text: "first settle or apply, with -target, what it waits for; then adopt again"})
 		case d.Origin == drift.Both:
 			return refuse(c, fmt.Sprintf("%s was changed both outside Terraform and in the configuration", d.Path), f.Advice...)
+		case d.Origin == drift.Edit && d.Detaches():
+			return refuse(c, fmt.Sprintf("the plan would detach what is live in %s; that may be your edit, or a change by hand that a refresh has recorded", d.Path),
+				schema.Advice{Text: "to keep it attached, add --include-pending; to detach it, apply"})
 		case !f.Type.Precious || !d.Action.Destroys():
 		case d.Origin == drift.Upstream:
 			return refuse(c, fmt.Sprintf("%s refers to something that the plan would still create or replace", d.Path),

@@ -3,7 +3,9 @@ package repair
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -20,7 +22,7 @@ type Unforeseen struct {
 	Address string
 	// Why completes a sentence that starts with the address.
 	Why string
-	// IsAsked means that the user's own edits have it replaced in any case.
+	// IsAsked means that the user's own edits change it in any case.
 	IsAsked bool
 }
 
@@ -31,6 +33,8 @@ type reach struct {
 	blame *blame
 	// reads holds what each block reads of the cases' blocks.
 	reads map[eval.Declaration][]eval.Read
+	// readsEdits means that some resource reads an edited file, and so any fix may reach it.
+	readsEdits bool
 }
 
 // noteUnforeseen follows the adopted values to where gcedrift's knowledge of the plan ends.
@@ -39,7 +43,8 @@ func (a *attempt) noteUnforeseen() {
 	for _, instance := range a.final.Evaluation.Instances {
 		f := a.final.Forecast(instance.Addr)
 		if why := r.why(f); why != "" {
-			a.plan.Unforeseen = append(a.plan.Unforeseen, Unforeseen{f.Addr.String(), why, f.Action == schema.Replace && a.intent().Asks(f)})
+			asked := a.intent().Forecast(f.Addr)
+			a.plan.Unforeseen = append(a.plan.Unforeseen, Unforeseen{f.Addr.String(), why, asked != nil && asked.IsPending()})
 		}
 	}
 	for _, unexpanded := range a.final.Evaluation.Unexpanded {
@@ -67,12 +72,24 @@ func (a *attempt) noteUnforeseen() {
 		} else if f == nil || f.Instance == nil || !b.behind(f, r.changedArguments(f)) {
 			b.upstreamOf(address)
 		}
+		if len(b.found) == 0 && r.readsEdits {
+			return a.plan.Reaching
+		}
 		return b.addresses()
 	}
 }
 
 // why says how a resource is reached in a way that cannot be foreseen, or "".
 func (r *reach) why(f *drift.Forecast) string {
+	if file := r.editedFileOf(f); file != "" {
+		r.readsEdits = true
+		for _, fix := range r.plan.Fixes {
+			if len(fix.Chains) > 0 {
+				r.blame.name(suspect{Addr: fix.Addr})
+			}
+		}
+		return "may read " + file + ", which is edited"
+	}
 	if f.Subject == nil && !f.IsForeseen() && len(f.Instance.Declaration().Needs()) > 0 {
 		changed := r.changedArguments(f)
 		if r.blame.behind(f, slices.Concat(changed, f.Changes)) || len(changed) > 0 {
@@ -97,6 +114,25 @@ func (r *reach) why(f *drift.Forecast) string {
 		}
 	}
 	return ""
+}
+
+// editedFileOf finds an edited file that an argument of another type names, or whose folder it does.
+func (r *reach) editedFileOf(f *drift.Forecast) (found string) {
+	if f.IsForeseen() || len(r.plan.Files) == 0 || strings.HasPrefix(f.Addr.Type, "google_compute_") {
+		return ""
+	}
+	cfg := r.scan.Input().Config
+	for _, argument := range f.Instance.Args {
+		value.FromCty(argument, eval.AfterApply).MapStrings(func(text string) string {
+			for _, file := range r.plan.Files {
+				if within, err := filepath.Rel(cfg.Abs(text), file.Path); text != "" && text != "/" && err == nil && filepath.IsLocal(within) {
+					found = cfg.Rel(file.Path)
+				}
+			}
+			return text
+		})
+	}
+	return found
 }
 
 func (r *reach) nameAll(cases []addr.Instance) {
