@@ -133,6 +133,8 @@ func TestRunawayExpressionsAreRefusedEvenInsideTry(t *testing.T) {
 		"YAML digits":    `yamldecode(format("a: 1%020000d", 1))`,
 		"mixed types":    "tolist(concat([for a in local.many : a], [1]))",
 		"conditional":    "true ? [for a in local.many : a] : []",
+		"alike numbers":  "toset(flatten([for a in range(9) : [for b in local.k : 1e15 + 1000 * a + b]]))",
+		"alike, united":  "setunion(concat([for a in local.k : { n = 1e15 + a }], [for a in local.k : { n = 1e15 - a }], [for a in local.k : { n = 1e15 + a + 1000 }]), [])",
 		"contains":       often("contains(local.k, -1)"),
 		"gzip":           often(`base64gzip("a")`),
 		"yamlencode":     often("yamlencode(local.k)"),
@@ -142,14 +144,19 @@ func TestRunawayExpressionsAreRefusedEvenInsideTry(t *testing.T) {
 		"type default":   "convert({}, object({ a = optional(any, " + nested(9, "[for a in [1,2,3,4,5,6,7,8,9] : @]", "1") + ") }))",
 	} {
 		t.Run(name, func(t *testing.T) {
-			expectRefusal(t, map[string]string{
+			files := map[string]string{
 				"main.tf": locals + "resource \"x\" \"y\" {\n  a = can(try(" + expr + ", 1))\n}\n" +
 					doubling("list", "1", "[@, @]") + doubling("text", `"x"`, `"${@}${@}"`) +
 					doubling("joined", "[1]", "concat(@, @)") + doubling("number", "pow(10, 300)", "@ * @"),
 				"twice":   `${templatefile("twice", {})}${templatefile("twice", {})}`,
-				"tree":    `%{for i in range(n > 0 ? 2 : 0)}${templatefile("tree", {n = n - 1})}%{endfor}`,
+				"tree":    `%{for i in range(n > 0 ? 2 : 0)}${templatefile("tree", {n = n - 1, i = i})}%{endfor}`,
 				"aliases": aliases, "loop/a": "-> .", "loop/b": "-> .",
-			})
+			}
+			// The loops stand for ones whose rounds all differ.
+			if strings.Contains(expr, "[for ") {
+				budget.KeepNothing(t)
+			}
+			expectRefusal(t, files)
 		})
 	}
 }
@@ -173,7 +180,7 @@ func TestRunawayConfigurationsAreRefused(t *testing.T) {
 		"outputs":   chain("v = var.v", `"${module.m.o}${module.m.o}"`),
 		"instances": chain("v = 1\ncount = 2", "1"),
 		"count":     {"main.tf": `resource "x" "y" { count = 1e9 }`},
-		"each":      {"main.tf": "resource \"x\" \"y\" {\n  count = 5000\n  a = length([for a in range(300) : range(300)])\n}"},
+		"each":      {"main.tf": "resource \"x\" \"y\" {\n  count = 5000\n  a = length([for a in range(300) : range(a, a + 300 + count.index % 2)])\n}"},
 		"dynamic": {"main.tf": "resource \"x\" \"y\" {\n" +
 			nested(4, "dynamic \"b\" {\nfor_each = range(100)\ncontent {\n@\n}\n}", "a = 1") + "\n}"},
 		"shared argument": {"main.tf": "locals { l = [for a in range(50) : range(900)] }\nresource \"x\" \"y\" {\ncount = 5000\na = local.l\n}"},

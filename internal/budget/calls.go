@@ -36,7 +36,7 @@ func (m *meterer) call(expr hclsyntax.FunctionCallExpr) expression {
 			m.Type(arg)
 			c.Args[i] = arg
 		case selfPaying[c.name] && !expr.ExpandFinal:
-			c.Args[i] = m.copy(arg)
+			c.Args[i] = m.table(arg)
 		default:
 			c.Args[i] = &watched{m.copy(arg), m.Budget, func(value cty.Value) cty.Value { return c.argument(i, value) }}
 		}
@@ -87,9 +87,9 @@ func (c *call) argument(i int, value cty.Value) cty.Value {
 			b.number(arg)
 		case want.IsCollectionType() && !c.ExpandFinal:
 			value = AsCollection(value, want)
-			b.Unify(value.Type())
+			b.Convert(value, want)
 		case want.IsCollectionType():
-			b.Unify(arg.Type())
+			b.Convert(arg, want)
 		}
 	}
 	// HCL evaluates an expanded argument first, and the others in order.

@@ -13,7 +13,7 @@ const (
 	stepsPerRound = 4
 	stepsPerCall  = 10
 	stepsPerError = 30
-	// A larger expression is a fleet's data, which is evaluated once.
+	// A larger expression is a fleet's data, which is seldom evaluated twice.
 	maxKeptNodes = 10_000
 )
 
@@ -46,8 +46,10 @@ func (b *Budget) meter(expr expression) expression {
 	if b.metered == nil {
 		b.metered = map[expression]expression{}
 	}
-	if m.nodes < maxKeptNodes {
+	if _, isRepeated := b.metered[expr]; isRepeated || m.nodes+m.apart < maxKeptNodes {
 		b.metered[expr] = metered
+	} else {
+		b.metered[expr] = nil
 	}
 	return metered
 }
@@ -76,6 +78,10 @@ func isIndex(step hcl.Traverser) bool {
 type meterer struct {
 	*Budget
 	nodes int64
+	// apart counts the nodes of steady parts, which pay for themselves.
+	apart int64
+	// inSplat is set for the steps of a splat, whose element no context shows.
+	inSplat bool
 }
 
 func (b *Budget) watch(expr expression, see func(cty.Value)) expression {
@@ -128,7 +134,7 @@ func (m *meterer) copy(expr expression) expression {
 	case *hclsyntax.RelativeTraversalExpr:
 		c := *e
 		m.keys(e.Traversal)
-		c.Source = m.copy(e.Source)
+		c.Source = m.table(e.Source)
 		return &c
 	case *hclsyntax.ParenthesesExpr:
 		return &hclsyntax.ParenthesesExpr{Expression: m.copy(e.Expression), SrcRange: e.SrcRange}
@@ -152,7 +158,7 @@ func (m *meterer) copy(expr expression) expression {
 		return &c
 	case *hclsyntax.IndexExpr:
 		c := *e
-		c.Collection, c.Key = m.copy(e.Collection), m.walked(e.Key)
+		c.Collection, c.Key = m.table(e.Collection), m.walked(e.Key)
 		return &c
 	case *hclsyntax.UnaryOpExpr:
 		c := *e
@@ -167,15 +173,13 @@ func (m *meterer) copy(expr expression) expression {
 		m.nodes += stepsPerRound
 		return &c
 	case *hclsyntax.ConditionalExpr:
-		return m.conditional(*e)
+		return m.steady(e, func(part *meterer) expression { return part.conditional(*e) })
 	case *hclsyntax.ForExpr:
-		return m.loop(*e)
+		return m.steady(e, func(part *meterer) expression { return part.loop(*e) })
 	case *hclsyntax.SplatExpr:
-		c, body := *e, &meterer{Budget: m.Budget}
-		c.Source, c.Each = m.rounds(e.Source, 1), body.kept(e.Each)
-		return &c
+		return m.steady(e, func(part *meterer) expression { return part.splat(*e) })
 	case *hclsyntax.FunctionCallExpr:
-		return m.call(*e)
+		return m.steady(e, func(part *meterer) expression { return part.call(*e) })
 	}
 	return expr
 }
@@ -244,6 +248,12 @@ func (m *meterer) loop(c hclsyntax.ForExpr) expression {
 	return &c
 }
 
+func (m *meterer) splat(c hclsyntax.SplatExpr) expression {
+	body := &meterer{Budget: m.Budget, inSplat: true}
+	c.Source, c.Each = m.rounds(c.Source, 1), body.kept(c.Each)
+	return &c
+}
+
 // rounds pays for going through a collection.
 func (m *meterer) rounds(collection expression, steps int64) expression {
 	b := m.Budget
@@ -259,7 +269,7 @@ func (m *meterer) rounds(collection expression, steps int64) expression {
 func (m *meterer) kept(expr expression) expression {
 	b := m.Budget
 	return b.watch(m.copy(expr), func(cty.Value) {
-		b.made += m.nodes
+		b.made += m.nodes + m.apart
 		b.fit(b.made)
 		b.Spend(m.nodes)
 	})

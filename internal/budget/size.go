@@ -163,6 +163,24 @@ func AsCollection(value cty.Value, want cty.Type) cty.Value {
 	return cty.ListVal(elements)
 }
 
+// Convert pays for turning a value into a collection of the wanted type.
+func (b *Budget) Convert(value cty.Value, want cty.Type) {
+	b.Unify(value.Type())
+	if !want.IsSetType() || lengthOf(value) < minRemembered {
+		return
+	}
+	// A set files a number by its first ten digits, and compares a new member with all that are filed alike.
+	alike := map[int]int64{}
+	for _, member := range elementsOf(value) {
+		if member, _ = member.UnmarkDeep(); member.Type() == cty.String {
+			continue
+		}
+		hash := member.Hash()
+		b.Spend(alike[hash])
+		alike[hash] += b.measure(member)
+	}
+}
+
 // Unify pays for finding one type for the elements of a tuple or object, which compares every pair.
 func (b *Budget) Unify(ty cty.Type) {
 	var elements int64

@@ -21,7 +21,7 @@ func lookupFuncs(b *budget.Budget) table {
 	unified := func(want cty.Type, compute func(cty.Value) (cty.Value, error)) function.Function {
 		return remembered(b, func(value cty.Value) (cty.Value, error) {
 			value = budget.AsCollection(value, want)
-			b.Unify(value.Type())
+			b.Convert(value, want)
 			result, err := compute(value)
 			if err == nil {
 				b.Walk(result)
