@@ -39,7 +39,7 @@ type Index struct {
 
 	mu sync.RWMutex
 	// Objects stay encoded until asked for: an estate's would fill the memory.
-	objects map[string]map[string][]byte
+	objects map[string]map[string]*stored
 	read    map[Scope]bool
 	gaps    map[Scope]bool
 	// incomplete are the collections that have a gap anywhere.
@@ -54,12 +54,12 @@ func (x *Index) Add(collection, id string, json []byte) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.objects == nil {
-		x.objects = map[string]map[string][]byte{}
+		x.objects = map[string]map[string]*stored{}
 	}
 	if x.objects[collection] == nil {
-		x.objects[collection] = map[string][]byte{}
+		x.objects[collection] = map[string]*stored{}
 	}
-	x.objects[collection][id] = json
+	x.objects[collection][id] = &stored{json: json}
 }
 
 // MarkRead records that a scope was listed.
@@ -96,21 +96,28 @@ func CollectionOf(link string) string {
 
 // In is the object of a collection with that id, or null.
 func (x *Index) In(collection, id string) value.Value {
-	json := x.encoded(collection, id)
-	if json == nil && x.Lookup != nil && isLookedUp(collection) {
+	object := x.find(collection, id)
+	if object == nil && x.Lookup != nil && isLookedUp(collection) {
 		x.Lookup(collection, id)
-		json = x.encoded(collection, id)
+		object = x.find(collection, id)
 	}
-	if json == nil {
+	if object == nil {
 		return value.Null
 	}
-	return x.decode(json)
+	return object.decode()
 }
 
 // Has reports whether an id or link is live, without decoding it.
-func (x *Index) Has(link string) bool { return x.encoded(CollectionOf(link), x.Canonical(link)) != nil }
+func (x *Index) Has(link string) bool { return x.find(CollectionOf(link), x.Canonical(link)) != nil }
 
 func (x *Index) encoded(collection, id string) []byte {
+	if object := x.find(collection, id); object != nil {
+		return object.json
+	}
+	return nil
+}
+
+func (x *Index) find(collection, id string) *stored {
 	x.mu.RLock()
 	defer x.mu.RUnlock()
 	return x.objects[collection][id]

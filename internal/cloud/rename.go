@@ -39,8 +39,8 @@ func (x *Index) WithVMsRenamed(ids map[string]string) *Index {
 	renamed.read, renamed.gaps = maps.Clone(x.read), maps.Clone(x.gaps)
 	renamed.incomplete, renamed.projects = maps.Clone(x.incomplete), maps.Clone(x.projects)
 	for collection, objects := range x.objects {
-		for id, json := range objects {
-			add(collection, id, json)
+		for id, object := range objects {
+			add(collection, id, object.json)
 		}
 	}
 	return renamed

@@ -46,11 +46,11 @@ func (s *source) tooOld(than, why string) error {
 // newsIn tells what a root's state knows that the snapshot does not, or is "".
 func (s *source) newsIn(root *Root) string {
 	subjects := root.recordedSubjects()
-	proofs := parallel.Map(subjects, func(subject *drift.Subject) string {
+	proof := firstReason(subjects, func(subject *drift.Subject) string {
 		return s.proofOfAge(subject.Type, subject.State(), subject.Object())
 	})
-	if i := slices.IndexFunc(proofs, func(proof string) bool { return proof != "" }); i >= 0 {
-		return subjects[i].Entry.Addr.String() + ": " + proofs[i]
+	if proof != "" {
+		return proof
 	}
 	// Roots that were copied share a lineage, so any of its records may be this one's.
 	why := ""
@@ -69,6 +69,15 @@ func (s *source) newsIn(root *Root) string {
 		return s.unexplained(root, subjects)
 	}
 	return why
+}
+
+// firstReason names the first subject that gives a reason, with that reason, or is "".
+func firstReason(subjects []*drift.Subject, reasonOf func(*drift.Subject) string) string {
+	reasons := parallel.Map(subjects, reasonOf)
+	if i := slices.IndexFunc(reasons, func(reason string) bool { return reason != "" }); i >= 0 {
+		return subjects[i].Entry.Addr.String() + ": " + reasons[i]
+	}
+	return ""
 }
 
 // proofOfAge needs no record of the state, so it serves for any snapshot.

@@ -37,20 +37,24 @@ func (s *source) unexplained(root *Root, subjects []*drift.Subject) string {
 		moved[f.Subject] = f.Successor != nil || f.MayHaveMoved || f.Kind == drift.Conflict
 	}
 	operations := operationsByTarget.Of(s.index)
-	for _, subject := range subjects {
+	return firstReason(subjects, func(subject *drift.Subject) string {
 		if moved[subject] || subject.Type.Part != nil || !root.Analysis.IsTargeted(subject.Addr) {
-			continue
+			return ""
+		}
+		// Both reasons rest on operations.
+		if len(operations) == 0 && !s.hasOperations(subject.ID) {
+			return ""
 		}
 		state, object := subject.State(), subject.Object()
 		number, isDated := state.Attr(subject.Type.NumericID).Text(), !gce.RecordedCreation(state).IsZero()
 		switch isRecorded := gce.IsRecorded(subject.Type, state, object); {
 		case !isRecorded && !isDated && number != "" && operations[number] == nil && s.hasOperations(subject.ID):
-			return subject.Entry.Addr.String() + ": nothing shows that it existed by then"
+			return "nothing shows that it existed by then"
 		case isRecorded && (isDated || number != "") && s.isAsCreated(object, operations) && !subject.IsAsRecorded():
-			return subject.Entry.Addr.String() + ": it was still as created then, and the state has it changed"
+			return "it was still as created then, and the state has it changed"
 		}
-	}
-	return ""
+		return ""
+	})
 }
 
 // isAsCreated holds for a VM, disk or firewall rule whose only operation is the

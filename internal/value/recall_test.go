@@ -1,0 +1,26 @@
+package value
+
+import (
+	"runtime"
+	"runtime/debug"
+	"testing"
+)
+
+func TestRecallDecodesOnceAndHoldsNothing(t *testing.T) {
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	var recall Recall
+	json := []byte(`{"disks": [{"name": "boot"}]}`)
+	decode := func() {
+		if name := recall.Decode(json).Get("disks.0.name").Text(); name != "boot" {
+			t.Errorf("got %q", name)
+		}
+	}
+	decode()
+	if allocations := testing.AllocsPerRun(10, func() { recall.Decode(json) }); allocations > 0 {
+		t.Errorf("asking again took %v allocations", allocations)
+	}
+	if runtime.GC(); recall.last.Value() != nil {
+		t.Error("the document outlived a collection")
+	}
+	decode()
+}
