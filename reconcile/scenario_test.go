@@ -108,6 +108,7 @@ func (w *world) write(name, text string) {
 //	POST|PATCH|DELETE PATH [BODY]   call the API
 //	vm PATH [FIELDS]                create a small VM, with these JSON fields too
 //	record ADDRESS PATH [PRIOR]     put the object in the state as it is now
+//	entry ADDRESS JSON              put these attributes in the state, for a type that is not compared
 //	project ID                      scan this project too, and put later paths in it
 //	taint, depose                   taint the entry recorded last, or give it a deposed twin
 //	snapshot                        save the cloud as it is now, and scan that
@@ -128,6 +129,10 @@ func (w *world) act(line string) {
 	case "record":
 		path, prior, _ := strings.Cut(rest, " ")
 		w.record(first, w.id(path), prior)
+	case "entry":
+		address, err := addr.Parse(first)
+		check(w.t, err)
+		w.enter(address, json.RawMessage(rest))
 	case "taint":
 		w.state[len(w.state)-1]["instances"].([]map[string]any)[0]["status"] = "tainted"
 	case "depose":
@@ -219,14 +224,21 @@ func (w *world) record(text, id, prior string) {
 	}
 	known, _ := value.FromJSON([]byte(prior))
 	known = known.With(schema.TrackedLabels, known.Attr(schema.TrackedLabels).Or(known.Attr("labels")))
-	instance := map[string]any{"attributes": t.Refresh(known, t.Find(id, &live), &live).JSON()}
+	w.enter(address, t.Refresh(known, t.Find(id, &live), &live).JSON())
+}
+
+func (w *world) enter(address addr.Instance, attributes json.RawMessage) {
+	instance, mode := map[string]any{"attributes": attributes}, "managed"
+	if address.Data {
+		mode = "data"
+	}
 	if index, ok := address.Key.Index(); ok {
 		instance["index_key"] = index
 	} else if name, ok := address.Key.Name(); ok {
 		instance["index_key"] = name
 	}
 	w.state = append(w.state, map[string]any{
-		"module": address.Module, "mode": "managed", "type": address.Type, "name": address.Name,
+		"module": address.Module, "mode": mode, "type": address.Type, "name": address.Name,
 		"provider": `provider["registry.terraform.io/hashicorp/google"]`, "instances": []map[string]any{instance},
 	})
 }
@@ -252,11 +264,15 @@ func (w *world) outcome() string {
 		for _, a := range f.Attributes {
 			say("  ", fmt.Sprintf("%s: %s | %s | %s", a.Path, a.Config, a.State, a.Live))
 		}
+		say("  because: ", f.Causes...)
 		say("  at risk: ", f.AtRisk...)
 		say("  evidence: ", f.Evidence...)
 	}
 	for _, n := range report.NotChecked {
 		say("not checked: ", strings.Join(strings.Fields(n.Type+" "+n.Address+" "+n.Attribute+" ("+n.Reason+")"), " "))
+		if n.Feeds != nil {
+			say("  feeds: ", *n.Feeds...)
+		}
 	}
 	for _, problem := range report.Errors {
 		say("error: ", problem.Message)

@@ -133,7 +133,8 @@ func (s *doubtSearch) search(read eval.Read) doubts {
 		found := s.behindReplacement(d)
 		maps.Copy(found, s.behindArguments(d, func(argument string) bool {
 			name, _, _ := strings.Cut(argument, ".")
-			return name == read.Attribute || (read.Attribute == "" && d.MayBeRead(name))
+			isLabel := name == "labels" && (read.Attribute == schema.LiveLabels || read.Attribute == schema.TrackedLabels)
+			return name == read.Attribute || isLabel || (read.Attribute == "" && d.MayBeRead(name))
 		}))
 		return found
 	}

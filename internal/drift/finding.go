@@ -174,6 +174,11 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 		return false
 	}
 	f.Kind, f.Severity = Deleted, f.severityOfCreation(true)
+	if f.Instance == nil && f.Type.Identity != nil {
+		f.MayHaveMoved, f.Summary = true, f.title()+" is gone from its place, and was not looked for, since its block's instances cannot be worked out"
+		f.Advice = []schema.Advice{{Text: "it may have moved; before any apply, settle what is listed as not checked, and scan again"}}
+		return true
+	}
 	f.describeDeletion()
 	return true
 }

@@ -56,7 +56,10 @@ func (f *Forecast) takeAnswer(config, fresh value.Value) {
 	}
 	identity := []string{"self_link", "name", "creation_timestamp", "image_id", "instance_id", "disk_id", "snapshot_id", "numeric_id"}
 	if !f.before.IsNull() && len(f.Changes) == 0 && !slices.ContainsFunc(identity, differs) {
-		f.after, f.isPartial = overlaid(f.before, fresh), false
+		// What is still as recorded keeps its spelling, which a hash would tell.
+		changed := maps.Clone(fresh.Attrs())
+		maps.DeleteFunc(changed, func(name string, _ value.Value) bool { return !differs(name) })
+		f.after, f.isPartial = overlaid(f.before, value.Object(changed)), false
 	} else {
 		f.after = overlaid(config, fresh)
 	}

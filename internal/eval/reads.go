@@ -124,6 +124,10 @@ func (w *textWalk) expr(at text, expr hclsyntax.Expression, steps []string) {
 }
 
 func (w *textWalk) items(at text, object *hclsyntax.ObjectConsExpr, steps []string) {
+	if steps[0] == "" && len(steps) > 1 && steps[1] != keysOnly {
+		// A splat takes a lone object for a list of one.
+		w.expr(at, object, steps[1:])
+	}
 	for _, item := range object.Items {
 		w.expr(at, item.KeyExpr, nil)
 		key, _ := item.KeyExpr.Value(nil)
@@ -165,6 +169,7 @@ func (w *textWalk) outputs(child *config.Node, steps []string) {
 	if child == nil || child.Module == nil {
 		return
 	}
+	w.expansion(text{child.Parent, child.Call})
 	name, rest := firstAttribute(child.Call, steps)
 	for _, output := range child.Module.All("output") {
 		if name == "" || name == output.Labels[0] {

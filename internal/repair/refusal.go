@@ -25,8 +25,10 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 		return refuse(c, fmt.Sprintf("its VM now has the name that %s looks for, so adopting would fit each block to the other's VM", f.NowAt),
 			schema.Advice{Text: "rename the VMs back, as gcedrift revert shows; or, if the trade should stay, " +
 				"record it with terraform apply -refresh-only, and adopt with --include-pending"})
+	case f.IsKnockOn && f.Action.Destroys():
+		return refuse(c, "whether it should follow that value is your decision", f.Advice...)
 	case f.IsKnockOn:
-		return refuse(c, "no edit to this block alone would settle it", f.Advice...)
+		return refuse(c, "what it should name instead is your decision", f.Advice...)
 	case f.Fault != nil:
 		return refuse(c, "only a change in the cloud repairs this, and gcedrift never makes one", f.Advice...)
 	case f.Entry != nil && f.Entry.Tainted:

@@ -40,7 +40,7 @@ func (r *reach) noteTies() {
 		for name, argument := range f.Instance.Args {
 			arguments[name] = value.FromCty(argument, eval.AfterApply).Or(arguments[name])
 		}
-		text := fmt.Sprintf("%s is tied to %s, which %s no longer is or has; its type is not compared", f.Addr, mark, owner)
+		text := fmt.Sprintf("%s is tied to %s, which was that of %s. Its type is not compared", f.Addr, describeMark(mark), owner)
 		still, named := marks.findIn(value.Object(arguments))
 		// A policy goes with its object, so the next apply would set it on one that is gone.
 		isPolicy := strings.HasPrefix(f.Addr.Type, "google_") && strings.Contains(f.Addr.Type, "_iam_")
@@ -54,10 +54,17 @@ func (r *reach) noteTies() {
 		case still.IsZero():
 			text += ", so check what the next plan does to it"
 		default:
-			text += ", and its configuration still says so: change it by hand"
+			text += ", and its block still names that: change it by hand"
 		}
 		r.plan.Warnings = append(r.plan.Warnings, schema.Advice{Text: text})
 	}
+}
+
+func describeMark(mark string) string {
+	if cloud.ParseID(mark).Name == "" {
+		return "the address " + mark
+	}
+	return "the id " + mark
 }
 
 func (a *attempt) formerMarks() formerMarks {
