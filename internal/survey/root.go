@@ -172,8 +172,9 @@ func (r *Root) loadNeighbours(ctx context.Context, source backend.Source, needs 
 
 func entriesOf(state *statefile.State) ([]*drift.Entry, error) {
 	entries, paths := make([]*drift.Entry, len(state.Objects)), map[string]addr.Path{}
+	var addresses addressReader
 	for i, object := range state.Objects {
-		address, err := addr.Parse(object.Address)
+		address, err := addresses.parse(object.Address)
 		if err != nil {
 			return nil, err
 		}
