@@ -27,14 +27,14 @@ tools:
 
 conformance: SCENARIOS ?= 400
 conformance: tools
-	$(GO) test -v -count 1 -timeout 60m ./internal/conformance -run TestConformance -scenarios $(SCENARIOS) -seed $(SEED)
+	$(GO) test -v -count 1 -timeout 60m ./internal/testing/conformance -run TestConformance -scenarios $(SCENARIOS) -seed $(SEED)
 
 harm: SCENARIOS ?= 600
 harm: tools
-	$(GO) test -v -count 1 -timeout 90m ./internal/harm -run 'TestHarm$$' -scenarios $(SCENARIOS) -seed $(SEED)
+	$(GO) test -v -count 1 -timeout 90m ./internal/testing/harm -run 'TestHarm$$' -scenarios $(SCENARIOS) -seed $(SEED)
 
 bench: tools
-	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/bench
+	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/testing/bench
 
 dist:
 	scripts/dist.sh

@@ -21,7 +21,7 @@ import (
 	"google.golang.org/api/compute/v1"
 	"google.golang.org/api/option"
 
-	"gcedrift/internal/googlehttp"
+	"gcedrift/internal/load/googlehttp"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/api/compute/v1"
 
-	"gcedrift/internal/googlehttp"
+	"gcedrift/internal/load/googlehttp"
 )
 
 var (

@@ -9,8 +9,8 @@ import (
 
 	"google.golang.org/api/googleapi"
 
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/googlehttp"
+	"gcedrift/internal/load/googlehttp"
+	"gcedrift/internal/model/cloud"
 )
 
 var lookupPath = regexp.MustCompile(`^projects/([^/]+)(?:/(?:(global)/|(zones|regions)/([^/]+)/)?(\w+)(?:/([^/]+))?)?$`)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"gcedrift/internal/gcesim"
+	"gcedrift/internal/testing/gcesim"
 )
 
 func simulate(t testing.TB, vms int) (*gcesim.Sim, func() *Client) {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"gcedrift/internal/secret"
+	"gcedrift/internal/model/secret"
 )
 
 const snapshotVersion = 1

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"gcedrift/internal/secret"
+	"gcedrift/internal/model/secret"
 )
 
 func TestTheStoredSnapshotOpensAndIsWrittenBackAlike(t *testing.T) {

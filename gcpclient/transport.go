@@ -14,7 +14,7 @@ import (
 
 	"google.golang.org/api/googleapi"
 
-	"gcedrift/internal/googlehttp"
+	"gcedrift/internal/load/googlehttp"
 )
 
 // listInstances is the one read that Compute serves by POST.

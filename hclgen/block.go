@@ -3,7 +3,7 @@ package hclgen
 import (
 	"strings"
 
-	"gcedrift/internal/splice"
+	"gcedrift/internal/terraform/splice"
 )
 
 // Block is a new block, as plain data.

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"gcedrift/internal/splice"
+	"gcedrift/internal/terraform/splice"
 )
 
 // Editor collects changes to one file. Its methods take nodes from any parse

@@ -6,7 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"gcedrift/internal/splice"
+	"gcedrift/internal/terraform/splice"
 )
 
 // listOf returns the items of an object, a tuple or a function call.

@@ -6,7 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"gcedrift/internal/splice"
+	"gcedrift/internal/terraform/splice"
 )
 
 // printer fits new HCL to a place in a file.

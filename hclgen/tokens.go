@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"gcedrift/internal/splice"
+	"gcedrift/internal/terraform/splice"
 )
 
 // topLevel stands for the opening bracket of a file, which has none.

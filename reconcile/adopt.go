@@ -13,12 +13,12 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"gcedrift/internal/cloud"
+	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/drift"
-	"gcedrift/internal/journal"
-	"gcedrift/internal/repair"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/survey"
+	"gcedrift/internal/fix/repair"
+	"gcedrift/internal/load/survey"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/resource/schema"
 )
 
 // AdoptOptions widen what is adopted, and choose how.

@@ -1,6 +1,6 @@
 package reconcile
 
-import "gcedrift/internal/journal"
+import "gcedrift/internal/apply/journal"
 
 // Adoption is the edits and state commands that make Terraform accept the live
 // objects. Making one changes nothing. Its JSON form is what adopt prints.

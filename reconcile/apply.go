@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"gcedrift/internal/journal"
+	"gcedrift/internal/apply/journal"
 )
 
 // Rehearsal is what a real plan does once an adoption is made.

@@ -9,12 +9,12 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/sergi/go-diff/diffmatchpatch"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/config"
 	"gcedrift/internal/drift"
-	"gcedrift/internal/repair"
-	"gcedrift/internal/rewrite"
-	"gcedrift/internal/survey"
+	"gcedrift/internal/fix/repair"
+	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/load/survey"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/config"
 )
 
 // diffBase starts the patch of an adoption, which has one root.

@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"gcedrift/internal/rewrite"
+	"gcedrift/internal/fix/rewrite"
 )
 
 func diffOf(before, after string) string {

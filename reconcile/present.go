@@ -12,15 +12,15 @@ import (
 	"strings"
 	"sync"
 
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/config"
 	"gcedrift/internal/drift"
-	"gcedrift/internal/redact"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/secret"
-	"gcedrift/internal/shell"
-	"gcedrift/internal/survey"
-	"gcedrift/internal/value"
+	"gcedrift/internal/load/survey"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/secret"
+	"gcedrift/internal/model/shell"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/redact"
 )
 
 // maxHistory is how many operations a finding tells of.

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/journal"
-	"gcedrift/internal/repair"
-	"gcedrift/internal/schema"
+	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/fix/repair"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/schema"
 )
 
 // prover has a real plan vouch for the fixes that reach what gcedrift cannot foresee.

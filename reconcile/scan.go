@@ -10,10 +10,10 @@ import (
 	"sync"
 
 	"gcedrift/gcpclient"
-	"gcedrift/internal/cloud"
 	"gcedrift/internal/drift"
-	"gcedrift/internal/repair"
-	"gcedrift/internal/survey"
+	"gcedrift/internal/fix/repair"
+	"gcedrift/internal/load/survey"
+	"gcedrift/internal/model/cloud"
 )
 
 // ScanOptions add to a report.

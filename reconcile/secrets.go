@@ -4,11 +4,11 @@ import (
 	"strconv"
 	"strings"
 
-	"gcedrift/internal/config"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/redact"
-	"gcedrift/internal/rewrite"
-	"gcedrift/internal/secret"
+	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/model/secret"
+	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/redact"
 )
 
 // sides are the secrets of a configuration before and after its edits.

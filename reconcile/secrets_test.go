@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"gcedrift/internal/config"
-	"gcedrift/internal/rewrite"
-	"gcedrift/internal/secret"
+	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/model/secret"
+	"gcedrift/internal/terraform/config"
 )
 
 // hidden starts each secret, in every spelling. Keys and numbers are made of it too.

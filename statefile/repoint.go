@@ -7,8 +7,8 @@ import (
 
 	jsonv2 "github.com/go-json-experiment/json"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/statedoc"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/statedoc"
 )
 
 // Move binds the entry at Address, now bound to the object From, to the object

@@ -18,8 +18,8 @@ import (
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/statedoc"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/statedoc"
 )
 
 // State is what one workspace tracks.

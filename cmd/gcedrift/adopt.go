@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/config"
-	"gcedrift/internal/render"
-	"gcedrift/internal/shell"
+	"gcedrift/internal/model/shell"
+	"gcedrift/internal/report/render"
+	"gcedrift/internal/terraform/config"
 	"gcedrift/reconcile"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/journal"
-	"gcedrift/internal/render"
-	"gcedrift/internal/render/markup"
-	"gcedrift/internal/shell"
+	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/model/shell"
+	"gcedrift/internal/report/render"
+	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
 

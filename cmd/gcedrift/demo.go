@@ -8,9 +8,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"gcedrift/internal/demo"
-	"gcedrift/internal/render"
-	"gcedrift/internal/render/markup"
-	"gcedrift/internal/shell"
+	"gcedrift/internal/model/shell"
+	"gcedrift/internal/report/render"
+	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
 

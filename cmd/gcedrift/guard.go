@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/guard"
-	"gcedrift/internal/render"
+	"gcedrift/internal/ops/guard"
+	"gcedrift/internal/report/render"
 	"gcedrift/reconcile"
 )
 

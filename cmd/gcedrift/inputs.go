@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/shell"
+	"gcedrift/internal/model/shell"
 	"gcedrift/reconcile"
 )
 

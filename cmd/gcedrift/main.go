@@ -13,8 +13,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/redact"
-	"gcedrift/internal/render/markup"
+	"gcedrift/internal/report/render/markup"
+	"gcedrift/internal/terraform/redact"
 )
 
 // The exit codes are those of terraform plan -detailed-exitcode.

@@ -12,7 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"gcedrift/internal/render/markup"
+	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
 

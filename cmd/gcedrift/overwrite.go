@@ -10,10 +10,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/config"
-	"gcedrift/internal/guard"
-	"gcedrift/internal/survey"
-	"gcedrift/internal/triage"
+	"gcedrift/internal/load/survey"
+	"gcedrift/internal/ops/guard"
+	"gcedrift/internal/report/triage"
+	"gcedrift/internal/terraform/config"
 )
 
 // destination is a file that a flag has the command write.

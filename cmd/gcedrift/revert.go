@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/render"
-	"gcedrift/internal/revert"
-	"gcedrift/internal/survey"
+	"gcedrift/internal/load/survey"
+	"gcedrift/internal/ops/revert"
+	"gcedrift/internal/report/render"
 	"gcedrift/reconcile"
 )
 

@@ -8,10 +8,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/render"
-	"gcedrift/internal/runbook"
-	"gcedrift/internal/survey"
+	"gcedrift/internal/load/survey"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/ops/runbook"
+	"gcedrift/internal/report/render"
 	"gcedrift/reconcile"
 )
 

@@ -12,13 +12,13 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/gce"
-	"gcedrift/internal/gcesim"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/testbed"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/testing/gcesim"
+	"gcedrift/internal/testing/testbed"
 )
 
 // TestGcloudStories compares what revert and runbook print with golden files.

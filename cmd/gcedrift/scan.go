@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/render"
-	"gcedrift/internal/triage"
+	"gcedrift/internal/report/render"
+	"gcedrift/internal/report/triage"
 	"gcedrift/reconcile"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"gcedrift/internal/journal"
-	"gcedrift/internal/render/markup"
+	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/report/render/markup"
 )
 
 func undoCommand() *cli.Command {

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"sync"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/parallel"
-	"gcedrift/internal/schema"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/parallel"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // Analysis is the comparison of one root with the cloud.

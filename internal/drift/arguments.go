@@ -7,11 +7,11 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/config"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
 )
 
 func argumentsOf(instance *eval.Instance) value.Value {

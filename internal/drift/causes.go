@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // Cause is another resource that a forecast follows from.

@@ -3,10 +3,10 @@ package drift
 import (
 	"slices"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
 )
 
 // Contest is a fight over attachments: an owner's own list leaves out what

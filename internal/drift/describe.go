@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/shell"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/shell"
+	"gcedrift/internal/resource/schema"
 )
 
 // The plain words of a finding. Values stay out of them: those go in a

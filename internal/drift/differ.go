@@ -5,12 +5,12 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/secret"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/secret"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // differ finds the differences between a configuration and a refreshed state,

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strconv"
 
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
 )
 
 // unpaired is the partner of a block that the other side lacks.

@@ -1,9 +1,9 @@
 package drift
 
 import (
-	"gcedrift/internal/addr"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
 )
 
 const attributionLabel = "goog-terraform-provisioned"

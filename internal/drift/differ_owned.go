@@ -1,6 +1,6 @@
 package drift
 
-import "gcedrift/internal/schema"
+import "gcedrift/internal/resource/schema"
 
 // releaseOwned makes a difference an ordinary edit again when the configuration
 // also removes, or switches off, what has owned the value so far.

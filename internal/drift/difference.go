@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
 )
 
 // Extent is how much of a field a difference covers.

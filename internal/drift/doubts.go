@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/schema"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // doubtSearch finds the stale and unknown values behind the arguments that can

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
 )
 
 // mayBe reports whether a live object is one that a subject could have become.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/resource/schema"
 )
 
 // Kind is what happened to an object.

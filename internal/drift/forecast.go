@@ -3,10 +3,10 @@ package drift
 import (
 	"slices"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // Forecast is what the next plan does to one resource or data source, of any type.

@@ -8,10 +8,10 @@ import (
 
 	ctyjson "github.com/zclconf/go-cty/cty/json"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
 )
 
 // stateOnly lists the types that have no object outside the state, so that

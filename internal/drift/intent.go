@@ -1,8 +1,8 @@
 package drift
 
 import (
-	"gcedrift/internal/addr"
-	"gcedrift/internal/eval"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/eval"
 )
 
 // Intent is what the plan would do if nothing had been changed outside Terraform:

@@ -3,8 +3,8 @@ package drift
 import (
 	"slices"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/value"
 )
 
 // known is a subject as Terraform last knew it, with what other resources attach to it.

@@ -5,9 +5,9 @@ import (
 	"maps"
 	"slices"
 
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
 )
 
 // Lookout weighs the evidence of a move for a caller that has the attributes

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/gce"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // foreseeLookup works out what the next plan gets from a data source.

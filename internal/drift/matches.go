@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
 )
 
 // applyMatches takes the operator's word, as long as no other address owns the object.

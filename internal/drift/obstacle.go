@@ -3,11 +3,11 @@ package drift
 import (
 	"fmt"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/gce"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
 )
 
 // Obstacle is a link that Compute would refuse when the plan is applied.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/gce"
-	"gcedrift/internal/schema"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
 )
 
 // Omission is a type, an attribute or an address that was not compared.

@@ -3,7 +3,7 @@ package drift
 import (
 	"slices"
 
-	"gcedrift/internal/cloud"
+	"gcedrift/internal/model/cloud"
 )
 
 // dropOwnWork takes out the quiet changes that another resource of the state

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"strings"
 
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/gce"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // Release is the installed release of a provider, and the types as it has them.

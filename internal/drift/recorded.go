@@ -1,9 +1,9 @@
 package drift
 
 import (
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/gce"
-	"gcedrift/internal/schema"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
 )
 
 // IsAsRecorded reports whether a subject's object is live, and just as its state entry has it.

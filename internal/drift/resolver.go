@@ -7,11 +7,11 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // Resolve implements eval.Resolver.

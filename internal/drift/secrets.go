@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/secret"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/secret"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // shown is a block as a report gives it: what can be configured and is set,

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/eval"
-	"gcedrift/internal/schema"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
 )
 
 // withMarks is a forecast that also has the update by which Terraform records

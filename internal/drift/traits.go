@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/value"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
 )
 
 // maxSharers is how many objects may have a trait that still tells one from the

@@ -3,10 +3,10 @@ package drift
 import (
 	"slices"
 
-	"gcedrift/internal/addr"
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/parallel"
-	"gcedrift/internal/schema"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/parallel"
+	"gcedrift/internal/resource/schema"
 )
 
 // Stray is a live object that no state holds.

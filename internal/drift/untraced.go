@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"gcedrift/internal/cloud"
-	"gcedrift/internal/gce"
-	"gcedrift/internal/schema"
-	"gcedrift/internal/shell"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/shell"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
 )
 
 // untraced is a live VM or disk that no state holds, and that was copied through something unread.

@@ -1,0 +1,193 @@
+// Package journal makes every change to the user's files and state, and keeps
+// the record that takes it back.
+//
+// A record is saved before what it describes is done, and accepts each file
+// and entry in either its old or its new form. So a run may die at any point.
+// State changes in one push, which Terraform refuses if anyone wrote meanwhile.
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/terraform/tfcli"
+)
+
+// Change is one adoption.
+type Change struct {
+	Dir       string
+	DataDir   string
+	Workspace string
+	// Lineage and Serial are those of the state that the change was made from.
+	Lineage string
+	Serial  uint64
+	// State, if set, is that state. Rehearse then leaves the backend alone.
+	State []byte
+	// TerraformBin is --terraform-bin, or "".
+	TerraformBin string
+	// Environ is nil for this process's environment.
+	Environ []string
+	// VarArgs are -var and -var-file arguments, with paths absolute or from Dir.
+	VarArgs []string
+	Files   []File
+	Steps   []Step
+	// Adopted are the addresses that the next plan must leave alone.
+	Adopted []string
+	// StateOnly are addresses that may show the update which follows an import.
+	StateOnly []string
+	// PendingApply are addresses that may show an update or a new attachment:
+	// one that was announced, or the user's own unapplied edit.
+	PendingApply []string
+	// Reached are addresses that read what is adopted, so that no earlier plan excuses their replacement.
+	Reached []string
+	// Partial means that the user has chosen to leave other drift as it is.
+	Partial bool
+	// ImportBlocks are the addresses that import blocks in Files will import.
+	ImportBlocks []string
+	// Installs means that Files change the source of a module.
+	Installs bool
+	// Inputs are the files that the configuration read.
+	Inputs []string
+}
+
+// File is the edit of one file, at an absolute path. Before is nil for a new file.
+type File struct {
+	Path   string `json:"path"`
+	Before []byte `json:"before"`
+	After  []byte `json:"after"`
+}
+
+// Kind is what a step does to an entry.
+type Kind string
+
+// The kinds of step. A Remove and an Import of one address are a re-import.
+const (
+	Repoint Kind = "repoint"
+	Remove  Kind = "remove"
+	Import  Kind = "import"
+	Track   Kind = "track"
+	Untrack Kind = "untrack"
+	// Move gives an entry the address To, which has another index.
+	Move Kind = "move"
+	// Insert writes an entry for the object To, in the place of an import.
+	Insert Kind = "insert"
+)
+
+// Step is one state command.
+type Step struct {
+	Kind    Kind   `json:"kind"`
+	Address string `json:"address"`
+	// From is the id that the entry has, and To the id that it gets.
+	From string `json:"from,omitempty"`
+	To   string `json:"to,omitempty"`
+	// Path is what Track and Untrack act on, as in labels["env"].
+	Path string `json:"path,omitempty"`
+	// Provider and Attributes, a JSON object, are those of the entry that Insert writes.
+	Provider   string `json:"provider,omitempty"`
+	Attributes string `json:"attributes,omitempty"`
+}
+
+// Rebinding is the removal of an entry bound to From, the import of To, or both.
+type Rebinding struct{ Address, From, To string }
+
+// phases orders the steps: edits that go first, then imports, then the edits
+// that must wait for those.
+func (c Change) phases() (early []Step, rebindings []Rebinding, late []Step) {
+	index := map[string]int{}
+	for _, step := range c.Steps {
+		if step.Kind != Remove && step.Kind != Import {
+			continue
+		}
+		if _, seen := index[step.Address]; !seen {
+			index[step.Address] = len(rebindings)
+			rebindings = append(rebindings, Rebinding{Address: step.Address})
+		}
+		if rebinding := &rebindings[index[step.Address]]; step.Kind == Remove {
+			rebinding.From = step.From
+		} else {
+			rebinding.To = step.To
+		}
+	}
+	for _, step := range c.Steps {
+		switch _, imported := index[step.Address]; {
+		case step.Kind == Remove, step.Kind == Import:
+		case imported, step.Kind == Insert:
+			late = append(late, step)
+		default:
+			early = append(early, step)
+		}
+	}
+	return early, rebindings, late
+}
+
+func addressesOf(steps []Step) []string {
+	var addresses []string
+	for _, step := range steps {
+		if addresses = append(addresses, step.Address); step.Kind == Move {
+			addresses = append(addresses, step.To)
+		}
+	}
+	slices.Sort(addresses)
+	return slices.Compact(addresses)
+}
+
+// Root is where a state command runs.
+type Root struct {
+	Dir string
+	// DataDir and Workspace default as they do in Terraform.
+	DataDir      string
+	Workspace    string
+	TerraformBin string
+	// Lineage, if set, is the only state that may be changed.
+	Lineage string
+	// Record, if set, names the undo record to add to.
+	Record string
+	// Edits, if set, are those that a command goes with. See proofsOf.
+	Edits   string
+	Environ []string
+}
+
+func (c Change) root() Root {
+	steps, _ := json.Marshal(c.Steps)
+	id := sha256.Sum256(fmt.Appendf(steps, "%s %d", c.Lineage, c.Serial))
+	return Root{c.Dir, c.DataDir, c.Workspace, c.TerraformBin, c.Lineage, fmt.Sprintf("%x", id[:6]), "", c.Environ}.resolved()
+}
+
+// resolved fills in the defaults and makes the paths absolute.
+func (r Root) resolved() Root {
+	if dir, err := filepath.Abs(r.Dir); err == nil {
+		r.Dir = dir
+	}
+	r.DataDir = r.inDir(cmp.Or(r.DataDir, os.Getenv("TF_DATA_DIR"), ".terraform"))
+	r.Workspace = cmp.Or(r.Workspace, r.selectedWorkspace())
+	return r
+}
+
+func (r Root) inDir(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(r.Dir, path)
+}
+
+func (r Root) selectedWorkspace() string {
+	selected, _ := os.ReadFile(filepath.Join(r.DataDir, "environment"))
+	return cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+}
+
+func (r Root) isOpenTofu() bool {
+	lockFile, _ := os.ReadFile(filepath.Join(r.Dir, ".terraform.lock.hcl"))
+	return bytes.Contains(lockFile, []byte(`provider "registry.opentofu.org/`))
+}
+
+func (r Root) tool() (tfcli.Tool, error) {
+	bin, err := tfcli.Find(r.TerraformBin, r.isOpenTofu())
+	return tfcli.Tool{Bin: bin, Dir: r.Dir, DataDir: r.DataDir, Workspace: r.Workspace, Environ: r.Environ}, err
+}

@@ -1,0 +1,174 @@
+package journal
+
+import (
+	"cmp"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	tfjson "github.com/hashicorp/terraform-json"
+
+	"gcedrift/internal/model/addr"
+)
+
+// Rehearsal is what a real plan does once the change is made.
+type Rehearsal struct {
+	Actions []Action
+	// Notes say what limited the comparison.
+	Notes []string
+}
+
+// Action is a plan's action on one resource. It holds no values, so no secrets.
+type Action struct {
+	Address string
+	// Plan is create, update, replace, delete, forget or import.
+	Plan string
+	// Attributes are the top-level attributes that an update or a replacement changes.
+	Attributes []string
+	Allowed    bool
+	// Reason says why the action is allowed, or is not.
+	Reason string
+}
+
+// Passed reports whether every action is allowed.
+func (r *Rehearsal) Passed() bool {
+	return !slices.ContainsFunc(r.Actions, func(action Action) bool { return !action.Allowed })
+}
+
+// plan holds actions by address.
+type plan map[string]Action
+
+func planOf(changes []*tfjson.ResourceChange) plan {
+	actions := plan{}
+	for _, resource := range changes {
+		if resource.Mode == tfjson.DataResourceMode || resource.Change == nil {
+			continue
+		}
+		action := Action{Address: resource.Address, Plan: verb(resource.Change)}
+		if address, err := canonical(resource.Address); err == nil {
+			action.Address = address
+		}
+		if resource.DeposedKey != "" {
+			action.Address += " (deposed " + resource.DeposedKey + ")"
+		}
+		if action.Plan == "update" || action.Plan == "replace" {
+			action.Attributes = changedAttributes(resource.Change)
+		}
+		if action.Plan != "no-op" {
+			actions[action.Address] = action
+		}
+	}
+	return actions
+}
+
+func verb(change *tfjson.Change) string {
+	switch {
+	case change.Actions.NoOp() && change.Importing != nil:
+		return "import"
+	case len(change.Actions) == 1:
+		return string(change.Actions[0])
+	}
+	return "replace"
+}
+
+func changedAttributes(change *tfjson.Change) []string {
+	before, _ := change.Before.(map[string]any)
+	after, _ := change.After.(map[string]any)
+	unknown, _ := change.AfterUnknown.(map[string]any)
+	changed := map[string]bool{}
+	for _, attributes := range []map[string]any{before, after, unknown} {
+		for name := range attributes {
+			if unknown[name] == true || !reflect.DeepEqual(before[name], after[name]) {
+				changed[name] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(changed))
+}
+
+// judge allows or refuses each action. It asks for the plan from before the
+// change, as excuse has judged it, only if some action needs it.
+func (c Change) judge(after plan, before func() plan) []Action {
+	adopted, stateOnly, pending := setOf(c.Adopted), setOf(c.StateOnly), setOf(c.PendingApply)
+	var actions []Action
+	for _, address := range slices.Sorted(maps.Keys(after)) {
+		action := after[address]
+		switch {
+		case action.Plan == "import":
+			action.Allowed, action.Reason = true, "an import block; the object is not changed"
+		case action.Plan == "update" && stateOnly[address]:
+			action.Allowed, action.Reason = true, "the update that follows an import"
+		case pending[address] && (action.Plan == "update" || (action.Plan == "create" && isAttachment(address))):
+			action.Allowed, action.Reason = true, "expected; one apply remains"
+		case adopted[address]:
+			action.Reason = "the adoption should have left nothing to do here"
+		case before()[address].covers(action):
+			action.Allowed, action.Reason = before()[address].Allowed, before()[address].Reason
+		default:
+			action.Reason = "the adoption would cause this"
+		}
+		actions = append(actions, action)
+	}
+	slices.SortStableFunc(actions, func(a, b Action) int { return cmp.Compare(a.rank(), b.rank()) })
+	return actions
+}
+
+// excuse says which actions of the plan from before the change may stay. One that
+// destroys must come from the user's own edits, which a plan without a refresh shows.
+func (c Change) excuse(before, after plan, edits func() plan) plan {
+	reached, excused := setOf(c.Reached), plan{}
+	for address, action := range before {
+		later := after[address]
+		switch {
+		case later.Plan != "replace" && later.Plan != "delete":
+			action.Allowed, action.Reason = true, "planned before the adoption too"
+		case reached[address]:
+			action.Reason = "it reads a value that has changed"
+		case edits()[address].Plan == later.Plan:
+			action.Allowed, action.Reason = true, "an unapplied edit of yours asks for it"
+		case c.Partial:
+			action.Allowed, action.Reason = true, "drift that this adoption leaves causes it; settle that before you apply"
+		default:
+			action.Reason = "drift causes this, not an edit of yours"
+		}
+		excused[address] = action
+	}
+	return excused
+}
+
+func (a Action) rank() int {
+	if a.Allowed {
+		return 1
+	}
+	return 0
+}
+
+// covers reports whether an action does at least what a later one does.
+func (a Action) covers(later Action) bool {
+	if a.Plan == "replace" && later.Plan == "replace" {
+		return true
+	}
+	sameOrWorse := a.Plan == later.Plan || (a.Plan == "replace" && later.Plan == "update")
+	return sameOrWorse && !slices.ContainsFunc(later.Attributes, func(name string) bool { return !slices.Contains(a.Attributes, name) })
+}
+
+// isAttachment reports whether creating a resource only joins two objects that exist.
+func isAttachment(address string) bool {
+	resourceType := typeOf(address)
+	return resourceType == "google_compute_attached_disk" ||
+		strings.HasSuffix(resourceType, "_attachment") || strings.HasSuffix(resourceType, "_membership")
+}
+
+func typeOf(address string) string {
+	instance, _ := addr.Parse(address)
+	return instance.Type
+}
+
+func setOf(addresses []string) map[string]bool {
+	set := make(map[string]bool, len(addresses))
+	for _, address := range addresses {
+		set[address] = true
+	}
+	return set
+}

@@ -1,0 +1,95 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/statedoc"
+	"gcedrift/statefile"
+)
+
+// edited returns the entries that change under steps that need no provider.
+func (p *pulled) edited(steps []Step) (entrySet, error) {
+	var moves []statefile.Move
+	for _, step := range steps {
+		if step.Kind == Repoint {
+			moves = append(moves, statefile.Move{Address: step.Address, From: step.From, To: step.To})
+		}
+	}
+	data, err := p.reindexed(steps)
+	if err == nil {
+		data, _, err = statefile.Repoint(data, moves...)
+	}
+	if err != nil {
+		return nil, err
+	}
+	doc, err := statedoc.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range steps {
+		if step.Kind == Insert {
+			if err := p.insert(doc, step); err != nil {
+				return nil, err
+			}
+		} else if err := step.retrack(doc); err != nil {
+			return nil, fmt.Errorf("cannot %s %s of %s: %w", step.Kind, step.Path, step.Address, err)
+		}
+	}
+	return p.changesIn(&pulled{doc: doc}, addressesOf(steps)), nil
+}
+
+// reindexed makes the Moves, which the other steps count on.
+func (p *pulled) reindexed(steps []Step) ([]byte, error) {
+	entries := entrySet{}
+	for _, step := range steps {
+		entry := p.doc.Get(step.Address)
+		if step.Kind != Move || entry == nil {
+			continue
+		}
+		to, err := addr.Parse(step.To)
+		_, isIndex := to.Key.Index()
+		if err != nil || !isIndex || to.Resource().String() != step.Address || p.doc.Get(to.String()) != nil {
+			return nil, fmt.Errorf("cannot move %s to %s: that must be the same address with an index, and free", step.Address, step.To)
+		}
+		entries[step.Address], entries[to.String()] = nil, entry.WithKey(to.Key)
+	}
+	if len(entries) == 0 {
+		return p.data, nil
+	}
+	return p.with(entries)
+}
+
+func (p *pulled) insert(doc *statedoc.Document, step Step) error {
+	todo, err := p.todo(Rebinding{Address: step.Address, To: step.To})
+	if err != nil || !todo.Import {
+		return err
+	}
+	entry, err := statedoc.NewEntry(step.Address, step.Provider, step.To, []byte(step.Attributes))
+	if err != nil {
+		return fmt.Errorf("cannot insert %s: %w", step.Address, err)
+	}
+	return doc.Put(step.Address, entry)
+}
+
+func (s Step) retrack(doc *statedoc.Document) (err error) {
+	if s.Kind == Repoint || s.Kind == Move {
+		return nil
+	}
+	entry := doc.Get(s.Address)
+	switch {
+	case s.Kind != Track && s.Kind != Untrack:
+		return errors.New("the kind must be repoint, move, insert, track or untrack")
+	case entry == nil:
+		return errors.New("it is not in the state; see `terraform state list`")
+	case s.Kind == Track:
+		err = entry.Track(s.Path)
+	default:
+		err = entry.Untrack(s.Path)
+	}
+	if err != nil {
+		return err
+	}
+	return doc.Put(s.Address, entry)
+}

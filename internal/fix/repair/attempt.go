@@ -1,0 +1,288 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/drift"
+	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
+)
+
+// attempt tries to adopt every case that has not been refused.
+type attempt struct {
+	scan    *drift.Analysis
+	options Options
+	// refused is shared with later attempts, and only grows.
+	refused map[addr.Instance]Refusal
+	failed  bool
+
+	cases    []Case
+	active   map[addr.Instance]bool
+	bindings map[addr.Instance]drift.Binding
+	// dropped are the cases that are taken out of the configuration.
+	dropped map[addr.Instance]bool
+	// absent holds an instance of each resource that the plan would create, even once the state is rebound.
+	absent  func() map[addr.Instance]addr.Instance
+	deposed func() map[addr.Instance]bool
+	// The rest of these are asked only once the cases are settled.
+	intent    func() *drift.Intent
+	unsettled func() map[addr.Instance]*drift.Finding
+	// formerIDs maps the ids that the cases leave to their addresses.
+	formerIDs    func() map[string]addr.Instance
+	casesByBlock func() map[addr.Instance][]addr.Instance
+	caseIndexes  func() map[addr.Instance]int
+	declarations func() map[addr.Instance]eval.Declaration
+	// supposed is the root once its state is rebound, and references see the
+	// live values; final, once the edits are made too.
+	supposed, final *drift.Analysis
+	speller         speller
+	declared        *rewrite.File
+	rewritten       *rewrite.Result
+	plan            Plan
+}
+
+func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map[addr.Instance]Refusal) *attempt {
+	a := &attempt{scan: scan, options: options, refused: refused, active: map[addr.Instance]bool{}, bindings: map[addr.Instance]drift.Binding{}}
+	a.dropped, a.absent = map[addr.Instance]bool{}, sync.OnceValue(a.absentInstances)
+	a.deposed = sync.OnceValue(a.deposedResources)
+	a.intent = sync.OnceValue(func() *drift.Intent { return scan.Intent(a.supposition()) })
+	a.indexCases()
+	for _, c := range cases {
+		if _, isRefused := refused[c.Addr]; !isRefused {
+			a.cases, a.active[c.Addr] = append(a.cases, c), true
+		}
+	}
+	return a
+}
+
+func (a *attempt) indexCases() {
+	a.formerIDs = sync.OnceValue(func() map[string]addr.Instance {
+		former := map[string]addr.Instance{}
+		for address, binding := range a.bindings {
+			if binding.FormerID != "" && binding.FormerID != binding.ID {
+				former[binding.FormerID] = address
+			}
+		}
+		return former
+	})
+	a.casesByBlock = sync.OnceValue(func() map[addr.Instance][]addr.Instance {
+		byBlock := map[addr.Instance][]addr.Instance{}
+		for _, c := range a.cases {
+			block := c.Addr.Block()
+			byBlock[block] = append(byBlock[block], c.Addr)
+		}
+		return byBlock
+	})
+	a.caseIndexes = sync.OnceValue(func() map[addr.Instance]int {
+		indexes := map[addr.Instance]int{}
+		for i, c := range a.cases {
+			indexes[c.Addr] = i
+		}
+		return indexes
+	})
+	a.declarations = sync.OnceValue(func() map[addr.Instance]eval.Declaration {
+		declarations := map[addr.Instance]eval.Declaration{}
+		for _, d := range a.final.Evaluation.Declarations() {
+			declarations[d.Addr()] = d
+		}
+		return declarations
+	})
+}
+
+func (a *attempt) caseAt(address addr.Instance) Case { return a.cases[a.caseIndexes()[address]] }
+
+func (a *attempt) supposition() *drift.Supposition {
+	adopts := func(address addr.Instance, d *drift.Difference) bool { return a.active[address] && a.options.adopts(d) }
+	return &drift.Supposition{Bindings: a.bindings, Earlier: a.scan, Adopted: a.active, Adopts: adopts}
+}
+
+// run reports whether the attempt got through without a new refusal.
+func (a *attempt) run() bool {
+	if len(a.cases) == 0 {
+		return true
+	}
+	for _, stage := range []func(){a.bind, a.suppose, a.edit, a.verify, a.noteUnforeseen} {
+		if stage(); a.failed {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *attempt) refuse(refusal *Refusal) bool {
+	if refusal != nil {
+		a.refused[refusal.Addr], a.failed = *refusal, true
+	}
+	return refusal != nil
+}
+
+func (a *attempt) bind() {
+	for _, c := range a.cases {
+		if c.Stray != nil {
+			a.bindings[c.Addr] = drift.Binding{ID: c.Stray.Object.ID}
+		} else if c.Finding.Successor != nil {
+			a.bindSuccessor(c, c.Finding)
+		}
+	}
+}
+
+func (a *attempt) bindSuccessor(c Case, f *drift.Finding) {
+	if _, leaderRefused := a.refused[f.Successor.Follows]; leaderRefused {
+		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not adopted", f.Successor.Follows), schema.Advice{Text: "settle that first"}))
+	} else if leader := f.Successor.Follows; !leader.IsZero() && !a.active[leader] {
+		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not targeted", leader), schema.Advice{Text: "target that too, or the move is left half adopted"}))
+	} else if !a.refuse(unbindable(c, f, a.scan.Input().Cloud, a.options)) {
+		binding := *f.Successor
+		binding.Reimports = a.options.Reimport
+		a.bindings[c.Addr] = binding
+	}
+}
+
+// suppose analyses the root as rebound. Only then can it be seen that a part
+// which refers to a moved object is live, or that a resource which refers to one
+// has drifted too. Those are taken up, and it goes again.
+func (a *attempt) suppose() {
+	in := a.scan.Input()
+	if in.Config = a.declare(); a.failed {
+		return
+	}
+	in.Targets, in.Matches = nil, nil
+	in.Supposing = a.supposition()
+	for known := -1; known < len(a.bindings)+len(a.cases) && !a.failed; {
+		known = len(a.bindings) + len(a.cases)
+		a.supposed = drift.Analyse(in)
+		for _, f := range a.supposed.Findings {
+			_, isRefused := a.refused[f.Addr]
+			follows := f.Successor != nil && !isRefused && a.followsActive(f)
+			if !a.active[f.Addr] && (follows || (!isRefused && (a.wasHidden(f) || a.losesItsOrigin(f)))) {
+				a.cases, a.active[f.Addr] = append(a.cases, Case{Addr: f.Addr, Finding: f}), true
+			}
+			if follows {
+				a.bindSuccessor(Case{Addr: f.Addr, Finding: f}, f)
+			}
+		}
+	}
+}
+
+// wasHidden holds for drift in a value that the scan saw only as known after apply.
+func (a *attempt) wasHidden(f *drift.Finding) bool {
+	scanned := a.scan.Subject(f.Addr)
+	return scanned != nil && !f.IsDeposed() && a.scan.IsTargeted(f.Addr) && hasOrigin(scanned, drift.Upstream) &&
+		f.Successor == nil && a.options.takesUp(f) && hopeless(Case{Finding: f}, a.scan.Input().Cloud, a.options) == nil
+}
+
+// losesItsOrigin holds for what was made from an object whose move is adopted, or
+// from a lookup that the update after an import makes wait.
+func (a *attempt) losesItsOrigin(f *drift.Finding) bool {
+	return !f.IsDeposed() && slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
+		if d.Moving && d.Origin == drift.Upstream {
+			before := a.scan.Forecast(d.Source)
+			return before != nil && !before.Deferred
+		}
+		return d.Moving && a.active[d.Source]
+	})
+}
+
+// followsActive reports whether a finding is of a part whose owner is adopted.
+func (a *attempt) followsActive(f *drift.Finding) bool {
+	owner := a.supposed.Owner(f.Type.Owner(f.Successor.ID))
+	return f.Type.Part != nil && owner != nil && a.active[owner.Addr]
+}
+
+func findingsByAddress(analysis *drift.Analysis) map[addr.Instance]*drift.Finding {
+	findings := map[addr.Instance]*drift.Finding{}
+	for _, f := range analysis.Findings {
+		if !f.IsDeposed() {
+			findings[f.Addr] = f
+		}
+	}
+	return findings
+}
+
+// awaitingApply are the attachments that a settled fight has left detached.
+func (a *attempt) awaitingApply() map[addr.Instance]bool {
+	awaiting := map[addr.Instance]bool{}
+	for _, f := range a.supposed.Findings {
+		if f.Contest != nil && a.active[f.Addr] {
+			for _, rival := range f.Contest.Rivals {
+				awaiting[rival.Addr] = rival.Action == schema.Create
+			}
+		}
+	}
+	return awaiting
+}
+
+func (a *attempt) edit() {
+	findings, awaiting := findingsByAddress(a.supposed), a.awaitingApply()
+	writer := newGoalWriter(a.supposed, a.options)
+	a.speller = writer.speller
+	var goals []rewrite.Goal
+	for _, c := range a.cases {
+		f := findings[c.Addr]
+		if f == nil || c.Stray != nil || awaiting[c.Addr] || a.refuse(unadoptable(c, f, a.options)) {
+			continue
+		}
+		write := writer.goal
+		if isGone(f) {
+			write = a.drop
+		}
+		goal, refusal := write(c, f)
+		if !a.refuse(refusal) && len(goal.Changes) > 0 {
+			goals = append(goals, goal)
+		}
+	}
+	if a.failed {
+		return
+	}
+	a.rewritten = rewrite.Plan(rewrite.Request{
+		Config: a.supposed.Input().Config, Before: a.supposed.Evaluation, Resolver: a.supposed.Resolver(),
+		Goals: goals, References: writer.references, Settled: a.isLive, Unlabelled: a.isUnlabelled,
+		Workspaces: a.options.Workspaces,
+	})
+	for _, c := range a.cases {
+		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))
+	}
+	a.plan.Warnings = writer.warnings
+	for _, warning := range a.rewritten.Warnings {
+		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: warning})
+	}
+}
+
+// isLive lets an edit of a shared value reach an object that already has it.
+func (a *attempt) isLive(address addr.Instance, path addr.Path, v cty.Value) bool {
+	subject := a.supposed.Subject(address)
+	return subject != nil && subject.IsLive(path, value.FromCty(v, eval.AfterApply))
+}
+
+func (a *attempt) isUnlabelled(address addr.Instance) bool {
+	subject := a.supposed.Subject(address)
+	isLabels := func(field schema.Field) bool { return field.Kind == schema.Labels }
+	return subject != nil && !slices.ContainsFunc(subject.Type.Fields, isLabels)
+}
+
+func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {
+	if outcome.Refusal == nil {
+		return nil
+	}
+	refusal := refuse(c, outcome.Refusal.Reason, schema.Advice{Text: outcome.Refusal.ManualFix})
+	refusal.edit = outcome.Refusal
+	for _, setting := range outcome.Outside {
+		refusal.Advice = append(refusal.Advice, schema.Advice{Text: "set " + setting})
+	}
+	return refusal
+}
+
+// files are the rewritten files, and the one that holds new blocks.
+func (a *attempt) files() []rewrite.File {
+	if a.declared == nil {
+		return a.rewritten.Files
+	}
+	return layered([]rewrite.File{*a.declared}, a.rewritten.Files)
+}

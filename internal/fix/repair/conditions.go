@@ -1,0 +1,79 @@
+package repair
+
+import (
+	"slices"
+	"sync"
+
+	"gcedrift/internal/drift"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/eval"
+)
+
+// checkConditions refuses if the live values would fail the plan, as in a
+// precondition, or in an output that reads a block which is gone.
+func (a *attempt) checkConditions() {
+	if a.failed {
+		return
+	}
+	after, suspects := a.final.Evaluation, a.cases
+	failure := firstNew(after.FailedChecks(), func() []string { return a.intent().Evaluation().FailedChecks() })
+	if failure != "" && a.refuseOverInstances() {
+		return
+	}
+	if len(after.Problems) > len(a.scan.Evaluation.Problems) {
+		failure = "on an error: " + after.Problems[len(after.Problems)-1].Summary
+	}
+	if failure == "" {
+		// Outputs may read whole fleets, so they are evaluated only where one can fail.
+		if !after.HasOutputConditions() {
+			suspects = slices.DeleteFunc(slices.Clone(suspects), func(c Case) bool { return !a.losesAPart(c) })
+		}
+		if len(suspects) > 0 {
+			failure = firstNew(eval.FailedValues(a.rewritten.Config, a.supposed.Resolver()), a.intent().FailedValues)
+		}
+	}
+	if failure == "" {
+		return
+	}
+	for _, c := range suspects {
+		a.refuseOver(c, failure)
+	}
+}
+
+// refuseOverInstances blames a resource's failed condition on itself, or else on what it reads.
+func (a *attempt) refuseOverInstances() bool {
+	blame := a.newBlame()
+	for _, instance := range a.final.Evaluation.Instances {
+		failure := firstNew(instance.FailedConditions(), a.intent().Evaluation().FailedChecks)
+		if blame.found = nil; failure != "" && a.active[instance.Addr] {
+			blame.name(suspect{Addr: instance.Addr})
+		} else if failure != "" {
+			blame.upstreamOf(instance.Addr)
+		}
+		for _, address := range blame.addresses() {
+			a.refuseOver(a.caseAt(address), failure)
+		}
+	}
+	return a.failed
+}
+
+func (a *attempt) refuseOver(c Case, failure string) {
+	a.refuse(refuse(c, "with the live values, the plan would fail "+failure, schema.Advice{Text: "mend that first, then adopt again"}))
+}
+
+func firstNew(failures []string, earlier func() []string) string {
+	earlier = sync.OnceValue(earlier)
+	for _, failure := range failures {
+		if !slices.Contains(earlier(), failure) {
+			return failure
+		}
+	}
+	return ""
+}
+
+// losesAPart holds where an adopted object lacks a block, key or element that an index may name.
+func (a *attempt) losesAPart(c Case) bool {
+	return c.Finding != nil && slices.ContainsFunc(c.Finding.Differences(), func(d drift.Difference) bool {
+		return d.Live.IsNull() || d.Live.Len() < d.Config.Len()
+	})
+}

@@ -1,0 +1,228 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"gcedrift/hclgen"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
+)
+
+// declarationsFile takes the blocks of adopted objects, and import blocks.
+const declarationsFile = "adopted.tf"
+
+// referenceMark starts a string that stands for an expression. Live text is
+// decoded from JSON, so it never holds this byte, which is not UTF-8.
+const referenceMark = "\xff"
+
+// maxListWidth is the longest list that stays on one line.
+const maxListWidth = 80
+
+// nameStrays gives each untracked object a free address in the root module.
+func nameStrays(scan *drift.Analysis, strays []drift.Stray) []Case {
+	taken := map[addr.Instance]bool{}
+	for _, block := range scan.Input().Config.Tree.Module.All("resource") {
+		taken[addr.Instance{Type: block.Labels[0], Name: block.Labels[1]}] = true
+	}
+	for _, entry := range scan.Input().State {
+		taken[entry.Addr.Resource()] = true
+	}
+	cases := make([]Case, len(strays))
+	for i := range strays {
+		stray := &strays[i]
+		base := identifier(stray)
+		address := addr.Instance{Type: stray.Type.Name, Name: base}
+		for n := 2; taken[address]; n++ {
+			address.Name = base + "_" + strconv.Itoa(n)
+		}
+		taken[address], cases[i] = true, Case{Addr: address, Stray: stray}
+	}
+	return cases
+}
+
+func identifier(stray *drift.Stray) string {
+	name := cloud.Name(stray.Object.ID)
+	if owner := cloud.ParseID(stray.Type.Owner(stray.Object.ID)); stray.Type.Part != nil && owner.Name != "" {
+		name = owner.Name + "_" + name
+	}
+	name = strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r)) {
+			return '_'
+		}
+		return r
+	}, name)
+	if !hclsyntax.ValidIdentifier(name) {
+		return "_" + name
+	}
+	return name
+}
+
+func (a *attempt) importsByBlock(c Case) bool {
+	_, bound := a.bindings[c.Addr]
+	isImported := c.Stray != nil || (!c.Finding.Type.NoImport && (c.Finding.Entry == nil || a.options.Reimport))
+	// Parts that are bound only after the blocks are written use commands.
+	return a.options.ImportBlocks && bound && isImported && (c.Stray != nil || a.scan.Subject(c.Addr) == c.Finding.Subject)
+}
+
+// declare returns the configuration with blocks for the strays and imports.
+func (a *attempt) declare() *config.Config {
+	cfg, printer := a.scan.Input().Config, a.newPrinter()
+	var blocks []hclgen.Block
+	for _, c := range a.cases {
+		if c.Stray != nil {
+			block, err := printer.resource(c)
+			if err != nil {
+				a.refuse(refuse(c, err.Error(), schema.Advice{Text: "write its block by hand, and import it"}))
+			}
+			blocks = append(blocks, block)
+		}
+		if a.importsByBlock(c) {
+			blocks = append(blocks, a.importBlock(c))
+		}
+	}
+	if len(blocks) == 0 || a.failed {
+		return cfg
+	}
+	file, err := appendBlocks(cfg, blocks)
+	if err == nil {
+		a.declared = file
+		cfg, err = cfg.With(map[string][]byte{file.Path: file.After})
+	}
+	if err != nil {
+		for _, c := range a.cases {
+			if c.Stray != nil || a.importsByBlock(c) {
+				a.refuse(refuse(c, fmt.Sprintf("%s cannot take the new blocks: %v", declarationsFile, err)))
+			}
+		}
+	}
+	return cfg
+}
+
+func (a *attempt) importBlock(c Case) hclgen.Block {
+	var id string
+	if c.Stray != nil {
+		id = c.Stray.Type.ImportID(c.Stray.Object.ID, a.scan.DefaultPlace())
+	} else {
+		id = c.Finding.Type.ImportID(c.Finding.Successor.ID, c.Finding.Defaults())
+	}
+	return hclgen.Block{Type: "import", Attributes: []hclgen.Attribute{{Name: "to", Expr: c.Addr.String()}, {Name: "id", Expr: hclgen.Quote(id)}}}
+}
+
+func appendBlocks(cfg *config.Config, blocks []hclgen.Block) (*rewrite.File, error) {
+	file := &rewrite.File{Path: cfg.Abs(declarationsFile)}
+	if existing := cfg.File(file.Path); existing != nil {
+		file.Before = existing.Bytes
+	}
+	editor := hclgen.NewEditor(file.Before)
+	editor.AddBlock(nil, blocks...)
+	var err error
+	file.After, err = editor.Bytes()
+	return file, err
+}
+
+// printer writes the blocks of strays, which may refer to each other.
+type printer struct {
+	speller
+	scan *drift.Analysis
+}
+
+func (a *attempt) newPrinter() *printer {
+	if !slices.ContainsFunc(a.cases, func(c Case) bool { return c.Stray != nil }) {
+		return nil
+	}
+	bound := map[string]*drift.Subject{}
+	for address, binding := range a.bindings {
+		bound[binding.ID] = &drift.Subject{Addr: address, ID: binding.ID}
+	}
+	owner := func(id string) *drift.Subject {
+		// The root module cannot refer to a resource inside another.
+		for _, subject := range []*drift.Subject{bound[id], a.scan.Owner(id)} {
+			if subject != nil && subject.Addr.Module == "" && (subject == bound[id] || a.active[subject.Addr] || !subject.Action.Destroys()) {
+				return subject
+			}
+		}
+		return nil
+	}
+	refer := func(owner *drift.Subject, attribute, _ string) string {
+		return referenceMark + owner.Addr.String() + "." + attribute
+	}
+	return &printer{speller: newSpeller(a.scan, owner, refer), scan: a.scan}
+}
+
+func (p *printer) resource(c Case) (hclgen.Block, error) {
+	t, object, index := c.Stray.Type, c.Stray.Object, p.scan.Input().Cloud
+	if t.ImportID(object.ID, p.scan.DefaultPlace()) == "" {
+		return hclgen.Block{}, fmt.Errorf("the provider cannot import this %s", t.Noun)
+	}
+	live := t.Refresh(value.Null, object, index)
+	p.inPart = t.Part != nil
+	draft := p.newBlock(t.Fields, live, schema.Change{Resource: schema.Values{Live: live}, ID: t.Owner(object.ID), Cloud: index})
+	if len(draft.secrets) > 0 {
+		return hclgen.Block{}, secretError(draft.secrets[0])
+	}
+	if p.holdsSecret(draft.String()) {
+		return hclgen.Block{}, fmt.Errorf("the %s holds a secret, and a secret is never copied into a file", t.Noun)
+	}
+	if project := live.Attr("project"); project.Text() != p.scan.DefaultPlace().Project {
+		draft.set("project", project)
+	}
+	block := printBlock("resource", t.Fields, draft.Value)
+	block.Labels = []string{c.Addr.Type, c.Addr.Name}
+	var ignored []string
+	for _, path := range draft.ignored {
+		if !slices.Contains(ignored, path.String()) {
+			ignored = append(ignored, path.String())
+		}
+	}
+	if len(ignored) > 0 {
+		block.Blocks = append(block.Blocks, hclgen.Block{Type: "lifecycle", Attributes: []hclgen.Attribute{{Name: "ignore_changes", Expr: "[" + strings.Join(ignored, ", ") + "]"}}})
+	}
+	return block, nil
+}
+
+func printBlock(blockType string, fields []schema.Field, attrs value.Value) hclgen.Block {
+	block := hclgen.Block{Type: blockType}
+	for _, field := range fields {
+		given := attrs.Attr(field.Name)
+		switch {
+		case given.IsNull():
+		case field.Kind.IsBlock():
+			for _, inner := range given.Items() {
+				block.Blocks = append(block.Blocks, printBlock(field.Name, field.Fields, inner))
+			}
+		default:
+			block.Attributes = append(block.Attributes, hclgen.Attribute{Name: field.Name, Expr: printValue(given)})
+		}
+	}
+	return block
+}
+
+func printValue(v value.Value) string {
+	if reference, is := strings.CutPrefix(v.Text(), referenceMark); is {
+		return reference
+	}
+	if v.IsList() {
+		items := make([]string, v.Len())
+		for i, item := range v.Items() {
+			items[i] = printValue(item)
+		}
+		if line := strings.Join(items, ", "); len(items) < 2 || len(line) <= maxListWidth {
+			return "[" + line + "]"
+		}
+		return "[\n  " + strings.Join(items, ",\n  ") + ",\n]"
+	}
+	text, _ := hclgen.Value(value.ToCty(v, eval.AfterApply)) // A live value is known and unmarked.
+	return text
+}

@@ -1,0 +1,35 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+
+	"gcedrift/internal/drift"
+	"gcedrift/internal/fix/rewrite"
+)
+
+// keepOneOf leaves a valid choice among blocks that rule each other out, even
+// where ignore_changes hides one half of a swap.
+func (g *goalDraft) keepOneOf(d *drift.Difference) {
+	if !d.Field.Exclusive || d.Extent != drift.Block {
+		return
+	}
+	fields := g.subject.Type.Fields
+	if enclosures := d.Enclosures(); len(enclosures) > 0 {
+		fields = enclosures[0].Field.Fields
+	}
+	for _, rival := range fields {
+		path := d.Parent().Attr(rival.Name)
+		if !rival.Exclusive || rival.Name == d.Field.Name || slices.ContainsFunc(g.Changes, func(c rewrite.Change) bool { return c.Path.HasPrefix(path) }) {
+			continue
+		}
+		switch isWritten := g.subject.Config().At(path).Len() > 0; {
+		case isWritten && !d.Live.IsNull():
+			g.err = fmt.Errorf("%s cannot stand beside %s, which is ignored or is your own edit", d.Path, path)
+		case !isWritten && d.Live.IsNull():
+			for _, block := range d.Block.Live.Attr(rival.Name).Items() {
+				g.add(rewrite.AddBlock, path, g.newBlock(rival.Fields, block, d.Change).Value)
+			}
+		}
+	}
+}

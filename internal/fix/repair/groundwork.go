@@ -1,0 +1,268 @@
+package repair
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
+)
+
+// groundwork is a kind of edit that changes no value, but after which a refused
+// case may be fixed. Its subject is a block.
+type groundwork struct {
+	// blockFor is the block to work on for a refusal, or nil.
+	blockFor func(Refusal) *config.Block
+	lay      func(*config.Config, []*eval.Instance) ([]rewrite.File, []error)
+	// failed introduces the reason why it did not help.
+	failed string
+	// note goes with each fix that it allowed, and warning with each block.
+	note, warning func(*eval.Instance) string
+	// indexes means that the block's instances get index 0; installs, that
+	// Terraform must find its modules anew.
+	indexes, installs bool
+}
+
+// job is the groundwork on one block, and the instances that wait for it.
+type job struct {
+	block   *config.Block
+	waiting []*eval.Instance
+}
+
+// onGroundwork adopts what it can as things are, and then lays each kind of
+// groundwork in turn wherever that leads to a fix.
+func onGroundwork(scan *drift.Analysis, options Options, kinds []groundwork) *Plan {
+	if len(kinds) == 0 {
+		return adoptAll(scan, options)
+	}
+	kind, plan := kinds[0], onGroundwork(scan, options, kinds[1:])
+	failures := map[addr.Instance]error{}
+	for jobs := kind.jobsFor(plan.Refusals); len(jobs) > 0; {
+		laid, faults := kind.layFor(scan, jobs)
+		if errors.Join(faults...) == nil {
+			better := onGroundwork(laid.rescan, options, kinds[1:])
+			if faults = laid.fruitless(better); errors.Join(faults...) == nil {
+				plan = laid.under(better)
+				break
+			}
+		}
+		var left []job
+		for i, j := range jobs {
+			for _, instance := range j.waiting {
+				failures[instance.Addr] = faults[i]
+			}
+			if faults[i] == nil {
+				left = append(left, j)
+			}
+		}
+		jobs = left
+	}
+	for i, refusal := range plan.Refusals {
+		if err := failures[refusal.Addr]; err != nil {
+			plan.Refusals[i].Reason += fmt.Sprintf("; %s: %v", kind.failed, err)
+		}
+	}
+	return plan
+}
+
+func (g groundwork) jobsFor(refusals []Refusal) []job {
+	var jobs []job
+	for _, refusal := range refusals {
+		block := g.blockFor(refusal)
+		if block == nil {
+			continue
+		}
+		i := slices.IndexFunc(jobs, func(j job) bool { return j.block == block })
+		if i < 0 {
+			i, jobs = len(jobs), append(jobs, job{block: block})
+		}
+		jobs[i].waiting = append(jobs[i].waiting, refusal.Finding.Instance)
+	}
+	return jobs
+}
+
+// laidGround is a root before and after some jobs.
+type laidGround struct {
+	groundwork
+	jobs         []job
+	scan, rescan *drift.Analysis
+	files        []rewrite.File
+	// moved holds the addresses that change.
+	moved map[addr.Instance]addr.Instance
+	steps []journal.Step
+}
+
+// layFor makes the edits and analyses the result. A fault is that of the job at the same index.
+func (g groundwork) layFor(scan *drift.Analysis, jobs []job) (*laidGround, []error) {
+	l := &laidGround{groundwork: g, jobs: jobs, scan: scan, moved: map[addr.Instance]addr.Instance{}}
+	var instances []*eval.Instance
+	for _, j := range jobs {
+		instances = append(instances, j.waiting[0])
+	}
+	in := scan.Input()
+	var faults []error
+	if l.files, faults = g.lay(in.Config, instances); errors.Join(faults...) != nil {
+		return nil, faults
+	}
+	contents := map[string][]byte{}
+	for _, file := range l.files {
+		contents[file.Path] = file.After
+	}
+	var err error
+	if in.Config, err = in.Config.With(contents); err != nil {
+		return nil, slices.Repeat([]error{err}, len(jobs))
+	}
+	if g.indexes {
+		l.index(&in)
+	}
+	l.rescan = drift.Analyse(in)
+	return l, l.sideEffects()
+}
+
+// index moves the instances of the jobs' blocks to index 0, in the input and by state commands.
+func (l *laidGround) index(in *drift.Input) {
+	entries := map[*drift.Entry]bool{}
+	for _, s := range l.scan.Subjects {
+		if s.Instance != nil && slices.ContainsFunc(l.jobs, func(j job) bool { return j.block == s.Instance.Body().Block }) {
+			// An entry that has another move pending follows the new moved block by itself.
+			l.moved[s.Addr], entries[s.Entry] = first(s.Addr), s.Entry != nil && s.Entry.Addr == s.Addr
+		}
+	}
+	in.State = slices.Clone(in.State)
+	for i, entry := range in.State {
+		if entries[entry] {
+			in.State[i] = new(*entry)
+			in.State[i].Addr = first(entry.Addr)
+			l.steps = append(l.steps, journal.Step{Kind: journal.Move, Address: entry.Addr.String(), To: first(entry.Addr).String()})
+		}
+	}
+	matches := map[addr.Instance]string{}
+	for address, id := range in.Matches {
+		matches[l.after(address)] = id
+	}
+	in.Matches = matches
+}
+
+func first(address addr.Instance) addr.Instance {
+	address.Key = addr.IntKey(0)
+	return address
+}
+
+func (l *laidGround) after(address addr.Instance) addr.Instance {
+	if moved, ok := l.moved[address]; ok {
+		return moved
+	}
+	return address
+}
+
+// sideEffects blames a changed value on the jobs that lie around it, or else on all.
+func (l *laidGround) sideEffects() []error {
+	faults, before, after := make([]error, len(l.jobs)), l.scan.Evaluation, l.rescan.Evaluation
+	for _, instance := range before.Instances {
+		now, fault := after.Instance(l.after(instance.Addr)), error(nil)
+		_, isImported := before.Imports[instance.Addr]
+		switch {
+		case now == nil || !maps.EqualFunc(instance.Args, now.Args, cty.Value.RawEquals):
+			fault = fmt.Errorf("it would change %s", instance.Addr)
+		case now.Addr != instance.Addr && after.MovedTo(instance.Addr) != now.Addr:
+			fault = errors.New("another moved block already leads away from it")
+		case now.Addr != instance.Addr && isImported:
+			fault = fmt.Errorf("an import block names %s", instance.Addr)
+		default:
+			continue
+		}
+		i := slices.IndexFunc(l.jobs, func(j job) bool { return j.holds(instance) })
+		if i < 0 {
+			return slices.Repeat([]error{fault}, len(l.jobs))
+		}
+		faults[i] = fault
+	}
+	if errors.Join(faults...) == nil && (len(after.Instances) != len(before.Instances) || len(after.Problems) > len(before.Problems) || len(after.FailedChecks()) > len(before.FailedChecks())) {
+		return slices.Repeat([]error{errors.New("the configuration would not evaluate as before")}, len(l.jobs))
+	}
+	return faults
+}
+
+func (j job) holds(instance *eval.Instance) bool {
+	for node := instance.Body().Scope.Node(); node != nil; node = node.Parent {
+		if node.Call == j.block {
+			return true
+		}
+	}
+	return instance.Body().Block == j.block
+}
+
+// fruitless faults the jobs after which none of their instances is fixed.
+func (l *laidGround) fruitless(plan *Plan) []error {
+	reasons := map[addr.Instance]string{}
+	for _, refusal := range plan.Refusals {
+		reasons[refusal.Addr] = refusal.Reason
+	}
+	faults := make([]error, len(l.jobs))
+	for i, j := range l.jobs {
+		if !slices.ContainsFunc(j.waiting, func(instance *eval.Instance) bool { return reasons[l.after(instance.Addr)] == "" }) {
+			faults[i] = errors.New(reasons[l.after(j.waiting[0].Addr)])
+		}
+	}
+	return faults
+}
+
+// under puts the groundwork beneath a plan that was made on it. Findings go back
+// to being those of the root as it is.
+func (l *laidGround) under(plan *Plan) *Plan {
+	findings, notes := map[addr.Instance]*drift.Finding{}, map[addr.Instance]string{}
+	for address, f := range findingsByAddress(l.scan) {
+		findings[l.after(address)] = f
+	}
+	for _, j := range l.jobs {
+		plan.Warnings = append(plan.Warnings, schema.Advice{Text: l.warning(j.waiting[0])})
+		for _, instance := range j.waiting {
+			notes[l.after(instance.Addr)] = l.note(instance)
+		}
+	}
+	restore := func(c *Case) (note string) {
+		if c.Finding == nil || c.Finding.IsDeposed() || findings[c.Finding.Addr] == nil {
+			return ""
+		}
+		note, c.Finding = notes[c.Finding.Addr], findings[c.Finding.Addr]
+		return note
+	}
+	for i := range plan.Fixes {
+		if note := restore(&plan.Fixes[i].Case); note != "" {
+			plan.Fixes[i].Chains = slices.Insert(plan.Fixes[i].Chains, 0, note)
+		}
+	}
+	for i := range plan.Refusals {
+		if refusal := &plan.Refusals[i]; refusal.Finding != nil {
+			restore(&refusal.Case)
+			refusal.Addr = refusal.Finding.Addr
+		}
+	}
+	plan.Files, plan.Steps = layered(l.files, plan.Files), slices.Concat(l.steps, plan.Steps)
+	plan.Installs = plan.Installs || l.installs
+	return plan
+}
+
+// layered joins the edits of files with those that were made on their results.
+func layered(earlier, later []rewrite.File) []rewrite.File {
+	files := slices.Clone(later)
+	for _, file := range earlier {
+		if i := slices.IndexFunc(later, func(other rewrite.File) bool { return other.Path == file.Path }); i >= 0 {
+			files[i].Before = file.Before
+		} else {
+			files = append(files, file)
+		}
+	}
+	slices.SortFunc(files, func(x, y rewrite.File) int { return strings.Compare(x.Path, y.Path) })
+	return files
+}

@@ -1,0 +1,142 @@
+// Package repair chooses the edits and state commands that adopt the live
+// objects, and checks them by comparing everything again. It does no I/O.
+package repair
+
+import (
+	"maps"
+	"slices"
+
+	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/schema"
+)
+
+// Options widen what is adopted, and choose how.
+type Options struct {
+	// IncludePending also overwrites edits that are not applied yet.
+	IncludePending bool
+	// Reimport removes and imports a moved object instead of re-pointing it.
+	Reimport     bool
+	ImportBlocks bool
+	// RemoveDeleted takes what no longer exists out of the configuration.
+	RemoveDeleted bool
+	// VendorModules copies a downloaded module into the root, if a fix must edit it.
+	VendorModules bool
+	// Workspaces means that other workspaces use the root; FromSnapshot, that
+	// the cloud was read earlier.
+	Workspaces, FromSnapshot bool
+	// Declare are untracked objects to write blocks for and import.
+	Declare []drift.Stray
+	// Refused are the cases that a real plan has spoken against.
+	Refused []Refusal
+}
+
+// Plan is a checked adoption.
+type Plan struct {
+	Fixes    []Fix
+	Refusals []Refusal
+	Files    []rewrite.File
+	Steps    []journal.Step
+	Warnings []schema.Advice
+	// Installs means that a module's source changes, which Terraform must be told of.
+	Installs bool
+	// Unforeseen is what only a real plan can vouch for, and Reaching the fixes that lead there.
+	Unforeseen []Unforeseen
+	Reaching   []addr.Instance
+	// Suspects lists the fixes that may make the plan act at an address. It is nil if there are no fixes.
+	Suspects func(addr.Instance) []addr.Instance
+}
+
+// Case is a finding, or else an untracked object and the address that it gets.
+type Case struct {
+	Addr    addr.Instance
+	Finding *drift.Finding
+	Stray   *drift.Stray
+}
+
+// Fix is a case that the plan settles.
+type Fix struct {
+	Case
+	// Chains explain the edits; Notes, the changes to the state.
+	Chains, Notes []string
+	// Remains says what the next plan will still do here.
+	Remains string
+	// StateOnly means that this is the update which follows an import.
+	StateOnly bool
+	// ImportBlock means that an import block, not a command, imports the object.
+	ImportBlock bool
+}
+
+// Refusal is a case that is left for a person.
+type Refusal struct {
+	Case
+	Reason string
+	Advice []schema.Advice
+	// edit is set if no edit was found.
+	edit *rewrite.Refusal
+}
+
+// Make adopts all that it safely can.
+func Make(scan *drift.Analysis, options Options) *Plan {
+	kinds := []groundwork{makingOptional}
+	if options.VendorModules {
+		kinds = []groundwork{vendoring, makingOptional}
+	}
+	return onGroundwork(scan, options, kinds)
+}
+
+// adoptAll refuses a case that fails any check and tries the rest again, so the
+// result has passed as a whole.
+func adoptAll(scan *drift.Analysis, options Options) *Plan {
+	cases := casesOf(scan, options)
+	refused := map[addr.Instance]Refusal{}
+	var plan Plan
+	for _, c := range cases {
+		if refusal := hopeless(c, scan.Input().Cloud, options); refusal != nil && c.Finding.IsDeposed() {
+			// A deposed object shares its address with the current one.
+			plan.Refusals = append(plan.Refusals, *refusal)
+		} else if refusal != nil {
+			refused[c.Addr] = *refusal
+		}
+	}
+	for _, refusal := range options.Refused {
+		// Groundwork may have given it an address that this analysis lacks.
+		if refusal.Stray != nil || scan.Subject(refusal.Addr) != nil {
+			refused[refusal.Addr] = refusal
+		}
+	}
+	cases = slices.DeleteFunc(cases, func(c Case) bool { return c.Finding != nil && c.Finding.IsDeposed() })
+	for {
+		try := newAttempt(scan, options, cases, refused)
+		if try.run() {
+			try.plan.Refusals = slices.AppendSeq(plan.Refusals, maps.Values(refused))
+			slices.SortStableFunc(try.plan.Refusals, func(a, b Refusal) int { return addr.Compare(a.Addr, b.Addr) })
+			return &try.plan
+		}
+	}
+}
+
+func casesOf(scan *drift.Analysis, options Options) []Case {
+	var cases []Case
+	for _, f := range scan.Findings {
+		if options.takesUp(f) {
+			cases = append(cases, Case{Addr: f.Addr, Finding: f})
+		}
+	}
+	return append(cases, nameStrays(scan, options.Declare)...)
+}
+
+// takesUp reports whether a finding is one to fix or refuse.
+func (o Options) takesUp(f *drift.Finding) bool {
+	hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
+		return d.Origin == drift.Edit && (!d.StateOnly || (d.IsMistracked() && f.Entry != nil))
+	})
+	return f.NeedsAttention() || (o.IncludePending && (hasEdit || isUnborn(f)))
+}
+
+// adopts reports whether a difference is one that gets edited away.
+func (o Options) adopts(d *drift.Difference) bool {
+	return d.Origin == drift.Outside || d.Unwanted || d.Contested || (o.IncludePending && d.Origin == drift.Edit && !d.StateOnly)
+}

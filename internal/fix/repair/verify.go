@@ -1,0 +1,125 @@
+package repair
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/drift"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+// verify compares the edited configuration with the rebound state, and writes
+// down the fixes if every adopted address is settled and no other got worse.
+func (a *attempt) verify() {
+	a.final = a.supposed.Again(a.rewritten.After)
+	before, after, awaiting := findingsByAddress(a.supposed), findingsByAddress(a.final), a.awaitingApply()
+	a.unsettled = sync.OnceValue(a.unsettledResources)
+	for _, c := range a.cases {
+		outcome := a.rewritten.Outcomes[c.Addr]
+		fix := Fix{Case: c, Chains: outcome.Chains}
+		if outcome.Unverified != "" {
+			a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: fmt.Sprintf("the fix of %s is unverified: %s; adopt --verify tries it with a real plan", c.Addr, outcome.Unverified)})
+		}
+		a.rebind(&fix)
+		switch {
+		case a.dropped[c.Addr]:
+			a.forget(&fix)
+		case awaiting[c.Addr]:
+			fix.Remains = "one apply remains, which attaches it again"
+		default:
+			a.settle(&fix, before[c.Addr], after[c.Addr])
+		}
+		if f := before[c.Addr]; f != nil && f.Contest != nil && slices.ContainsFunc(f.Contest.Rivals, func(rival *drift.Subject) bool { return awaiting[rival.Addr] }) {
+			fix.Remains = "one apply remains, which attaches what is now detached"
+		}
+		a.plan.Fixes = append(a.plan.Fixes, fix)
+	}
+	if len(a.dropped) > 0 {
+		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
+			Text: "if these files also serve a state that gcedrift cannot see, as through -backend-config, its next apply destroys what is taken out",
+		})
+	}
+	a.checkBystanders()
+	a.plan.Files = a.files()
+}
+
+// settle accounts for every difference that is left at an adopted address.
+func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
+	if after == nil {
+		return
+	}
+	imported := after.Entry == nil || (a.options.Reimport && a.bindings[fix.Addr].ID != "")
+	for _, d := range after.Differences() {
+		isKept := func(earlier drift.Difference) bool { return !a.options.adopts(&earlier) && earlier.Field == d.Field }
+		switch {
+		case d.Origin == drift.Upstream && a.unsettledUpstream(after) != nil:
+			a.refuse(refuse(fix.Case, fmt.Sprintf("%s refers to %s, which is not adopted", d.Path, a.unsettledUpstream(after).Addr), schema.Advice{Text: "adopt the two together"}))
+			return
+		case imported && d.StateOnly:
+		case imported && d.Inherited && d.Live.IsNull() && fix.Stray != nil:
+			fix.Remains, fix.StateOnly = "the next apply adds the provider's default labels", true
+		case d.IsMistracked() && a.options.IncludePending:
+			a.retrack(fix, &d)
+		case before != nil && slices.ContainsFunc(before.Differences(), isKept) && d.Origin != drift.Both && (d.Origin != drift.Outside || !d.StateOnly):
+			fix.Remains = "your own unapplied edit of " + d.Path.String() + " stays"
+		case d.IsMistracked(), isOverruled(after, &d):
+			a.retrack(fix, &d)
+		default:
+			a.refuse(refuse(fix.Case, fmt.Sprintf("no edit was found after which the plan leaves %s alone", d.Path), schema.Advice{Text: "make it match the live value by hand"}))
+			return
+		}
+	}
+	if after.Contest != nil || after.Action == schema.Create || (after.Action.Destroys() && after.NeedsAttention()) {
+		a.refuse(refuse(fix.Case, "even after the edits, the next apply "+after.Effect, after.Advice...))
+	}
+}
+
+// unsettledUpstream finds a resource that f refers to and that the plan would
+// rebuild against the user's will, unlike one that is simply new.
+func (a *attempt) unsettledUpstream(f *drift.Finding) *drift.Finding {
+	for _, resource := range f.Instance.References() {
+		if other := a.unsettled()[resource]; other != nil {
+			return other
+		}
+	}
+	return nil
+}
+
+// unsettledResources holds the first such finding of each resource.
+func (a *attempt) unsettledResources() map[addr.Instance]*drift.Finding {
+	unsettled := map[addr.Instance]*drift.Finding{}
+	for _, f := range slices.Backward(a.final.Findings) {
+		if f.NeedsAttention() && f.Action >= schema.Create {
+			unsettled[f.Addr.Resource()] = f
+		}
+	}
+	return unsettled
+}
+
+// isOverruled holds for a label whose live value is configured, but ignored in
+// favour of the provider's own. Once tracked, it is ignored at its live value.
+func isOverruled(f *drift.Finding, d *drift.Difference) bool {
+	return d.Inherited && !d.Live.IsNull() && value.Equal(f.Config().At(d.Path), d.Live)
+}
+
+// retrack corrects which labels the provider tracks. That alone differs, and
+// would otherwise cost an update that changes nothing live.
+func (a *attempt) retrack(fix *Fix, d *drift.Difference) {
+	step, note := journal.Step{Kind: journal.Track, Address: a.stateAddress(fix.Addr), Path: d.Path.String()}, "the state starts tracking "
+	if d.Config.IsNull() {
+		step.Kind, note = journal.Untrack, "the state stops tracking "
+	}
+	a.plan.Steps, fix.Notes = append(a.plan.Steps, step), append(fix.Notes, note+step.Path)
+}
+
+// stateAddress is where the state has an entry, before any moved block.
+func (a *attempt) stateAddress(address addr.Instance) string {
+	if entry := a.final.Subject(address).Entry; entry != nil {
+		return entry.Addr.String()
+	}
+	return address.String()
+}

@@ -1,0 +1,66 @@
+package rewrite
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"gcedrift/internal/terraform/config"
+)
+
+const (
+	revertIt = "undo the change with gcedrift revert"
+	vendorIt = "add --vendor-modules to copy the module into this root and edit it there"
+)
+
+// downloadCall returns the call by which the user's own files reach a
+// downloaded module, and says where the module comes from.
+func downloadCall(node *config.Node) (call *config.Block, origin string) {
+	node = node.Download()
+	source, _ := node.Call.Text("source")
+	if address, err := url.Parse(strings.TrimPrefix(source, "git::")); err == nil && address.Host != "" {
+		source = address.Host + address.Path // without credentials
+	}
+	return node.Call, fmt.Sprintf("module.%s is downloaded from %s", node.Call.Labels[0], source)
+}
+
+// downloaded refuses a task that only an edit to the module itself would do.
+func downloaded(t *task, node *config.Node) *Refusal {
+	_, origin := downloadCall(node)
+	if t.op == Ignore {
+		return &Refusal{
+			Reason:    origin + ", and a caller cannot add ignore_changes to it",
+			ManualFix: fmt.Sprintf("upgrade to a version that ignores %s; or %s", t.path, vendorIt),
+		}
+	}
+	if t.op == Drop {
+		return &Refusal{Reason: origin + ", and no input was found that leaves this instance out", ManualFix: vendorIt}
+	}
+	return &Refusal{
+		Reason: fmt.Sprintf("%s, and no input was found that sets %s", origin, t.path),
+		ManualFix: fmt.Sprintf("%s; upgrade to a version with an input for %s; %s; or move the instance to a resource of its own, with a moved block, and there %s",
+			revertIt, t.stem(), vendorIt, t.instruction()),
+	}
+}
+
+// sharedInput refuses a task for which a downloaded module has an input, but
+// one that sets more than is wanted. It is nil for any other task.
+func (p *planner) sharedInput(t *task) *Refusal {
+	node := t.body.Scope.Node()
+	if !node.Downloaded || !strings.HasPrefix(t.failure, alsoChanges) {
+		return nil
+	}
+	call, origin := downloadCall(node)
+	if t.inputs[call] == "" {
+		return nil
+	}
+	remedy := "bring what else it reaches into line, and run gcedrift again"
+	if p.siblings[t.goal.Addr.Resource()] > 1 {
+		remedy = fmt.Sprintf("split the instance off into a module call of its own, under the same name and with a moved block, and there %s "+
+			"(with count, taking out any but the last renumbers the rest)", t.instruction())
+	}
+	return &Refusal{
+		Reason:    fmt.Sprintf("%s, and its input %s reaches more than this instance: %s", origin, t.inputs[call], t.failure),
+		ManualFix: fmt.Sprintf("%s; %s; or %s", remedy, revertIt, vendorIt),
+	}
+}

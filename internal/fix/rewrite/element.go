@@ -1,0 +1,167 @@
+package rewrite
+
+import (
+	"cmp"
+	"path"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
+)
+
+// element is what a dynamic block's collection must hold for the block to
+// generate a wanted one. It is found by reading the content backwards.
+type element struct {
+	iterator   string
+	references map[string]Reference
+	// pair is the iterator's object, with key and value.
+	pair tree
+	// unwritten are the wanted arguments that the content does not have.
+	unwritten []string
+}
+
+func (f *finder) elementFor(dynamic *config.Block, wanted cty.Value) *element {
+	e := &element{iterator: eval.Iterator(dynamic), references: f.task.goal.references}
+	if content := dynamic.Child("content"); content != nil {
+		e.unwritten = f.readBackwards(e, content, wanted)
+	}
+	return e
+}
+
+func (f *finder) readBackwards(e *element, content *config.Block, wanted cty.Value) (unwritten []string) {
+	for key, value := range wanted.Elements() {
+		name := key.AsString()
+		switch nested := lastOf(content, name); {
+		case value.IsNull():
+		case content.Expr(name) != nil:
+			e.solve(content.Expr(name), value)
+		case !isBlocks(value):
+			unwritten = append(unwritten, name)
+		case nested == nil:
+		case nested.IsDynamic():
+			var inner []cty.Value
+			for _, block := range value.AsValueSlice() {
+				inner = append(inner, f.elementFor(nested, block).value())
+			}
+			e.solve(nested.Expr("for_each"), cty.TupleVal(inner))
+		default:
+			f.readBackwards(e, nested, value.AsValueSlice()[0])
+		}
+	}
+	return unwritten
+}
+
+func (e *element) value() cty.Value {
+	if value := e.pair.field("value"); !value.isNull() {
+		return value.value(nil)
+	}
+	return cty.EmptyObjectVal
+}
+
+// solve makes an expression that reads the iterator give a value.
+func (e *element) solve(expr hclsyntax.Expression, value cty.Value) {
+	if at, ok := e.pathOf(expr); ok && len(at) > 0 {
+		e.pair.at(at).set(value, nil)
+		return
+	}
+	switch expr := eval.Unwrap(expr).(type) {
+	case *hclsyntax.ConditionalExpr:
+		e.solve(expr.TrueResult, value)
+		e.solve(expr.FalseResult, value)
+	case *hclsyntax.FunctionCallExpr:
+		if (expr.Name == "try" || expr.Name == "coalesce") && len(expr.Args) > 0 {
+			e.solve(expr.Args[0], value)
+		}
+	case *hclsyntax.RelativeTraversalExpr:
+		// As in: google_compute_disk.data[attached_disk.value].id
+		text, _ := textOf(value)
+		key, keyed := e.references[text].Addr.Key.Name()
+		if index, ok := expr.Source.(*hclsyntax.IndexExpr); ok && keyed {
+			e.solve(index.Key, cty.StringVal(key))
+		}
+	}
+}
+
+// pathOf returns the path that an expression reads inside the iterator.
+func (e *element) pathOf(expr hclsyntax.Expression) (addr.Path, bool) {
+	switch expr := eval.Unwrap(expr).(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		var at addr.Path
+		for _, step := range expr.Traversal[1:] {
+			if attribute, ok := step.(hcl.TraverseAttr); ok {
+				at = at.Entry(attribute.Name)
+			} else if index, ok := step.(hcl.TraverseIndex); ok {
+				key, _ := textOf(index.Key)
+				at = at.Entry(key)
+			}
+		}
+		return at, expr.Traversal.RootName() == e.iterator
+	case *hclsyntax.FunctionCallExpr:
+		if expr.Name == "lookup" && len(expr.Args) > 1 {
+			at, ok := e.pathOf(expr.Args[0])
+			value, _ := expr.Args[1].Value(nil)
+			key, constant := textOf(value)
+			return at.Entry(key), ok && constant
+		}
+	}
+	return nil, false
+}
+
+// key names the element in a map: as the content uses it, or after the block.
+func (e *element) key(wanted cty.Value) string {
+	fields := entries(wanted)
+	for _, value := range []cty.Value{e.pair.field("key").value(nil), fields["device_name"], fields["name"], fields["source"]} {
+		if text, ok := textOf(orNull(value)); ok {
+			return path.Base(text)
+		}
+	}
+	return e.iterator
+}
+
+// generateMore offers to add the task's blocks to a dynamic block's collection.
+func (f *finder) generateMore(dynamic *config.Block) {
+	t, forEach := f.task, dynamic.Expr("for_each")
+	if forEach == nil {
+		return
+	}
+	var values []cty.Value
+	var unwritten []string
+	var first *element
+	for _, wanted := range t.values {
+		e := f.elementFor(dynamic, wanted)
+		for _, name := range e.unwritten {
+			if value := e.pair.field("value"); value.leaf == nil {
+				value.field(name).set(wanted.GetAttr(name), nil)
+				unwritten = append(unwritten, name)
+			}
+		}
+		values, first = append(values, e.value()), cmp.Or(first, e)
+	}
+	if len(unwritten) > 0 && !f.mayEdit(t.body.Scope.Node(), dynamic.Header.Filename) {
+		return
+	}
+	start, from := len(t.options), eval.Place{Scope: t.body.Scope}
+	collection, _ := t.body.Scope.Try(forEach)
+	if choice, ok := eval.Unwrap(forEach).(*hclsyntax.ConditionalExpr); ok && len(elements(collection)) == 0 && len(values) == 1 {
+		f.flip(from, choice.Condition, values[0])
+	}
+	if !isMapping(collection) {
+		f.appendAlong(from.Follow(forEach, nil), values, 0)
+	} else if key := first.key(t.value()); len(values) == 1 && orNull(entries(collection)[key]).IsNull() {
+		f.setAlong(from.Follow(forEach, addr.Path{}.Entry(key)), values[0])
+	}
+	for _, o := range t.options[start:] {
+		if apply := o.apply; apply != nil {
+			o.apply = func(d *draft) {
+				apply(d)
+				for _, name := range unwritten {
+					d.addArgument(dynamic.Child("content"), name, "try("+first.iterator+".value."+name+", null)")
+				}
+			}
+		}
+	}
+}

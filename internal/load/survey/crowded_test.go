@@ -1,0 +1,97 @@
+package survey
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"gcedrift/internal/drift"
+	"gcedrift/internal/testing/gcesim"
+)
+
+const crowd = pageSize + 2
+
+// crowded returns a project with more than a page of disks, in two zones.
+func crowded(t *testing.T) (*gcesim.Sim, Inputs) {
+	sim, dir := gcesim.New(), t.TempDir()
+	server := httptest.NewServer(sim)
+	t.Cleanup(server.Close)
+	var entries []string
+	for i := range crowd {
+		zone := "us-central1-" + []string{"a", "b"}[i%2]
+		call(t, sim, "POST", zone+"/disks", fmt.Sprintf(`{"name": "d%d"}`, i))
+		entries = append(entries, fmt.Sprintf(`{"index_key": %d, "attributes": {"project": "p", "zone": %q, "name": "d%[1]d"}}`, i, zone))
+	}
+	for name, text := range map[string]string{
+		"main.tf": fmt.Sprintf(`resource "google_compute_disk" "d" {
+			count   = %d
+			project = "p"
+			name    = "d${count.index}"
+			zone    = element(["us-central1-a", "us-central1-b"], count.index)
+		}`, crowd),
+		"terraform.tfstate": `{"version": 4, "resources": [{"mode": "managed", "type": "google_compute_disk", "name": "d",
+			"instances": [` + strings.Join(entries, ",") + `]}]}`,
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return sim, Inputs{Dirs: []string{dir}, Environ: []string{"GOOGLE_OAUTH_ACCESS_TOKEN=token", "GOOGLE_COMPUTE_CUSTOM_ENDPOINT=" + server.URL + "/compute/v1/"}}
+}
+
+func call(t *testing.T, sim *gcesim.Sim, method, path, body string) {
+	t.Helper()
+	if _, err := sim.Do(method, "projects/p/zones/"+path, body); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestACrowdedProjectIsReadWholeOrNotAtAll(t *testing.T) {
+	sim, inputs := crowded(t)
+	call(t, sim, "POST", "asia-east1-c/disks", `{"name": "stray"}`)
+	expect := func(refused string, gaps, strays int, want map[drift.Presence]int) {
+		t.Helper()
+		struck := false
+		defer sim.Inject(gcesim.Fault{
+			Match: func(r gcesim.Request) bool {
+				matches := strings.HasSuffix(r.Path, refused)
+				struck = struck || matches
+				return matches
+			},
+			Error: &gcesim.Error{Status: http.StatusForbidden, Reason: "forbidden", Message: "Refused"},
+		})()
+		s, err := Run(t.Context(), inputs, Needs{Strays: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := map[drift.Presence]int{}
+		for _, subject := range s.Roots[0].Analysis.Subjects {
+			got[subject.Presence]++
+		}
+		if !struck || len(s.Gaps) != gaps || len(s.Strays) != strays || !maps.Equal(got, want) {
+			t.Errorf("with %s refused (%t): gaps %q, %d strays and presences %v; want %d, %d and %v", refused, struck, s.Gaps, len(s.Strays), got, gaps, strays, want)
+		}
+	}
+	expect("us-central1-b/disks", 0, 1, map[drift.Presence]int{drift.Present: crowd})
+	expect("aggregated/disks", 1, 0, map[drift.Presence]int{drift.Unread: crowd})
+	call(t, sim, "DELETE", "us-central1-a/disks/d0", "")
+	expect("global/firewalls", 1, 1, map[drift.Presence]int{drift.Present: crowd - 1, drift.Missing: 1})
+}
+
+func TestAFilteredListThatLeavesObjectsOutIsReadAgainWithoutTheFilter(t *testing.T) {
+	sim, inputs := crowded(t)
+	call(t, sim, "POST", "asia-east1-c/disks", `{"name": "stray"}`)
+	sim.ExhaustFilterQuota("zones/asia-east1-c")
+	s, err := Run(t.Context(), inputs, Needs{Strays: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(s.Gaps) != 0 || len(s.Strays) != 1 {
+		t.Errorf("gaps %q and %d strays; want none and one", s.Gaps, len(s.Strays))
+	}
+}

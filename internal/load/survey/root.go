@@ -1,0 +1,274 @@
+package survey
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"gcedrift/internal/drift"
+	"gcedrift/internal/load/backend"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
+	"gcedrift/statefile"
+)
+
+// Root is one workspace of one root module.
+type Root struct {
+	// Dir is as the user gave it.
+	Dir      string
+	Config   *config.Config
+	State    *statefile.State
+	RawState []byte
+	Analysis *drift.Analysis
+	// VarArgs give Terraform, run in the root, the same variables.
+	VarArgs []string
+	// Workspaces are those of the backend, or nil if they were not listed.
+	Workspaces []string
+
+	input     drift.Input
+	providers []*eval.Provider
+	// holdings are the objects of this state; neighbours, those of the states
+	// of the root's other workspaces, where those are cheap to read.
+	holdings   []holding
+	neighbours map[string][]holding
+	// unreadNeighbour is why the state of one of those could not be read.
+	unreadNeighbour error
+}
+
+func configOptions(at site, inputs Inputs) config.Options {
+	options := config.Options{
+		Dir: at.dir, Workspace: at.workspace, Environ: inputs.Environ,
+		OpenTofu: strings.HasPrefix(filepath.Base(inputs.TerraformBin), "tofu"),
+	}
+	for _, variable := range inputs.Variables {
+		options.Vars = append(options.Vars, variable)
+	}
+	return options
+}
+
+func stateSource(root *config.Root, inputs Inputs) backend.Source {
+	return backend.Source{
+		Dir: root.Dir, DataDir: root.DataDir, Workspace: root.Workspace,
+		Type: root.Backend.Type, Settings: root.Backend.Settings,
+		Override: inputs.State, Stdin: inputs.Stdin,
+		TerraformBin: inputs.TerraformBin, OpenTofu: root.OpenTofu, Environ: inputs.Environ,
+	}
+}
+
+// loadRoot returns no root, and no error, for one that a search should pass over.
+func loadRoot(ctx context.Context, at site, inputs Inputs, needs Needs) (*Root, error) {
+	options := configOptions(at, inputs)
+	inspected, err := config.Inspect(options)
+	if err != nil {
+		return nil, err
+	}
+	root := &Root{Dir: at.dir}
+	for i := range options.Vars {
+		options.Vars[i].File = strings.ReplaceAll(options.Vars[i].File, "{workspace}", inspected.Workspace)
+		root.VarArgs = append(root.VarArgs, varArg(inspected, options.Vars[i]))
+	}
+	root.input.Environment = EnvironmentPlace(getenv(inputs.Environ))
+	if root.input.Google, err = releaseOf(inspected, "google"); err != nil {
+		return nil, err
+	}
+	if root.input.GoogleBeta, err = releaseOf(inspected, "google-beta"); err != nil {
+		return nil, err
+	}
+	source := stateSource(inspected, inputs)
+	var group errgroup.Group
+	var configErr error
+	group.Go(func() error {
+		if root.Config, configErr = config.Load(options); configErr == nil {
+			root.input.Config, root.providers = root.Config, eval.Providers(root.Config)
+		}
+		return nil
+	})
+	group.Go(func() error { return root.loadState(ctx, source) })
+	if !inputs.Recursive && inputs.State == "" {
+		group.Go(func() error {
+			root.loadNeighbours(ctx, source, needs)
+			return nil
+		})
+	}
+	err = group.Wait()
+	switch {
+	case errors.Is(err, backend.ErrNoState) && inputs.Recursive:
+		return nil, nil
+	case errors.Is(err, backend.ErrNoState) && needs.NoState:
+		root.State, err = &statefile.State{}, nil
+	case err == nil && inputs.Recursive && len(root.holdings) == 0 && !slices.ContainsFunc(root.State.Objects, isCompute):
+		return nil, nil
+	}
+	return root, cmp.Or(configErr, err)
+}
+
+// varArg spells a variable for Terraform, which looks for a file in the root only.
+func varArg(root *config.Root, variable config.Var) string {
+	if variable.File == "" {
+		return "-var=" + variable.Assignment
+	}
+	if _, err := os.Stat(root.Abs(variable.File)); err == nil {
+		return "-var-file=" + variable.File
+	}
+	absolute, _ := filepath.Abs(variable.File) // A missing file fails when it is loaded.
+	return "-var-file=" + absolute
+}
+
+func isCompute(object statefile.Object) bool {
+	return strings.HasPrefix(object.Type, "google_compute_")
+}
+
+func (r *Root) loadState(ctx context.Context, source backend.Source) error {
+	data, origin, err := backend.Read(ctx, source)
+	if err != nil {
+		return err
+	}
+	if r.State, err = statefile.Parse(data); err == nil {
+		r.input.State, err = entriesOf(r.State)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", origin, err)
+	}
+	r.RawState, r.holdings = data, holdingsOf(r.input.State, r.input.Google.Catalog)
+	return nil
+}
+
+// loadNeighbours keeps another workspace's objects from passing for untracked.
+// One that cannot be read matters only where an object is taken to be untracked.
+func (r *Root) loadNeighbours(ctx context.Context, source backend.Source, needs Needs) {
+	own, isCheap := source.Workspace, slices.Contains([]string{"", "local", "gcs"}, source.Type)
+	if isCheap || needs.Workspaces {
+		r.Workspaces, _ = backend.Workspaces(ctx, source)
+	}
+	if !isCheap {
+		return
+	}
+	r.neighbours = map[string][]holding{}
+	for _, source.Workspace = range r.Workspaces {
+		neighbour := Root{input: drift.Input{Google: r.input.Google}}
+		if source.Workspace == own {
+			continue
+		}
+		if err := neighbour.loadState(ctx, source); err == nil {
+			r.neighbours[source.Workspace] = neighbour.holdings
+		} else if !errors.Is(err, backend.ErrNoState) {
+			r.unreadNeighbour = fmt.Errorf("the workspace %q may hold objects that seem to be in no state: %s; "+
+				"to leave other workspaces out, name this one's state with --state",
+				source.Workspace, strings.TrimPrefix(err.Error(), source.Dir+string(filepath.Separator)))
+		}
+	}
+}
+
+func entriesOf(state *statefile.State) ([]*drift.Entry, error) {
+	entries, paths := make([]*drift.Entry, len(state.Objects)), map[string]addr.Path{}
+	var addresses addressReader
+	for i, object := range state.Objects {
+		address, err := addresses.parse(object.Address)
+		if err != nil {
+			return nil, err
+		}
+		entries[i] = &drift.Entry{Addr: address, Provider: object.Provider, Tainted: object.Tainted, Deposed: object.Deposed != "", JSON: object.Attributes}
+		for _, text := range object.SensitivePaths {
+			if paths[text] == nil {
+				if paths[text], err = addr.ParsePath(text); err != nil {
+					// Hiding the whole attribute is the safe reading of an odd path.
+					paths[text] = addr.Path{}.Attr(text[:strings.IndexAny(text+".", ".[")])
+				}
+			}
+			entries[i].Sensitive = append(entries[i].Sensitive, paths[text])
+		}
+	}
+	return entries, nil
+}
+
+// releases holds the catalog of each provider version, which roots share.
+var releases sync.Map
+
+func releaseOf(root *config.Root, provider string) (drift.Release, error) {
+	locked := cmp.Or(root.ProviderVersion(provider), root.ProviderVersion("google"), root.ProviderVersion("google-beta"))
+	if release, ok := releases.Load(locked); ok {
+		return release.(drift.Release), nil
+	}
+	var release drift.Release
+	if locked != "" {
+		var err error
+		if release.Version, err = schema.ParseVersion(locked); err != nil {
+			return release, fmt.Errorf("%s: %w", filepath.Join(root.Dir, ".terraform.lock.hcl"), err)
+		}
+	}
+	release.Catalog = gce.ForRelease(release.Version).KeepingProjectNumbers()
+	releases.Store(locked, release)
+	return release, nil
+}
+
+// EnvironmentPlace reads the provider's variables, in the provider's order.
+func EnvironmentPlace(env func(string) string) schema.Place {
+	return schema.Place{
+		Project: cmp.Or(env("GOOGLE_PROJECT"), env("GOOGLE_CLOUD_PROJECT"), env("GCLOUD_PROJECT"), env("CLOUDSDK_CORE_PROJECT")),
+		Region:  cmp.Or(env("GOOGLE_REGION"), env("GCLOUD_REGION"), env("CLOUDSDK_COMPUTE_REGION")),
+		Zone:    cmp.Or(env("GOOGLE_ZONE"), env("GCLOUD_ZONE"), env("CLOUDSDK_COMPUTE_ZONE")),
+	}
+}
+
+// ProviderVersion is the locked version of the Google provider, or "".
+func (r *Root) ProviderVersion() string {
+	return cmp.Or(r.Config.ProviderVersion("google"), r.Config.ProviderVersion("google-beta"))
+}
+
+// Problems say what of this root could not be evaluated or judged.
+func (r *Root) Problems() []string {
+	var problems []string
+	for _, diagnostic := range r.Analysis.Evaluation.Problems {
+		text := strings.TrimSuffix(diagnostic.Summary+": "+diagnostic.Detail, ": ")
+		if at := diagnostic.Subject; at != nil {
+			text = fmt.Sprintf("%s:%d: %s", filepath.Join(r.Dir, r.Config.Rel(at.Filename)), at.Start.Line, text)
+		}
+		if !slices.Contains(problems, text) {
+			problems = append(problems, text)
+		}
+	}
+	if unread := r.Analysis.Unread; len(unread) > 0 {
+		problems = append(problems, describeUnread(unread))
+	}
+	return append(problems, r.Analysis.Problems...)
+}
+
+func describeUnread(unread []addr.Instance) string {
+	const most = 10
+	var names []string
+	for _, address := range unread[:min(len(unread), most)] {
+		names = append(names, address.String())
+	}
+	if len(unread) > most {
+		names = append(names, fmt.Sprintf("%d more", len(unread)-most))
+	}
+	return "not compared, since what could not be read may hold them: " + strings.Join(names, ", ")
+}
+
+func (r *Root) isSeeking() bool { return r.Analysis.Seeking }
+
+func (r *Root) has(target addr.Target) bool {
+	return slices.ContainsFunc(r.Analysis.Evaluation.Instances, func(i *eval.Instance) bool { return target.Contains(i.Addr) }) ||
+		slices.ContainsFunc(r.input.State, func(entry *drift.Entry) bool { return target.Contains(entry.Addr) })
+}
+
+// Name tells a root from the others, as in "infra/prod" or "infra (staging)".
+func (r *Root) Name() string { return rootName(r.Dir, r.Config.Workspace) }
+
+func rootName(dir, workspace string) string {
+	if workspace == "default" {
+		return filepath.ToSlash(dir)
+	}
+	return fmt.Sprintf("%s (%s)", filepath.ToSlash(dir), workspace)
+}

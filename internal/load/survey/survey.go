@@ -1,0 +1,259 @@
+// Package survey reads roots, their states and the cloud, and compares them.
+// It is all the input of a command; what follows it is pure.
+package survey
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"gcedrift/internal/drift"
+	"gcedrift/internal/model/addr"
+)
+
+// Inputs say what to read. They are reconcile.Inputs, which documents them.
+type Inputs struct {
+	Dirs         []string
+	Recursive    bool
+	Variables    []struct{ Assignment, File string }
+	Workspace    string
+	State        string
+	Stdin        io.Reader
+	Inventory    string
+	Targets      []string
+	Matches      map[string]string
+	Projects     []string
+	TerraformBin string
+	Environ      []string
+	Progress     func(activity string)
+}
+
+// Needs are what a command wants beyond the comparison.
+type Needs struct {
+	// Strays lists untracked objects. With targets, there are none.
+	Strays bool
+	// History reads Compute's operations.
+	History bool
+	// Everything reads the whole inventory even when there are targets.
+	Everything bool
+	// Workspaces lists a root's workspaces even where that takes Terraform.
+	Workspaces bool
+	// NoState takes a root that was never applied as having an empty state.
+	NoState bool
+}
+
+// Survey is everything that was read and compared.
+type Survey struct {
+	// Roots are those that could be loaded; Failures, the others.
+	Roots    []*Root
+	Failures []Failure
+	// Gaps say what could not be read of the cloud.
+	Gaps   []string
+	Strays []drift.Stray
+	// Disputes are the objects that two entries both hold.
+	Disputes []Dispute
+
+	source *source
+}
+
+// Failure is a root that could not be loaded.
+type Failure struct {
+	Dir, Workspace string
+	Err            error
+}
+
+// Run surveys every root. It fails only on bad inputs, or if no root loads.
+func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
+	if inputs.Environ == nil {
+		inputs.Environ = os.Environ()
+	}
+	if inputs.Progress == nil {
+		inputs.Progress = func(string) {}
+	}
+	selection, err := parseSelection(inputs)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{}
+	if s.source, err = newSource(ctx, inputs); err != nil {
+		return nil, err
+	}
+	if err := s.loadRoots(ctx, inputs, needs); err != nil {
+		return nil, err
+	}
+	demands := s.demands(inputs, selection)
+	if needs.History {
+		s.source.startHistory(demands, s.targetedNames(selection))
+	}
+	first := wholeSoon
+	if len(selection.targets) > 0 && !needs.Everything && inputs.Inventory == "" {
+		first = narrow
+	}
+	s.source.read(demands, first)
+	claims := s.analyse(inputs, selection)
+	// What is missing from its place, or configured in a further project, is
+	// known only now.
+	numbers := len(s.source.projectIDs)
+	wider := s.demands(inputs, selection)
+	isWider := len(wider) > len(demands) || len(s.source.projectIDs) > numbers
+	if isWider || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
+		demands = wider
+		s.source.read(demands, whole)
+		claims = s.analyse(inputs, selection)
+	}
+	if err := ctx.Err(); errors.Is(err, context.Canceled) {
+		return nil, errors.New("interrupted")
+	}
+	if err := s.refuseNewerStates(); err != nil {
+		return nil, err
+	}
+	// A state that could not be read may hold any object.
+	allStatesRead := s.checkNeighbours(needs) && len(s.Failures) == 0
+	s.Gaps, s.Disputes = s.source.gaps(), claims.disputes(s.Roots)
+	if needs.Strays && len(selection.targets) == 0 && allStatesRead {
+		s.Strays = drift.Strays(s.analyses(), projectsOf(demands))
+	}
+	return s, nil
+}
+
+// One surveys a single root, for the commands that change or describe one.
+func One(ctx context.Context, inputs Inputs, needs Needs) (*Survey, *Root, error) {
+	if len(inputs.Dirs) > 1 || inputs.Recursive {
+		return nil, nil, errors.New("this works on one root at a time")
+	}
+	s, err := Run(ctx, inputs, needs)
+	if err != nil {
+		return nil, nil, err
+	}
+	return s, s.Roots[0], nil
+}
+
+func (s *Survey) loadRoots(ctx context.Context, inputs Inputs, needs Needs) error {
+	inputs.Progress("reading configuration and state")
+	sites, failures := findSites(ctx, inputs)
+	if len(sites) > 1 && inputs.State != "" {
+		return errors.New("--state names one state, so it goes with one root")
+	}
+	roots, errs := make([]*Root, len(sites)), make([]error, len(sites))
+	var group errgroup.Group
+	// Reading a state mostly waits for its backend.
+	group.SetLimit(4 * runtime.GOMAXPROCS(0))
+	for i, site := range sites {
+		group.Go(func() error {
+			roots[i], errs[i] = loadRoot(ctx, site, inputs, needs)
+			return nil
+		})
+	}
+	_ = group.Wait() // Errors are kept root by root.
+	for i, site := range sites {
+		if errs[i] != nil {
+			failures = append(failures, Failure{Dir: site.dir, Workspace: site.workspace, Err: errs[i]})
+		} else if roots[i] != nil {
+			s.Roots = append(s.Roots, roots[i])
+		}
+	}
+	s.Failures = failures
+	switch {
+	case len(s.Roots) > 0:
+		return nil
+	case len(failures) == 0:
+		return fmt.Errorf("found no root with Compute Engine resources and a state below %s", strings.Join(dirsOf(inputs), ", "))
+	default:
+		return joined(failures)
+	}
+}
+
+// joined tells once of an error that several workspaces share.
+func joined(failures []Failure) error {
+	var all []error
+	for _, failure := range failures {
+		if !slices.ContainsFunc(all, func(err error) bool { return err.Error() == failure.Err.Error() }) {
+			all = append(all, failure.Err)
+		}
+	}
+	return errors.Join(all...)
+}
+
+func (s *Survey) analyse(inputs Inputs, selection selection) *claims {
+	claims, matches := newClaims(s.Roots, s.source.index), map[addr.Instance]string{}
+	for address, id := range selection.matches {
+		matches[address] = s.source.index.Canonical(id)
+	}
+	for i, root := range s.Roots {
+		inputs.Progress(fmt.Sprintf("comparing root %d of %d", i+1, len(s.Roots)))
+		in := root.input
+		in.Cloud, in.Targets, in.Matches = s.source.index, selection.targets, matches
+		in.OwnedElsewhere = func(id string) bool { return claims.isHeldOutside(root, id) }
+		root.Analysis = drift.Analyse(in)
+	}
+	for _, target := range selection.targets {
+		if !slices.ContainsFunc(s.Roots, func(root *Root) bool { return root.has(target) }) {
+			analysis := s.Roots[0].Analysis
+			analysis.Problems = append(analysis.Problems, fmt.Sprintf("--target %s names nothing in the configuration or the state", target))
+		}
+	}
+	return claims
+}
+
+func (s *Survey) analyses() []*drift.Analysis {
+	analyses := make([]*drift.Analysis, len(s.Roots))
+	for i, root := range s.Roots {
+		analyses[i] = root.Analysis
+	}
+	return analyses
+}
+
+// Secrets lists the secrets of every root.
+func (s *Survey) Secrets() []string {
+	var secrets []string
+	for _, root := range s.Roots {
+		secrets = append(append(secrets, root.Analysis.Secrets()...), root.credentials()...)
+	}
+	return secrets
+}
+
+// Problems say what could not be read or judged, for a survey of one root.
+func (s *Survey) Problems() []string { return append(slices.Clone(s.Gaps), s.Roots[0].Problems()...) }
+
+// selection is the parsed --target and --match flags.
+type selection struct {
+	targets []addr.Target
+	matches map[addr.Instance]string
+}
+
+func parseSelection(inputs Inputs) (selection, error) {
+	parsed := selection{matches: map[addr.Instance]string{}}
+	for _, text := range inputs.Targets {
+		target, err := addr.ParseTarget(text)
+		if err != nil {
+			return parsed, fmt.Errorf("--target: %w", err)
+		}
+		parsed.targets = append(parsed.targets, target)
+	}
+	for text, id := range inputs.Matches {
+		address, err := addr.Parse(text)
+		if err != nil {
+			return parsed, fmt.Errorf("--match: %w", err)
+		}
+		parsed.matches[address] = id
+	}
+	return parsed, nil
+}
+
+func getenv(environ []string) func(string) string {
+	return func(name string) string {
+		for _, entry := range slices.Backward(environ) {
+			if text, ok := strings.CutPrefix(entry, name+"="); ok {
+				return text
+			}
+		}
+		return ""
+	}
+}

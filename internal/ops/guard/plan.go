@@ -1,0 +1,297 @@
+package guard
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
+)
+
+// A plan does not name the provider's release. It does say what is replaced,
+// which is most of what differs between releases.
+var catalog = sync.OnceValue(func() gce.Catalog { return gce.ForRelease(schema.Version{}) })
+
+const (
+	vmType         = "google_compute_instance"
+	templatedType  = "google_compute_instance_from_template"
+	attachmentType = "google_compute_attached_disk"
+)
+
+func typeOf(name string) *schema.Type {
+	if name == "google_compute_instance_from_machine_image" {
+		name = templatedType
+	}
+	return cmp.Or(catalog().Type(name), uncompared[name])
+}
+
+// uncompared are the types that guard judges, though scan and adopt do not know them.
+var uncompared = map[string]*schema.Type{
+	"google_compute_per_instance_config":        {Noun: "per-instance config", Collection: instanceConfigs, Scope: "zones"},
+	"google_compute_region_per_instance_config": {Noun: "per-instance config", Collection: instanceConfigs, Scope: "regions"},
+	"google_compute_machine_image":              backup("machine image", "machineImages", "global"),
+	"google_compute_instant_snapshot":           backup("instant snapshot", "instantSnapshots", "zones"),
+	"google_compute_region_instant_snapshot":    backup("instant snapshot", "instantSnapshots", "regions"),
+}
+
+func backup(noun, collection, scope string) *schema.Type {
+	return &schema.Type{Noun: noun, Collection: collection, Scope: scope, AtRisk: func(object cloud.Object) []string {
+		return []string{"the data in " + noun + " " + cloud.Name(object.ID)}
+	}}
+}
+
+func isVM(t *schema.Type) bool      { return t.Collection == "instances" && t.Part == nil }
+func isDisk(t *schema.Type) bool    { return t.Collection == "disks" && t.Part == nil }
+func isAddress(t *schema.Type) bool { return t.Collection == "addresses" }
+
+type action string
+
+const (
+	keep    action = "none"
+	create  action = "create"
+	update  action = "update"
+	replace action = "replace"
+	remove  action = "delete"
+	forget  action = "forget"
+)
+
+var actions = map[string]action{
+	"no-op": keep, "read": keep, "create": create, "update": update, "delete": remove, "forget": forget,
+	"delete create": replace, "create delete": replace, "forget create": forget, "create forget": forget,
+}
+
+// change is what the plan does with one object of a type that gce describes.
+// Every such object in the state has one, if only to say that it is kept.
+type change struct {
+	address  addr.Instance
+	deposed  string
+	t        *schema.Type
+	action   action
+	reason   string
+	provider providerBlock
+	// id is the object's before the apply, or "" if there is none.
+	id string
+	// recorded is the state before the refresh, if the refresh changed it.
+	recorded, before, after value.Value
+	// marks are trees that hold true wherever a value is sensitive.
+	marks        []value.Value
+	replacePaths []addr.Path
+}
+
+// destroys reports whether the live object is deleted. A delete runs with the
+// state's deletion_policy, not with the configuration's.
+func (c *change) destroys() bool {
+	return (c.action == replace || c.action == remove) && c.before.Attr("deletion_policy").Text() != "ABANDON"
+}
+
+// stays reports whether the address has an object after the apply.
+func (c *change) stays() bool { return c.action != remove && c.action != forget }
+
+// title names the object, as in "VM web-1".
+func (c *change) title() string {
+	return strings.TrimSpace(c.t.Noun + " " + c.before.Or(c.after).Attr("name").Text())
+}
+
+// plan is a document, indexed.
+type plan struct {
+	changes []*change
+	// held are the objects in the state, by id.
+	held map[string]*change
+	// residents are the Google resources in the state, of any type.
+	residents []resident
+	// acts counts the changes of any type; unjudged are the destroys without a rule.
+	acts     int
+	unjudged []string
+	deferred int
+	// unborn are the projects in which Compute Engine starts with this apply.
+	unborn  map[string]bool
+	secrets []string
+}
+
+func parse(data []byte) (*plan, error) {
+	doc, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	p := &plan{held: map[string]*change{}, unborn: map[string]bool{}, deferred: len(doc.Deferred)}
+	drift := map[string]*changeDocument{}
+	for i, drifted := range doc.Drift {
+		drift[drifted.Address+drifted.Deposed] = &doc.Drift[i]
+	}
+	providers, seen := providersOf(doc), map[string]bool{}
+	for _, listed := range doc.Changes {
+		seen[listed.Address] = true
+		c, err := p.add(listed, cmp.Or(drift[listed.Address+listed.Deposed], drift[listed.PreviousAddress+listed.Deposed]))
+		if err != nil {
+			return nil, err
+		}
+		if c != nil {
+			c.provider = providers.of(c.address)
+		}
+	}
+	p.addUntargeted(doc.PriorState.Values.Root, seen)
+	for name, variable := range doc.Configuration.Root.Variables {
+		if variable.Sensitive {
+			p.keepSecret(decoded(doc.Variables[name].Value), value.Bool(true))
+		}
+	}
+	for _, block := range doc.Configuration.Providers {
+		p.secrets = append(p.secrets, block.constant("access_token").Text())
+	}
+	return p, nil
+}
+
+func (p *plan) add(listed changeDocument, drifted *changeDocument) (*change, error) {
+	act, known := actions[strings.Join(listed.Change.Actions, " ")]
+	switch {
+	case listed.Address == "" || listed.Type == "" || len(listed.Change.Actions) == 0:
+		return nil, fmt.Errorf("a resource change lacks its address, type or actions; %s", howToGetAPlan)
+	case listed.Mode == "data":
+		return nil, nil
+	case !known:
+		return nil, fmt.Errorf("%s has the actions %q, which guard does not know; upgrade gcedrift", listed.Address, listed.Change.Actions)
+	case act != keep:
+		p.acts++
+	}
+	p.addResident(resident{listed.Address, listed.Type, act, listed.Change.Before})
+	t := typeOf(listed.Type)
+	if (act == remove || act == replace) && (t == nil || !isJudged(t)) {
+		p.unjudged = append(p.unjudged, listed.Address)
+	}
+	if t == nil {
+		if act == create {
+			p.noteUnborn(listed)
+		}
+		return nil, nil
+	}
+	address, err := addr.Parse(listed.Address)
+	if err != nil {
+		return nil, err
+	}
+	c := &change{address: address, deposed: listed.Deposed, t: t, action: act, reason: listed.Reason, replacePaths: pathsOf(listed.Change.ReplacePaths)}
+	c.before = p.attributes(c, listed.Change.Before, listed.Change.BeforeSensitive)
+	c.after = c.before
+	if act != keep {
+		c.after = withUnknowns(p.attributes(c, listed.Change.After, listed.Change.AfterSensitive), decoded(listed.Change.AfterUnknown))
+	}
+	if drifted != nil {
+		c.recorded = p.attributes(c, drifted.Change.Before, drifted.Change.BeforeSensitive)
+	}
+	p.hold(c)
+	return c, nil
+}
+
+// addUntargeted adds what a plan made with -target does not list.
+func (p *plan) addUntargeted(module stateModule, seen map[string]bool) {
+	for _, resource := range module.Resources {
+		if resource.Mode == "data" || seen[resource.Address] {
+			continue
+		}
+		p.addResident(resident{resource.Address, resource.Type, keep, resource.Values})
+		t := typeOf(resource.Type)
+		if t == nil {
+			continue
+		}
+		// The address serves only to name the object in a sentence.
+		address, _ := addr.Parse(resource.Address)
+		c := &change{address: address, t: t, action: keep}
+		c.before = p.attributes(c, resource.Values, resource.Sensitive)
+		c.after = c.before
+		p.hold(c)
+	}
+	for _, child := range module.Children {
+		p.addUntargeted(child, seen)
+	}
+}
+
+func (p *plan) addResident(r resident) {
+	if strings.HasPrefix(r.resourceType, "google_") {
+		p.residents = append(p.residents, r)
+	}
+}
+
+func (p *plan) hold(c *change) {
+	p.changes = append(p.changes, c)
+	c.id = c.t.ID(c.before, schema.Place{})
+	if c.id != "" && (p.held[c.id] == nil || c.destroys()) {
+		p.held[c.id] = c
+	}
+}
+
+func (p *plan) noteUnborn(listed changeDocument) {
+	switch listed.Type {
+	case "google_project":
+		p.unborn[decoded(listed.Change.After).Attr("project_id").Text()] = true
+	case "google_project_service":
+		if after := decoded(listed.Change.After); after.Attr("service").Text() == "compute.googleapis.com" {
+			p.unborn[cloud.Name(after.Attr("project").Text())] = true
+		}
+	}
+}
+
+// attributes decodes one side of a change, and notes what is sensitive in it.
+func (p *plan) attributes(c *change, values, sensitive json.RawMessage) value.Value {
+	attrs := decoded(values)
+	if strings.Contains(string(sensitive), "true") {
+		marks := decoded(sensitive)
+		c.marks = append(c.marks, marks)
+		p.keepSecret(attrs, marks)
+	}
+	return attrs
+}
+
+// decoded is null for a member that the document lacks; any other is valid JSON.
+func decoded(raw json.RawMessage) value.Value {
+	v, _ := value.FromJSON(raw)
+	return v
+}
+
+// withUnknowns puts back what a plan's JSON keeps apart as after_unknown.
+func withUnknowns(v, unknown value.Value) value.Value {
+	switch {
+	case unknown.True():
+		return value.AfterApply
+	case unknown.IsList() && v.IsList():
+		items := slices.Clone(v.Items())
+		for i := range items {
+			items[i] = withUnknowns(items[i], unknown.Index(i))
+		}
+		return value.List(items...)
+	case unknown.IsObject() && v.IsObject():
+		attrs := make(map[string]value.Value, v.Len())
+		for _, name := range append(v.Keys(), unknown.Keys()...) {
+			if _, done := attrs[name]; !done {
+				attrs[name] = withUnknowns(v.Attr(name), unknown.Attr(name))
+			}
+		}
+		return value.Object(attrs)
+	default:
+		return v
+	}
+}
+
+func pathsOf(listed [][]json.RawMessage) []addr.Path {
+	var paths []addr.Path
+	for _, steps := range listed {
+		var path addr.Path
+		for _, step := range steps {
+			var index int
+			if json.Unmarshal(step, &index) == nil {
+				path = path.Index(index)
+			} else if name := decoded(step).Text(); name != "" {
+				path = path.Attr(name)
+			}
+		}
+		if len(path) > 0 {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,53 @@
+package revert
+
+import (
+	"gcedrift/internal/ops/gcloud"
+)
+
+const (
+	updateSnapshots = "update snapshot-schedule"
+	updateSchedule  = "update instance-schedule"
+)
+
+var policyRules = []rule{
+	{"description", setPolicyDescription},
+	set(text("instance_schedule_policy.time_zone", updateSchedule, "--timezone")),
+	cron("vm_start_schedule", "--vm-start-schedule"),
+	cron("vm_stop_schedule", "--vm-stop-schedule"),
+	set(text("snapshot_schedule_policy.retention_policy.max_retention_days", updateSnapshots, "--max-retention-days")),
+	choice("snapshot_schedule_policy.retention_policy.on_source_disk_delete", updateSnapshots, "--on-source-disk-delete"),
+	{"snapshot_schedule_policy.schedule.*", setSnapshotCycle},
+}
+
+func cron(block, flag string) rule {
+	r := set(text("instance_schedule_policy."+block+".schedule", updateSchedule, flag))
+	r.fields = "instance_schedule_policy." + block + ".*"
+	return r
+}
+
+func setPolicyDescription(c *change) {
+	flag := "--description=" + c.want.Attr("description").Text()
+	switch {
+	case !c.live.Attr("snapshot_schedule_policy").IsEmpty():
+		c.update(updateSnapshots, flag)
+	case !c.live.Attr("instance_schedule_policy").IsEmpty():
+		c.update(updateSchedule, flag)
+	default:
+		noCommand(c)
+	}
+}
+
+func setSnapshotCycle(c *change) {
+	schedule := c.want.Get("snapshot_schedule_policy.0.schedule.0")
+	hourly, daily, days := schedule.Get("hourly_schedule.0"), schedule.Get("daily_schedule.0"), schedule.Get("weekly_schedule.0.day_of_weeks")
+	switch {
+	case !hourly.IsNull():
+		c.update(updateSnapshots, "--hourly-schedule="+hourly.Attr("hours_in_cycle").Text(), "--start-time="+hourly.Attr("start_time").Text())
+	case !daily.IsNull():
+		c.update(updateSnapshots, "--daily-schedule", "--start-time="+daily.Attr("start_time").Text())
+	case days.Len() == 1:
+		c.update(updateSnapshots, "--weekly-schedule="+gcloud.Choice(days.Get("0.day").Text()), "--start-time="+days.Get("0.start_time").Text())
+	default:
+		never("gcloud takes a schedule of several days only from a file")(c)
+	}
+}

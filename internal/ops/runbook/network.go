@@ -1,0 +1,136 @@
+package runbook
+
+import (
+	"slices"
+	"strings"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/ops/gcloud"
+)
+
+var interfaceCarriers = passed(`kind name fingerprint network subnetwork networkIP accessConfigs aliasIpRanges`).and(carriers{
+	"nicType":    text("nic-type="),
+	"queueCount": text("queue-count="),
+	"stackType":  unless("IPV4_ONLY", text("stack-type=")),
+	"igmpQuery":  unless("IGMP_QUERY_DISABLED", text("igmp-query=")),
+})
+
+var accessCarriers = passed(`kind name type natIP setPublicPtr publicPtrDomainName`).and(carriers{"networkTier": text("network-tier=")})
+
+// interfaceFlag describes an interface at the new place, and at the old.
+func (m *mover) interfaceFlag(nic value.Value) (placed, former string) {
+	what := "interface " + nic.Attr("name").Text()
+	keys := slices.Concat(m.carry(what, nic, interfaceCarriers, ""), m.internalKeys(nic), m.externalKeys(what, nic.Get("accessConfigs.0")))
+	flag := func(subnet string) string {
+		place := "subnet=" + gcloud.Near(m.from, subnet)
+		if subnet == "" {
+			place = "network=" + gcloud.Near(m.from, nic.Attr("network").Text())
+		}
+		return gcloud.List("--network-interface", append([]string{place}, keys...)...)
+	}
+	subnet, moved := nic.Attr("subnetwork").Text(), m.subnetFor(nic)
+	switch {
+	case subnet == "" || !m.changesRegion():
+	case moved == "" && !m.cloud.Covers(m.relocated(subnet)):
+		host := cloud.ParseID(subnet).Project
+		m.refuse("subnet "+cloud.Name(subnet)+" is regional, and the subnets of its project "+host+" were not read", "add --project "+host)
+	case moved == "":
+		m.refuse("subnet "+cloud.Name(subnet)+" is regional, and no one subnet of its network clearly takes its place in "+cloud.RegionOf(m.Zone),
+			"give the network a subnet of that name there, or choose a zone of the same region")
+	default:
+		m.warn("Subnet %s is regional. The VM joins %s instead.", cloud.Name(subnet), cloud.Relative(moved))
+	}
+	return flag(moved), flag(subnet)
+}
+
+// subnetFor is the interface's subnet at the new place: in another region its
+// namesake, or else the only one that its network has there.
+func (m *mover) subnetFor(nic value.Value) string {
+	subnet := nic.Attr("subnetwork").Text()
+	if subnet == "" || !m.changesRegion() {
+		return subnet
+	}
+	var candidates []string
+	for _, id := range m.cloud.IDs("subnetworks") {
+		if cloud.ParseID(id).Place != cloud.RegionOf(m.Zone) {
+			continue
+		}
+		other := m.cloud.Get(id)
+		if value.Equal(other.Attr("network"), nic.Attr("network")) && slices.Contains([]string{"", "PRIVATE", "PRIVATE_RFC_1918"}, other.Attr("purpose").Text()) {
+			candidates = append(candidates, id)
+		}
+	}
+	switch {
+	case slices.Contains(candidates, m.relocated(subnet)):
+		return cloud.Link(m.relocated(subnet))
+	case len(candidates) == 1:
+		return cloud.Link(candidates[0])
+	default:
+		return ""
+	}
+}
+
+// keepsInternal holds for an internal address that is reserved or configured.
+func (m *mover) keepsInternal(nic value.Value) bool {
+	ip := nic.Attr("networkIP").Text()
+	index := slices.IndexFunc(m.vm.Attr("networkInterfaces").Items(), func(other value.Value) bool { return value.Equal(nic, other) })
+	configured := m.Analysis.Subject(m.Address).Config().Attr("network_interface").Index(index).Attr("network_ip")
+	return !configured.IsEmpty() || gcloud.Reservation(m.cloud, m.from, ip) != ""
+}
+
+func (m *mover) internalKeys(nic value.Value) (keys []string) {
+	if ip := nic.Attr("networkIP").Text(); m.keepsInternal(nic) {
+		keys, m.deleteFirst = append(keys, "private-network-ip="+ip), "it holds the internal address "+ip
+		m.requireRegion("internal address " + ip)
+	} else {
+		m.warn("The internal address %s is ephemeral, and the new VM gets another. To keep it, reserve it first.", ip)
+	}
+	var aliases []string
+	for _, alias := range nic.Attr("aliasIpRanges").Items() {
+		cidr := alias.Attr("ipCidrRange").Text()
+		aliases, m.deleteFirst = append(aliases, gcloud.Alias(alias.Attr("subnetworkRangeName").Text(), cidr)), "it holds the alias range "+cidr
+		m.requireRegion("alias range " + cidr)
+	}
+	if aliases != nil {
+		keys = append(keys, "aliases="+strings.Join(aliases, ";"))
+	}
+	return keys
+}
+
+func (m *mover) externalKeys(what string, access value.Value) []string {
+	if access.IsNull() {
+		return []string{"no-address"}
+	}
+	keys, ip := m.carry(what, access, accessCarriers, ""), access.Attr("natIP").Text()
+	if m.isStatic(access) {
+		m.requireRegion("static address " + ip)
+		return append(keys, "address="+ip)
+	}
+	if ip != "" {
+		m.warn("The external address %s is ephemeral, and the new VM gets another. To keep it, reserve it first.", ip)
+	}
+	if access.Attr("setPublicPtr").True() {
+		m.refuse(what+" has a PTR record on an ephemeral address", "reserve the address first")
+	}
+	return keys
+}
+
+func (m *mover) isStatic(access value.Value) bool {
+	return gcloud.Reservation(m.cloud, m.from, access.Attr("natIP").Text()) != "" && !access.Attr("natIP").IsEmpty()
+}
+
+func (m *mover) requireRegion(what string) {
+	if m.changesRegion() {
+		m.refuse(what+" is regional, and cannot move to "+cloud.RegionOf(m.Zone), "take it off the VM with Terraform first, or choose a zone of the same region")
+	}
+}
+
+// staticAccess calls visit for each static external address, with the flag that names its interface.
+func (m *mover) staticAccess(visit func(api, interfaceFlag string, access value.Value)) {
+	for i, nic := range m.vm.Attr("networkInterfaces").Items() {
+		if access := nic.Get("accessConfigs.0"); m.isStatic(access) {
+			visit("networkInterfaces["+value.Int(int64(i)).Text()+"].accessConfigs[0].", "--network-interface="+nic.Attr("name").Text(), access)
+		}
+	}
+}

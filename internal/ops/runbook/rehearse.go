@@ -1,0 +1,106 @@
+package runbook
+
+import (
+	"maps"
+
+	"github.com/zclconf/go-cty/cty"
+
+	"gcedrift/internal/drift"
+	"gcedrift/internal/fix/repair"
+	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/ops/gcloud"
+	"gcedrift/internal/resource/schema"
+)
+
+// rehearse has adopt look at the cloud as the move would leave it, so that no
+// VM is stopped for a move that could not be adopted.
+func (m *mover) rehearse() {
+	m.imagine()
+	in := m.Analysis.Input()
+	in.Targets, in.Matches = nil, map[addr.Instance]string{}
+	bindings := map[addr.Instance]drift.Binding{}
+	for _, f := range m.followers {
+		target, _ := addr.ParseTarget(f.Addr.String()) // An address is a target.
+		in.Targets, in.Matches[f.Addr], bindings[f.Addr] = append(in.Targets, target), f.to, drift.Binding{ID: f.to, FormerID: f.ID}
+	}
+	moved := drift.Analyse(in)
+	for _, problem := range moved.Problems {
+		m.refuse("adopt could not follow the move: "+problem, "move the VM by hand")
+	}
+	plan := repair.Make(moved, repair.Options{})
+	for _, refusal := range plan.Refusals {
+		var advice []gcloud.Advice
+		for _, item := range refusal.Advice {
+			advice = append(advice, gcloud.Advice{Text: item.Text})
+		}
+		m.refuseAt(refusal.Addr, "adopt could not follow the move: "+refusal.Reason, advice...)
+	}
+	if len(m.refusals) > 0 {
+		return
+	}
+	in.Targets, in.Matches = nil, nil
+	in.Supposing = &drift.Supposition{Bindings: bindings, Earlier: moved, Adopts: func(address addr.Instance, d *drift.Difference) bool {
+		return bindings[address].ID != "" && d.Origin == drift.Outside
+	}}
+	m.checkDependants(drift.Analyse(in))
+}
+
+// checkDependants tells of the resources that refer to what the move changes.
+func (m *mover) checkDependants(after *drift.Analysis) {
+	for _, instance := range after.Evaluation.Instances {
+		before, subject := m.Analysis.Evaluation.Instance(instance.Addr), after.Subject(instance.Addr)
+		switch {
+		case instance.Addr.Data || before == nil || (subject != nil && m.follows(subject)):
+		case maps.EqualFunc(before.Args, instance.Args, cty.Value.RawEquals):
+		case subject != nil && subject.Action == schema.None:
+		case subject != nil && subject.Action.Destroys() && subject.Type.AtRisk != nil:
+			m.refuseAt(instance.Addr, "it refers to something that the move changes, and the next apply would replace it",
+				gcloud.Advice{Text: "put that argument in its ignore_changes first"})
+		default:
+			m.warn("%s refers to something that the move changes. It needs a terraform apply afterwards.", instance.Addr)
+		}
+	}
+}
+
+// imagine adds the snapshots, the disks and the VM that the move would make.
+func (m *mover) imagine() {
+	relink := func(text string) string {
+		if to, moves := m.moved[cloud.Relative(text)]; moves {
+			return cloud.Link(to)
+		}
+		if id := cloud.ParseID(text); id.Collection == "resourcePolicies" || id.Collection == "machineTypes" || id.Collection == "diskTypes" {
+			return cloud.Link(m.relocated(text))
+		}
+		return text
+	}
+	add := func(id string, api value.Value) {
+		api = api.With("id", value.String(api.Attr("id").Text()+"0")).With("zone", value.String(m.Zone))
+		m.cloud.Add(cloud.CollectionOf(id), id, api.JSON())
+	}
+	vm := m.vm.With("networkInterfaces", m.imaginedInterfaces())
+	for i, d := range m.disks {
+		add(m.snapshotOf(i), value.Null.With("sourceDisk", value.String(cloud.Link(d.id))))
+		copied := d.api.MapStrings(relink).With("sourceSnapshot", value.String(cloud.Link(m.snapshotOf(i))))
+		add(d.to, copied.With("sourceImage", value.Null).With("sourceDisk", value.Null).With("sourceInstantSnapshot", value.Null))
+	}
+	add(m.to, vm.MapStrings(relink))
+}
+
+func (m *mover) imaginedInterfaces() value.Value {
+	// The addresses are from the range that is reserved for examples.
+	const internal, external = "192.0.2.1", "192.0.2.2"
+	var nics []value.Value
+	for _, nic := range m.vm.Attr("networkInterfaces").Items() {
+		imagined := nic.With("subnetwork", value.String(m.subnetFor(nic)))
+		if !m.keepsInternal(nic) {
+			imagined = imagined.With("networkIP", value.String(internal))
+		}
+		if access := nic.Get("accessConfigs.0"); !access.Attr("natIP").IsEmpty() && !m.isStatic(access) {
+			imagined = imagined.With("accessConfigs", value.List(access.With("natIP", value.String(external))))
+		}
+		nics = append(nics, imagined)
+	}
+	return value.List(nics...)
+}

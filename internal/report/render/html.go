@@ -1,0 +1,149 @@
+package render
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/report/render/markup"
+	"gcedrift/reconcile"
+)
+
+var (
+	//go:embed page/report.html
+	pageTemplate string
+	//go:embed page/report.css
+	pageStyle string
+	//go:embed page/report.js
+	pageScript string
+)
+
+// page is the data of the HTML template.
+type page struct {
+	Report                *reconcile.Report
+	Policy                string
+	Style                 template.CSS
+	Script                template.JS
+	Verdict               string
+	Version, Made         string
+	Totals                []share
+	Map                   driftMap
+	Filters               []filter
+	Rows                  []row
+	Next, Notes, Problems []string
+	NotChecked            []group
+	Ignored, Settled      []group
+}
+
+// row is a finding with the values that the filters go by.
+type row struct {
+	reconcile.Finding
+	RootName string
+	Open     bool
+}
+
+type filter struct {
+	Name, Label string
+	Choices     []string
+}
+
+type valueRow struct {
+	Path   string
+	Plan   reconcile.Action
+	Values [3]string
+}
+
+type diffLine struct{ Class, Text string }
+
+func htmlReport(w io.Writer, report *reconcile.Report, options Options) error {
+	parsed, err := template.New("report").Funcs(template.FuncMap{
+		"text":    markup.Line,
+		"command": markup.Command,
+		"subject": subject,
+		"origin":  origin,
+		"object":  whereabouts,
+		"history": history,
+		"values":  valueRows,
+		"diff":    diffLines,
+	}).Parse(pageTemplate)
+	if err != nil {
+		return err
+	}
+	return parsed.Execute(w, newPage(report, options))
+}
+
+func newPage(report *reconcile.Report, options Options) page {
+	// A browser reads CRLF as LF before it hashes, and a checkout may have either.
+	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
+	p := page{
+		Report: report,
+		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
+		Style:  template.CSS(style), Script: template.JS(script),
+		Verdict: verdict(report), Version: options.Version, Notes: options.Notes,
+		Totals: shares(report.Findings), Map: mapOf(report.Findings),
+		Next: adoptCommands(report, options), Problems: each(report.Errors, problemText),
+		NotChecked: notCheckedGroups(report), Ignored: ignoredGroups(report),
+		Settled: groupBy(report.Resolved, func(finding reconcile.Finding) (string, string) {
+			return joinPresent(" at ", subject(finding), origin(finding)), finding.Summary
+		}),
+	}
+	if !options.Now.IsZero() {
+		p.Made = timestamp(options.Now)
+	}
+	const mostOpen = 10
+	s := sectionsOf(report)
+	for i, finding := range slices.Concat(s.urgent, s.lasting, s.info, s.unmanaged) {
+		name := finding.Root
+		if !isDefault(finding.Workspace) {
+			name = rootName(finding.Root, finding.Workspace)
+		}
+		p.Rows = append(p.Rows, row{finding, name, i < len(s.urgent) && len(s.urgent) <= mostOpen})
+	}
+	p.Filters = []filter{
+		{"kind", "Kind", choices(p.Rows, func(r row) string { return string(r.Kind) })},
+		{"project", "Project", choices(p.Rows, func(r row) string { return r.Project })},
+		{"place", "Zone or region", choices(p.Rows, func(r row) string { return r.Place })},
+		{"root", "Root", choices(p.Rows, func(r row) string { return r.RootName })},
+		{"baseline", "Since the baseline", choices(p.Rows, func(r row) string { return r.Baseline })},
+	}
+	return p
+}
+
+func digest(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "sha256-" + base64.StdEncoding.EncodeToString(sum[:])
+}
+
+func choices[T any](items []T, value func(T) string) []string {
+	seen := map[string]bool{}
+	for _, item := range items {
+		seen[value(item)] = true
+	}
+	delete(seen, "")
+	return slices.Sorted(maps.Keys(seen))
+}
+
+func valueRows(attributes []reconcile.Attribute) []valueRow {
+	const pageValueWidth = 400
+	return each(attributes, func(attribute reconcile.Attribute) valueRow {
+		return valueRow{attribute.Path, attribute.Plan, threeValues(attribute, pageValueWidth)}
+	})
+}
+
+var diffClasses = map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
+
+func diffLines(diff string) []diffLine {
+	shown, _ := markup.Diff(diff)
+	return each(slices.Collect(strings.Lines(shown)), func(line string) diffLine {
+		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
+			return diffLine{"hunk", line}
+		}
+		return diffLine{diffClasses[line[0]], line}
+	})
+}

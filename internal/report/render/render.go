@@ -1,0 +1,159 @@
+// Package render writes a report or an adoption for people and for programs.
+// In every format, text from the cloud or the configuration stays text.
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"gcedrift/internal/model/shell"
+	"gcedrift/reconcile"
+)
+
+// ReportFormats lists the formats that Report takes.
+func ReportFormats() []string {
+	return []string{"text", "json", "markdown", "html", "sarif", "prometheus"}
+}
+
+// AdoptionFormats lists the formats that Adoption takes.
+func AdoptionFormats() []string { return []string{"text", "json", "markdown"} }
+
+// Outcome is what became of an adoption's edits.
+type Outcome int
+
+const (
+	// Preview means that no write was asked for.
+	Preview Outcome = iota
+	// Written means that the files are edited and the commands are still to run.
+	Written
+	// Refused means that nothing was written, because something is left over.
+	Refused
+	// Rehearsing means that --verify or --apply goes on, and says what is next.
+	Rehearsing
+)
+
+// Options are what the output needs beyond the data. The zero value works.
+type Options struct {
+	Color bool
+	// AdoptCommand gives the shell line that previews a root's adoption with
+	// this run's inputs, such as "gcedrift adopt infra --var-file prod.tfvars".
+	// Flags such as --write are appended to it.
+	AdoptCommand func(dir, workspace string) string
+	// Terraform is the program that an adoption's next steps name.
+	Terraform string
+	// PlanArguments follow "plan" there, such as -var-file=prod.tfvars.
+	PlanArguments []string
+	Outcome       Outcome
+	// Script is the file that the adoption's commands were written to, if any.
+	Script string
+	// Notes are remarks on a scan that do not change its exit code, such as an expired rule.
+	Notes   []string
+	Version string
+	Now     time.Time
+	// RepositoryTop is the folder that SARIF's paths start from; by default,
+	// the working directory.
+	RepositoryTop string
+}
+
+// Report writes the result of a scan.
+func Report(w io.Writer, format string, report *reconcile.Report, options Options) error {
+	var out bytes.Buffer
+	var err error
+	switch format {
+	case "text":
+		newTerminal(&out, options).report(report)
+	case "json":
+		err = JSON(&out, reportDocument{reportWithLists(*report), options.Notes})
+	case "markdown":
+		markdownReport(&out, report, options)
+	case "html":
+		err = htmlReport(&out, report, options)
+	case "sarif":
+		err = JSON(&out, sarifReport(report, options))
+	case "prometheus":
+		prometheusReport(&out, report, options)
+	default:
+		err = unknownFormat(format, ReportFormats())
+	}
+	if err == nil {
+		_, err = out.WriteTo(w)
+	}
+	return err
+}
+
+// Adoption writes an adoption. Its text form is also a patch for git apply.
+func Adoption(w io.Writer, format string, adoption *reconcile.Adoption, options Options) error {
+	var out bytes.Buffer
+	var err error
+	switch format {
+	case "text":
+		newTerminal(&out, options).adoption(adoption)
+	case "json":
+		err = JSON(&out, adoptionWithLists(*adoption))
+	case "markdown":
+		runbook{&out, adoption, options}.write()
+	default:
+		err = unknownFormat(format, AdoptionFormats())
+	}
+	if err == nil {
+		_, err = out.WriteTo(w)
+	}
+	return err
+}
+
+func unknownFormat(format string, known []string) error {
+	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(known, ", "))
+}
+
+func (o Options) adoptCommand(dir, workspace string) string {
+	if o.AdoptCommand != nil {
+		return o.AdoptCommand(dir, workspace)
+	}
+	command := gcedriftCommand("adopt", dir)
+	if !isDefault(workspace) {
+		command = append(command, "--workspace", workspace)
+	}
+	return command.String()
+}
+
+func gcedriftCommand(verb, dir string) shell.Command {
+	if isHere(dir) {
+		return shell.Command{"gcedrift", verb}
+	}
+	return shell.Command{"gcedrift", verb, operand(dir)}
+}
+
+// terraformCommand runs Terraform in the adoption's root and workspace.
+func (o Options) terraformCommand(adoption *reconcile.Adoption, arguments ...string) string {
+	command := shell.Command{"terraform"}
+	if o.Terraform != "" {
+		command[0] = o.Terraform
+	}
+	if !isHere(adoption.Root) {
+		command = append(command, "-chdir="+adoption.Root)
+	}
+	line := append(command, arguments...).String()
+	if !isDefault(adoption.Workspace) {
+		line = "TF_WORKSPACE=" + shell.Quote(adoption.Workspace) + " " + line
+	}
+	return line
+}
+
+func (o Options) planCommand(adoption *reconcile.Adoption) string {
+	return o.terraformCommand(adoption, append([]string{"plan"}, o.PlanArguments...)...)
+}
+
+// operand keeps a path from being read as an option.
+func operand(path string) string {
+	if strings.HasPrefix(path, "-") {
+		return "./" + path
+	}
+	return path
+}
+
+func isHere(dir string) bool { return dir == "" || dir == "." }
+
+func isDefault(workspace string) bool { return workspace == "" || workspace == "default" }

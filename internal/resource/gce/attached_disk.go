@@ -1,0 +1,48 @@
+package gce
+
+import (
+	"path"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+func attachedDisk(schema.Version) schema.Type {
+	return schema.Type{
+		Name: "google_compute_attached_disk", Noun: "disk attachment", Collection: "instances", Scope: "zones",
+		Part: &schema.Part{
+			ID: func(attrs value.Value, defaults schema.Place) string {
+				vm, disk := defaults.ID(attrs, "zones", "instances", attrs.Attr("instance")), attrs.Attr("disk").Text()
+				if vm == "" || disk == "" {
+					return ""
+				}
+				return vm + "/" + cloud.Name(disk)
+			},
+			Owner: path.Dir,
+			List: func(vm cloud.Object, _ *cloud.Index) []cloud.Object {
+				var parts []cloud.Object
+				for _, disk := range where(vm.API.Attr("disks"), isData).Items() {
+					parts = append(parts, cloud.Object{ID: vm.ID + "/" + cloud.Name(disk.Attr("source").Text()), API: disk})
+				}
+				return parts
+			},
+			Follow: func(id string, attrs value.Value, moved func(string) string) string {
+				vm := cloud.ParseID(path.Dir(id))
+				disk := schema.Place{Project: vm.Project, Zone: vm.Place}.ID(value.Null, "zones", "disks", attrs.Attr("disk"))
+				return moved(vm.String()) + "/" + cloud.Name(moved(disk))
+			},
+			Contests: "attached_disk",
+			Entry:    func(attrs value.Value) value.Value { return attrs.With("source", attrs.Attr("disk")) },
+		},
+		Fields: append(ownerPlaceFields("zone", path.Dir),
+			schema.Field{Name: "instance", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace,
+				Read: func(s schema.Source) value.Value { return value.String(path.Dir(s.Object.ID)) }},
+			schema.Field{Name: "disk", API: "source", Convert: cloud.Relative, Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace},
+			schema.Field{Name: "device_name", Computed: true, Action: schema.Replace, Declare: isChosenDeviceName},
+			schema.Field{Name: "mode", Default: value.String("READ_WRITE"), Action: schema.Replace},
+			schema.Field{Name: "interface", Since: "6.4", WriteOnly: true, Action: schema.Replace},
+			deletionPolicy(),
+		),
+	}
+}

@@ -1,0 +1,78 @@
+// Package gce describes, one file a type, how the Google provider reads and
+// compares Compute resources.
+package gce
+
+import (
+	"slices"
+
+	"gcedrift/internal/resource/schema"
+)
+
+// NewestRelease is the last release of the provider whose source the tables follow.
+const NewestRelease = "7.45.0"
+
+// descriptions lists every type that is compared. A type whose objects carry
+// others along when they move comes before those.
+var descriptions = []func(schema.Version) schema.Type{
+	instance,
+	instanceFromTemplate,
+	disk,
+	regionDisk,
+	attachedDisk,
+	resourcePolicy,
+	diskPolicyAttachment,
+	regionDiskPolicyAttachment,
+	address,
+	globalAddress,
+	network,
+	subnetwork,
+	firewall,
+	route,
+	router,
+	snapshot,
+	image,
+	instanceGroup,
+	groupMembership,
+	instanceTemplate,
+	groupManager,
+	regionGroupManager,
+	autoscaler,
+	regionAutoscaler,
+	projectMetadata,
+	projectMetadataItem,
+}
+
+// Catalog is the resource types as one release of the provider has them.
+type Catalog []*schema.Type
+
+// ForRelease returns the catalog of a provider release.
+func ForRelease(v schema.Version) Catalog {
+	var catalog Catalog
+	for _, describe := range descriptions {
+		if t := describe(v); t.Since == "" || v.Since(t.Since) {
+			t.Fields = withCommonRules(t.Fields, false)
+			catalog = append(catalog, t.ForRelease(v))
+		}
+	}
+	return catalog
+}
+
+// Type is the type of that name, or nil if it is not compared.
+func (c Catalog) Type(name string) *schema.Type {
+	for _, t := range c {
+		if t.Name == name {
+			return t
+		}
+	}
+	return nil
+}
+
+// Collections are those that reading objects of these types needs.
+func (c Catalog) Collections() []string {
+	var collections []string
+	for _, t := range c {
+		collections = append(append(collections, t.Collection), t.Joins...)
+	}
+	slices.Sort(collections)
+	return slices.Compact(collections)
+}

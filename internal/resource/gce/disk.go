@@ -1,0 +1,139 @@
+package gce
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+func disk(v schema.Version) schema.Type {
+	sameType := sameNameOrPath
+	if v.Since("5.30") {
+		sameType = sameName
+	}
+	t := anyDisk(v, sameType)
+	t.Name, t.Scope = "google_compute_disk", "zones"
+	t.Fields = append(t.Fields,
+		diskImage(v, ""),
+		schema.Field{Name: "disk_id", Since: "5.15", API: "id", Output: true, Unreported: true},
+		schema.Field{Name: "provisioned_iops", Since: "3.70", Kind: schema.Number, Computed: v.Since("4.29"), ActionOf: iopsChange(v, "4.70")},
+		schema.Field{Name: "provisioned_throughput", Since: "4.72", Kind: schema.Number, Computed: true},
+		schema.Field{Name: "access_mode", Since: "5.40", Computed: true},
+		schema.Field{Name: "enable_confidential_compute", Since: "5.13", Kind: schema.Bool, Computed: true, Action: schema.Replace},
+		schema.Field{Name: "storage_pool", Since: "5.33", Convert: cloud.Name, Same: sameName, Action: schema.Replace},
+		schema.Field{Name: "source_instant_snapshot", Since: "6.24", Same: sameNameOrPath, Action: schema.Replace, Ignore: ignoreSelf("source_instant_snapshot"), Unwanted: isOmitted},
+		schema.Field{Name: "architecture", Since: "6.24", WriteOnly: true, Action: schema.Replace},
+		schema.Field{Name: "source_storage_object", Since: "6.24", WriteOnly: true, Action: schema.Replace},
+		resourceManagerTags("6.24", schema.Replace),
+		diskKey("disk_encryption_key", "", kmsKey(), kmsAccount(), suppliedKey("rsa_encrypted_key", "4.54", schema.Replace)),
+		diskKey("source_image_encryption_key", "", kmsKey(), kmsAccount()),
+		diskKey("source_snapshot_encryption_key", "", kmsKey(), kmsAccount()),
+	)
+	return t
+}
+
+// anyDisk is what zonal and regional disks share.
+func anyDisk(v schema.Version, sameType func(config, state string) bool) schema.Type {
+	return schema.Type{
+		Noun: "disk", Collection: "disks", Joins: []string{"instances"},
+		NumericID: "disk_id", Identity: diskIdentity(),
+		Precious: true, AtRisk: dataOnDisk, Foreign: belongsToVM,
+		NotCompared: betaOnly("resource_policies", "interface", "multi_writer"),
+		Fields: []schema.Field{
+			{Name: "type", Convert: cloud.Name, Default: value.String("pd-standard"), Same: sameType, Action: schema.Replace},
+			{Name: "size", API: "sizeGb", Kind: schema.Number, Computed: true, Declare: schema.Always, Unwanted: shrinks, ActionOf: func(c schema.Change) schema.Action {
+				// The provider reads a size that only the apply tells as 0.
+				if shrinks(c) || c.Config.IsAfterApply() {
+					return schema.Replace
+				}
+				return schema.Update
+			}},
+			{Name: "description", Action: schema.Replace},
+			schema.LabelsField(v),
+			{Name: "snapshot", API: "sourceSnapshot", Same: sameNameOrPath, Action: schema.Replace, Ignore: ignoreOrigin, Unwanted: isOmitted},
+			{Name: "source_disk", Since: "4.42", Link: schema.Path, Action: schema.Replace, Ignore: ignoreSelf("source_disk"),
+				Same: func(config, state string) bool { return strings.HasSuffix(state, cloud.Relative(config)) }},
+			{Name: "physical_block_size_bytes", Kind: schema.Number, Computed: true, Action: schema.Replace, Declare: schema.Unless("4096")},
+			{Name: "licenses", Since: "4.67", Kind: schema.List, Computed: true, Unreported: true, Same: sameNameOrPath, Action: schema.Replace},
+			{Name: "guest_os_features", Since: "4.67", Kind: schema.BlockSet, Computed: true, Unreported: true, Declare: never, Action: schema.Replace, Fields: []schema.Field{
+				{Name: "type", Required: true, Action: schema.Replace},
+			}},
+			{Name: "async_primary_disk", Since: "4.73", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
+				{Name: "disk", Required: true, Same: samePath, Link: schema.Path, Action: schema.Replace},
+			}},
+			{Name: "create_snapshot_before_destroy", Since: "6.25", Kind: schema.Bool, WriteOnly: true},
+			{Name: "create_snapshot_before_destroy_prefix", Since: "6.25", WriteOnly: true},
+			deletionPolicy(),
+			{Name: "users", Kind: schema.List, Output: true, Unreported: true},
+			creationTime(),
+		},
+	}
+}
+
+func diskImage(v schema.Version, since string) schema.Field {
+	return schema.Field{
+		Name: "image", Since: since, API: "sourceImage", Same: sameImage(v), Link: schema.Path, Action: schema.Replace,
+		Unwanted: func(c schema.Change) bool { return c.Live.IsEmpty() || isOmitted(c) },
+		Endless:  misreadImage,
+		Ignore: func(c schema.Change) []string {
+			if misreadImage(c) != "" {
+				return ignoreMisreadImage(c)
+			}
+			// A public image is a recipe that lasts; a copy's origin is not.
+			if !c.Live.IsEmpty() && cloud.ParseID(c.Live.Text()).Project != cloud.ParseID(c.ID).Project {
+				return nil
+			}
+			return ignoreOrigin(c)
+		},
+	}
+}
+
+// ignoreOrigin keeps a restored disk safe from the deletion of its snapshot.
+func ignoreOrigin(c schema.Change) []string {
+	if _, hasImage := c.Block.Live.Attrs()["image"]; !hasImage {
+		return []string{"snapshot"}
+	}
+	return []string{"snapshot", "image"}
+}
+
+func ignoreSelf(name string) func(schema.Change) []string {
+	return func(schema.Change) []string { return []string{name} }
+}
+
+func isOmitted(c schema.Change) bool { return c.Config.IsEmpty() }
+
+func never(schema.Change) bool { return false }
+
+func iopsChange(v schema.Version, updatableSince string) func(schema.Change) schema.Action {
+	return func(c schema.Change) schema.Action {
+		if strings.Contains(c.Block.Live.Attr("type").Text(), "hyperdisk") {
+			return v.ReplacesBefore(updatableSince, schema.Update)
+		}
+		return schema.Replace
+	}
+}
+
+func dataOnDisk(disk cloud.Object) []string {
+	lost := fmt.Sprintf("all data on disk %s (%s GB)", cloud.Name(disk.ID), disk.API.Attr("sizeGb").Text())
+	if users := disk.API.Attr("users").MapStrings(cloud.Name).Texts(); len(users) > 0 {
+		lost += "; Terraform first detaches it from VM " + strings.Join(users, ", ")
+	}
+	return []string{lost}
+}
+
+// belongsToVM holds for boot disks, which their VM's block describes, and for
+// the disks of VMs that themselves belong to something else.
+func belongsToVM(disk cloud.Object, live *cloud.Index) bool {
+	return isGKEs(disk) || slices.ContainsFunc(disk.API.Attr("users").Texts(), func(user string) bool {
+		vm := cloud.Object{ID: cloud.Relative(user), API: live.Get(user)}
+		return bootDiskOf(vm) == disk.ID || isGroupMember(vm, live)
+	})
+}
+
+func bootDiskOf(vm cloud.Object) string {
+	return cloud.Relative(where(vm.API.Attr("disks"), isBoot).Get("0.source").Text())
+}

@@ -1,0 +1,67 @@
+package gce
+
+import (
+	"path"
+	"strings"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+func diskPolicyAttachment(schema.Version) schema.Type {
+	return policyAttachment("google_compute_disk_resource_policy_attachment", "zones")
+}
+
+func regionDiskPolicyAttachment(schema.Version) schema.Type {
+	return policyAttachment("google_compute_region_disk_resource_policy_attachment", "regions")
+}
+
+// policyAttachment has ids of the form project/place/disk/policy.
+func policyAttachment(name, scope string) schema.Type {
+	idOf := func(disk, policy string) string {
+		id := cloud.ParseID(disk)
+		return path.Join(id.Project, id.Place, id.Name, cloud.Name(policy))
+	}
+	owner := func(id string) string {
+		project, rest, _ := strings.Cut(path.Dir(id), "/")
+		place, disk, _ := strings.Cut(rest, "/")
+		return cloud.ID{Project: project, Scope: scope, Place: place, Collection: "disks", Name: disk}.String()
+	}
+	return schema.Type{
+		Name: name, Noun: "policy attachment", Collection: "disks", Scope: scope,
+		Part: &schema.Part{
+			ID: func(attrs value.Value, defaults schema.Place) string {
+				disk, policy := defaults.ID(attrs, scope, "disks", attrs.Attr("disk")), attrs.Attr("name").Text()
+				if disk == "" || policy == "" {
+					return ""
+				}
+				return idOf(disk, policy)
+			},
+			Owner: owner,
+			List: func(disk cloud.Object, _ *cloud.Index) []cloud.Object {
+				var parts []cloud.Object
+				for _, policy := range disk.API.Attr("resourcePolicies").Items() {
+					api := value.Object(map[string]value.Value{"name": policy, "disk": value.String(disk.ID)})
+					parts = append(parts, cloud.Object{ID: idOf(disk.ID, policy.Text()), API: api})
+				}
+				return parts
+			},
+			Follow: func(id string, _ value.Value, moved func(string) string) string { return idOf(moved(owner(id)), id) },
+		},
+		Foreign: func(part cloud.Object, live *cloud.Index) bool {
+			disk := owner(part.ID)
+			return isGKEs(cloud.Object{ID: disk, API: live.Get(disk)})
+		},
+		Fields: append(ownerPlaceFields(strings.TrimSuffix(scope, "s"), owner),
+			schema.Field{Name: "name", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Resolve: policyBeside, Action: schema.Replace},
+			schema.Field{Name: "disk", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Action: schema.Replace,
+				Resolve: func(_ string, disk cloud.ID) cloud.ID { return disk }},
+			deletionPolicy(),
+		),
+	}
+}
+
+func policyBeside(name string, disk cloud.ID) cloud.ID {
+	return cloud.ID{Project: disk.Project, Scope: "regions", Place: disk.Region(), Collection: "resourcePolicies", Name: name}
+}

@@ -1,0 +1,72 @@
+package gce
+
+import (
+	"slices"
+	"strings"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+func firewall(v schema.Version) schema.Type {
+	set := func(name string) schema.Field {
+		return schema.Field{Name: name, Kind: schema.Set, Disrupts: true, Warn: warnOfWidening(name)}
+	}
+	sources, destinations := spelledAs(sameIPv6Range, set("source_ranges")), spelledAs(sameIPv6Range, set("destination_ranges"))
+	sources.Computed, sources.Declare, sources.Same = v.Before("4.0"), schema.Always, sameSince(v, "7.17", sameNetwork)
+	sources.Excused = func(c schema.Change) bool {
+		return !isNew(c) && c.Block.Config.Attr(sources.Name).IsEmpty() && slices.Equal(c.Block.Live.Attr(sources.Name).Texts(), []string{"0.0.0.0/0"})
+	}
+	destinations.Computed, destinations.Declare = true, schema.Always
+	const filledIn = "Compute gives a rule with no destination the range 0.0.0.0/0"
+	destinations.Endless = either(destinations.Endless, because(filledIn, func(c schema.Change) bool {
+		return c.Block.Config.Attr(destinations.Name).IsEmpty() && c.Block.Live.Attr("direction").Text() == "EGRESS" &&
+			slices.Equal(c.Block.Live.Attr(destinations.Name).Texts(), []string{"0.0.0.0/0"})
+	}))
+	return schema.Type{
+		Name: "google_compute_firewall", Noun: "firewall rule", Collection: "firewalls", Scope: "global", Foreign: isProvidedRule,
+		Fields: []schema.Field{
+			networkLink(schema.Update),
+			{Name: "description"},
+			{Name: "direction", Computed: true, Action: schema.Replace, Declare: schema.Unless("INGRESS")},
+			{Name: "priority", Kind: schema.Number, Default: value.Int(defaultPriority), Warn: warnOfWidening("priority")},
+			{Name: "disabled", Kind: schema.Bool, Warn: warnOfWidening("disabled")},
+			sources, set("source_tags"), set("source_service_accounts"),
+			destinations, set("target_tags"), set("target_service_accounts"),
+			protocols("allow", "allowed"), protocols("deny", "denied"),
+			{
+				Name: "log_config", Kind: schema.Blocks, Read: enabledLogs, Fields: []schema.Field{{Name: "metadata", Required: true}},
+				Excused: func(c schema.Change) bool {
+					return c.Config.IsEmpty() && c.Block.Config.Attr("enable_logging").Or(c.Block.State.Attr("enable_logging")).True()
+				},
+			},
+			{Name: "enable_logging", Kind: schema.Bool, Computed: true, WriteOnly: true},
+			resourceManagerTags("6.44", schema.Update),
+			deletionPolicy(),
+			creationTime(),
+		},
+	}
+}
+
+const defaultPriority = 1000
+
+// protocols are known by a hash that ignores case and the order of ports.
+func protocols(name, api string) schema.Field {
+	return schema.Field{Name: name, Kind: schema.BlockSet, API: api, Exclusive: true, Disrupts: true, Warn: warnOfWidening(name), Fields: []schema.Field{
+		{Name: "protocol", API: "IPProtocol", Required: true, Same: strings.EqualFold, Disrupts: true, Warn: warnOfWidening(name)},
+		{Name: "ports", Kind: schema.Set, Disrupts: true, Warn: warnOfWidening(name)},
+	}}
+}
+
+// sameNetwork holds for two spellings of one range or address.
+func sameNetwork(config, state string) bool {
+	return strings.Contains(config, "/") == strings.Contains(state, "/") && rangeHolds(config, state) && rangeHolds(state, config)
+}
+
+// isProvidedRule holds for the rules that come with the default network or a cluster.
+func isProvidedRule(rule cloud.Object, _ *cloud.Index) bool {
+	service, isDefault := strings.CutPrefix(cloud.Name(rule.ID), "default-allow-")
+	return isGKEs(rule) || (isDefault && cloud.Name(rule.API.Attr("network").Text()) == defaultNetwork &&
+		slices.Contains([]string{"icmp", "internal", "rdp", "ssh"}, service))
+}

@@ -1,0 +1,272 @@
+package gce
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+// maxLineage bounds the walk from a disk back through the copies it came from.
+const maxLineage = 8
+
+// traits gathers marks of identity, leaving out those with no value.
+type traits []schema.Trait
+
+func (t *traits) add(kind, mark string, weight int, says string, args ...any) {
+	if mark != "" {
+		*t = append(*t, schema.Trait{Key: kind + " " + mark, Weight: weight, Says: fmt.Sprintf(says, args...)})
+	}
+}
+
+func (t *traits) record(kind, mark string) { t.add(kind, mark, 0, "") }
+
+// addStems notes the names that a longer one may have been made from.
+func (t *traits) addStems(name string) {
+	for _, stem := range namesWithin(name) {
+		if stem != name {
+			t.add("stem", stem, schema.Trace, "its name contains %s", stem)
+		}
+	}
+}
+
+func instanceIdentity() *schema.Identity {
+	return &schema.Identity{
+		Recorded: recordedVM, Observed: observedVM, Carries: disksByDevice, Embeds: inlineBootDisk,
+		Slots: []string{"boot_disk", "attached_disk"},
+		Shape: []string{
+			"machine_type", "tags", "labels", "metadata", "metadata_startup_script", "description", "hostname",
+			"service_account.0.email", "network_interface.0.network",
+		},
+	}
+}
+
+func recordedVM(id string, attrs value.Value) []schema.Trait {
+	var t traits
+	t.record("id", attrs.Attr("instance_id").Text())
+	t.record("name", cloud.Name(id))
+	t.record("stem", cloud.Name(id))
+	boot := attrs.Get("boot_disk.0.source").Text()
+	if boot == "" {
+		// A boot disk made with its VM takes the VM's name.
+		boot = strings.Replace(id, "/instances/", "/disks/", 1)
+	}
+	t.record("boot", cloud.Relative(boot))
+	t.record("boot-snapshot", cloud.Name(boot))
+	t.record("restored", cloud.Name(id))
+	for _, disk := range attrs.Attr("attached_disk").Items() {
+		t.record("disk", cloud.Relative(disk.Attr("source").Text()))
+	}
+	for _, nic := range attrs.Attr("network_interface").Items() {
+		t.record("address", nic.Get("access_config.0.nat_ip").Text())
+		t.record("address", internalAddress(nic.Attr("network"), nic.Attr("network_ip")))
+	}
+	return t
+}
+
+func internalAddress(network, address value.Value) string {
+	if address.Text() == "" {
+		return ""
+	}
+	return cloud.Relative(network.Text()) + " " + address.Text()
+}
+
+func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
+	var t traits
+	t.add("id", vm.API.Attr("id").Text(), schema.Proof, "it has the same numeric id")
+	if isMadeByManager(vm) {
+		return t
+	}
+	t.add("name", cloud.Name(vm.ID), schema.Strong, "it has the same name")
+	t.addStems(cloud.Name(vm.ID))
+	for _, disk := range vm.API.Attr("disks").Items() {
+		source := cloud.Relative(disk.Attr("source").Text())
+		kind, weight, role := "disk", schema.Strong, "disk"
+		if isBoot(disk) {
+			kind, weight, role = "boot", schema.Convincing, "boot disk"
+		}
+		t.add(kind, source, weight, "it holds the same %s, %s", role, cloud.Name(source))
+		origin := lineage(source, live)
+		ancestors, lostSnapshot := origin.ancestors, origin.lostSnapshot
+		for _, ancestor := range ancestors {
+			t.add(kind, ancestor.id, ancestor.worth(weight), "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
+		}
+		if isBoot(disk) && lostSnapshot != "" {
+			for _, name := range namesWithin(cloud.Name(vm.ID)) {
+				t.add("restored", name, schema.Hint, "its boot disk was restored from snapshot %s, which is gone", lostSnapshot)
+			}
+			for _, name := range namesWithin(lostSnapshot) {
+				t.add("boot-snapshot", name, schema.Strong, "its boot disk came from snapshot %s, named after disk %s", lostSnapshot, name)
+			}
+		}
+	}
+	for _, nic := range vm.API.Attr("networkInterfaces").Items() {
+		external := nic.Get("accessConfigs.0.natIP").Text()
+		t.add("address", external, schema.Hint, "it has the same external address, %s", external)
+		// A subnet hands a freed address to the very next VM.
+		t.add("address", internalAddress(nic.Attr("network"), nic.Attr("networkIP")), schema.Trace, "it has the same internal address, %s", nic.Attr("networkIP").Text())
+	}
+	return t
+}
+
+// inlineBootDisk is the disk that a VM's block makes rather than names.
+func inlineBootDisk(config value.Value, vm cloud.Object) string {
+	if !config.Get("boot_disk.0.source").IsNull() {
+		return ""
+	}
+	return cloud.Relative(where(vm.API.Attr("disks"), isBoot).Get("0.source").Text())
+}
+
+// disksByDevice pairs a VM's disks with those now in the same slots.
+func disksByDevice(attrs value.Value, vm cloud.Object) map[string]string {
+	pairs := map[string]string{}
+	for _, disk := range vm.API.Attr("disks").Items() {
+		recorded := attrs.Attr("boot_disk")
+		if !isBoot(disk) {
+			recorded = where(attrs.Attr("attached_disk"), func(block value.Value) bool {
+				return block.Attr("device_name").Text() == disk.Attr("deviceName").Text()
+			})
+		}
+		if source := recorded.Get("0.source").Text(); source != "" {
+			pairs[cloud.Relative(source)] = cloud.Relative(disk.Attr("source").Text())
+		}
+	}
+	return pairs
+}
+
+func diskIdentity() *schema.Identity {
+	return &schema.Identity{
+		Shape:   []string{"size", "type", "labels", "description"},
+		Holders: func(disk cloud.Object) []string { return disk.API.Attr("users").MapStrings(cloud.Relative).Texts() },
+		Recorded: func(id string, attrs value.Value) []schema.Trait {
+			var t traits
+			t.record("id", attrs.Attr("disk_id").Text())
+			t.record("name", cloud.Name(id))
+			t.record("stem", cloud.Name(id))
+			t.record("copy", id)
+			t.record("restored", cloud.Name(id))
+			t.record("snapshot", cloud.Name(id))
+			return t
+		},
+		Observed: func(disk cloud.Object, live *cloud.Index) []schema.Trait {
+			var t traits
+			t.add("id", disk.API.Attr("id").Text(), schema.Proof, "it has the same numeric id")
+			origin := lineage(disk.ID, live)
+			ancestors, lostSnapshot := origin.ancestors, origin.lostSnapshot
+			// A blank disk of the same name holds none of the data.
+			nameWeight := schema.Hint
+			if len(ancestors) > 0 || lostSnapshot != "" {
+				nameWeight = schema.Strong
+			}
+			t.add("name", cloud.Name(disk.ID), nameWeight, "it has the same name")
+			t.addStems(cloud.Name(disk.ID))
+			for _, ancestor := range ancestors {
+				t.add("copy", ancestor.id, ancestor.worth(schema.Convincing), "it is a copy of %s%s", ancestor.id, ancestor.through)
+			}
+			if lostSnapshot != "" {
+				for _, name := range namesWithin(cloud.Name(disk.ID)) {
+					t.add("restored", name, schema.Hint, "it was restored from snapshot %s, which is gone", lostSnapshot)
+				}
+				for _, name := range namesWithin(lostSnapshot) {
+					t.add("snapshot", name, schema.Strong, "it came from snapshot %s, named after disk %s", lostSnapshot, name)
+				}
+			}
+			return t
+		},
+	}
+}
+
+type ancestor struct {
+	id, through string
+	imaged      bool
+}
+
+// worth lowers the weight of descent through an image, which is made to start
+// any number of disks.
+func (a ancestor) worth(weight int) int {
+	if a.imaged {
+		return schema.Hint
+	}
+	return weight
+}
+
+// trail is where a disk came from.
+type trail struct {
+	// ancestors are the disks that it was copied from, nearest first.
+	ancestors []ancestor
+	// lostSnapshot names or numbers the snapshot at which the trail ends, if that is known to be gone.
+	lostSnapshot string
+	// unread is the id of the snapshot or image at which it ends, if that was not read.
+	unread string
+}
+
+func lineage(id string, live *cloud.Index) (found trail) {
+	through, imaged, number := "", false, ""
+	for range maxLineage {
+		object, collection := live.Get(id), cloud.CollectionOf(id)
+		// A later snapshot of the same name says nothing of this disk.
+		isReused := number != "" && cmp.Or(object.Attr("id").Text(), number) != number
+		switch {
+		case object.IsNull() && !live.Covers(id):
+			if collection != "disks" && !isPublicImage(id) {
+				found.unread = id
+			}
+			return found
+		case collection == "snapshots" && (object.IsNull() || isReused):
+			found.lostSnapshot = cloud.Name(id)
+			return found
+		}
+		if number = object.Attr("sourceSnapshotId").Text(); number != "" && object.Attr("sourceSnapshot").IsEmpty() {
+			found.lostSnapshot = number
+			return found
+		}
+		id = cloud.Relative(object.Attr("sourceDisk").Or(object.Attr("sourceSnapshot")).Or(object.Attr("sourceImage")).
+			Or(object.Attr("sourceInstantSnapshot")).Text())
+		switch collection = cloud.CollectionOf(id); collection {
+		case "":
+			return found
+		case "disks":
+			found.ancestors, number = append(found.ancestors, ancestor{id, through, imaged}), ""
+		default:
+			imaged = imaged || collection == "images"
+			through = ", made through " + strings.TrimSuffix(collection, "s") + " " + cloud.Name(id)
+		}
+	}
+	return found
+}
+
+// isPublicImage holds for the images that Google and the makers of systems publish, which are no copy of a user's disk.
+func isPublicImage(link string) bool {
+	image := cloud.ParseID(link)
+	return image.Collection == "images" && publicProject.MatchString(image.Project)
+}
+
+var publicProject = regexp.MustCompile(`^((almalinux|centos|coreos|cos|debian|fedora|fedora-coreos|opensuse|oracle-linux|rhel|rhel-sap|` +
+	`rocky-linux|rocky-linux-accelerator|suse|suse-byos|suse-sap|` +
+	`ubuntu-os|ubuntu-os-accelerator|ubuntu-os-gke|ubuntu-os-pro|windows|windows-sql)-cloud|` +
+	`cloud-hpc-image-public|cloud-notebooks-managed|confidential-vm-images|deeplearning-platform-release|gke-node-images|ml-images)$`)
+
+// UnreadOrigin is the id of the snapshot or image that a live disk, or the boot
+// disk of a live VM, was copied through, if that was not read.
+func UnreadOrigin(object cloud.Object, live *cloud.Index) string {
+	if cloud.CollectionOf(object.ID) == "disks" {
+		return lineage(object.ID, live).unread
+	}
+	return cmp.Or(cloud.Relative(object.API.Attr("sourceMachineImage").Text()), lineage(bootDiskOf(object), live).unread)
+}
+
+// namesWithin lists every run of whole words in a dashed name.
+func namesWithin(name string) []string {
+	words := strings.Split(name, "-")
+	var names []string
+	for start := range words {
+		for end := start + 1; end <= len(words); end++ {
+			names = append(names, strings.Join(words[start:end], "-"))
+		}
+	}
+	return names
+}

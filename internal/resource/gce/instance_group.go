@@ -1,0 +1,44 @@
+package gce
+
+import (
+	"strings"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+func instanceGroup(schema.Version) schema.Type {
+	return schema.Type{
+		Name: "google_compute_instance_group", Noun: "instance group", Collection: "instanceGroups", Scope: "zones",
+		Joins: []string{"instanceGroupManagers"}, Lookup: cloud.GroupMembers, Foreign: hasManager,
+		Fields: []schema.Field{
+			{Name: "description", Action: schema.Replace},
+			{Name: "network", Computed: true, Same: sameNameOrPath, Link: schema.Path, Action: schema.Replace},
+			{Name: "instances", Kind: schema.Set, Computed: true, Same: samePath, Link: schema.URL, Disrupts: true, Declare: schema.Always,
+				Read: func(s schema.Source) value.Value {
+					return membersOf(s.Object.ID, s.Cloud).Or(s.Prior.Attr("instances"))
+				}},
+			namedPorts(schema.Blocks),
+			deletionPolicy(),
+			{Name: "size", Kind: schema.Number, Output: true, Unreported: true},
+		},
+	}
+}
+
+// membersOf is null if the members could not be read.
+func membersOf(group string, live *cloud.Index) value.Value {
+	return live.In(cloud.GroupMembers, group).Attr("instances")
+}
+
+func namedPorts(kind schema.Kind) schema.Field {
+	return schema.Field{Name: "named_port", Kind: kind, API: "namedPorts", Disrupts: true, Fields: []schema.Field{
+		{Name: "name", Required: true},
+		{Name: "port", Kind: schema.Number, Required: true},
+	}}
+}
+
+// hasManager goes by name: a manager's group always takes the manager's.
+func hasManager(group cloud.Object, live *cloud.Index) bool {
+	return isGKEs(group) || live.Has(strings.Replace(group.ID, "/instanceGroups/", "/instanceGroupManagers/", 1))
+}

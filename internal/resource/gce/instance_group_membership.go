@@ -1,0 +1,63 @@
+package gce
+
+import (
+	"path"
+	"strings"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+// groupMembership has ids of the form project/zone/group/VM.
+func groupMembership(schema.Version) schema.Type {
+	idOf := func(group, vm string) string {
+		id := cloud.ParseID(group)
+		return path.Join(id.Project, id.Place, id.Name, cloud.Name(vm))
+	}
+	return schema.Type{
+		Name: "google_compute_instance_group_membership", Noun: "group membership", Since: "5.16",
+		Collection: "instanceGroups", Scope: "zones", Lookup: cloud.GroupMembers, Unlisted: true,
+		Part: &schema.Part{
+			ID: func(attrs value.Value, defaults schema.Place) string {
+				group, vm := defaults.ID(attrs, "zones", "instanceGroups", attrs.Attr("instance_group")), attrs.Attr("instance").Text()
+				if group == "" || vm == "" {
+					return ""
+				}
+				return idOf(group, vm)
+			},
+			Owner: groupOfMembership, Contests: "instances",
+			List: func(group cloud.Object, live *cloud.Index) []cloud.Object {
+				var parts []cloud.Object
+				for _, vm := range membersOf(group.ID, live).Items() {
+					parts = append(parts, cloud.Object{ID: idOf(group.ID, vm.Text()), API: value.Null.With("instance", vm)})
+				}
+				return parts
+			},
+			Follow: func(id string, attrs value.Value, moved func(string) string) string {
+				return idOf(moved(groupOfMembership(id)), moved(cloud.Relative(attrs.Attr("instance").Text())))
+			},
+		},
+		Fields: append(membershipPlace(),
+			schema.Field{Name: "instance", Required: true, Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace},
+			schema.Field{Name: "instance_group", Required: true, Same: sameName, Link: schema.BareName, Action: schema.Replace,
+				Read: fromOwner("instance_group", groupOfMembership, func(group cloud.ID) string { return group.Name })},
+			deletionPolicy(),
+		),
+	}
+}
+
+func groupOfMembership(id string) string {
+	project, rest, _ := strings.Cut(path.Dir(id), "/")
+	zone, group, _ := strings.Cut(rest, "/")
+	return cloud.ID{Project: project, Scope: "zones", Place: zone, Collection: "instanceGroups", Name: group}.String()
+}
+
+// membershipPlace has a zone that is never filled in, and an id that spells
+// the VM as it was configured.
+func membershipPlace() []schema.Field {
+	fields := ownerPlaceFields("zone", groupOfMembership)
+	schema.Find(fields, "zone").Computed = false
+	schema.Find(fields, "id").Read = func(s schema.Source) value.Value { return s.Prior.Attr("id").Or(value.String(s.Object.ID)) }
+	return fields
+}

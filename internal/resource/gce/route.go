@@ -1,0 +1,61 @@
+package gce
+
+import (
+	"slices"
+
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/schema"
+)
+
+func route(v schema.Version) schema.Type {
+	return schema.Type{
+		Name: "google_compute_route", Noun: "route", Collection: "routes", Scope: "global", Foreign: isGeneratedRoute,
+		Fields: append(immutable(
+			networkLink(schema.Replace),
+			schema.Field{Name: "description"},
+			spelledAs(sameHosts, schema.Field{Name: "dest_range", Required: true}),
+			schema.Field{Name: "priority", Kind: schema.Number, Default: value.Int(defaultPriority)},
+			schema.Field{Name: "tags", Kind: schema.Set},
+			schema.Field{Name: "next_hop_gateway", Same: sameNameOrPath, Link: schema.BareName, Instead: hopByAddress},
+			schema.Field{Name: "next_hop_instance", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.Path, Instead: hopByAddress},
+			schema.Field{Name: "next_hop_instance_zone", Computed: v.Since("3.83"), Unreported: true, Read: nextHopZone,
+				Endless: overruledBy("next_hop_instance", at("next_hop_instance"), placeIn)},
+			schema.Field{Name: "next_hop_ip", Computed: true, Declare: isOnlyHop},
+			schema.Field{Name: "next_hop_vpn_tunnel", Same: sameNameOrPath, Link: schema.Path, Instead: hopByAddress},
+			schema.Field{Name: "next_hop_ilb", Same: sameNameOrPath, Instead: hopByAddress},
+			resourceManagerTags("6.43", schema.Replace),
+		), deletionPolicy()),
+	}
+}
+
+func nextHopZone(s schema.Source) value.Value {
+	if zone := cloud.ParseID(s.API.Attr("nextHopInstance").Text()).Place; zone != "" {
+		return value.String(zone)
+	}
+	return s.Prior.Attr("next_hop_instance_zone")
+}
+
+// isOnlyHop fails for the address that the API reports beside a load balancer.
+func isOnlyHop(c schema.Change) bool {
+	return c.Block.Live.Attr("next_hop_ilb").IsEmpty() && c.Block.Live.Attr("next_hop_instance").IsEmpty()
+}
+
+// hopByAddress keeps a route from being left with no hop. No plan asks for
+// next_hop_ip, since omitting it accepts any value.
+func hopByAddress(c schema.Change) string {
+	if isOnlyHop(c) && !c.Block.Live.Attr("next_hop_ip").IsEmpty() {
+		return "next_hop_ip"
+	}
+	return ""
+}
+
+// isGeneratedRoute holds for the routes of subnets, peerings, BGP and clusters,
+// and for a network's own default route.
+func isGeneratedRoute(route cloud.Object, _ *cloud.Index) bool {
+	has := func(field string) bool { return !route.API.Attr(field).IsEmpty() }
+	return isGKEs(route) || hasPrefix(cloud.Name(route.ID), "default-route-", "peering-route-") ||
+		slices.ContainsFunc([]string{"nextHopNetwork", "nextHopPeering", "nextHopHub"}, has) ||
+		(has("routeType") && route.API.Attr("routeType").Text() != "STATIC") ||
+		route.API.Attr("description").Text() == "k8s-node-route"
+}

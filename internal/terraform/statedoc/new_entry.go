@@ -1,0 +1,58 @@
+package statedoc
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/go-json-experiment/json"
+
+	"gcedrift/internal/model/addr"
+)
+
+// insertable is the one compared type without an importer. Its schema has version 0.
+const insertable = "google_compute_instance_from_template"
+
+// NewEntry makes an entry from an id and a JSON object of further attributes.
+// provider is a source address, such as registry.terraform.io/hashicorp/google.
+func NewEntry(address, provider, id string, attributes []byte) (*Entry, error) {
+	instance, err := addr.Parse(address)
+	if err != nil {
+		return nil, err
+	}
+	if instance.Type != insertable || instance.Data {
+		return nil, errors.New("only a " + insertable + " is inserted; use terraform import")
+	}
+	var fields Object
+	if err := json.Unmarshal(attributes, &fields); err != nil {
+		return nil, fmt.Errorf("the attributes must be a JSON object: %w", err)
+	}
+	if id != fmt.Sprintf("projects/%s/zones/%s/instances/%s", fields.Text("project"), fields.Text("zone"), fields.Text("name")) {
+		return nil, fmt.Errorf("the attributes must have the project, zone and name of %s", id)
+	}
+	fields.setText("id", id)
+	entry := &Entry{}
+	if instance.Module != "" {
+		entry.Resource.setText("module", string(instance.Module))
+	}
+	entry.Resource.setText("mode", "managed")
+	entry.Resource.setText("type", instance.Type)
+	entry.Resource.setText("name", instance.Name)
+	entry.Resource.setText("provider", "provider["+strconv.Quote(provider)+"]")
+	entry = entry.WithKey(instance.Key)
+	entry.Instance.set("schema_version", []byte("0"))
+	entry.Instance.setChild("attributes", fields)
+	return entry, nil
+}
+
+// WithKey returns the entry as that of one instance of a count or for_each.
+func (e *Entry) WithKey(key addr.Key) *Entry {
+	keyed := &Entry{e.Resource, slices.Clone(e.Instance)}
+	if index, ok := key.Index(); ok {
+		keyed.Instance.set("index_key", strconv.AppendInt(nil, int64(index), 10))
+	} else if name, ok := key.Name(); ok {
+		keyed.Instance.setText("index_key", name)
+	}
+	return keyed
+}
