@@ -9,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/report/render/markup"
 )
 
@@ -23,8 +24,8 @@ Example:
    gcedrift state repoint --help`,
 		Subcommands: []*cli.Command{
 			repointCommand(), moveCommand(), insertCommand(),
-			trackCommand(journal.Track, "make the provider follow a live label or the startup script"),
-			trackCommand(journal.Untrack, "make the provider stop following a label"),
+			trackCommand(stateop.Track, "make the provider follow a live label or the startup script"),
+			trackCommand(stateop.Untrack, "make the provider stop following a label"),
 			batchCommand(), prepareCommand(), checkpointCommand(),
 		},
 		Action: func(c *cli.Context) error {
@@ -78,7 +79,7 @@ func repointCommand() *cli.Command {
 			if c.NArg() != 1 || c.String("from") == "" || c.String("to") == "" {
 				return wrongArguments(c)
 			}
-			return editState(c, journal.Step{Kind: journal.Repoint, Address: c.Args().First(), From: c.String("from"), To: c.String("to")})
+			return editState(c, stateop.Step{Kind: stateop.Repoint, Address: c.Args().First(), From: c.String("from"), To: c.String("to")})
 		},
 	}
 }
@@ -94,7 +95,7 @@ func moveCommand() *cli.Command {
 			if c.NArg() != 2 {
 				return wrongArguments(c)
 			}
-			return editState(c, journal.Step{Kind: journal.Move, Address: c.Args().Get(0), To: c.Args().Get(1)})
+			return editState(c, stateop.Step{Kind: stateop.Move, Address: c.Args().Get(0), To: c.Args().Get(1)})
 		},
 	}
 }
@@ -119,14 +120,14 @@ Example:
 			if c.NArg() != 1 || c.String("to") == "" || c.String("attributes") == "" {
 				return wrongArguments(c)
 			}
-			return editState(c, journal.Step{
-				Kind: journal.Insert, Address: c.Args().First(), To: c.String("to"), Provider: c.String("provider"), Attributes: c.String("attributes"),
+			return editState(c, stateop.Step{
+				Kind: stateop.Insert, Address: c.Args().First(), To: c.String("to"), Provider: c.String("provider"), Attributes: c.String("attributes"),
 			})
 		},
 	}
 }
 
-func trackCommand(kind journal.Kind, usage string) *cli.Command {
+func trackCommand(kind stateop.Kind, usage string) *cli.Command {
 	return &cli.Command{
 		Name:        string(kind),
 		Usage:       usage,
@@ -137,7 +138,7 @@ func trackCommand(kind journal.Kind, usage string) *cli.Command {
 			if c.NArg() != 2 {
 				return wrongArguments(c)
 			}
-			return editState(c, journal.Step{Kind: kind, Address: c.Args().Get(0), Path: c.Args().Get(1)})
+			return editState(c, stateop.Step{Kind: kind, Address: c.Args().Get(0), Path: c.Args().Get(1)})
 		},
 	}
 }
@@ -165,12 +166,12 @@ Example:
 	}
 }
 
-func readSteps(input io.Reader) ([]journal.Step, error) {
+func readSteps(input io.Reader) ([]stateop.Step, error) {
 	decoder := json.NewDecoder(input)
 	decoder.DisallowUnknownFields()
-	var steps []journal.Step
+	var steps []stateop.Step
 	for {
-		var step journal.Step
+		var step stateop.Step
 		if err := decoder.Decode(&step); errors.Is(err, io.EOF) {
 			return steps, nil
 		} else if err != nil {
@@ -180,7 +181,7 @@ func readSteps(input io.Reader) ([]journal.Step, error) {
 	}
 }
 
-func editState(c *cli.Context, steps ...journal.Step) error {
+func editState(c *cli.Context, steps ...stateop.Step) error {
 	edited, err := journal.Edit(c.Context, stateRoot(c), steps)
 	if err != nil {
 		return err
@@ -212,10 +213,10 @@ Example:
 			}
 			todo, err := journal.Prepare(c.Context, stateRoot(c), journal.Rebinding{Address: c.Args().First(), From: c.String("from"), To: c.String("to")})
 			if todo.Remove {
-				fmt.Fprintln(c.App.Writer, journal.Remove)
+				fmt.Fprintln(c.App.Writer, stateop.Remove)
 			}
 			if todo.Import {
-				fmt.Fprintln(c.App.Writer, journal.Import)
+				fmt.Fprintln(c.App.Writer, stateop.Import)
 			}
 			return err
 		},

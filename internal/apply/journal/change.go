@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/tfcli"
 )
 
@@ -37,7 +38,7 @@ type Change struct {
 	// VarArgs are -var and -var-file arguments, with paths absolute or from Dir.
 	VarArgs []string
 	Files   []File
-	Steps   []Step
+	Steps   []stateop.Step
 	// Adopted are the addresses that the next plan must leave alone.
 	Adopted []string
 	// StateOnly are addresses that may show the update which follows an import.
@@ -64,52 +65,22 @@ type File struct {
 	After  []byte `json:"after"`
 }
 
-// Kind is what a step does to an entry.
-type Kind string
-
-// The kinds of step. A Remove and an Import of one address are a re-import.
-const (
-	Repoint Kind = "repoint"
-	Remove  Kind = "remove"
-	Import  Kind = "import"
-	Track   Kind = "track"
-	Untrack Kind = "untrack"
-	// Move gives an entry the address To, which has another index.
-	Move Kind = "move"
-	// Insert writes an entry for the object To, in the place of an import.
-	Insert Kind = "insert"
-)
-
-// Step is one state command.
-type Step struct {
-	Kind    Kind   `json:"kind"`
-	Address string `json:"address"`
-	// From is the id that the entry has, and To the id that it gets.
-	From string `json:"from,omitempty"`
-	To   string `json:"to,omitempty"`
-	// Path is what Track and Untrack act on, as in labels["env"].
-	Path string `json:"path,omitempty"`
-	// Provider and Attributes, a JSON object, are those of the entry that Insert writes.
-	Provider   string `json:"provider,omitempty"`
-	Attributes string `json:"attributes,omitempty"`
-}
-
 // Rebinding is the removal of an entry bound to From, the import of To, or both.
 type Rebinding struct{ Address, From, To string }
 
 // phases orders the steps: edits that go first, then imports, then the edits
 // that must wait for those.
-func (c Change) phases() (early []Step, rebindings []Rebinding, late []Step) {
+func (c Change) phases() (early []stateop.Step, rebindings []Rebinding, late []stateop.Step) {
 	index := map[string]int{}
 	for _, step := range c.Steps {
-		if step.Kind != Remove && step.Kind != Import {
+		if step.Kind != stateop.Remove && step.Kind != stateop.Import {
 			continue
 		}
 		if _, seen := index[step.Address]; !seen {
 			index[step.Address] = len(rebindings)
 			rebindings = append(rebindings, Rebinding{Address: step.Address})
 		}
-		if rebinding := &rebindings[index[step.Address]]; step.Kind == Remove {
+		if rebinding := &rebindings[index[step.Address]]; step.Kind == stateop.Remove {
 			rebinding.From = step.From
 		} else {
 			rebinding.To = step.To
@@ -117,8 +88,8 @@ func (c Change) phases() (early []Step, rebindings []Rebinding, late []Step) {
 	}
 	for _, step := range c.Steps {
 		switch _, imported := index[step.Address]; {
-		case step.Kind == Remove, step.Kind == Import:
-		case imported, step.Kind == Insert:
+		case step.Kind == stateop.Remove, step.Kind == stateop.Import:
+		case imported, step.Kind == stateop.Insert:
 			late = append(late, step)
 		default:
 			early = append(early, step)
@@ -127,10 +98,10 @@ func (c Change) phases() (early []Step, rebindings []Rebinding, late []Step) {
 	return early, rebindings, late
 }
 
-func addressesOf(steps []Step) []string {
+func addressesOf(steps []stateop.Step) []string {
 	var addresses []string
 	for _, step := range steps {
-		if addresses = append(addresses, step.Address); step.Kind == Move {
+		if addresses = append(addresses, step.Address); step.Kind == stateop.Move {
 			addresses = append(addresses, step.To)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/tfcli"
 )
 
@@ -64,7 +65,7 @@ type Edited struct {
 
 // Edit runs Repoint, Track and Untrack steps on the state as it is now, with
 // one pull, a backup and one push.
-func Edit(ctx context.Context, root Root, steps []Step) (result Edited, err error) {
+func Edit(ctx context.Context, root Root, steps []stateop.Step) (result Edited, err error) {
 	if len(steps) == 0 {
 		return result, nil
 	}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"gcedrift/internal/model/stateop"
 )
 
 // fakeTerraform keeps the state in terraform.tfstate and logs its commands. It
@@ -47,7 +49,7 @@ func newFixture(t *testing.T) *fixture {
 	f := &fixture{t, Change{Dir: filepath.Join(t.TempDir(), "root"), Lineage: "L", Serial: 1}}
 	f.TerraformBin = f.path("../terraform")
 	f.Files = []File{{f.path("main.tf"), []byte("old"), []byte("new")}, {f.path("added.tf"), nil, []byte("added")}}
-	f.Steps = []Step{{Kind: Repoint, Address: vmAddress, From: oldID, To: newID}}
+	f.Steps = []stateop.Step{{Kind: stateop.Repoint, Address: vmAddress, From: oldID, To: newID}}
 	f.must(errors.Join(os.Mkdir(f.Dir, 0o755), os.WriteFile(f.TerraformBin, []byte(fakeTerraform), 0o755)))
 	f.write("../hook", "")
 	f.write("main.tf", "old")

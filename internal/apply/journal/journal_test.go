@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"gcedrift/internal/model/stateop"
 )
 
 func TestWriteKeepsModesAndLinks(t *testing.T) {
@@ -43,8 +45,8 @@ func TestEditsCostOnePullAndOnePushAndAreSafeTwice(t *testing.T) {
 	f := newFixture(t)
 	f.write("terraform.tfstate", stateJSON(5, entryJSON("vm", oldID,
 		`,"labels":null,"terraform_labels":{"gone":""},"effective_labels":{"a b":"1"},"metadata":{"startup-script":"s"},"metadata_startup_script":null`)))
-	f.Steps = append(f.Steps, Step{Kind: Track, Address: vmAddress, Path: `labels["a b"]`},
-		Step{Kind: Untrack, Address: vmAddress, Path: `labels["gone"]`}, Step{Kind: Track, Address: vmAddress, Path: "metadata_startup_script"})
+	f.Steps = append(f.Steps, stateop.Step{Kind: stateop.Track, Address: vmAddress, Path: `labels["a b"]`},
+		stateop.Step{Kind: stateop.Untrack, Address: vmAddress, Path: `labels["gone"]`}, stateop.Step{Kind: stateop.Track, Address: vmAddress, Path: "metadata_startup_script"})
 	f.must(errors.Join(f.edit(), f.edit()))
 	if got := f.read("../log"); got != "state pull\nstate push\nstate pull\n" {
 		t.Errorf("ran %q", got)
@@ -115,7 +117,7 @@ func TestUndoNeverLeavesAnEntryWithoutItsBlock(t *testing.T) {
 	f.write("terraform.tfstate", stateJSON(2, entryJSON("vm", newID, "")))
 	f.fails(f.undo(), "left no record")
 
-	for _, change := range []Change{{Steps: []Step{{Kind: Import, Address: vmAddress, To: newID}}}, {ImportBlocks: []string{vmAddress}}} {
+	for _, change := range []Change{{Steps: []stateop.Step{{Kind: stateop.Import, Address: vmAddress, To: newID}}}, {ImportBlocks: []string{vmAddress}}} {
 		f = newFixture(t)
 		f.Steps, f.ImportBlocks = change.Steps, change.ImportBlocks
 		f.must(Write(f.Change))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/statedoc"
 )
 
@@ -24,7 +25,7 @@ type record struct {
 	// Installs means that the files change the source of a module.
 	Installs bool `json:"installs,omitempty"`
 	// Steps are the state commands that go with the files, run or not.
-	Steps   []Step              `json:"steps"`
+	Steps   []stateop.Step      `json:"steps"`
 	Entries map[string]*history `json:"entries"`
 
 	path string
@@ -115,5 +116,5 @@ func (r *record) touchesState() bool { return len(r.Steps)+len(r.Entries) > 0 }
 
 // plans reports whether one of the record's steps is about an address.
 func (r *record) plans(address string) bool {
-	return slices.ContainsFunc(r.Steps, func(step Step) bool { return slices.Contains(addressesOf([]Step{step}), address) })
+	return slices.ContainsFunc(r.Steps, func(step stateop.Step) bool { return slices.Contains(addressesOf([]stateop.Step{step}), address) })
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"gcedrift/internal/apply/scratch"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/tfcli"
 )
 
@@ -182,7 +183,7 @@ func (s *stage) runSteps(ctx context.Context, state *pulled) (*pulled, error) {
 	return s.edit(state, late)
 }
 
-func (s *stage) edit(state *pulled, steps []Step) (*pulled, error) {
+func (s *stage) edit(state *pulled, steps []stateop.Step) (*pulled, error) {
 	if len(steps) == 0 {
 		return state, nil
 	}

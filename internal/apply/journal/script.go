@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/shell"
+	"gcedrift/internal/model/stateop"
 )
 
 // Commands are the state commands as a person would type them in the root.
@@ -24,7 +25,7 @@ func Commands(change Change) []shell.Command {
 	}
 	early, rebindings, late := change.phases()
 	for _, step := range early {
-		add(root.stateCommand(step.words()...))
+		add(root.stateCommand(argumentsOf(step)...))
 	}
 	for _, rebinding := range rebindings {
 		if rebinding.From != "" {
@@ -35,18 +36,18 @@ func Commands(change Change) []shell.Command {
 		}
 	}
 	for _, step := range late {
-		add(root.stateCommand(step.words()...))
+		add(root.stateCommand(argumentsOf(step)...))
 	}
 	return commands
 }
 
-func (s Step) words() []string {
+func argumentsOf(s stateop.Step) []string {
 	switch s.Kind {
-	case Repoint:
+	case stateop.Repoint:
 		return []string{string(s.Kind), s.Address, "--from", s.From, "--to", s.To}
-	case Move:
+	case stateop.Move:
 		return []string{string(s.Kind), s.Address, s.To}
-	case Insert:
+	case stateop.Insert:
 		return []string{string(s.Kind), s.Address, "--to", s.To, "--provider", s.Provider, "--attributes", s.Attributes}
 	default:
 		return []string{string(s.Kind), s.Address, s.Path}
@@ -139,9 +140,9 @@ func (s *script) preamble(files []File) {
 }
 
 // edits writes several steps as lines of JSON, none of which can end the here-document.
-func (s *script) edits(steps []Step) {
+func (s *script) edits(steps []stateop.Step) {
 	if len(steps) == 1 {
-		s.line("\n%s", s.root.stateCommand(steps[0].words()...))
+		s.line("\n%s", s.root.stateCommand(argumentsOf(steps[0])...))
 	}
 	if len(steps) <= 1 {
 		return

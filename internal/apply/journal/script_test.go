@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"gcedrift/internal/model/stateop"
 )
 
 func TestHostileTextStaysTextInAScript(t *testing.T) {
@@ -18,8 +20,8 @@ func TestHostileTextStaysTextInAScript(t *testing.T) {
 	f.must(errors.Join(os.WriteFile(f.path("gcedrift"), echo, 0o755), os.WriteFile(f.path("terraform"), echo, 0o755)))
 	t.Setenv("PATH", f.Dir+":"+os.Getenv("PATH"))
 	f.TerraformBin, f.Workspace, f.VarArgs = "", "w $x", []string{"-var=a=" + hostile}
-	early := []Step{{Kind: Repoint, Address: hostile + "1", From: "a", To: "b"}, {Kind: Untrack, Address: hostile + "1", Path: hostile}}
-	f.Steps = append([]Step{{Kind: Track, Address: hostile, Path: "p"}, {Kind: Remove, Address: hostile, From: "a"}, {Kind: Import, Address: hostile, To: "b"}}, early...)
+	early := []stateop.Step{{Kind: stateop.Repoint, Address: hostile + "1", From: "a", To: "b"}, {Kind: stateop.Untrack, Address: hostile + "1", Path: hostile}}
+	f.Steps = append([]stateop.Step{{Kind: stateop.Track, Address: hostile, Path: "p"}, {Kind: stateop.Remove, Address: hostile, From: "a"}, {Kind: stateop.Import, Address: hostile, To: "b"}}, early...)
 
 	got, err := exec.CommandContext(t.Context(), "sh", "-c", Script(f.Change)).CombinedOutput()
 	first, _ := json.Marshal(early[0])

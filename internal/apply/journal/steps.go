@@ -5,15 +5,16 @@ import (
 	"fmt"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/statedoc"
 	"gcedrift/statefile"
 )
 
 // edited returns the entries that change under steps that need no provider.
-func (p *pulled) edited(steps []Step) (entrySet, error) {
+func (p *pulled) edited(steps []stateop.Step) (entrySet, error) {
 	var moves []statefile.Move
 	for _, step := range steps {
-		if step.Kind == Repoint {
+		if step.Kind == stateop.Repoint {
 			moves = append(moves, statefile.Move{Address: step.Address, From: step.From, To: step.To})
 		}
 	}
@@ -29,11 +30,11 @@ func (p *pulled) edited(steps []Step) (entrySet, error) {
 		return nil, err
 	}
 	for _, step := range steps {
-		if step.Kind == Insert {
+		if step.Kind == stateop.Insert {
 			if err := p.insert(doc, step); err != nil {
 				return nil, err
 			}
-		} else if err := step.retrack(doc); err != nil {
+		} else if err := retrack(step, doc); err != nil {
 			return nil, fmt.Errorf("cannot %s %s of %s: %w", step.Kind, step.Path, step.Address, err)
 		}
 	}
@@ -41,11 +42,11 @@ func (p *pulled) edited(steps []Step) (entrySet, error) {
 }
 
 // reindexed makes the Moves, which the other steps count on.
-func (p *pulled) reindexed(steps []Step) ([]byte, error) {
+func (p *pulled) reindexed(steps []stateop.Step) ([]byte, error) {
 	entries := entrySet{}
 	for _, step := range steps {
 		entry := p.doc.Get(step.Address)
-		if step.Kind != Move || entry == nil {
+		if step.Kind != stateop.Move || entry == nil {
 			continue
 		}
 		to, err := addr.Parse(step.To)
@@ -61,7 +62,7 @@ func (p *pulled) reindexed(steps []Step) ([]byte, error) {
 	return p.with(entries)
 }
 
-func (p *pulled) insert(doc *statedoc.Document, step Step) error {
+func (p *pulled) insert(doc *statedoc.Document, step stateop.Step) error {
 	todo, err := p.todo(Rebinding{Address: step.Address, To: step.To})
 	if err != nil || !todo.Import {
 		return err
@@ -73,17 +74,17 @@ func (p *pulled) insert(doc *statedoc.Document, step Step) error {
 	return doc.Put(step.Address, entry)
 }
 
-func (s Step) retrack(doc *statedoc.Document) (err error) {
-	if s.Kind == Repoint || s.Kind == Move {
+func retrack(s stateop.Step, doc *statedoc.Document) (err error) {
+	if s.Kind == stateop.Repoint || s.Kind == stateop.Move {
 		return nil
 	}
 	entry := doc.Get(s.Address)
 	switch {
-	case s.Kind != Track && s.Kind != Untrack:
+	case s.Kind != stateop.Track && s.Kind != stateop.Untrack:
 		return errors.New("the kind must be repoint, move, insert, track or untrack")
 	case entry == nil:
 		return errors.New("it is not in the state; see `terraform state list`")
-	case s.Kind == Track:
+	case s.Kind == stateop.Track:
 		err = entry.Track(s.Path)
 	default:
 		err = entry.Untrack(s.Path)

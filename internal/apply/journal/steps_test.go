@@ -4,17 +4,19 @@ import (
 	"errors"
 	"os"
 	"testing"
+
+	"gcedrift/internal/model/stateop"
 )
 
 const workerAddress = `module.pool.google_compute_instance_from_template.worker["a"]`
 
-func insertion(id, attributes string) Step {
-	return Step{Kind: Insert, Address: workerAddress, To: id, Provider: "example.com/acme/google", Attributes: attributes}
+func insertion(id, attributes string) stateop.Step {
+	return stateop.Step{Kind: stateop.Insert, Address: workerAddress, To: id, Provider: "example.com/acme/google", Attributes: attributes}
 }
 
 func TestMoveAndInsertAreSafeTwiceAndUndone(t *testing.T) {
 	f := newFixture(t)
-	f.Steps = []Step{{Kind: Move, Address: vmAddress, To: vmAddress + "[0]"}, insertion(newID, `{"project":"p","zone":"r-b","name":"vm"}`)}
+	f.Steps = []stateop.Step{{Kind: stateop.Move, Address: vmAddress, To: vmAddress + "[0]"}, insertion(newID, `{"project":"p","zone":"r-b","name":"vm"}`)}
 	f.must(errors.Join(f.edit(), f.edit()))
 	doc := f.state().doc
 	if doc.Get(vmAddress) != nil || doc.Get(vmAddress+"[0]").ID() != oldID || doc.Get(workerAddress).ID() != newID {
@@ -27,16 +29,16 @@ func TestMoveAndInsertAreSafeTwiceAndUndone(t *testing.T) {
 }
 
 func TestBadMoveOrInsertChangesNothing(t *testing.T) {
-	for want, step := range map[string]Step{
-		"the same address with an index": {Kind: Move, Address: vmAddress, To: "google_compute_instance.other[0]"},
+	for want, step := range map[string]stateop.Step{
+		"the same address with an index": {Kind: stateop.Move, Address: vmAddress, To: "google_compute_instance.other[0]"},
 		"must be a JSON object":          insertion(newID, `{`),
 		"the project, zone and name":     insertion(newID, `{"project":"p","zone":"r-a","name":"vm"}`),
 		"would delete it for both":       insertion(oldID, `{"project":"p","zone":"r-a","name":"vm"}`),
-		"use terraform import":           {Kind: Insert, Address: "google_compute_disk.data", To: "projects/p/zones/r-a/disks/data", Attributes: "{}"},
+		"use terraform import":           {Kind: stateop.Insert, Address: "google_compute_disk.data", To: "projects/p/zones/r-a/disks/data", Attributes: "{}"},
 	} {
 		f := newFixture(t)
 		before := f.read("terraform.tfstate")
-		f.Steps = []Step{step}
+		f.Steps = []stateop.Step{step}
 		if f.fails(f.edit(), want); f.read("terraform.tfstate") != before {
 			t.Errorf("%s: the state changed", want)
 		}

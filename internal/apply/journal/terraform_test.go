@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/testing/testbed"
 	"gcedrift/internal/testing/testbed/remote"
 )
@@ -66,7 +67,7 @@ func TestOpenTofuRehearsesAppliesAndUndoes(t *testing.T) {
 			{repo.Path("modules/disk/main.tf"), []byte(module), []byte(strings.Replace(module, "-1", "-2", 1))},
 			{bed.Path("extra.tf"), nil, []byte(`resource "google_compute_disk" "extra" { name = "extra" }`)},
 		},
-		Steps: []Step{{Kind: Import, Address: extra, To: disks + "/extra"}, {Kind: Repoint, Address: moved, From: disks + "/data-1", To: disks + "/data-2"}},
+		Steps: []stateop.Step{{Kind: stateop.Import, Address: extra, To: disks + "/extra"}, {Kind: stateop.Repoint, Address: moved, From: disks + "/data-1", To: disks + "/data-2"}},
 	}}
 
 	applied, err := Apply(t.Context(), f.Change, func(*Rehearsal) bool {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
@@ -99,7 +99,7 @@ type laidGround struct {
 	files        []rewrite.File
 	// moved holds the addresses that change.
 	moved map[addr.Instance]addr.Instance
-	steps []journal.Step
+	steps []stateop.Step
 }
 
 // layFor makes the edits and analyses the result. A fault is that of the job at the same index.
@@ -143,7 +143,7 @@ func (l *laidGround) index(in *drift.Input) {
 		if entries[entry] {
 			in.State[i] = new(*entry)
 			in.State[i].Addr = first(entry.Addr)
-			l.steps = append(l.steps, journal.Step{Kind: journal.Move, Address: entry.Addr.String(), To: first(entry.Addr).String()})
+			l.steps = append(l.steps, stateop.Step{Kind: stateop.Move, Address: entry.Addr.String(), To: first(entry.Addr).String()})
 		}
 	}
 	matches := map[addr.Instance]string{}

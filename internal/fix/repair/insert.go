@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -21,8 +21,8 @@ func (a *attempt) insert(fix *Fix, subject *drift.Subject) {
 		return
 	}
 	attributes, _ := json.Marshal(seed.JSON()) // A known value always encodes.
-	a.plan.Steps = append(a.plan.Steps, journal.Step{
-		Kind: journal.Insert, Address: fix.Addr.String(), To: subject.ID, Attributes: string(attributes),
+	a.plan.Steps = append(a.plan.Steps, stateop.Step{
+		Kind: stateop.Insert, Address: fix.Addr.String(), To: subject.ID, Attributes: string(attributes),
 		Provider: a.scan.Input().Config.ProviderSource(subject.Instance.Provider.Name),
 	})
 	fix.Notes = append(fix.Notes, "the provider cannot import it, so a state entry is written for "+subject.ID)

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"slices"
 
-	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -38,7 +38,7 @@ type Plan struct {
 	Fixes    []Fix
 	Refusals []Refusal
 	Files    []rewrite.File
-	Steps    []journal.Step
+	Steps    []stateop.Step
 	Warnings []schema.Advice
 	// Installs means that a module's source changes, which Terraform must be told of.
 	Installs bool

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
@@ -27,16 +27,16 @@ func (a *attempt) rebind(fix *Fix) {
 		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: binding.FormerID + " still exists, and Terraform will no longer manage it"})
 	}
 	if subject.Entry != nil && binding.ID == binding.FormerID && subject.Type.Pin != "" {
-		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Untrack, Address: address, Path: subject.Type.Pin})
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: subject.Type.Pin})
 		fix.Notes = append(fix.Notes, "its state entry forgets the numeric id of the deleted "+subject.Type.Noun)
 		return
 	}
 	if subject.Entry != nil && !a.options.Reimport {
-		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Repoint, Address: address, From: subject.AsRecorded(binding.FormerID), To: subject.AsRecorded(binding.ID)})
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Repoint, Address: address, From: subject.AsRecorded(binding.FormerID), To: subject.AsRecorded(binding.ID)})
 		fix.Notes = append(fix.Notes, "its state entry is re-pointed to "+binding.ID)
 		// Left in the entry, the old number would make the object look deleted and made again.
 		if subject.Comparison != nil && subject.Comparison.Recreated && subject.Type.Precious {
-			a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Untrack, Address: address, Path: subject.Type.NumericID})
+			a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: subject.Type.NumericID})
 		}
 		return
 	}
@@ -49,7 +49,7 @@ func (a *attempt) rebind(fix *Fix) {
 	}
 	id := subject.AsRecorded(subject.Type.ImportID(binding.ID, subject.Defaults()))
 	if fix.ImportBlock = a.importsByBlock(fix.Case); !fix.ImportBlock {
-		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Import, Address: fix.Addr.String(), From: fromIfTracked(subject, binding), To: id})
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Import, Address: fix.Addr.String(), From: fromIfTracked(subject, binding), To: id})
 	}
 	fix.Notes = append(fix.Notes, "it is imported from "+id)
 	a.checkImport(fix, subject)
@@ -60,7 +60,7 @@ func (a *attempt) removeEntry(fix *Fix, entry *drift.Entry, id string) {
 	if a.deposed()[entry.Addr.Resource()] {
 		a.refuse(refuse(fix.Case, "its block has a deposed object, which removing the state entry could lose", schema.Advice{Text: "settle that object first"}))
 	}
-	a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Remove, Address: entry.Addr.String(), From: id})
+	a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Remove, Address: entry.Addr.String(), From: id})
 }
 
 func (a *attempt) deposedResources() map[addr.Instance]bool {
@@ -84,7 +84,7 @@ func (a *attempt) checkImport(fix *Fix, subject *drift.Subject) {
 	imported = imported.With("project", value.String(cloud.ProjectOf(subject.AsRecorded(subject.ID))))
 	if tracked, attribute := gce.TrackStartupScript(subject.Config(), imported); attribute != "" && !fix.ImportBlock && subject.Entry == nil {
 		imported = tracked
-		a.plan.Steps = append(a.plan.Steps, journal.Step{Kind: journal.Track, Address: fix.Addr.String(), Path: attribute})
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Track, Address: fix.Addr.String(), Path: attribute})
 		fix.Notes = append(fix.Notes, "the state starts tracking "+attribute)
 	}
 	a.checkRead(fix, subject, imported)

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 
-	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -109,9 +109,9 @@ func isOverruled(f *drift.Finding, d *drift.Difference) bool {
 // retrack corrects which labels the provider tracks. That alone differs, and
 // would otherwise cost an update that changes nothing live.
 func (a *attempt) retrack(fix *Fix, d *drift.Difference) {
-	step, note := journal.Step{Kind: journal.Track, Address: a.stateAddress(fix.Addr), Path: d.Path.String()}, "the state starts tracking "
+	step, note := stateop.Step{Kind: stateop.Track, Address: a.stateAddress(fix.Addr), Path: d.Path.String()}, "the state starts tracking "
 	if d.Config.IsNull() {
-		step.Kind, note = journal.Untrack, "the state stops tracking "
+		step.Kind, note = stateop.Untrack, "the state stops tracking "
 	}
 	a.plan.Steps, fix.Notes = append(a.plan.Steps, step), append(fix.Notes, note+step.Path)
 }
