@@ -156,11 +156,11 @@ func (s *Scope) iterate(name string, expr hclsyntax.Expression, collection cty.V
 		return nil, err
 	}
 	var scopes []*Scope
+	names := s.child(binding{}, map[string]cty.Value{name: cty.NilVal}).names
 	for key, element := range collection.Elements() {
-		pair := cty.ObjectVal(map[string]cty.Value{"key": key.WithMarks(marks), "value": element.WithMarks(marks)})
 		bound := binding{name: name, collection: expr, key: key, fromSet: collection.Type().IsSetType()}
 		bound.sole = name != "each" && collection.LengthInt() == 1
-		scopes = append(scopes, s.child(bound, map[string]cty.Value{name: pair}))
+		scopes = append(scopes, &Scope{module: s.module, parent: s, names: names, bound: bound, element: element, marks: marks})
 	}
 	return scopes, nil
 }

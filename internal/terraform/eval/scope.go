@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -18,9 +19,20 @@ import (
 type Scope struct {
 	module *module
 	parent *Scope
-	names  map[string]cty.Value
+	// names has NilVal for an object with key and value. That is made when it is
+	// read, from bound and these two, since a fleet's would fill the memory.
+	names   map[string]cty.Value
+	element cty.Value
+	marks   cty.ValueMarks
 	// bound says where the names added by this scope come from.
 	bound binding
+	// latest, in a module's top scope, serves the many arguments of one repetition.
+	latest *filledScope
+}
+
+type filledScope struct {
+	scope     *Scope
+	variables map[string]cty.Value
 }
 
 // binding ties the names of one repetition to the collection repeated over.
@@ -42,6 +54,21 @@ func (s *Scope) child(bound binding, names map[string]cty.Value) *Scope {
 		}
 	}
 	return &Scope{module: s.module, parent: s, names: names, bound: bound}
+}
+
+// variables gives every bound name its value.
+func (s *Scope) variables() map[string]cty.Value {
+	top := s.Top()
+	if top.latest == nil || top.latest.scope != s {
+		top.latest = &filledScope{s, maps.Clone(s.names)}
+		for at := s; at != nil; at = at.parent {
+			if at.element != cty.NilVal && top.latest.variables[at.bound.name] == cty.NilVal {
+				pair := map[string]cty.Value{"key": at.bound.key.WithMarks(at.marks), "value": at.element.WithMarks(at.marks)}
+				top.latest.variables[at.bound.name] = cty.ObjectVal(pair)
+			}
+		}
+	}
+	return top.latest.variables
 }
 
 // Module is the module instance that the scope lies in.
@@ -122,7 +149,7 @@ func (s *Scope) evaluate(expr hclsyntax.Expression) (cty.Value, hcl.Diagnostics)
 	run.waiting--
 	if s.names != nil {
 		context = context.NewChild()
-		context.Variables = s.names
+		context.Variables = s.variables()
 	}
 	value, diags := run.budget.Value(expr, context)
 	if run.isOverBudget(expr.Range()) {
