@@ -46,7 +46,7 @@ func TestDemoIsTrue(t *testing.T) {
 		"google_compute_instance.batch":        "hazard none outage",
 		"module.db.google_compute_instance.db": "hazard update outage",
 		"google_compute_instance.build":        "changed update change",
-		"google_compute_instance.web[2]":       "moved create change",
+		"google_compute_instance.web[2]":       "moved create outage",
 	}
 	repair := expectVerdicts(t, bed, want)["google_compute_instance.batch"].Advice[0].Commands
 	shown := bed.Gcedrift("demo", filepath.Join(t.TempDir(), "sample")).Expect(0).Stdout

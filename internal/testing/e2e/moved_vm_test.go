@@ -92,7 +92,7 @@ func TestOneOfThreeVMsMoved(t *testing.T) {
 			bed := applied(t, options, threeVMs)
 			moveSpare(bed, options.Provider)
 			bed.Plan().Expect(actions{spare: testbed.Create})
-			finding := expectVerdicts(t, bed, map[string]string{spare: "moved create change"})[spare]
+			finding := expectVerdicts(t, bed, map[string]string{spare: "moved create outage"})[spare]
 			expectMentions(t, finding.Summary+" "+strings.Join(finding.Evidence, " "), "from us-central1-c to us-central1-a", "snapshot backup")
 
 			if options.Provider == "5.42.0" {
@@ -130,13 +130,13 @@ func TestSingleVMMoved(t *testing.T) {
 		verdict string
 		golden  string
 	}{
-		"untouched":                   {func(*testing.T, *testbed.Bed) {}, testbed.Create, "moved create change", "moved_single"},
+		"untouched":                   {func(*testing.T, *testbed.Bed) {}, testbed.Create, "moved create outage", "moved_single"},
 		"zone corrected in the files": {correctConfiguration, testbed.Create, "moved create change", "moved_corrected"},
 		"zone corrected in the state too": {func(t *testing.T, bed *testbed.Bed) {
 			correctConfiguration(t, bed)
 			bed.Write(map[string]string{"terraform.tfstate": strings.ReplaceAll(bed.Read("terraform.tfstate"), "us-central1-c", "us-central1-a")})
 		}, testbed.Replace, "recreated replace data-loss", "moved_corrected"},
-		"dropped by a refresh": {func(_ *testing.T, bed *testbed.Bed) { bed.Apply("-refresh-only") }, testbed.Create, "moved create change", "moved_single"},
+		"dropped by a refresh": {func(_ *testing.T, bed *testbed.Bed) { bed.Apply("-refresh-only") }, testbed.Create, "moved create outage", "moved_single"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			bed := applied(t, testbed.Options{Provider: "5.42.0"}, oneVM)

@@ -107,7 +107,7 @@ func (b *Bed) environment() map[string]string {
 	host := strings.TrimPrefix(b.URL, "http://")
 	mirror := fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", b.makeMirror())
 	return map[string]string{
-		"PATH":             filepath.Join(Repo(), "internal", "testbed", "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"PATH":             filepath.Join(Repo(), "internal", "testing", "testbed", "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME":             filepath.Join(b.scratch, "home"),
 		"LANG":             "C.UTF-8",
 		"TESTBED_TOOLS":    toolsDir(),

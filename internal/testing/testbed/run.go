@@ -36,7 +36,7 @@ func (b *Bed) Command(name string, args ...string) *exec.Cmd {
 	}
 	switch name {
 	case "terraform", "tofu", "gcloud", "gcedrift":
-		name = filepath.Join(Repo(), "internal", "testbed", "bin", name)
+		name = filepath.Join(Repo(), "internal", "testing", "testbed", "bin", name)
 	}
 	cmd := exec.CommandContext(b.t.Context(), name, args...)
 	cmd.Dir, cmd.Env = b.Dir, b.Env()
