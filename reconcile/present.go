@@ -167,10 +167,12 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 	finding.Summary, finding.Effect = p.text(f.Summary), p.text(f.Effect)
 	finding.AtRisk, finding.Evidence, finding.Advice = p.texts(f.AtRisk), p.texts(f.Evidence), p.advice(root, f.Advice)
 	finding.Causes = p.texts(f.Causes)
-	attrs := f.State()
+	var attrs value.Value
 	if f.Comparison != nil {
 		attrs = f.Comparison.Live
 		p.addAttributes(&finding, f)
+	} else {
+		attrs = f.State()
 	}
 	finding.Labels = p.labels(attrs.Attr(schema.LiveLabels).Or(attrs.Attr("labels")))
 	if f.Kind != drift.Pending {

@@ -27,6 +27,7 @@ func (s *Subject) compare(config, state value.Value, object cloud.Object, former
 		literal := base
 		literal.literal = true
 		outside = literal.diff(s.Type, schema.Values{Config: state, State: state, Live: c.Live})
+		c.asRecorded = len(outside) == 0
 		recorded := state.Attr(s.Type.NumericID).Text()
 		c.Recreated = recorded != "" && recorded != object.API.Attr("id").Text()
 	}

@@ -39,13 +39,12 @@ type Entry struct {
 	// JSON is valid, and stays encoded until needed.
 	JSON      []byte
 	Sensitive []addr.Path
+
+	recall value.Recall
 }
 
 // Attributes decodes the entry.
-func (e *Entry) Attributes() value.Value {
-	attrs, _ := value.FromJSON(e.JSON)
-	return attrs
-}
+func (e *Entry) Attributes() value.Value { return e.recall.Decode(e.JSON) }
 
 // Supposition is a set of changes that have not been made yet.
 type Supposition struct {

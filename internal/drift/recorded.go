@@ -6,8 +6,14 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
+// IsUntouched holds for most subjects that are as recorded and have not been outgrown, and for no other. It decodes nothing.
+func (s *Subject) IsUntouched() bool { return s.untouched }
+
 // IsAsRecorded reports whether a subject's object is live, and just as its state entry has it.
 func (s *Subject) IsAsRecorded() bool {
+	if s.untouched {
+		return true
+	}
 	state, object := s.State(), s.Object()
 	if s.Presence != Present || !gce.IsRecorded(s.Type, state, object) {
 		return false
@@ -21,6 +27,9 @@ func (s *Subject) IsAsRecorded() bool {
 // its state entry, or else in its block. State commands must keep that spelling,
 // since the provider takes the other one for a change of project.
 func (s *Subject) AsRecorded(id string) string {
+	if !s.cloud.HasNumbers() {
+		return id
+	}
 	number := s.State().Or(s.Config()).Attr("project").Text()
 	if !cloud.IsNumber(number) || s.cloud.ProjectID(number) != cloud.ProjectOf(id) {
 		return id

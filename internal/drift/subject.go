@@ -4,6 +4,7 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
 )
@@ -40,6 +41,8 @@ type Subject struct {
 	binding Binding
 	// forgotten marks an entry that a removed block takes out of the state.
 	forgotten bool
+	// untouched is set once a comparison has shown it.
+	untouched bool
 	// secrets are marked sensitive in the state; likelySecrets, by a field or key.
 	secrets, likelySecrets []string
 }
@@ -57,6 +60,8 @@ type Comparison struct {
 	Unevaluated []addr.Path
 	// Recreated means that the object is a new one under the recorded name.
 	Recreated bool
+	// asRecorded means that no value differs between the state entry and the object.
+	asRecorded bool
 }
 
 // Config is the subject's arguments; they are unknown if it has no instance.
@@ -123,6 +128,7 @@ func (s *Subject) examine() *Comparison {
 		return nil
 	}
 	comparison := s.compare(config, state, object, s.binding.FormerID)
+	s.untouched = comparison.asRecorded && gce.IsRecorded(s.Type, state, object) && gce.Outgrown(s.Type, state, object, s.cloud) == ""
 	s.likelySecrets = secretsIn(s.likelySecrets, s.Type.Fields, comparison.Live)
 	s.Action = worst(comparison.Differences)
 	if s.Entry != nil && s.Entry.Tainted {

@@ -71,8 +71,9 @@ func (s *source) newsIn(root *Root) string {
 	return why
 }
 
-// firstReason names the first subject that gives a reason, with that reason, or is "".
+// firstReason names the first subject that gives a reason, with that reason, or is "". An untouched one has none.
 func firstReason(subjects []*drift.Subject, reasonOf func(*drift.Subject) string) string {
+	subjects = slices.DeleteFunc(slices.Clone(subjects), (*drift.Subject).IsUntouched)
 	reasons := parallel.Map(subjects, reasonOf)
 	if i := slices.IndexFunc(reasons, func(reason string) bool { return reason != "" }); i >= 0 {
 		return subjects[i].Entry.Addr.String() + ": " + reasons[i]

@@ -36,3 +36,6 @@ func WithProject(id, project string) string {
 	rest := strings.TrimPrefix(id, "projects/")
 	return id[:len(id)-len(rest)] + project + rest[len(ProjectOf(id)):]
 }
+
+// HasNumbers reports whether any project is known by its number.
+func (x *Index) HasNumbers() bool { return len(x.projects) > 0 }

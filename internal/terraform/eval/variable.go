@@ -167,7 +167,7 @@ func (c constraint) convert(marked cty.Value) (cty.Value, error) {
 		}
 		c.budget.Walk(value)
 		value = budget.AsCollection(value, c.Type)
-		c.budget.Unify(value.Type())
+		c.budget.Convert(value, c.Type)
 		value, err = convert.Convert(value, c.Type)
 	}
 	if err != nil {
