@@ -29,7 +29,7 @@ Example:
    gcedrift adopt --write --script adopt.sh && sh adopt.sh
    gcedrift adopt --apply`,
 		Flags: append(rootFlags(),
-			targetFlag(), matchFlag(), formatFlag(render.AdoptionFormats()), outputFlag(), scriptFlag(),
+			targetFlag(), matchFlag(), formatFlag(render.Formats()), outputFlag(), scriptFlag(),
 			toggle("write", "make the edits, and print the state commands"),
 			toggle("apply", "rehearse with a real plan, ask, then make the edits and change the state"),
 			toggle("verify", "rehearse with a real plan, and change nothing"),

@@ -39,7 +39,7 @@ Example:
 			&cli.StringSliceFlag{Name: "project", KeepSpace: true, Usage: "also look for twins in the project `ID`; repeatable"},
 			&cli.DurationFlag{Name: "timeout", DefaultText: "none", Usage: "stop reading after `DURATION`, such as 2m, and report what was read"},
 			&cli.StringFlag{Name: "dir", TakesFile: true, Usage: "the root `DIR` that made the plan (default: PLAN's folder if it is a root, else this one)"},
-			terraformBinFlag(), formatFlag(render.GuardFormats()), outputFlag(),
+			terraformBinFlag(), formatFlag(render.Formats()), outputFlag(),
 		},
 		Action: guardPlan,
 	}

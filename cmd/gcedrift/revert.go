@@ -24,7 +24,7 @@ changed outside Terraform. Exits 2 when something has no command.
 Example:
    gcedrift revert
    gcedrift revert --script revert.sh && sh revert.sh`,
-		Flags:  append(rootFlags(), targetFlag(), formatFlag(render.RevertFormats()), outputFlag(), scriptFlag()),
+		Flags:  append(rootFlags(), targetFlag(), formatFlag(render.Formats()), outputFlag(), scriptFlag()),
 		Action: revertDrift,
 	}
 }

@@ -57,7 +57,7 @@ func TestGuardJSONMatchesItsSchema(t *testing.T) {
 }
 
 func TestGuardKeepsTextInert(t *testing.T) {
-	for _, format := range GuardFormats() {
+	for _, format := range Formats() {
 		output := guardOutput(t, format, "a\x1b[2J\n::error::b\n# c", 2)
 		if live := regexp.MustCompile(`(?m)\x1b|^\s*::error|^# c`).FindString(output); live != "" {
 			t.Errorf("%s holds %q:\n%s", format, live, output)

@@ -83,8 +83,9 @@ func newPage(report *reconcile.Report, options Options) page {
 	style, script := strings.ReplaceAll(pageStyle, "\r", ""), strings.ReplaceAll(pageScript, "\r", "")
 	p := page{
 		Report: report,
-		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'", digest(style), digest(script)),
-		Style:  template.CSS(style), Script: template.JS(script),
+		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'",
+			digest(style), digest(script)),
+		Style: template.CSS(style), Script: template.JS(script),
 		Verdict: verdict(report), Version: options.Version, Notes: options.Notes,
 		Totals: shares(report.Findings), Map: mapOf(report.Findings),
 		Next: adoptCommands(report, options), Problems: each(report.Errors, problemText),
@@ -136,14 +137,7 @@ func valueRows(attributes []reconcile.Attribute) []valueRow {
 	})
 }
 
-var diffClasses = map[byte]string{'+': "added", '-': "removed", '@': "hunk"}
-
 func diffLines(diff string) []diffLine {
 	shown, _ := markup.Diff(diff)
-	return each(slices.Collect(strings.Lines(shown)), func(line string) diffLine {
-		if strings.HasPrefix(line, "--- ") || strings.HasPrefix(line, "+++ ") {
-			return diffLine{"hunk", line}
-		}
-		return diffLine{diffClasses[line[0]], line}
-	})
+	return each(slices.Collect(strings.Lines(shown)), func(line string) diffLine { return diffLine{diffStyleOf(line).class, line} })
 }

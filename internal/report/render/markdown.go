@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
 
@@ -8,29 +9,104 @@ import (
 	"gcedrift/reconcile"
 )
 
-// markdownFinding describes a finding below a heading of the third level.
-func markdownFinding(finding reconcile.Finding) string {
-	var out strings.Builder
-	fmt.Fprintf(&out, "### %s: %s (%s)\n\n", markup.Markdown(string(finding.Severity)), markup.Code(subject(finding)), markup.Markdown(string(finding.Kind)))
-	out.WriteString(markup.Markdown(finding.Summary) + "\n\n")
-	if len(finding.Attributes) > 0 {
-		out.WriteString("| Attribute | Configuration | State | Live |\n|---|---|---|---|\n")
-		for _, attribute := range finding.Attributes {
-			values := threeValues(attribute, valueWidth)
-			fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", markup.CellCode(attribute.Path),
-				markup.CellCode(values[0]), markup.CellCode(values[1]), markup.CellCode(values[2]))
-		}
-		out.WriteString("\n")
+// markdownPage writes the Markdown format. Every block ends with an empty line.
+type markdownPage struct{ *bytes.Buffer }
+
+func (m markdownPage) paragraph(markdown string) { m.WriteString(markdown + "\n\n") }
+
+func (t title) markdown(m markdownPage)      { m.paragraph("# " + markup.Markdown(string(t))) }
+func (h heading) markdown(m markdownPage)    { m.paragraph("## " + markup.Markdown(string(h))) }
+func (p paragraph) markdown(m markdownPage)  { m.paragraph(markup.Markdown(string(p))) }
+func (p prose) markdown(m markdownPage)      { m.paragraph(string(p)) }
+func (c conclusion) markdown(m markdownPage) { m.paragraph("**" + markup.Markdown(c.sentence) + "**") }
+func (w warnings) markdown(m markdownPage)   { m.advice(w...) }
+
+func (b bullets) markdown(m markdownPage) {
+	for _, text := range b {
+		m.WriteString("- " + markup.Markdown(text) + "\n")
 	}
-	out.WriteString(bullet("Next apply", markup.Markdown, finding.Effect) +
-		bullet("Because", markup.Markdown, finding.Causes...) +
-		bullet("At risk", markup.Markdown, finding.AtRisk...) +
-		bullet("Where", markup.Code, origin(finding)) +
-		bullet("Object", markup.Code, finding.Object) +
-		bullet("Was", markup.Code, finding.FormerObject) +
-		bullet("Evidence", markup.Markdown, finding.Evidence...) +
-		bullet("History", markup.Markdown, history(finding)...) + "\n")
-	return out.String()
+	m.WriteString("\n")
+}
+
+func (c commands) markdown(m markdownPage) {
+	if len(c) > 0 {
+		m.WriteString(markup.ShellFence(c...) + "\n")
+	}
+}
+
+func (s steps) markdown(m markdownPage) {
+	for i, step := range s {
+		m.paragraph(fmt.Sprintf("### %d. %s", i+1, markup.Markdown(step.Title)))
+		for _, note := range step.Notes {
+			paragraph(note).markdown(m)
+		}
+		commands(step.Commands()).markdown(m)
+	}
+}
+
+func (p problems) markdown(m markdownPage) {
+	if len(p) > 0 {
+		heading(couldNotBeRead).markdown(m)
+		bullets(p).markdown(m)
+	}
+}
+
+func (o obstacle) markdown(m markdownPage) {
+	m.paragraph("## " + capitalized(o.word) + ": " + joinPresent(", ", markup.Code(o.Address), markup.Code(o.Attribute)))
+	m.WriteString(bullet("Why", markup.Markdown, o.Reason))
+	var all commands
+	for _, advice := range o.Advice {
+		m.WriteString(bullet("Way out", markup.Markdown, advice.Text))
+		all = append(all, advice.Commands...)
+	}
+	m.WriteString("\n")
+	all.markdown(m)
+}
+
+func (d diffs) markdown(m markdownPage) {
+	if len(d.files) > 0 && !isHere(d.base) {
+		m.paragraph("Paths start from " + markup.Code(d.base) + ".")
+	}
+	for _, file := range d.files {
+		diff, caveat := showDiff(file)
+		if caveat != "" {
+			paragraph(caveat).markdown(m)
+		}
+		m.WriteString(markup.Fence("diff", diff) + "\n")
+	}
+}
+
+func (c card) markdown(m markdownPage) {
+	m.paragraph(fmt.Sprintf("### %s: %s (%s)", markup.Markdown(c.word), markup.Code(c.subject), markup.Markdown(c.kind)))
+	paragraph(c.summary).markdown(m)
+	if len(c.rows) > 0 {
+		fmt.Fprintf(m, "| Attribute | %s |\n", strings.Join(each(c.columns, capitalized), " | "))
+		m.WriteString(strings.Repeat("|---", 1+len(c.columns)) + "|\n")
+		for _, row := range c.rows {
+			fmt.Fprintf(m, "| %s |\n", strings.Join(each(row, markup.CellCode), " | "))
+		}
+		m.WriteString("\n")
+	}
+	for _, f := range c.fields {
+		escape := markup.Markdown
+		if f.isCode {
+			escape = markup.Code
+		}
+		m.WriteString(bullet(capitalized(f.label), escape, f.texts...))
+	}
+	m.WriteString("\n")
+	m.advice(c.advice...)
+	if len(c.wayOut) > 0 {
+		m.WriteString("**Way out:** ")
+		m.advice(c.wayOut...)
+	}
+}
+
+func (m markdownPage) advice(advice ...reconcile.Advice) {
+	for _, item := range advice {
+		paragraph(item.Text).markdown(m)
+		commands(item.Commands).markdown(m)
+	}
 }
 
 // bullet is a labelled list item, with a list of its own for several texts.
@@ -49,13 +125,5 @@ func bullet(label string, escape func(string) string, texts ...string) string {
 	return out.String()
 }
 
-func markdownAdvice(advice ...reconcile.Advice) string {
-	var out strings.Builder
-	for _, item := range advice {
-		out.WriteString(markup.Markdown(item.Text) + "\n\n")
-		if len(item.Commands) > 0 {
-			out.WriteString(markup.ShellFence(item.Commands...) + "\n")
-		}
-	}
-	return out.String()
-}
+// capitalized is for gcedrift's own labels, which are ASCII.
+func capitalized(label string) string { return strings.ToUpper(label[:1]) + label[1:] }

@@ -29,7 +29,8 @@ func prometheusReport(out *bytes.Buffer, report *reconcile.Report, options Optio
 		if finding.Baseline != "lasting" {
 			fresh[rootSeries(finding)]++
 		}
-		byPlace[labels("project", finding.Project, "place", finding.Place, "kind", string(finding.Kind), "severity", string(finding.Severity))]++
+		kind, severity := string(finding.Kind), string(finding.Severity)
+		byPlace[labels("project", finding.Project, "place", finding.Place, "kind", kind, "severity", severity)]++
 	}
 	for _, finding := range report.Ignored {
 		ignored[rootSeries(finding)]++

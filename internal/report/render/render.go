@@ -4,12 +4,14 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 	"time"
 
 	"gcedrift/internal/model/shell"
+	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
 
@@ -18,8 +20,8 @@ func ReportFormats() []string {
 	return []string{"text", "json", "markdown", "html", "sarif", "prometheus"}
 }
 
-// AdoptionFormats lists the formats that Adoption takes.
-func AdoptionFormats() []string { return []string{"text", "json", "markdown"} }
+// Formats lists the formats that Adoption, Guard and Revert take.
+func Formats() []string { return []string{"text", "json", "markdown"} }
 
 // Outcome is what became of an adoption's edits.
 type Outcome int
@@ -61,51 +63,52 @@ type Options struct {
 // Report writes the result of a scan.
 func Report(w io.Writer, format string, report *reconcile.Report, options Options) error {
 	var out bytes.Buffer
-	var err error
 	switch format {
-	case "text":
-		newTerminal(&out, options).report(report)
 	case "json":
-		err = JSON(&out, reportDocument{reportWithLists(*report), options.Notes})
-	case "markdown":
-		markdownReport(&out, report, options)
+		return JSON(w, reportDocument{reportWithLists(*report), options.Notes})
 	case "html":
-		err = htmlReport(&out, report, options)
+		if err := htmlReport(&out, report, options); err != nil {
+			return err
+		}
 	case "sarif":
-		err = JSON(&out, sarifReport(report, options))
+		return JSON(w, sarifReport(report, options))
 	case "prometheus":
 		prometheusReport(&out, report, options)
 	default:
-		err = unknownFormat(format, ReportFormats())
+		return writeAs(w, format, ReportFormats(), report, scanDocument, options)
 	}
-	if err == nil {
-		_, err = out.WriteTo(w)
-	}
+	_, err := out.WriteTo(w)
 	return err
 }
 
 // Adoption writes an adoption. Its text form is also a patch for git apply.
 func Adoption(w io.Writer, format string, adoption *reconcile.Adoption, options Options) error {
-	var out bytes.Buffer
-	var err error
-	switch format {
-	case "text":
-		newTerminal(&out, options).adoption(adoption)
-	case "json":
-		err = JSON(&out, adoptionWithLists(*adoption))
-	case "markdown":
-		runbook{&out, adoption, options}.write()
-	default:
-		err = unknownFormat(format, AdoptionFormats())
+	build := adoptionSummary
+	if format == "markdown" {
+		build = adoptionRunbook
 	}
-	if err == nil {
-		_, err = out.WriteTo(w)
-	}
-	return err
+	return writeAs(w, format, Formats(), new(adoptionWithLists(*adoption)), build, options)
 }
 
-func unknownFormat(format string, known []string) error {
-	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(known, ", "))
+// writeAs writes a result as JSON, or its document as text or Markdown.
+func writeAs[T any](w io.Writer, format string, known []string, result T, build func(T, Options) document, options Options) error {
+	var out bytes.Buffer
+	switch format {
+	case "json":
+		return JSON(w, result)
+	case "text":
+		for _, b := range build(result, options) {
+			b.text(terminal{markup.Color(options.Color), &out})
+		}
+	case "markdown":
+		for _, b := range build(result, options) {
+			b.markdown(markdownPage{&out})
+		}
+	default:
+		return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(known, ", "))
+	}
+	_, err := out.WriteTo(w)
+	return err
 }
 
 func (o Options) adoptCommand(dir, workspace string) string {
@@ -128,10 +131,7 @@ func gcedriftCommand(verb, dir string) shell.Command {
 
 // terraformCommand runs Terraform in the adoption's root and workspace.
 func (o Options) terraformCommand(adoption *reconcile.Adoption, arguments ...string) string {
-	command := shell.Command{"terraform"}
-	if o.Terraform != "" {
-		command[0] = o.Terraform
-	}
+	command := shell.Command{cmp.Or(o.Terraform, "terraform")}
 	if !isHere(adoption.Root) {
 		command = append(command, "-chdir="+adoption.Root)
 	}
@@ -145,6 +145,8 @@ func (o Options) terraformCommand(adoption *reconcile.Adoption, arguments ...str
 func (o Options) planCommand(adoption *reconcile.Adoption) string {
 	return o.terraformCommand(adoption, append([]string{"plan"}, o.PlanArguments...)...)
 }
+
+func (o Options) scriptCommand() string { return shell.Command{"sh", operand(o.Script)}.String() }
 
 // operand keeps a path from being read as an option.
 func operand(path string) string {

@@ -1,65 +1,37 @@
 package render
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
 
-	"gcedrift/internal/model/shell"
 	"gcedrift/internal/ops/revert"
 )
 
-// RevertFormats lists the formats that Revert takes.
-func RevertFormats() []string { return []string{"text", "json", "markdown"} }
-
 // Revert writes the commands that put the cloud back.
 func Revert(w io.Writer, format string, plan *revert.Plan, options Options) error {
-	var out bytes.Buffer
-	switch format {
-	case "json":
-		return JSON(w, plan)
-	case "text", "markdown":
-		revertPage(newManual(&out, format, joinPresent(" in ", "Runbook: revert drift", rootName(plan.Root, plan.Workspace)), options), plan, options)
-	default:
-		return unknownFormat(format, RevertFormats())
-	}
-	_, err := out.WriteTo(w)
-	return err
+	return writeAs(w, format, Formats(), plan, revertDocument, options)
 }
 
-func revertPage(p manual, plan *revert.Plan, options Options) {
-	listUnder(p, "To put back", plan.Reverted, func(r revert.Reverted) string {
+func revertDocument(plan *revert.Plan, options Options) document {
+	d := document{title(joinPresent(" in ", "Runbook: revert drift", rootName(plan.Root, plan.Workspace)))}
+	d.addList("To put back", each(plan.Reverted, func(r revert.Reverted) string {
 		return joinPresent(": ", r.Address, strings.Join(r.Attributes, ", "))
-	})
+	}))
 	if len(plan.Steps) > 0 {
-		p.heading("Commands, in this order")
-		p.steps(plan.Steps)
+		d.add(heading("Commands, in this order"), steps(plan.Steps))
 	}
-	p.obstacles("left for you", plan.Left)
-	listUnder(p, "Left alone", plan.Untouched, func(u revert.Untouched) string { return u.Address + ": " + u.Reason })
-	listUnder(p, "Could not be read", plan.Errors, func(problem revert.Problem) string { return problem.Message })
-	p.verdict(revertVerdict(plan))
-	switch {
-	case len(plan.Steps) == 0:
-	case options.Script == "":
-		p.verdict("Next, run the commands, or add --script FILE for a script that is safe to run twice. Then check the plan.")
-	default:
-		p.verdict("Next, run the script. Then check the plan.")
-		p.commands(shell.Command{"sh", operand(options.Script)}.String())
+	for _, left := range plan.Left {
+		d.add(obstacle{"left for you", left})
 	}
-}
-
-func listUnder[T any](p manual, heading string, items []T, text func(T) string) {
-	if len(items) == 0 {
-		return
+	d.addList("Left alone", each(plan.Untouched, func(u revert.Untouched) string { return u.Address + ": " + u.Reason }))
+	d.addList(couldNotBeRead, each(plan.Errors, func(problem revert.Problem) string { return problem.Message }))
+	d.add(conclusion{sentence: revertVerdict(plan)})
+	if len(plan.Steps) > 0 {
+		d.addScript(options, "Next, run the script. Then check the plan.",
+			"Next, run the commands, or add --script FILE for a script that is safe to run twice. Then check the plan.")
 	}
-	var texts []string
-	for _, item := range items {
-		texts = append(texts, text(item))
-	}
-	p.heading(heading)
-	p.items(texts...)
+	return d
 }
 
 func revertVerdict(plan *revert.Plan) string {

@@ -72,7 +72,7 @@ func plainMessage(lines ...string) sarifMessage {
 }
 
 func findingMessage(finding reconcile.Finding) sarifMessage {
-	lines := []string{joinPresent(" in ", subject(finding), rootName(finding.Root, finding.Workspace)) + ": " + finding.Summary, finding.Effect}
+	lines := []string{subjectInRoot(finding) + ": " + finding.Summary, finding.Effect}
 	if len(finding.Causes) > 0 {
 		lines = append(lines, "Because: "+strings.Join(finding.Causes, "; "))
 	}

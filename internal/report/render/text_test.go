@@ -52,7 +52,7 @@ func TestNoFormatPassesControlCharacters(t *testing.T) {
 	for _, format := range ReportFormats() {
 		outputs["report "+format] = reportAs(t, format, poisoned(sampleReport(t)), Options{Notes: []string{hostile}, Version: hostile})
 	}
-	for _, format := range AdoptionFormats() {
+	for _, format := range Formats() {
 		outputs["adoption "+format] = adoptionAs(t, format, poisoned(sampleAdoption(t)), Options{Script: hostile, Outcome: Written})
 	}
 	for name, output := range outputs {

@@ -10,7 +10,10 @@ import (
 	"gcedrift/reconcile"
 )
 
-const noHistory = "Compute has no operation for it, and keeps them for between an hour and 14 days."
+const (
+	noHistory      = "Compute has no operation for it, and keeps them for between an hour and 14 days."
+	couldNotBeRead = "Could not be read"
+)
 
 var worstFirst = []reconcile.Severity{
 	reconcile.SeverityDataLoss, reconcile.SeverityOutage, reconcile.SeverityChange, reconcile.SeverityInfo,
@@ -56,6 +59,10 @@ func subject(finding reconcile.Finding) string {
 	return finding.Object
 }
 
+func subjectInRoot(finding reconcile.Finding) string {
+	return joinPresent(" in ", subject(finding), rootName(finding.Root, finding.Workspace))
+}
+
 // origin says where a finding is declared: its file and line, or else its
 // root, and any workspace but the default one.
 func origin(finding reconcile.Finding) string {
@@ -99,7 +106,8 @@ func history(finding reconcile.Finding) []string {
 	})
 	var lines []string
 	for _, operation := range operations[:min(most, len(operations))] {
-		lines = append(lines, fmt.Sprintf("%s  %s by %s", timestamp(operation.Time), operation.Type, cmp.Or(operation.User, "an unnamed caller")))
+		user := cmp.Or(operation.User, "an unnamed caller")
+		lines = append(lines, fmt.Sprintf("%s  %s by %s", timestamp(operation.Time), operation.Type, user))
 	}
 	if len(operations) > most {
 		lines = append(lines, "and "+count(len(operations)-most, "earlier operation"))
@@ -165,14 +173,14 @@ func unmanagedGroups(findings []reconcile.Finding) []group {
 
 func ignoredGroups(report *reconcile.Report) []group {
 	return groupBy(report.Ignored, func(finding reconcile.Finding) (string, string) {
-		return finding.IgnoredBecause, joinPresent(" in ", subject(finding), rootName(finding.Root, finding.Workspace))
+		return finding.IgnoredBecause, subjectInRoot(finding)
 	})
 }
 
 // verdict is a report in one line.
 func verdict(report *reconcile.Report) string {
 	s := sectionsOf(report)
-	parts := []string{headline(report, s)}
+	parts := []string{tallyOfUrgent(report, s)}
 	for _, other := range []struct {
 		n    int
 		what string
@@ -198,7 +206,7 @@ func verdict(report *reconcile.Report) string {
 	return text + "."
 }
 
-func headline(report *reconcile.Report, s sections) string {
+func tallyOfUrgent(report *reconcile.Report, s sections) string {
 	nothing, noun := "Nothing", "finding"
 	if slices.ContainsFunc(report.Findings, func(finding reconcile.Finding) bool { return finding.Baseline != "" }) {
 		nothing, noun = "Nothing new", "new finding"
@@ -253,4 +261,12 @@ func count(n int, noun string) string {
 
 func joinPresent(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }

@@ -100,13 +100,13 @@ const (
 // Color says whether output is coloured.
 type Color bool
 
-// Paint styles text that is already safe.
+// Paint styles text that is already safe. An empty style is no style.
 func (c Color) Paint(text string, styles ...Style) string {
-	if !c || text == "" {
-		return text
-	}
+	end := ""
 	for _, style := range styles {
-		text = "\x1b[" + string(style) + "m" + text
+		if c && text != "" && style != "" {
+			text, end = "\x1b["+string(style)+"m"+text, "\x1b[0m"
+		}
 	}
-	return text + "\x1b[0m"
+	return text + end
 }

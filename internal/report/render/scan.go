@@ -1,0 +1,82 @@
+package render
+
+import (
+	"fmt"
+
+	"gcedrift/internal/report/render/markup"
+	"gcedrift/reconcile"
+)
+
+var severityColor = map[reconcile.Severity]markup.Style{
+	reconcile.SeverityDataLoss: markup.Red,
+	reconcile.SeverityOutage:   markup.Magenta,
+	reconcile.SeverityChange:   markup.Yellow,
+	reconcile.SeverityInfo:     markup.Cyan,
+}
+
+func scanDocument(report *reconcile.Report, options Options) document {
+	s := sectionsOf(report)
+	color := markup.Green
+	switch {
+	case !report.Complete:
+		color = markup.Red
+	case len(s.urgent) > 0:
+		color = severityColor[s.urgent[0].Severity]
+	}
+	cards := each(s.urgent, cardOf)
+	for i := range cards {
+		cards[i].advice = s.urgent[i].Advice
+	}
+	return document{review{
+		command:    "scan",
+		conclusion: conclusion{verdict(report), color},
+		problems:   each(report.Errors, problemText),
+		cards:      cards,
+		overflow:   "More that need attention",
+		next:       adoptCommands(report, options),
+		notes:      options.Notes,
+		listings: []listing{
+			listingOf("Lasting since the baseline", s.lasting),
+			listingOf("Resolved since the baseline", report.Resolved),
+			listingOf("For information", s.info),
+			{
+				title: "Unmanaged", suffix: fmt.Sprintf(": live, and in no state (%d)", len(s.unmanaged)),
+				groups: unmanagedGroups(s.unmanaged), names: each(s.unmanaged, subject),
+			},
+			{title: "Ignored", suffix: fmt.Sprintf(" (%d)", len(report.Ignored)), groups: ignoredGroups(report)},
+			{title: "Not checked", groups: notCheckedGroups(report)},
+		},
+	}}
+}
+
+func listingOf(title string, findings []reconcile.Finding) listing {
+	return listing{title: title, suffix: fmt.Sprintf(" (%d)", len(findings)), headlines: each(findings, headlineOf)}
+}
+
+func headlineOf(finding reconcile.Finding) headline {
+	return headline{
+		word: string(finding.Severity), color: severityColor[finding.Severity], minor: !needsAttention(finding),
+		subject: subject(finding), kind: string(finding.Kind), place: origin(finding), summary: finding.Summary,
+	}
+}
+
+func cardOf(finding reconcile.Finding) card {
+	return card{
+		headline: headlineOf(finding),
+		columns:  valueNames[:],
+		rows: each(finding.Attributes, func(attribute reconcile.Attribute) []string {
+			values := threeValues(attribute, valueWidth)
+			return append([]string{attribute.Path}, values[:]...)
+		}),
+		fields: append(consequences(finding),
+			field{label: "where", texts: []string{origin(finding)}, isCode: true, inHeadline: true},
+			field{label: "object", texts: []string{finding.Object}, isCode: true, inHeadline: finding.Address == nil},
+			field{label: "was", texts: []string{finding.FormerObject}, isCode: true},
+			labelled("evidence", finding.Evidence...),
+			labelled("history", history(finding)...)),
+	}
+}
+
+func consequences(finding reconcile.Finding) []field {
+	return []field{labelled("next apply", finding.Effect), labelled("because", finding.Causes...), labelled("at risk", finding.AtRisk...)}
+}
