@@ -1,10 +1,12 @@
 GO ?= go
 SEED ?= 1
 BENCH ?= Targets
+# The last release. make promises holds the checkout to it.
+RELEASE := 146d0ce2d3743efb86b8e282d664b665a9dfc6aa
 # Chromium is the one test tool that is not installed into .tools/.
 BROWSER_TAG := $(if $(shell command -v chromium),browser)
 
-.PHONY: build test short lint tools conformance harm bench dist clean
+.PHONY: build test short lint promises tools conformance harm bench dist clean
 
 build:
 	$(GO) build -o bin/gcedrift ./cmd/gcedrift
@@ -21,6 +23,9 @@ lint:
 	scripts/install-tools.sh lint
 	.tools/lint/bin/golangci-lint run --timeout 20m ./...
 	scripts/lint-examples.sh
+
+promises:
+	$(GO) run ./internal/testing/cmd/promises $(RELEASE)
 
 tools:
 	scripts/install-tools.sh
