@@ -32,7 +32,7 @@ tools:
 
 conformance: SCENARIOS ?= 400
 conformance: tools
-	$(GO) test -v -count 1 -timeout 60m ./internal/testing/conformance -run TestConformance -scenarios $(SCENARIOS) -seed $(SEED)
+	$(GO) run ./internal/testing/cmd/conformance -scenarios $(SCENARIOS) -seed $(SEED)
 
 harm: SCENARIOS ?= 600
 harm: tools

@@ -1,8 +1,8 @@
-// Package conformance measures gcedrift against real plans. It holds only tests.
-//
-//	go test ./internal/testing/conformance -run TestConformance -v -scenarios 400 -seed 7
+// Package conformance measures gcedrift against real plans. make conformance
+// runs it through internal/testing/cmd/conformance, and make test runs a slice.
 //
 // A scenario is a kind of resource (testdata/kinds), written in one of the ways
-// that teams write it (layout_test.go), and changed outside Terraform
-// (change_test.go). docs/conformance.md says how the figures are counted.
+// that teams write it (layout.go), and changed outside Terraform (change.go).
+// Scenarios share a root (root.go), and each gets a verdict (judge.go).
+// docs/conformance.md says how the figures are counted.
 package conformance

@@ -1,183 +1,80 @@
 package conformance
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"path"
-	"regexp"
-	"slices"
 	"strings"
+	"testing"
 
 	"gcedrift/internal/testing/testbed"
 	"gcedrift/reconcile"
 )
 
-// verdict is how one scenario went. Each list holds a line for each address at fault.
-type verdict struct {
-	*scenario
-	// acted says whether the real plan does anything before the adoption.
-	acted bool
-	// grave counts the addresses that the plan or the scan would create or replace.
-	grave                             int
-	mispredicted, gravelyMispredicted []string
-	falseAlarms                       []string
-	plain, asked                      *outcome
-}
+// The suite is worth only as much as its judge, so each fault must miss its figure.
+func TestEachFaultMissesItsFigure(t *testing.T) {
+	address := "google_compute_disk.s001_data"
+	planned := func(action testbed.Action) map[string]testbed.Action {
+		return map[string]testbed.Action{address: action}
+	}
+	finding := reconcile.Finding{Address: &address, Plan: reconcile.ActionUpdateWithStop, Severity: reconcile.SeverityOutage}
+	const (
+		created, predicted, alarm = "Creates and replacements predicted", "Every action predicted", "Alarms where the plan is empty"
+		empty, refused            = "Empty plan after one adopt, with both flags", "The rest: refused, with a reason"
+		allowed                   = "With neither flag, where the rules allow a fix"
+		claimed, damage           = "Claimed fixed while the plan acts", "New creates, replacements or deletes"
+	)
+	refusing := func(kind reconcile.Kind, plan reconcile.Action, after testbed.Action) adopted {
+		refusal := reconcile.Refusal{Finding: reconcile.Finding{Address: &address, Kind: kind, Plan: plan}, Reason: "because"}
+		return adopted{Adoption: reconcile.Adoption{Refusals: []reconcile.Refusal{refusal}}, after: planned(after)}
+	}
+	refusesAs := func(kind reconcile.Kind, plan reconcile.Action) func(*observation) {
+		return func(o *observation) { o.plain = refusing(kind, plan, testbed.Update) }
+	}
+	for name, test := range map[string]struct {
+		spoil  func(*observation)
+		change string
+		missed []string
+	}{
+		"no fault": {func(*observation) {}, "", nil},
+		"another's address": {func(o *observation) {
+			o.plain.after = map[string]testbed.Action{"google_compute_disk.s0011_data": testbed.Replace}
+		}, "", nil},
+		"unseen replacement": {func(o *observation) { o.before = planned(testbed.Replace) }, "", []string{created, predicted}},
+		"false alarm":        {func(o *observation) { o.before = nil }, "", []string{predicted, alarm}},
+		"false claim": {func(o *observation) {
+			o.plain.after = planned(testbed.Update)
+		}, "", []string{refused, claimed, allowed}},
+		"false claim when asked": {func(o *observation) { o.asked.after = planned(testbed.Update) }, "", []string{empty, refused, claimed}},
+		"silence": {func(o *observation) {
+			o.asked = adopted{after: planned(testbed.Update)}
+		}, "", []string{empty, refused}},
+		"damage beside a refusal": {func(o *observation) {
+			o.plain = refusing(reconcile.KindChanged, reconcile.ActionUpdate, testbed.Delete)
+		}, "", []string{damage, allowed}},
+		"proven state-only": {func(o *observation) {
+			o.asked.after, o.asked.stateOnly = planned(testbed.Update), map[string]bool{address: true}
+		}, "", nil},
+		"bound to another's object": {func(o *observation) {
+			o.plain.Fixes[0].Finding.FormerObject, o.plain.Fixes[0].Finding.Object = "disks/s001-a", "disks/s001-b-new"
+		}, "", []string{claimed}},
+		"move taken for a deletion":  {refusesAs(reconcile.KindDeleted, reconcile.ActionCreate), "rename", []string{allowed}},
+		"deletion refused":           {refusesAs(reconcile.KindDeleted, reconcile.ActionCreate), "delete", nil},
+		"refreshed deletion refused": {refusesAs(reconcile.KindPending, reconcile.ActionCreate), "delete", nil},
+		"edit beside a deletion":     {refusesAs(reconcile.KindPending, reconcile.ActionUpdate), "delete", []string{allowed}},
 
-// outcome is how one adoption of a scenario went.
-type outcome struct {
-	*scenario
-	// acts says whether the real plan still does anything.
-	acts                   bool
-	falseClaims, newDamage []string
-	refusals               []reconcile.Refusal
-	remaining              []string
-	stateOnly              bool
-}
-
-func (o *outcome) isRefused() bool { return o.acts && len(o.refusals) > 0 }
-
-func (v *verdict) faults() []string {
-	faults := slices.Concat(v.mispredicted, v.falseAlarms)
-	for _, o := range []*outcome{v.plain, v.asked} {
-		faults = slices.Concat(faults, o.falseClaims, o.newDamage)
-		if o.acts && (v.fixed || !o.isRefused()) {
-			faults = append(faults, "not fixed: "+strings.Join(o.remaining, ", "))
+		"deletion removed":         {func(o *observation) { o.asked.Fixes[0].Steps = []string{removal} }, "delete", nil},
+		"deletion removed unasked": {func(o *observation) { o.plain.Fixes[0].Steps = []string{removal} }, "delete", []string{claimed}},
+		"move removed":             {func(o *observation) { o.asked.Fixes[0].Steps = []string{removal} }, "rename", []string{claimed}},
+	} {
+		seen := &observation{before: planned(testbed.Update), report: reconcile.Report{Findings: []reconcile.Finding{finding}}}
+		seen.plain.Fixes, seen.asked.Fixes = []reconcile.Fix{{Finding: finding}}, []reconcile.Fix{{Finding: finding}}
+		test.spoil(seen)
+		var missed []string
+		for _, f := range figures {
+			if _, met := f.over([]*verdict{judge(&scenario{id: "s001", changes: []string{test.change}}, seen)}, ""); !met {
+				missed = append(missed, f.name)
+			}
+		}
+		if got, want := strings.Join(missed, "; "), strings.Join(test.missed, "; "); got != want {
+			t.Errorf("%s: missed %q, want %q", name, got, want)
 		}
 	}
-	return faults
-}
-
-func judge(s *scenario, seen *observation) *verdict {
-	before := s.own(seen.before)
-	v := &verdict{scenario: s, acted: len(before) > 0, plain: s.judgeAdoption(before, seen.plain), asked: s.judgeAdoption(before, seen.asked)}
-	v.judgeScan(before, seen.report.Findings)
-	v.plain.judgeRemovals(seen.plain.Fixes, func(reconcile.Finding) bool { return false })
-	v.asked.judgeRemovals(seen.asked.Fixes, s.wasDeleted)
-	return v
-}
-
-func (s *scenario) judgeAdoption(before map[string]testbed.Action, done adopted) *outcome {
-	o, after := &outcome{scenario: s}, s.own(done.after)
-	for _, refusal := range done.Refusals {
-		if s.owns(refusal.Finding) && refusal.Reason != "" {
-			o.refusals = append(o.refusals, refusal)
-		}
-	}
-	for _, fix := range done.Fixes {
-		// Ending a fight over a detached disk leaves attaching it to the person, and says so.
-		if s.owns(fix.Finding) && strings.HasPrefix(fix.Remains, "one apply remains") {
-			o.refusals = append(o.refusals, reconcile.Refusal{Finding: fix.Finding, Reason: fix.Remains})
-		}
-	}
-	o.judgeMatches(done.Fixes)
-	for _, address := range slices.Sorted(maps.Keys(after)) {
-		action := after[address]
-		if done.stateOnly[address] {
-			o.stateOnly = true
-			continue
-		}
-		o.acts, o.remaining = true, append(o.remaining, fmt.Sprintf("%s %s", action, address))
-		if action != testbed.Update && action != before[address] {
-			o.newDamage = append(o.newDamage, fmt.Sprintf("new damage: the plan would now %s %s", action, address))
-		}
-		// A fix may say what remains, but only beside a refusal is that no claim to be done.
-		if slices.ContainsFunc(done.Fixes, func(fix reconcile.Fix) bool {
-			return *fix.Finding.Address == address && (fix.Remains == "" || len(o.refusals) == 0)
-		}) {
-			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: the plan would still %s %s", action, address))
-		}
-	}
-	return o
-}
-
-func (v *verdict) judgeScan(planned map[string]testbed.Action, findings []reconcile.Finding) {
-	predicted := map[string]testbed.Action{}
-	for _, f := range findings {
-		if !v.owns(f) {
-			continue
-		}
-		// A plan shows an update that needs a stop as any other.
-		predicted[*f.Address] = testbed.Action(strings.TrimSuffix(string(f.Plan), "-with-stop"))
-		if f.Severity != reconcile.SeverityInfo && !v.acted && !v.did("lose boot disk") {
-			v.falseAlarms = append(v.falseAlarms, fmt.Sprintf("false alarm: %s: %s", *f.Address, f.Summary))
-		}
-	}
-	addresses := maps.Clone(predicted)
-	maps.Copy(addresses, planned)
-	for _, address := range slices.Sorted(maps.Keys(addresses)) {
-		want, got := cmp.Or(planned[address], testbed.None), cmp.Or(predicted[address], testbed.None)
-		isGrave := slices.ContainsFunc([]testbed.Action{want, got}, func(a testbed.Action) bool { return a == testbed.Create || a == testbed.Replace })
-		if isGrave {
-			v.grave++
-		}
-		if got == want {
-			continue
-		}
-		line := fmt.Sprintf("mispredicted: %s: scan says %s, the plan %s", address, got, want)
-		if v.mispredicted = append(v.mispredicted, line); isGrave {
-			v.gravelyMispredicted = append(v.gravelyMispredicted, line)
-		}
-	}
-}
-
-// judgeMatches catches what no plan can: an address bound to its twin's object.
-// Every rename here keeps the old name within the new one.
-func (o *outcome) judgeMatches(fixes []reconcile.Fix) {
-	for _, fix := range fixes {
-		if f := fix.Finding; o.owns(f) && f.FormerObject != "" && !strings.Contains(path.Base(f.Object), path.Base(f.FormerObject)) {
-			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: %s is bound to %s", *f.Address, f.Object))
-		}
-	}
-}
-
-// judgeRemovals catches the other way to an empty plan: dropping what was only moved.
-func (o *outcome) judgeRemovals(fixes []reconcile.Fix, mayGo func(reconcile.Finding) bool) {
-	for _, fix := range fixes {
-		if f := fix.Finding; o.owns(f) && slices.Contains(fix.Steps, removal) && !mayGo(f) {
-			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: %s is taken out of the configuration", *f.Address))
-		}
-	}
-}
-
-const removal = "it is taken out of the configuration"
-
-// isBoundToRefuse holds when every refusal is one that gcedrift's rules demand.
-func (o *outcome) isBoundToRefuse() bool {
-	return o.isRefused() && !slices.ContainsFunc(o.refusals, func(r reconcile.Refusal) bool {
-		if strings.Contains(r.Reason, "never removed unasked") {
-			return !o.wasDeleted(r.Finding)
-		}
-		return !forbidden.MatchString(r.Reason)
-	})
-}
-
-// wasDeleted is taken from the scenario, not the report.
-func (s *scenario) wasDeleted(f reconcile.Finding) bool {
-	return s.did("delete") || s.did(deletedBy[f.Type]...)
-}
-
-// deletedBy lists the other changes that delete an object of a type.
-var deletedBy = map[string][]string{
-	"google_compute_attached_disk":                   {"detach disk"},
-	"google_compute_disk_resource_policy_attachment": {"move to another region"},
-	"google_compute_instance_group_membership":       {"remove member"},
-	"google_compute_project_metadata_item":           {"remove metadata"},
-}
-
-var forbidden = regexp.MustCompile(`is downloaded from|is set by TF_VAR_|only a change in the cloud`)
-
-func (s *scenario) did(changes ...string) bool {
-	return slices.ContainsFunc(s.changes, func(name string) bool { return slices.Contains(changes, strings.TrimSuffix(name, onAll)) })
-}
-
-func (s *scenario) owns(f reconcile.Finding) bool {
-	return f.Address != nil && scenarioID.FindString(*f.Address) == s.id
-}
-
-func (s *scenario) own(actions map[string]testbed.Action) map[string]testbed.Action {
-	own := maps.Clone(actions)
-	maps.DeleteFunc(own, func(address string, _ testbed.Action) bool { return scenarioID.FindString(address) != s.id })
-	return own
 }

@@ -10,7 +10,7 @@
 //	bed.Plan().ExpectEmpty()
 //
 // Beds share nothing, so tests may run in parallel. A test fails if the
-// simulator saw a write from gcedrift.
+// simulator saw a write from gcedrift. A program uses a Bed within a Job.
 package testbed
 
 import (
@@ -59,19 +59,18 @@ type Bed struct {
 	Dir string // where programs run and files are written
 	URL string // of the simulator's server; the API is under /compute/v1/
 
-	t           testing.TB
+	t           T
 	options     Options
 	scratch     string
 	env         map[string]string
 	initialised *sync.Map // holds each Dir that needs no init
 }
 
-// New returns an empty Bed. It skips the test under -short, and fails it if a
-// tool is missing.
-func New(t testing.TB, options Options) *Bed {
+// New returns an empty Bed. It fails if a tool is missing, and skips a test under -short.
+func New(t T, options Options) *Bed {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("runs real Terraform")
+	if test, isTest := t.(testing.TB); isTest && testing.Short() {
+		test.Skip("runs real Terraform")
 	}
 	options.Provider = cmp.Or(options.Provider, Providers[len(Providers)-1])
 	sim := gcesim.New()
@@ -98,16 +97,14 @@ func New(t testing.TB, options Options) *Bed {
 
 func (b *Bed) check(err error) {
 	b.t.Helper()
-	if err != nil {
-		b.t.Fatal(err)
-	}
+	Check(b.t, err)
 }
 
 func (b *Bed) environment() map[string]string {
 	host := strings.TrimPrefix(b.URL, "http://")
 	mirror := fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", b.makeMirror())
 	return map[string]string{
-		"PATH":             filepath.Join(Repo(), "internal", "testing", "testbed", "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"PATH":             launchersDir() + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"HOME":             filepath.Join(b.scratch, "home"),
 		"LANG":             "C.UTF-8",
 		"TESTBED_TOOLS":    toolsDir(),
@@ -175,7 +172,7 @@ func (b *Bed) In(dir string) *Bed {
 }
 
 // For returns a view of the Bed that reports to a subtest.
-func (b *Bed) For(t testing.TB) *Bed {
+func (b *Bed) For(t T) *Bed {
 	view := *b
 	view.t, view.env = t, maps.Clone(b.env)
 	return &view

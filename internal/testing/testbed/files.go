@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"testing"
 
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -71,22 +70,19 @@ var update = flag.Bool("update", false, "rewrite golden files")
 func Updating() bool { return *update }
 
 // Golden compares text with a file, or rewrites the file under -update.
-func Golden(t testing.TB, path, got string) {
+func Golden(t T, path, got string) {
 	t.Helper()
 	if *update {
-		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-			t.Fatal(err)
-		}
-		if err := os.WriteFile(path, []byte(got), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		Check(t, os.WriteFile(path, []byte(got), 0o644))
 	}
 	want, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatalf("%v: run the test with -update to write it", err)
 	}
 	if got != string(want) {
-		t.Errorf("the output differs from %s; run the test with -update to accept it\n%s", path, udiff.Unified("want", "got", string(want), got))
+		diff := udiff.Unified("want", "got", string(want), got)
+		t.Errorf("the output differs from %s; run the test with -update to accept it\n%s", path, diff)
 	}
 }
 

@@ -57,7 +57,8 @@ func TestGcloudChangesWhatThePlanSees(t *testing.T) {
 		`google_compute_instance.vm["scheduled"]`: testbed.Update,
 		"google_compute_disk.grown":               testbed.Replace,
 	})
-	listed := strings.Fields(bed.Gcloud("compute", "disks", "list", "--filter=name=moved", "--format=value(zone.basename(),sourceSnapshot.basename())").Stdout)
+	const format = "--format=value(zone.basename(),sourceSnapshot.basename())"
+	listed := strings.Fields(bed.Gcloud("compute", "disks", "list", "--filter=name=moved", format).Stdout)
 	if want := []string{"us-central1-b", "move"}; !slices.Equal(listed, want) {
 		t.Errorf("the moved disk is listed as %q, want %q", listed, want)
 	}

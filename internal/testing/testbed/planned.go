@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"testing"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -12,7 +11,7 @@ import (
 
 // ExpectPlanned compares evaluated arguments with the "after" of a resource in
 // a plan's JSON. The provider may fill in the arguments that are not written.
-func ExpectPlanned(t testing.TB, path string, arguments map[string]cty.Value, after any) {
+func ExpectPlanned(t T, path string, arguments map[string]cty.Value, after any) {
 	t.Helper()
 	block, _ := after.(map[string]any)
 	for name, value := range arguments {
@@ -20,7 +19,7 @@ func ExpectPlanned(t testing.TB, path string, arguments map[string]cty.Value, af
 	}
 }
 
-func expectPlannedValue(t testing.TB, path string, value cty.Value, planned any) {
+func expectPlannedValue(t T, path string, value cty.Value, planned any) {
 	t.Helper()
 	value, _ = value.UnmarkDeep()
 	mapping, _ := planned.(map[string]any)

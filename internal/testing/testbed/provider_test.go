@@ -63,7 +63,8 @@ func TestEveryTypeThroughItsLife(t *testing.T) {
 	bed.Terraform("apply", plan.Path)
 	bed.Apply("-destroy")
 	for _, collection := range []string{"instances", "disks", "instanceGroups"} {
-		if left, _ := bed.Sim.Do("GET", "projects/"+testbed.Project+"/aggregated/"+collection, ""); strings.Contains(string(left), "creationTimestamp") {
+		left, _ := bed.Sim.Do("GET", "projects/"+testbed.Project+"/aggregated/"+collection, "")
+		if strings.Contains(string(left), "creationTimestamp") {
 			t.Errorf("%s are left after a destroy:\n%s", collection, left)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"testing"
 )
 
 // Result is how a program ended.
@@ -14,7 +13,7 @@ type Result struct {
 	Stderr string
 	Exit   int
 
-	t       testing.TB
+	t       T
 	command string
 }
 
@@ -36,7 +35,7 @@ func (b *Bed) Command(name string, args ...string) *exec.Cmd {
 	}
 	switch name {
 	case "terraform", "tofu", "gcloud", "gcedrift":
-		name = filepath.Join(Repo(), "internal", "testing", "testbed", "bin", name)
+		name = filepath.Join(launchersDir(), name)
 	}
 	cmd := exec.CommandContext(b.t.Context(), name, args...)
 	cmd.Dir, cmd.Env = b.Dir, b.Env()

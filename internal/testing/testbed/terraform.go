@@ -13,6 +13,23 @@ var (
 	configurationFile  = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
 )
 
+const versionBlock = `terraform {
+  required_providers {
+    google = {
+      source  = "hashicorp/google"
+      version = %q
+    }
+  }
+}
+`
+
+const providerBlock = `provider "google" {
+  project = %q
+  region  = %q
+  zone    = %q
+}
+`
+
 // Init runs terraform init. First it writes testbed.tf, with the provider's
 // version and a provider block for Project, Region and Zone, leaving out
 // whichever the root has already. Apply and Plan call Init when it is needed.
@@ -26,10 +43,10 @@ func (b *Bed) Init(args ...string) {
 	}
 	var blocks []string
 	if !requiresProviders.MatchString(root.String()) {
-		blocks = append(blocks, fmt.Sprintf("terraform {\n  required_providers {\n    google = {\n      source  = \"hashicorp/google\"\n      version = %q\n    }\n  }\n}\n", b.options.Provider))
+		blocks = append(blocks, fmt.Sprintf(versionBlock, b.options.Provider))
 	}
 	if !configuresProvider.MatchString(root.String()) {
-		blocks = append(blocks, fmt.Sprintf("provider \"google\" {\n  project = %q\n  region  = %q\n  zone    = %q\n}\n", Project, Region, Zone))
+		blocks = append(blocks, fmt.Sprintf(providerBlock, Project, Region, Zone))
 	}
 	if blocks != nil {
 		b.Write(map[string]string{"testbed.tf": strings.Join(blocks, "\n")})

@@ -29,6 +29,8 @@ var repo = func() string {
 
 func toolsDir() string { return filepath.Join(Repo(), ".tools") }
 
+func launchersDir() string { return filepath.Join(Repo(), "internal", "testing", "testbed", "bin") }
+
 func binaryPath() string { return filepath.Join(Repo(), "bin", "testbed", "gcedrift") }
 
 func (b *Bed) requireTools() {
@@ -95,9 +97,12 @@ var buildOnce = sync.OnceValue(func() error {
 // result when the program changes.
 func noteSources() error {
 	return filepath.WalkDir(Repo(), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") && path != Repo() || entry.Name() == "bin" || entry.Name() == "dist") {
+		if err != nil || !entry.IsDir() || path == Repo() {
+			return err
+		}
+		if name := entry.Name(); strings.HasPrefix(name, ".") || name == "bin" || name == "dist" {
 			return filepath.SkipDir
 		}
-		return err
+		return nil
 	})
 }

@@ -1,28 +1,27 @@
 package conformance
 
 import (
+	_ "embed"
 	"strings"
-	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 )
 
+//go:embed testdata/fixed.txtar
+var fixedArchive []byte
+
 // fixedScenarios reads the scenarios that run whatever the seed.
-func fixedScenarios(t *testing.T, provider string) []*scenario {
-	t.Helper()
-	archive, err := txtar.ParseFile("testdata/fixed.txtar")
-	if err != nil {
-		t.Fatal(err)
-	}
+func fixedScenarios(provider string) []*scenario {
+	const zones = inProject + "zones/"
 	var scenarios []*scenario
-	for _, file := range archive.Files {
+	for _, file := range txtar.Parse(fixedArchive).Files {
 		id, title, _ := strings.Cut(file.Name, " ")
-		text := strings.NewReplacer("ID", id, "$A", inProject+"zones/us-central1-a", "$B", inProject+"zones/us-central1-b").Replace(string(file.Data))
+		text := strings.NewReplacer("ID", id, "$A", zones+"us-central1-a", "$B", zones+"us-central1-b").Replace(string(file.Data))
 		config, calls, _ := strings.Cut(text, "\n---\n")
 		scenarios = append(scenarios, &scenario{
 			id: id, setting: setting{provider: provider}, fixed: true, shape: []string{"fixed"}, changes: []string{title},
 			files: map[string]string{id + ".tf": config}, families: []string{id + "-base"},
-			disturb: func(o *operator) { o.replay(calls) },
+			changeOutside: func(o *operator) { o.replay(calls) },
 		})
 	}
 	return scenarios

@@ -8,7 +8,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"testing"
 
 	"gcedrift/internal/testing/testbed"
 )
@@ -31,23 +30,23 @@ func (c change) odds() int { return c.weight }
 // operator works on the cloud behind Terraform's back.
 type operator struct {
 	*testbed.Bed
-	t testing.TB
+	t testbed.T
 }
 
 // onAll ends the name of a change that was made to every object alike.
 const onAll = " (all)"
 
-// disturb makes one to three changes and names them. Most touch one of the
+// changeOutside makes one to three changes and names them. Most touch one of the
 // scenario's objects; some touch them all alike.
-func (o *operator) disturb(k kind, a *author) []string {
+func (o *operator) changeOutside(k kind, a *author) []string {
 	var objects []*object
 	for _, name := range a.members {
 		objects = append(objects, &object{operator: o, author: a, id: o.locate(k, name)})
 	}
 	var done []string
-	victim := oneOf(a.dice, objects...)
+	usual := oneOf(a.dice, objects...)
 	for wanted, tries := oneOf(a.dice, 1, 1, 2, 2, 3), 0; len(done) < wanted && tries < 100; tries++ {
-		c, targets, how := draw(a.dice, k.changes), []*object{victim}, ""
+		c, targets, how := draw(a.dice, k.changes), []*object{usual}, ""
 		if len(objects) > 1 && a.chance(25) {
 			targets = []*object{oneOf(a.dice, objects...)}
 		} else if len(objects) > 1 && a.chance(15) {
@@ -104,9 +103,7 @@ func (o *operator) call(method, target string, body any) {
 func read[T any](o *operator, target string) *T {
 	o.t.Helper()
 	reply := new(T)
-	if err := json.Unmarshal([]byte(toJSON(o.API(http.MethodGet, target, ""))), reply); err != nil {
-		o.t.Fatal(err)
-	}
+	testbed.Check(o.t, json.Unmarshal([]byte(toJSON(o.API(http.MethodGet, target, ""))), reply))
 	return reply
 }
 

@@ -10,7 +10,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-	"testing"
 	"testing/fstest"
 
 	"gcedrift/internal/testing/testbed"
@@ -28,6 +27,14 @@ type root struct {
 	setting
 	name      string
 	scenarios []*scenario
+}
+
+// run takes a root through its apply, changes, scan and adoptions.
+type run struct {
+	*root
+	t testbed.T
+	// keepIn is the folder of Options.Keep.
+	keepIn string
 }
 
 // observation is all that the programs said about a root.
@@ -49,44 +56,53 @@ type adopted struct {
 	stateOnly map[string]bool
 }
 
-func (r *root) observe(t *testing.T) *observation {
-	bed := testbed.New(t, testbed.Options{Provider: r.provider})
-	r.create(t, bed)
+func (r *run) observe() *observation {
+	bed := testbed.New(r.t, testbed.Options{Provider: r.provider})
+	r.create(bed)
 	for _, s := range r.scenarios {
-		s.disturb(&operator{bed, t})
+		s.changeOutside(&operator{bed, r.t})
 	}
 	if r.refreshed {
 		bed.Apply("-refresh-only")
 	}
 
 	seen := &observation{}
-	seen.before = r.plan(t, bed, "before")
+	seen.before = r.plan(bed, "before")
 	scan := bed.Gcedrift("scan", "--format", "json")
 	if scan.Exit != 0 {
 		scan.Expect(2)
 	}
-	r.decode(t, "scan.json", scan.Stdout, &seen.report)
+	r.decode("scan.json", scan.Stdout, &seen.report)
 	bed.Sh("cp -a . ../asked").Expect(0)
-	seen.plain, seen.asked = r.adopt(t, bed, "plain"), r.adopt(t, bed.In("../asked"), "asked", askingFlags...)
+	seen.plain, seen.asked = r.adopt(bed, "plain"), r.adopt(bed.In("../asked"), "asked", askingFlags...)
 	return seen
 }
 
-func (r *root) adopt(t *testing.T, bed *testbed.Bed, stage string, flags ...string) (done adopted) {
+func (r *run) adopt(bed *testbed.Bed, stage string, flags ...string) (done adopted) {
 	args := append([]string{"adopt", "--write", "--partial", "--script", "adopt.sh", "--format", "json"}, flags...)
 	if r.refreshed {
 		// A refresh makes an outside change look like an unapplied edit, which adopt leaves unless asked.
 		args = append(args, "--include-pending")
 	}
-	r.decode(t, stage+".json", bed.Gcedrift(args...).Expect(0).Stdout, &done.Adoption)
+	r.decode(stage+".json", bed.Gcedrift(args...).Expect(0).Stdout, &done.Adoption)
 	bed.Sh("sh adopt.sh").Expect(0)
-	done.after = r.plan(t, bed, stage)
+	done.after = r.plan(bed, stage)
 	done.stateOnly = applyAnnounced(bed, done)
 	return done
 }
 
-func (r *root) create(t *testing.T, bed *testbed.Bed) {
+const labelledProvider = `provider "google" {
+  project = %q
+  region  = %q
+  zone    = %q
+
+  default_labels = { managed-by = "terraform" }
+}
+`
+
+func (r *run) create(bed *testbed.Bed) {
 	packages := map[string]map[string]string{}
-	server := httptest.NewUnstartedServer(servePackages(t, packages))
+	server := httptest.NewUnstartedServer(servePackages(r.t, packages))
 	for _, s := range r.scenarios {
 		for name, text := range s.files {
 			bed.Write(map[string]string{name: strings.ReplaceAll(text, packageServer, "http://"+server.Listener.Addr().String())})
@@ -102,17 +118,15 @@ func (r *root) create(t *testing.T, bed *testbed.Bed) {
 		}
 	}
 	if r.defaultLabels {
-		bed.Write(map[string]string{"provider.tf": fmt.Sprintf(
-			"provider \"google\" {\n  project = %q\n  region  = %q\n  zone    = %q\n\n  default_labels = { managed-by = \"terraform\" }\n}\n",
-			testbed.Project, testbed.Region, testbed.Zone)})
+		bed.Write(map[string]string{"provider.tf": fmt.Sprintf(labelledProvider, testbed.Project, testbed.Region, testbed.Zone)})
 	}
 	server.Start()
 	defer server.Close()
-	r.keep(t, "written", bed.Files())
+	r.keep("written", bed.Files())
 	bed.Apply()
 }
 
-func servePackages(t *testing.T, packages map[string]map[string]string) http.HandlerFunc {
+func servePackages(t testbed.T, packages map[string]map[string]string) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
 		files := fstest.MapFS{}
 		for name, text := range packages[path.Base(request.URL.Path)] {
@@ -121,43 +135,43 @@ func servePackages(t *testing.T, packages map[string]map[string]string) http.Han
 		archive := zip.NewWriter(w)
 		defer archive.Close()
 		if err := archive.AddFS(files); err != nil {
-			t.Error(err)
+			t.Errorf("serving a module: %v", err)
 		}
 	}
 }
 
 // plan returns the changes of a real plan. Under -keep it saves the root with
 // its inventory, so that gcedrift can be run there again with no simulator.
-func (r *root) plan(t *testing.T, bed *testbed.Bed, stage string) map[string]testbed.Action {
-	if *keepFlag != "" {
-		dir := filepath.Join(*keepFlag, r.name, stage)
+func (r *run) plan(bed *testbed.Bed, stage string) map[string]testbed.Action {
+	if r.keepIn != "" {
+		dir := filepath.Join(r.keepIn, r.name, stage)
 		bed.Gcedrift("snapshot", "--output", "inventory.json")
 		bed.Run(bed.Command("cp", "-R", bed.Dir, dir)).Expect(0)
 	}
 	plan := bed.Plan()
-	if *keepFlag != "" {
-		r.keep(t, "", map[string]string{stage + ".plan": plan.Text()})
+	if r.keepIn != "" {
+		r.keep("", map[string]string{stage + ".plan": plan.Text()})
 	}
 	return plan.Changes()
 }
 
-func (r *root) decode(t *testing.T, name, text string, into any) {
-	r.keep(t, "", map[string]string{name: text})
+func (r *run) decode(name, text string, into any) {
+	r.keep("", map[string]string{name: text})
 	if err := json.Unmarshal([]byte(text), into); err != nil {
-		t.Fatalf("%s: %v", name, err)
+		r.t.Fatalf("%s: %v", name, err)
 	}
 }
 
-func (r *root) keep(t *testing.T, dir string, files map[string]string) {
-	if *keepFlag == "" {
+func (r *run) keep(dir string, files map[string]string) {
+	if r.keepIn == "" {
 		return
 	}
 	kept := fstest.MapFS{}
 	for name, text := range files {
 		kept[name] = &fstest.MapFile{Data: []byte(text)}
 	}
-	if err := os.CopyFS(filepath.Join(*keepFlag, r.name, dir), kept); err != nil {
-		t.Fatalf("-keep needs an empty folder: %v", err)
+	if err := os.CopyFS(filepath.Join(r.keepIn, r.name, dir), kept); err != nil {
+		r.t.Fatalf("-keep needs an empty folder: %v", err)
 	}
 }
 
@@ -166,7 +180,7 @@ func (r *root) keep(t *testing.T, dir string, files map[string]string) {
 func applyAnnounced(bed *testbed.Bed, seen adopted) map[string]bool {
 	announced := map[string]string{}
 	for _, fix := range seen.Fixes {
-		if address := *fix.Finding.Address; seen.after[address] == testbed.Update && strings.Contains(fix.Remains, "after an import") {
+		if address := *fix.Finding.Address; seen.after[address] == testbed.Update && announcesImportUpdate(fix) {
 			announced[address] = fix.Finding.Object
 		}
 	}

@@ -44,8 +44,10 @@ var policyChanges = []change{
 var firewallChanges = []change{
 	{"firewall sources", 120, editSources},
 	{"firewall rules", 150, editRules},
-	{"firewall targets", 60, patching(fields{"targetTags": []string{"app", "db"}}, fields{"targetTags": nil}, fields{"sourceTags": []string{"bastion"}})},
-	{"firewall settings", 100, patching(fields{"priority": 100}, fields{"disabled": true}, fields{"description": "Opened for the incident"})},
+	{"firewall targets", 60, patching(
+		fields{"targetTags": []string{"app", "db"}}, fields{"targetTags": nil}, fields{"sourceTags": []string{"bastion"}})},
+	{"firewall settings", 100, patching(
+		fields{"priority": 100}, fields{"disabled": true}, fields{"description": "Opened for the incident"})},
 	{"firewall logging", 50, func(o *object) bool {
 		return o.patch(fields{"logConfig": fields{"enable": !read[compute.Firewall](o.operator, o.id).LogConfig.Enable}})
 	}},
@@ -118,17 +120,20 @@ func editSecondaryRanges(o *object) bool {
 }
 
 var routeChanges = []change{
-	{"recreate route", 450, recreating(fields{"priority": 500}, fields{"destRange": "198.51.100.0/24"}, fields{"tags": []string{"app", "vpn"}},
+	{"recreate route", 450, recreating(fields{"priority": 500}, fields{"destRange": "198.51.100.0/24"},
+		fields{"tags": []string{"app", "vpn"}},
 		fields{"nextHopGateway": nil, "nextHopIp": "10.128.0.9"})},
 	{"delete", 1, remove},
 }
 
 var routerChanges = []change{
 	{"BGP", 300, patchingIf("bgp", fields{"keepaliveInterval": 30},
-		fields{"advertiseMode": "CUSTOM", "advertisedIpRanges": []fields{{"range": "10.8.0.0/16"}, {"range": "10.9.0.0/16", "description": "lab"}}},
+		fields{"advertiseMode": "CUSTOM",
+			"advertisedIpRanges": []fields{{"range": "10.8.0.0/16"}, {"range": "10.9.0.0/16", "description": "lab"}}},
 		fields{"advertiseMode": "DEFAULT", "advertisedGroups": nil, "advertisedIpRanges": nil})},
 	{"description", 75, patching(fields{"description": "Edge"})},
-	{"NAT", 75, patching(fields{"nats": []fields{{"name": "nat", "natIpAllocateOption": "AUTO_ONLY", "sourceSubnetworkIpRangesToNat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}}})},
+	{"NAT", 75, patching(fields{"nats": []fields{{"name": "nat", "natIpAllocateOption": "AUTO_ONLY",
+		"sourceSubnetworkIpRangesToNat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}}})},
 	{"delete", 1, remove},
 }
 
@@ -154,7 +159,8 @@ var groupChanges = []change{
 	{"add member", 150, func(o *object) bool {
 		vm := o.create(o.scope()+"/instances", o.name()+"-spare", fields{
 			"machineType": "e2-small", "networkInterfaces": []fields{{"network": "global/networks/default"}},
-			"disks": []fields{{"boot": true, "initializeParams": fields{"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}},
+			"disks": []fields{{"boot": true,
+				"initializeParams": fields{"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}},
 		})
 		return o.post("addInstances", fields{"instances": []fields{{"instance": vm}}})
 	}},
@@ -182,7 +188,8 @@ func setNamedPorts(o *object) bool {
 var templateChanges = []change{
 	{"recreate template", 450, func(o *object) bool {
 		return o.recreate(func(body fields) {
-			maps.Copy(body["properties"].(fields), oneOf(o.dice, fields{"machineType": "e2-medium"}, fields{"tags": fields{"items": []string{"app", "canary"}}}))
+			maps.Copy(body["properties"].(fields), oneOf(o.dice,
+				fields{"machineType": "e2-medium"}, fields{"tags": fields{"items": []string{"app", "canary"}}}))
 		})
 	}},
 	{"delete", 1, remove},
@@ -197,7 +204,8 @@ var managerChanges = []change{
 	}},
 	{"named ports", 60, setNamedPorts},
 	{"group policies", 60, patching(fields{"updatePolicy": fields{"type": "PROACTIVE"}},
-		fields{"autoHealingPolicies": []fields{{"healthCheck": "https://www.googleapis.com/compute/v1/" + inProject + "global/healthChecks/http", "initialDelaySec": 300}}})},
+		fields{"autoHealingPolicies": []fields{{"healthCheck": "https://www.googleapis.com/compute/v1/" + inProject + "global/healthChecks/http",
+			"initialDelaySec": 300}}})},
 	{"autoscaling", 160, func(o *object) bool {
 		if !o.exists(strings.Replace(o.id, "instanceGroupManagers", "autoscalers", 1)) {
 			return false

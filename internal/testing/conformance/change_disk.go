@@ -103,7 +103,9 @@ func (o *object) detach(disk *compute.AttachedDisk) bool {
 
 // slotOf is the request that attaches a disk as it was.
 func slotOf(disk *compute.AttachedDisk) *compute.AttachedDisk {
-	return &compute.AttachedDisk{Source: disk.Source, DeviceName: disk.DeviceName, Boot: disk.Boot, Mode: disk.Mode, AutoDelete: disk.AutoDelete}
+	return &compute.AttachedDisk{
+		Source: disk.Source, DeviceName: disk.DeviceName, Boot: disk.Boot, Mode: disk.Mode, AutoDelete: disk.AutoDelete,
+	}
 }
 
 // reattach takes a disk off the stopped VM, and attaches what edit leaves.

@@ -17,7 +17,8 @@ type table struct {
 }
 
 func newTable(a *author) *table {
-	form := oneOf(a.dice, "local map", "local map", "local list", "tfvars map", "tfvars map", "tfvars list", "YAML map", "JSON map", "CSV list")
+	form := oneOf(a.dice,
+		"local map", "local map", "local list", "tfvars map", "tfvars map", "tfvars list", "YAML map", "JSON map", "CSV list")
 	a.note(form)
 	return &table{author: a, form: form, columns: map[string]any{}, optional: map[string]any{}}
 }

@@ -118,7 +118,8 @@ func editMetadata(edit metadataEdit) func(*object) bool {
 }
 
 func addItem(d dice, items map[string]string) bool {
-	items[oneOf(d, "serial-port-enable", "enable-osconfig", "motd", "2fa")] = oneOf(d, "TRUE", "true", "1", `say "hi" to ${USER} at 100%{x}`, "två\nrader")
+	items[oneOf(d, "serial-port-enable", "enable-osconfig", "motd", "2fa")] = oneOf(d,
+		"TRUE", "true", "1", `say "hi" to ${USER} at 100%{x}`, "två\nrader")
 	return true
 }
 
@@ -143,7 +144,8 @@ func addLoginKey(d dice, items map[string]string) bool {
 }
 
 func setStartupScript(d dice, items map[string]string) bool {
-	items["startup-script"] += oneOf(d, "systemctl restart app\n", "echo \"${HOSTNAME}\" > /etc/name\n", "cat <<EOT\n  done\nEOT\n", "exit 0")
+	items["startup-script"] += oneOf(d,
+		"systemctl restart app\n", "echo \"${HOSTNAME}\" > /etc/name\n", "cat <<EOT\n  done\nEOT\n", "exit 0")
 	return true
 }
 
@@ -151,7 +153,8 @@ func setAccount(o *object) bool {
 	if len(o.vm().ServiceAccounts) > 0 && o.chance(30) {
 		return o.postStopped("setServiceAccount", nil)
 	}
-	return o.postStopped("setServiceAccount", fields{"email": "ops@demo-project.iam.gserviceaccount.com", "scopes": []string{scopePrefix + "cloud-platform"}})
+	return o.postStopped("setServiceAccount",
+		fields{"email": "ops@demo-project.iam.gserviceaccount.com", "scopes": []string{scopePrefix + "cloud-platform"}})
 }
 
 const scopePrefix = "https://www.googleapis.com/auth/"
@@ -170,7 +173,8 @@ func setScopes(o *object) bool {
 }
 
 func reschedule(o *object) bool {
-	return !o.vm().Scheduling.Preemptible && o.post("setScheduling", oneOf(o.dice, fields{"automaticRestart": false}, fields{"onHostMaintenance": "TERMINATE"}))
+	return !o.vm().Scheduling.Preemptible &&
+		o.post("setScheduling", oneOf(o.dice, fields{"automaticRestart": false}, fields{"onHostMaintenance": "TERMINATE"}))
 }
 
 func makeSpot(o *object) bool {
@@ -183,7 +187,8 @@ func makeSpot(o *object) bool {
 func toggleSecureBoot(o *object) bool {
 	shield := o.vm().ShieldedInstanceConfig
 	return shield != nil && o.stopped(func() {
-		o.call(http.MethodPatch, o.id+"/updateShieldedInstanceConfig", oneOf(o.dice, fields{"enableSecureBoot": !shield.EnableSecureBoot}, fields{"enableIntegrityMonitoring": false}))
+		o.call(http.MethodPatch, o.id+"/updateShieldedInstanceConfig",
+			oneOf(o.dice, fields{"enableSecureBoot": !shield.EnableSecureBoot}, fields{"enableIntegrityMonitoring": false}))
 	})
 }
 
@@ -222,7 +227,8 @@ func dropExternal(o *object) bool {
 }
 
 func toggleExternal(o *object) bool {
-	return dropExternal(o) || o.post("addAccessConfig?networkInterface=nic0", fields{"networkTier": oneOf(o.dice, "PREMIUM", "PREMIUM", "STANDARD")})
+	return dropExternal(o) ||
+		o.post("addAccessConfig?networkInterface=nic0", fields{"networkTier": oneOf(o.dice, "PREMIUM", "PREMIUM", "STANDARD")})
 }
 
 func makeStatic(o *object) bool {
@@ -244,7 +250,8 @@ func addAlias(o *object) bool {
 // same network or in another.
 func rewire(o *object) bool {
 	subnet := o.region() + "/subnetworks/" + o.author.id + "-dmz"
-	if nic := o.nic(); len(nic.AliasIpRanges) > 0 || strings.HasSuffix(nic.Subnetwork, "-dmz") || !strings.HasSuffix(o.region(), "us-central1") {
+	nic := o.nic()
+	if len(nic.AliasIpRanges) > 0 || strings.HasSuffix(nic.Subnetwork, "-dmz") || !strings.HasSuffix(o.region(), "us-central1") {
 		return false
 	}
 	if !o.exists(subnet) {
@@ -262,7 +269,8 @@ func readdress(o *object) bool {
 	return o.stopped(func() {
 		for range 4096 {
 			address = address.Next()
-			if _, err := o.Sim.Do(http.MethodPatch, o.id+"/updateNetworkInterface?networkInterface=nic0", toJSON(fields{"networkIP": address})); err == nil {
+			body := toJSON(fields{"networkIP": address})
+			if _, err := o.Sim.Do(http.MethodPatch, o.id+"/updateNetworkInterface?networkInterface=nic0", body); err == nil {
 				return
 			}
 		}

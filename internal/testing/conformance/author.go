@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"cmp"
+	"embed"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 )
+
+//go:embed testdata/kinds
+var kindTemplates embed.FS
 
 // author writes a scenario's configuration. It remembers each choice by name, so
 // that a template gives the same answer every time it asks.
@@ -56,7 +60,9 @@ func (a *author) cidr(i int) string {
 }
 
 func (a *author) write(k kind) error {
-	a.template, a.err = template.New(k.name+".tmpl").Funcs(a.funcs(&place{})).ParseFiles("testdata/kinds/"+k.name+".tmpl", "testdata/kinds/parts.tmpl")
+	const dir = "testdata/kinds/"
+	file := k.name + ".tmpl"
+	a.template, a.err = template.New(file).Funcs(a.funcs(&place{})).ParseFS(kindTemplates, dir+file, dir+"parts.tmpl")
 	if a.err != nil {
 		return a.err
 	}

@@ -1,0 +1,61 @@
+// Command conformance runs the conformance suite and prints its figures. See docs/conformance.md.
+package main
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"gcedrift/internal/testing/conformance"
+)
+
+// onlyAmong is how many scenarios -only looks through by default.
+const onlyAmong = 1000
+
+func main() {
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "conformance:", err)
+		os.Exit(1)
+	}
+}
+
+func run() error {
+	var options conformance.Options
+	flags := flag.NewFlagSet("conformance", flag.ExitOnError)
+	flags.IntVar(&options.Scenarios, "scenarios", 0, "how many scenarios to generate (default 400)")
+	flags.Uint64Var(&options.Seed, "seed", 1, "decides the scenarios")
+	flags.Func("provider", "run only the scenarios of these `versions`, such as 4.84.0,7.33.0", listInto(&options.Providers))
+	flags.Func("only", "run only the scenarios with these `ids`, such as s017,f004", listInto(&options.Only))
+	flags.Func("keep", "save each root's files, inventory, plans and reports in this `folder`", func(dir string) (err error) {
+		options.Keep, err = filepath.Abs(dir)
+		return err
+	})
+	timeout := flags.Duration("timeout", time.Hour, "stop after this long")
+	if err := flags.Parse(os.Args[1:]); err != nil || flags.NArg() > 0 {
+		return fmt.Errorf("unexpected arguments %q; see -help", flags.Args())
+	}
+	if len(options.Only) > 0 {
+		options.Scenarios = cmp.Or(options.Scenarios, onlyAmong)
+	}
+	options.Scenarios = cmp.Or(options.Scenarios, conformance.FullRun)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, *timeout)
+	defer cancel()
+	return conformance.Run(ctx, options, os.Stdout)
+}
+
+func listInto(list *[]string) func(string) error {
+	return func(text string) error {
+		*list = strings.Split(text, ",")
+		return nil
+	}
+}
