@@ -3,13 +3,11 @@ package journal
 import (
 	"cmp"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
-
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 // Rehearsal is what a real plan does once the change is made.
@@ -39,52 +37,41 @@ func (r *Rehearsal) Passed() bool {
 // plan holds actions by address.
 type plan map[string]Action
 
-func planOf(changes []*tfjson.ResourceChange) plan {
+func planOf(changes []tfplan.Resource) plan {
 	actions := plan{}
 	for _, resource := range changes {
-		if resource.Mode == tfjson.DataResourceMode || resource.Change == nil {
+		if resource.Mode == "data" {
 			continue
 		}
 		action := Action{Address: resource.Address, Plan: verb(resource.Change)}
 		if address, err := canonical(resource.Address); err == nil {
 			action.Address = address
 		}
-		if resource.DeposedKey != "" {
-			action.Address += " (deposed " + resource.DeposedKey + ")"
+		if resource.Deposed != "" {
+			action.Address += " (deposed " + resource.Deposed + ")"
 		}
 		if action.Plan == "update" || action.Plan == "replace" {
-			action.Attributes = changedAttributes(resource.Change)
+			action.Attributes = resource.Change.ChangedAttributes()
 		}
-		if action.Plan != "no-op" {
+		if action.Plan != string(tfplan.Keep) {
 			actions[action.Address] = action
 		}
 	}
 	return actions
 }
 
-func verb(change *tfjson.Change) string {
-	switch {
-	case change.Actions.NoOp() && change.Importing != nil:
+// verb counts any pair of actions as a replacement, even one that leaves the old object live.
+func verb(change tfplan.Change) string {
+	switch action, known := change.Action(); {
+	case len(change.Actions) != 1:
+		return string(tfplan.Replace)
+	case !known:
+		return change.Actions[0]
+	case action == tfplan.Keep && change.Importing != nil:
 		return "import"
-	case len(change.Actions) == 1:
-		return string(change.Actions[0])
+	default:
+		return string(action)
 	}
-	return "replace"
-}
-
-func changedAttributes(change *tfjson.Change) []string {
-	before, _ := change.Before.(map[string]any)
-	after, _ := change.After.(map[string]any)
-	unknown, _ := change.AfterUnknown.(map[string]any)
-	changed := map[string]bool{}
-	for _, attributes := range []map[string]any{before, after, unknown} {
-		for name := range attributes {
-			if unknown[name] == true || !reflect.DeepEqual(before[name], after[name]) {
-				changed[name] = true
-			}
-		}
-	}
-	return slices.Sorted(maps.Keys(changed))
 }
 
 // judge allows or refuses each action. It asks for the plan from before the

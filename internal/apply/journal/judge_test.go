@@ -1,6 +1,29 @@
 package journal
 
-import "testing"
+import (
+	"testing"
+
+	"gcedrift/internal/terraform/tfplan"
+)
+
+func TestAPlanInTheRehearsalsWords(t *testing.T) {
+	for change, want := range map[string]string{
+		`"actions":["no-op"]`:                       "",
+		`"actions":["no-op"],"importing":{"id":""}`: "import",
+		`"actions":["update"],"importing":{}`:       "update",
+		`"actions":["create","forget"]`:             "replace",
+		`"actions":["forget"]`:                      "forget",
+		`"actions":["shred"]`:                       "shred",
+	} {
+		read, err := tfplan.Read([]byte(`{"resource_changes":[{"address":"a.b","change":{` + change + `}}]}`))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := planOf(read.Changes)["a.b"].Plan; got != want {
+			t.Errorf("%s: got %q, want %q", change, got, want)
+		}
+	}
+}
 
 func TestWhatARehearsalAllows(t *testing.T) {
 	const attachment = "google_compute_attached_disk.pending"

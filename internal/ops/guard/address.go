@@ -6,6 +6,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/value"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 func (j *judge) addressRelease(c *change) {
@@ -55,7 +56,7 @@ func (j *judge) droppedAddresses(vm *change) {
 			}
 		case isStatic:
 			j.report(vm, Warning, AddressLost, fmt.Sprintf("the plan takes static address %s from %s", address, vm.title())).Cause = "another VM is given it"
-		case vm.action == update:
+		case vm.action == tfplan.Update:
 			finding := j.report(vm, Warning, AddressLost, fmt.Sprintf("the plan takes external address %s from %s", address, vm.title()))
 			finding.Cause = "no access_config block has that address as its nat_ip"
 		}

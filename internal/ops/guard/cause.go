@@ -9,6 +9,7 @@ import (
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 // deletionCauses put Terraform's action_reason into words.
@@ -35,7 +36,7 @@ func (j *judge) explain(f *Finding) {
 	case c.deposed != "":
 		f.Cause = "it is left over from a create_before_destroy replacement that did not finish"
 		f.advise("check that its successor has all that it held")
-	case c.action == remove:
+	case c.action == tfplan.Delete:
 		j.explainDeletion(f)
 	case c.reason == "replace_because_tainted":
 		f.Cause = "it is marked as tainted"

@@ -5,6 +5,7 @@ import (
 
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 func (j *judge) destruction(c *change) {
@@ -30,7 +31,7 @@ func (j *judge) destruction(c *change) {
 // destroyed starts the finding about a destroy, with its cause and the ways to avoid it.
 func (j *judge) destroyed(c *change, level Level, rule Rule) *Finding {
 	summary := "the plan deletes " + c.title()
-	if c.action == replace {
+	if c.action == tfplan.Replace {
 		summary = fmt.Sprintf("the plan destroys %s and creates a new one", c.title())
 	}
 	switch {
@@ -64,7 +65,7 @@ func (c *change) name() string {
 func (j *judge) abandonment(c *change) {
 	finding := j.report(c, Warning, Abandoned, fmt.Sprintf("%s stays live, and Terraform stops tracking it", c.title()))
 	finding.Cause = "its deletion_policy is ABANDON"
-	if c.action == forget {
+	if c.action == tfplan.Forget {
 		finding.Cause = "the configuration says to forget it, not to destroy it"
 	}
 	if !c.after.IsNull() && c.id != "" && j.plannedID(c) == c.id {

@@ -9,6 +9,7 @@ import (
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 var (
@@ -48,7 +49,7 @@ func (j *judge) diskDestruction(c *change) {
 	for _, vm := range j.usersOf(c) {
 		j.strand(finding, vm)
 	}
-	if c.action == replace && shrinks(c, diskSize) {
+	if c.action == tfplan.Replace && shrinks(c, diskSize) {
 		finding.Rule = DiskShrunk
 	}
 	if c.before.Attr("create_snapshot_before_destroy").True() {
@@ -89,7 +90,7 @@ func (j *judge) strand(f *Finding, vmID string) {
 	switch {
 	case boots:
 		f.AtRisk = append(f.AtRisk, name+" is not rebuilt: it is left with no boot disk, and no later plan shows that")
-		if vm != nil && disk.action == replace {
+		if vm != nil && disk.action == tfplan.Replace {
 			f.advise("if a new boot disk is wanted, rebuild the VM with it:", j.terraformCommand("plan", "-replace="+vm.address.String()))
 		}
 	case j.rewires(vmID, disk):
@@ -97,14 +98,14 @@ func (j *judge) strand(f *Finding, vmID string) {
 	default:
 		f.AtRisk = append(f.AtRisk, name+" is not rebuilt: the disk is detached from it, and this plan attaches none in its place")
 	}
-	if disk.action == replace {
+	if disk.action == tfplan.Replace {
 		f.Rule = DiskUnderVM
 	}
 }
 
 // rewires reports whether the plan also changes how a VM holds a disk.
 func (j *judge) rewires(vmID string, disk *change) bool {
-	if attachment := j.attachments[vmID+"/"+cloud.Name(disk.id)]; attachment != nil && attachment.action != keep {
+	if attachment := j.attachments[vmID+"/"+cloud.Name(disk.id)]; attachment != nil && attachment.action != tfplan.Keep {
 		return true
 	}
 	vm := j.held[vmID]
@@ -167,7 +168,7 @@ func (j *judge) attachment(c *change) {
 	case (vm != nil && vm.destroys()) || (held != nil && held.destroys()):
 	case c.destroys():
 		j.explain(j.report(c, Warning, DiskDetached, fmt.Sprintf("the plan detaches disk %s from VM %s, and keeps the disk", cloud.Name(disk), cloud.Name(vmID))))
-	case c.action == create && vm != nil && !slices.Contains(sources(vm.recorded, "attached_disk"), disk):
+	case c.action == tfplan.Create && vm != nil && !slices.Contains(sources(vm.recorded, "attached_disk"), disk):
 		// A plan does not hold ignore_changes, and attaching does no harm, so
 		// only the other half of a flap blocks.
 		finding := j.report(c, Warning, AttachmentFlap, fmt.Sprintf("the plan attaches disk %s to VM %s again", cloud.Name(disk), cloud.Name(vmID)))

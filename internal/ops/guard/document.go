@@ -5,88 +5,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
+
+	"gcedrift/internal/terraform/tfplan"
 )
 
 const howToGetAPlan = "run `terraform plan -out=tfplan` and give guard that file, or the output of `terraform show -json tfplan`"
 
-// document is what guard needs of `terraform show -json`. Attribute values stay
-// encoded, because only those of a few types are ever read.
-type document struct {
-	FormatVersion string           `json:"format_version"`
-	PlannedValues *struct{}        `json:"planned_values"`
-	Changes       []changeDocument `json:"resource_changes"`
-	Drift         []changeDocument `json:"resource_drift"`
-	Deferred      []struct{}       `json:"deferred_changes"`
-	Errored       bool             `json:"errored"`
-	Variables     map[string]struct{ Value json.RawMessage }
-	PriorState    struct {
-		Values struct {
-			Root stateModule `json:"root_module"`
-		}
-	} `json:"prior_state"`
-	Configuration struct {
-		Providers map[string]providerBlock `json:"provider_config"`
-		Root      configModule             `json:"root_module"`
-	}
-
-	// These tell what else a file is.
-	LogLevel string    `json:"@level"`
-	Lineage  string    `json:"lineage"`
-	Values   *struct{} `json:"values"`
-}
-
-type changeDocument struct {
-	Address, Mode, Type, Deposed string
-	PreviousAddress              string `json:"previous_address"`
-	Reason                       string `json:"action_reason"`
-	Change                       struct {
-		Actions         []string
-		Before, After   json.RawMessage
-		AfterUnknown    json.RawMessage     `json:"after_unknown"`
-		BeforeSensitive json.RawMessage     `json:"before_sensitive"`
-		AfterSensitive  json.RawMessage     `json:"after_sensitive"`
-		ReplacePaths    [][]json.RawMessage `json:"replace_paths"`
-	}
-}
-
-type stateModule struct {
-	Resources []struct {
-		Address, Mode, Type string
-		Values              json.RawMessage
-		Sensitive           json.RawMessage `json:"sensitive_values"`
-	}
-	Children []stateModule `json:"child_modules"`
-}
-
-type configModule struct {
-	Resources []struct {
-		Address  string
-		Provider string `json:"provider_config_key"`
-	}
-	Calls     map[string]struct{ Module configModule } `json:"module_calls"`
-	Variables map[string]struct{ Sensitive bool }
-}
-
 // decode accepts only a whole plan that Terraform finished making.
-func decode(data []byte) (*document, error) {
-	var doc document
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	err := decoder.Decode(&doc)
+func decode(data []byte) (*tfplan.Plan, error) {
+	doc, err := tfplan.Read(data)
 	switch {
-	case errors.Is(err, io.EOF):
-		return nil, errors.New("it is empty; check that the command which made it succeeded, or " + howToGetAPlan)
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, errors.New("the JSON is cut short; write it again with `terraform show -json tfplan`")
-	case doc.LogLevel != "":
-		return nil, errors.New("it is the log of `terraform plan -json`, which lacks the values that guard needs; " + howToGetAPlan)
-	case doc.Lineage != "" || doc.Values != nil:
-		return nil, errors.New("it is a state, not a plan; " + howToGetAPlan)
 	case err != nil:
-		return nil, notJSON(data, err)
-	case len(bytes.TrimSpace(data[decoder.InputOffset():])) > 0:
-		return nil, errors.New("more text follows the JSON; give one plan, and only the standard output of `terraform show -json`")
+		return nil, withAdvice(data, err)
 	case doc.FormatVersion == "" || (doc.PlannedValues == nil && doc.Changes == nil && !doc.Errored):
 		return nil, errors.New("it is JSON, but not a plan; " + howToGetAPlan)
 	case !strings.HasPrefix(doc.FormatVersion, "1.") && !strings.HasPrefix(doc.FormatVersion, "0."):
@@ -94,11 +25,23 @@ func decode(data []byte) (*document, error) {
 	case doc.Errored:
 		return nil, errors.New("planning failed, so the plan holds only part of the changes; fix what `terraform plan` reported and plan again")
 	}
-	return &doc, nil
+	return doc, nil
 }
 
-// notJSON quotes nothing of the input, which may hold secrets.
-func notJSON(data []byte, err error) error {
+// readAdvice finishes the sentence of each of tfplan's errors.
+var readAdvice = map[error]string{
+	tfplan.ErrEmpty:    "; check that the command which made it succeeded, or " + howToGetAPlan,
+	tfplan.ErrCutShort: "; write it again with `terraform show -json tfplan`",
+	tfplan.ErrLog:      ", which lacks the values that guard needs; " + howToGetAPlan,
+	tfplan.ErrState:    "; " + howToGetAPlan,
+	tfplan.ErrMoreText: "; give one plan, and only the standard output of `terraform show -json`",
+}
+
+// withAdvice quotes nothing of the input, which may hold secrets.
+func withAdvice(data []byte, err error) error {
+	if advice, ok := readAdvice[err]; ok {
+		return fmt.Errorf("%w%s", err, advice)
+	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("it is JSON, but not a plan (the wrong kind of value before byte %d); %s", mistyped.Offset, howToGetAPlan)
 	}

@@ -12,6 +12,7 @@ import (
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/tfplan"
 	"gcedrift/reconcile"
 )
 
@@ -54,22 +55,22 @@ func (j *judge) run() []Finding {
 	j.index()
 	for _, c := range j.changes {
 		switch {
-		case c.action == keep || !isJudged(c.t):
+		case c.action == tfplan.Keep || !isJudged(c.t):
 		case c.t.Name == attachmentType:
 			j.attachment(c)
 		case c.destroys():
 			j.destruction(c)
-		case c.action == update && isVM(c.t):
+		case c.action == tfplan.Update && isVM(c.t):
 			j.bootDiskSize(c)
 			j.detachments(c)
 			j.droppedAddresses(c)
 			j.stop(c)
-		case c.action == update && isGroupManager(c.t):
+		case c.action == tfplan.Update && isGroupManager(c.t):
 			j.groupShrinking(c)
 			j.unpreserved(c)
-		case c.action == update && isInstanceConfig(c.t):
+		case c.action == tfplan.Update && isInstanceConfig(c.t):
 			j.unpreserved(c)
-		case c.action != create && c.action != update:
+		case c.action != tfplan.Create && c.action != tfplan.Update:
 			j.abandonment(c)
 		}
 	}
@@ -89,7 +90,7 @@ func (j *judge) index() {
 		j.reserved[j.live.Get(id).Attr("address").Text()] = nil
 	}
 	for _, c := range j.changes {
-		if c.action == create {
+		if c.action == tfplan.Create {
 			j.created[c.t.Name+" "+c.after.Attr("name").Text()] = c
 		}
 		switch {

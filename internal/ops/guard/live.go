@@ -12,6 +12,7 @@ import (
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 const (
@@ -45,7 +46,7 @@ func (j *judge) wanted(further []string) (projects map[string]gcpclient.Options,
 			unplaced = append(unplaced, c)
 		}
 		// A project without Compute Engine cannot be read, and has no twins.
-		if c.action != create || !c.recorded.IsNull() || !j.unborn[known] {
+		if c.action != tfplan.Create || !c.recorded.IsNull() || !j.unborn[known] {
 			want(known, c)
 		}
 		if planned := c.after.Attr("project").Text(); !j.unborn[planned] {

@@ -10,6 +10,7 @@ import (
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 func isNetwork(t *schema.Type) bool {
@@ -19,7 +20,7 @@ func isNetwork(t *schema.Type) bool {
 // resident is a resource of any type in the state, which may be on a network.
 type resident struct {
 	address, resourceType string
-	action                action
+	action                tfplan.Action
 	before                json.RawMessage
 }
 
@@ -40,7 +41,7 @@ func (j *judge) networkUsers() map[string][]string {
 	}
 	for _, r := range j.residents {
 		// A template holds nothing until a group makes VMs from it.
-		if r.action == remove || (r.action == replace && isFitting(r.resourceType)) || strings.HasSuffix(r.resourceType, "instance_template") {
+		if r.action == tfplan.Delete || (r.action == tfplan.Replace && isFitting(r.resourceType)) || strings.HasSuffix(r.resourceType, "instance_template") {
 			continue
 		}
 		for _, link := range networkLink.FindAllString(string(r.before), -1) {
@@ -70,7 +71,7 @@ func (j *judge) goesWithGroup(id string, vm value.Value) bool {
 		link := cloud.ParseID(item.Attr("value").Text())
 		link.Project = cloud.ParseID(id).Project
 		group := j.held[link.String()]
-		return item.Attr("key").Text() == "created-by" && group != nil && group.action == remove
+		return item.Attr("key").Text() == "created-by" && group != nil && group.action == tfplan.Delete
 	})
 }
 

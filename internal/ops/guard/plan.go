@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
@@ -13,6 +12,7 @@ import (
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 // A plan does not name the provider's release. It does say what is replaced,
@@ -51,29 +51,13 @@ func isVM(t *schema.Type) bool      { return t.Collection == "instances" && t.Pa
 func isDisk(t *schema.Type) bool    { return t.Collection == "disks" && t.Part == nil }
 func isAddress(t *schema.Type) bool { return t.Collection == "addresses" }
 
-type action string
-
-const (
-	keep    action = "none"
-	create  action = "create"
-	update  action = "update"
-	replace action = "replace"
-	remove  action = "delete"
-	forget  action = "forget"
-)
-
-var actions = map[string]action{
-	"no-op": keep, "read": keep, "create": create, "update": update, "delete": remove, "forget": forget,
-	"delete create": replace, "create delete": replace, "forget create": forget, "create forget": forget,
-}
-
 // change is what the plan does with one object of a type that gce describes.
 // Every such object in the state has one, if only to say that it is kept.
 type change struct {
 	address  addr.Instance
 	deposed  string
 	t        *schema.Type
-	action   action
+	action   tfplan.Action
 	reason   string
 	provider providerBlock
 	// id is the object's before the apply, or "" if there is none.
@@ -88,18 +72,18 @@ type change struct {
 // destroys reports whether the live object is deleted. A delete runs with the
 // state's deletion_policy, not with the configuration's.
 func (c *change) destroys() bool {
-	return (c.action == replace || c.action == remove) && c.before.Attr("deletion_policy").Text() != "ABANDON"
+	return (c.action == tfplan.Replace || c.action == tfplan.Delete) && c.before.Attr("deletion_policy").Text() != "ABANDON"
 }
 
 // stays reports whether the address has an object after the apply.
-func (c *change) stays() bool { return c.action != remove && c.action != forget }
+func (c *change) stays() bool { return c.action != tfplan.Delete && c.action != tfplan.Forget }
 
 // title names the object, as in "VM web-1".
 func (c *change) title() string {
 	return strings.TrimSpace(c.t.Noun + " " + c.before.Or(c.after).Attr("name").Text())
 }
 
-// plan is a document, indexed.
+// plan is a tfplan.Plan, indexed for the rules.
 type plan struct {
 	changes []*change
 	// held are the objects in the state, by id.
@@ -121,7 +105,7 @@ func parse(data []byte) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{held: map[string]*change{}, unborn: map[string]bool{}, deferred: len(doc.Deferred)}
-	drift := map[string]*changeDocument{}
+	drift := map[string]*tfplan.Resource{}
 	for i, drifted := range doc.Drift {
 		drift[drifted.Address+drifted.Deposed] = &doc.Drift[i]
 	}
@@ -139,17 +123,17 @@ func parse(data []byte) (*plan, error) {
 	p.addUntargeted(doc.PriorState.Values.Root, seen)
 	for name, variable := range doc.Configuration.Root.Variables {
 		if variable.Sensitive {
-			p.keepSecret(decoded(doc.Variables[name].Value), value.Bool(true))
+			p.keepSecret(tfplan.Value(doc.Variables[name].Value), value.Bool(true))
 		}
 	}
 	for _, block := range doc.Configuration.Providers {
-		p.secrets = append(p.secrets, block.constant("access_token").Text())
+		p.secrets = append(p.secrets, providerBlock{Provider: block}.constant("access_token").Text())
 	}
 	return p, nil
 }
 
-func (p *plan) add(listed changeDocument, drifted *changeDocument) (*change, error) {
-	act, known := actions[strings.Join(listed.Change.Actions, " ")]
+func (p *plan) add(listed tfplan.Resource, drifted *tfplan.Resource) (*change, error) {
+	act, known := listed.Change.Action()
 	switch {
 	case listed.Address == "" || listed.Type == "" || len(listed.Change.Actions) == 0:
 		return nil, fmt.Errorf("a resource change lacks its address, type or actions; %s", howToGetAPlan)
@@ -157,16 +141,16 @@ func (p *plan) add(listed changeDocument, drifted *changeDocument) (*change, err
 		return nil, nil
 	case !known:
 		return nil, fmt.Errorf("%s has the actions %q, which guard does not know; upgrade gcedrift", listed.Address, listed.Change.Actions)
-	case act != keep:
+	case act != tfplan.Keep:
 		p.acts++
 	}
 	p.addResident(resident{listed.Address, listed.Type, act, listed.Change.Before})
 	t := typeOf(listed.Type)
-	if (act == remove || act == replace) && (t == nil || !isJudged(t)) {
+	if (act == tfplan.Delete || act == tfplan.Replace) && (t == nil || !isJudged(t)) {
 		p.unjudged = append(p.unjudged, listed.Address)
 	}
 	if t == nil {
-		if act == create {
+		if act == tfplan.Create {
 			p.noteUnborn(listed)
 		}
 		return nil, nil
@@ -175,11 +159,13 @@ func (p *plan) add(listed changeDocument, drifted *changeDocument) (*change, err
 	if err != nil {
 		return nil, err
 	}
-	c := &change{address: address, deposed: listed.Deposed, t: t, action: act, reason: listed.Reason, replacePaths: pathsOf(listed.Change.ReplacePaths)}
+	c := &change{address: address, deposed: listed.Deposed, t: t, action: act, reason: listed.Reason}
+	c.replacePaths = listed.Change.ReplacedFor()
 	c.before = p.attributes(c, listed.Change.Before, listed.Change.BeforeSensitive)
 	c.after = c.before
-	if act != keep {
-		c.after = withUnknowns(p.attributes(c, listed.Change.After, listed.Change.AfterSensitive), decoded(listed.Change.AfterUnknown))
+	if act != tfplan.Keep {
+		after := p.attributes(c, listed.Change.After, listed.Change.AfterSensitive)
+		c.after = tfplan.WithUnknowns(after, tfplan.Value(listed.Change.AfterUnknown))
 	}
 	if drifted != nil {
 		c.recorded = p.attributes(c, drifted.Change.Before, drifted.Change.BeforeSensitive)
@@ -189,19 +175,19 @@ func (p *plan) add(listed changeDocument, drifted *changeDocument) (*change, err
 }
 
 // addUntargeted adds what a plan made with -target does not list.
-func (p *plan) addUntargeted(module stateModule, seen map[string]bool) {
+func (p *plan) addUntargeted(module tfplan.StateModule, seen map[string]bool) {
 	for _, resource := range module.Resources {
 		if resource.Mode == "data" || seen[resource.Address] {
 			continue
 		}
-		p.addResident(resident{resource.Address, resource.Type, keep, resource.Values})
+		p.addResident(resident{resource.Address, resource.Type, tfplan.Keep, resource.Values})
 		t := typeOf(resource.Type)
 		if t == nil {
 			continue
 		}
 		// The address serves only to name the object in a sentence.
 		address, _ := addr.Parse(resource.Address)
-		c := &change{address: address, t: t, action: keep}
+		c := &change{address: address, t: t, action: tfplan.Keep}
 		c.before = p.attributes(c, resource.Values, resource.Sensitive)
 		c.after = c.before
 		p.hold(c)
@@ -225,12 +211,12 @@ func (p *plan) hold(c *change) {
 	}
 }
 
-func (p *plan) noteUnborn(listed changeDocument) {
+func (p *plan) noteUnborn(listed tfplan.Resource) {
 	switch listed.Type {
 	case "google_project":
-		p.unborn[decoded(listed.Change.After).Attr("project_id").Text()] = true
+		p.unborn[tfplan.Value(listed.Change.After).Attr("project_id").Text()] = true
 	case "google_project_service":
-		if after := decoded(listed.Change.After); after.Attr("service").Text() == "compute.googleapis.com" {
+		if after := tfplan.Value(listed.Change.After); after.Attr("service").Text() == "compute.googleapis.com" {
 			p.unborn[cloud.Name(after.Attr("project").Text())] = true
 		}
 	}
@@ -238,60 +224,11 @@ func (p *plan) noteUnborn(listed changeDocument) {
 
 // attributes decodes one side of a change, and notes what is sensitive in it.
 func (p *plan) attributes(c *change, values, sensitive json.RawMessage) value.Value {
-	attrs := decoded(values)
+	attrs := tfplan.Value(values)
 	if strings.Contains(string(sensitive), "true") {
-		marks := decoded(sensitive)
+		marks := tfplan.Value(sensitive)
 		c.marks = append(c.marks, marks)
 		p.keepSecret(attrs, marks)
 	}
 	return attrs
-}
-
-// decoded is null for a member that the document lacks; any other is valid JSON.
-func decoded(raw json.RawMessage) value.Value {
-	v, _ := value.FromJSON(raw)
-	return v
-}
-
-// withUnknowns puts back what a plan's JSON keeps apart as after_unknown.
-func withUnknowns(v, unknown value.Value) value.Value {
-	switch {
-	case unknown.True():
-		return value.AfterApply
-	case unknown.IsList() && v.IsList():
-		items := slices.Clone(v.Items())
-		for i := range items {
-			items[i] = withUnknowns(items[i], unknown.Index(i))
-		}
-		return value.List(items...)
-	case unknown.IsObject() && v.IsObject():
-		attrs := make(map[string]value.Value, v.Len())
-		for _, name := range append(v.Keys(), unknown.Keys()...) {
-			if _, done := attrs[name]; !done {
-				attrs[name] = withUnknowns(v.Attr(name), unknown.Attr(name))
-			}
-		}
-		return value.Object(attrs)
-	default:
-		return v
-	}
-}
-
-func pathsOf(listed [][]json.RawMessage) []addr.Path {
-	var paths []addr.Path
-	for _, steps := range listed {
-		var path addr.Path
-		for _, step := range steps {
-			var index int
-			if json.Unmarshal(step, &index) == nil {
-				path = path.Index(index)
-			} else if name := decoded(step).Text(); name != "" {
-				path = path.Attr(name)
-			}
-		}
-		if len(path) > 0 {
-			paths = append(paths, path)
-		}
-	}
-	return paths
 }

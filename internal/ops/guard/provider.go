@@ -2,7 +2,6 @@ package guard
 
 import (
 	"cmp"
-	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -13,19 +12,17 @@ import (
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/tfplan"
 )
 
-// providerBlock holds values only for the arguments that are literals. Of any
-// other, a plan lists the references, but not what is made of them.
+// providerBlock is a block with the variables that its arguments may refer to.
 type providerBlock struct {
-	Expressions map[string]json.RawMessage
-	Module      string `json:"module_address"`
-
-	variables map[string]struct{ Value json.RawMessage }
+	tfplan.Provider
+	variables map[string]tfplan.Variable
 }
 
 func (b providerBlock) constant(name string) value.Value {
-	return decoded(b.Expressions[name]).Attr("constant_value")
+	return tfplan.Value(b.Expressions[name]).Attr("constant_value")
 }
 
 // place is where the block puts a resource, with "" for what cannot be known.
@@ -36,7 +33,9 @@ func (b providerBlock) place(environment schema.Place) schema.Place {
 		}
 		return cloud.Name(b.constant(name).Text())
 	}
-	place := schema.Place{Project: or("project", environment.Project), Region: or("region", environment.Region), Zone: or("zone", environment.Zone)}
+	place := schema.Place{
+		Project: or("project", environment.Project), Region: or("region", environment.Region), Zone: or("zone", environment.Zone),
+	}
 	if b.Expressions["region"] == nil {
 		place.Region = cmp.Or(place.Region, cloud.RegionOf(place.Zone))
 	}
@@ -60,13 +59,13 @@ func (b providerBlock) signIn() (options gcpclient.Options, hidden []string, err
 // setting is an argument that says how to sign in. One that refers to just one
 // variable is taken for its value, which serves for file(var.key) too.
 func (b providerBlock) setting(name string) value.Value {
-	expression := decoded(b.Expressions[name])
+	expression := tfplan.Value(b.Expressions[name])
 	if _, isConstant := expression.Attrs()["constant_value"]; isConstant || expression.IsNull() {
 		return b.constant(name)
 	}
 	if references := expression.Attr("references").Texts(); len(references) == 1 && b.Module == "" {
 		variable, isVariable := strings.CutPrefix(references[0], "var.")
-		given := decoded(b.variables[variable].Value)
+		given := tfplan.Value(b.variables[variable].Value)
 		isFragment := name == "impersonate_service_account" && !given.IsEmpty() && !strings.Contains(given.Text(), "@")
 		if isVariable && b.variables[variable].Value != nil && !isFragment {
 			return given
@@ -81,14 +80,13 @@ type providers struct {
 	keys   map[string]string
 }
 
-func providersOf(doc *document) providers {
-	found := providers{blocks: doc.Configuration.Providers, keys: map[string]string{}}
-	for key, block := range found.blocks {
-		block.variables = doc.Variables
-		found.blocks[key] = block
+func providersOf(doc *tfplan.Plan) providers {
+	found := providers{blocks: map[string]providerBlock{}, keys: map[string]string{}}
+	for key, block := range doc.Configuration.Providers {
+		found.blocks[key] = providerBlock{block, doc.Variables}
 	}
-	var visit func(prefix string, module configModule)
-	visit = func(prefix string, module configModule) {
+	var visit func(prefix string, module tfplan.ConfigModule)
+	visit = func(prefix string, module tfplan.ConfigModule) {
 		for _, resource := range module.Resources {
 			found.keys[prefix+resource.Address] = resource.Provider
 		}

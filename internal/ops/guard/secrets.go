@@ -11,6 +11,7 @@ import (
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 // quotedInProse are the attributes whose values sentences and commands hold.
@@ -145,8 +146,8 @@ func (f *Finding) rewrite(change func(string) string) {
 	rewriteAll(f.Evidence, change)
 	for i := range f.Attributes {
 		attribute := &f.Attributes[i]
-		attribute.Before = decoded(attribute.Before).MapStrings(change).JSON()
-		attribute.After = decoded(attribute.After).MapStrings(change).JSON()
+		attribute.Before = tfplan.Value(attribute.Before).MapStrings(change).JSON()
+		attribute.After = tfplan.Value(attribute.After).MapStrings(change).JSON()
 	}
 	for i := range f.WayOut {
 		f.WayOut[i].Text = change(f.WayOut[i].Text)

@@ -9,12 +9,13 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 const mostLookalikes = 3
 
 // mayHaveTwin holds for a new VM or disk.
-func mayHaveTwin(c *change) bool { return c.action == create && c.t.Identity != nil }
+func mayHaveTwin(c *change) bool { return c.action == tfplan.Create && c.t.Identity != nil }
 
 // twins looks for what each new VM and disk may already be. VMs come first,
 // so that they can vouch for their disks.

@@ -2,12 +2,11 @@ package tfcli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	tfjson "github.com/hashicorp/terraform-json"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 // StatePull returns the state, which is empty if there is none.
@@ -46,15 +45,13 @@ func (t Tool) ShowJSON(ctx context.Context, file string) ([]byte, error) {
 }
 
 // ResourceChanges returns what a saved plan does with each resource.
-func (t Tool) ResourceChanges(ctx context.Context, file string) ([]*tfjson.ResourceChange, error) {
+func (t Tool) ResourceChanges(ctx context.Context, file string) ([]tfplan.Resource, error) {
 	data, err := t.ShowJSON(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	var plan struct {
-		Changes []*tfjson.ResourceChange `json:"resource_changes"`
-	}
-	if err := json.Unmarshal(data, &plan); err != nil {
+	plan, err := tfplan.Read(data)
+	if err != nil {
 		return nil, fmt.Errorf("cannot read the plan from `%s show -json`: %w", t.Bin, err)
 	}
 	return plan.Changes, nil
