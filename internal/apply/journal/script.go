@@ -2,7 +2,6 @@ package journal
 
 import (
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -89,74 +88,73 @@ func (r Root) importCommand(rebinding Rebinding, vars []string) shell.Command {
 }
 
 type script struct {
-	strings.Builder
+	*shell.Script
 	root Root
 }
-
-func (s *script) line(format string, args ...any) { fmt.Fprintf(s, format+"\n", args...) }
 
 // Script is the state commands as a POSIX shell script. Each looks at the state
 // as it is when the script runs, and does only what is still to do.
 func Script(change Change) string {
-	s := &script{root: change.root()}
-	s.line("#!/bin/sh\n# Written by gcedrift adopt.")
 	if len(change.Steps) == 0 && !change.Installs {
-		s.line("# The state needs no change.\nset -eu")
-		return s.String()
+		return shell.NewScript(writtenByAdopt, "The state needs no change.").String()
 	}
-	s.preamble(change.Files)
+	s := newScript(change.root(), change.Files)
 	if change.Installs {
-		s.line("\n%s", s.root.installCommand())
+		s.Paragraph(s.root.installCommand().String())
 	}
 	early, rebindings, late := change.phases()
 	s.edits(early)
 	if len(rebindings) > 0 {
-		s.line("\n%s", s.root.stateCommand("checkpoint"))
+		s.Paragraph(s.root.stateCommand("checkpoint").String())
 		for _, rebinding := range rebindings {
 			s.rebind(rebinding, change.VarArgs)
 		}
-		s.line("\n%s", s.root.stateCommand("checkpoint"))
+		s.Paragraph(s.root.stateCommand("checkpoint").String())
 	}
 	s.edits(late)
 	return s.String()
 }
 
-func (s *script) preamble(files []File) {
+const writtenByAdopt = "Written by gcedrift adopt."
+
+func newScript(root Root, files []File) script {
+	comments := []string{writtenByAdopt}
 	if len(files) > 0 {
-		s.line("# It goes with edits to the configuration: make those first (gcedrift adopt --write).")
+		comments = append(comments, "It goes with edits to the configuration: make those first (gcedrift adopt --write).")
 	}
-	s.line("# The state is backed up in .gcedrift/backups before it changes.")
-	s.line("# Running this twice is safe, and `gcedrift undo` takes it back.\nset -eu\n")
-	s.line("cd %s", shell.Quote(s.root.Dir))
-	for _, variable := range [][2]string{
-		{"TF_INPUT", "0"}, {"TF_DATA_DIR", newRecord(s.root).DataDir}, {"TF_WORKSPACE", s.root.Workspace},
-		{"GCEDRIFT_LINEAGE", s.root.Lineage}, {"GCEDRIFT_RECORD", s.root.Record},
-	} {
-		s.line("export %s=%s", variable[0], shell.Quote(variable[1]))
-	}
+	comments = append(comments,
+		"The state is backed up in .gcedrift/backups before it changes.", "Running this twice is safe, and `gcedrift undo` takes it back.")
+	s := script{shell.NewScript(comments...), root}
+	s.Enter(root.Dir)
+	s.Export("TF_INPUT", "0")
+	s.Export("TF_DATA_DIR", newRecord(root).DataDir)
+	s.Export("TF_WORKSPACE", root.Workspace)
+	s.Export("GCEDRIFT_LINEAGE", root.Lineage)
+	s.Export("GCEDRIFT_RECORD", root.Record)
 	if len(files) > 0 {
-		s.line("export GCEDRIFT_UNEDITED=%s", shell.Quote(proofsOf(s.root.Dir, files)))
+		s.Export("GCEDRIFT_UNEDITED", proofsOf(root.Dir, files))
 	}
+	return s
 }
 
 // edits writes several steps as lines of JSON, none of which can end the here-document.
-func (s *script) edits(steps []stateop.Step) {
+func (s script) edits(steps []stateop.Step) {
 	if len(steps) == 1 {
-		s.line("\n%s", s.root.stateCommand(argumentsOf(steps[0])...))
+		s.Paragraph(s.root.stateCommand(argumentsOf(steps[0])...).String())
 	}
 	if len(steps) <= 1 {
 		return
 	}
-	s.line("\n# One pull and one push for all; each line is a gcedrift state command.")
-	s.line("%s <<'END'", s.root.stateCommand("batch"))
+	s.Paragraph("# One pull and one push for all; each line is a gcedrift state command.")
+	s.Write(s.root.stateCommand("batch").String() + " <<'END'")
 	for _, step := range steps {
 		line, _ := json.Marshal(step)
-		s.line("%s", line)
+		s.Write(string(line))
 	}
-	s.line("END")
+	s.Write("END")
 }
 
-func (s *script) rebind(rebinding Rebinding, vars []string) {
+func (s script) rebind(rebinding Rebinding, vars []string) {
 	words := []string{"prepare", rebinding.Address}
 	if rebinding.From != "" {
 		words = append(words, "--from", rebinding.From)
@@ -164,11 +162,11 @@ func (s *script) rebind(rebinding Rebinding, vars []string) {
 	if rebinding.To != "" {
 		words = append(words, "--to", rebinding.To)
 	}
-	s.line("\ntodo=$(%s)", s.root.stateCommand(words...))
+	s.Paragraph("todo=$(" + s.root.stateCommand(words...).String() + ")")
 	if rebinding.From != "" {
-		s.line("case $todo in *remove*)\n  %s\nesac", s.root.removeCommand(rebinding))
+		s.Write("case $todo in *remove*)", "  "+s.root.removeCommand(rebinding).String(), "esac")
 	}
 	if rebinding.To != "" {
-		s.line("case $todo in *import*)\n  %s\nesac", s.root.importCommand(rebinding, vars))
+		s.Write("case $todo in *import*)", "  "+s.root.importCommand(rebinding, vars).String(), "esac")
 	}
 }

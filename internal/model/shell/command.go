@@ -1,4 +1,4 @@
-// Package shell prints commands for a POSIX shell, in which every word stays
+// Package shell prints commands and scripts for a POSIX shell, in which every word stays
 // one word of plain text.
 package shell
 

@@ -7,6 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"gcedrift/internal/model/secret"
+	"gcedrift/internal/model/shell"
 )
 
 func TestListPicksADelimiterThatNoItemHolds(t *testing.T) {
@@ -39,7 +40,7 @@ func TestOnNamesTheWholePlace(t *testing.T) {
 
 func TestTextStaysTextInAScript(t *testing.T) {
 	const vm, text = "projects/p/zones/z/instances/i", "a'\n$(touch x) `touch y`\n"
-	s := NewScript(text)
+	s := &Script{Script: shell.NewScript(text)}
 	s.Write("announce " + Heading(1, 1, text))
 	s.Body("", Step{Notes: []string{text}, Lines: []Line{Run(On(vm, "update", "--description="+text), Is(vm, "description", text))}})
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangPOSIX)).Parse(strings.NewReader(s.String()), "")

@@ -8,33 +8,13 @@ import (
 	"gcedrift/internal/model/shell"
 )
 
-// Script builds a POSIX shell script.
+// Script is a shell script of steps, which looks at the cloud before it acts.
 type Script struct {
-	text strings.Builder
+	*shell.Script
 	// FirstTry, if set, is a shell test for a step that has never been begun,
 	// whose lines then run without a look at the cloud.
 	FirstTry string
 }
-
-// NewScript starts a script with lines of comment.
-func NewScript(comments ...string) *Script {
-	s := &Script{}
-	s.Write("#!/bin/sh")
-	for _, comment := range comments {
-		s.Write(shell.Comment(comment))
-	}
-	s.Write("set -eu")
-	return s
-}
-
-// Write adds lines of shell as they are.
-func (s *Script) Write(lines ...string) {
-	for _, line := range lines {
-		s.text.WriteString(line + "\n")
-	}
-}
-
-func (s *Script) String() string { return s.text.String() }
 
 const functions = `
 fail() {
@@ -59,10 +39,15 @@ look() { facts=$facts$("$@")$nl; }
 has() { case $facts in *"$nl$1$nl"*) ;; *) return 1 ;; esac; }
 lacks() { ! has "$1"; }`
 
-// Prepare goes to the root's folder, names a folder for notes below that, and
-// defines the functions that steps use.
-func (s *Script) Prepare(root, notes string) {
-	s.Write("", "cd "+shell.Quote(root), "notes="+shell.Quote(notes), "export CLOUDSDK_CORE_DISABLE_PROMPTS=1", functions)
+// NewScript starts a script that goes to the root's folder, names a folder for
+// notes below that, and defines the functions that steps use.
+func NewScript(root, notes string, comments ...string) *Script {
+	s := &Script{Script: shell.NewScript(comments...)}
+	s.Enter(root)
+	s.Write("notes=" + shell.Quote(notes))
+	s.Export("CLOUDSDK_CORE_DISABLE_PROMPTS", "1")
+	s.Write(functions)
+	return s
 }
 
 // Heading is the word that announces a step. Like a comment, it is one printable line.

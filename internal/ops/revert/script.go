@@ -1,6 +1,9 @@
 package revert
 
-import "gcedrift/internal/ops/gcloud"
+import (
+	"gcedrift/internal/model/shell"
+	"gcedrift/internal/ops/gcloud"
+)
 
 // downtimeFunctions note which VMs the script stopped, so that a run after a
 // failure starts those and no others. A note holds the time of the VM's last
@@ -50,16 +53,15 @@ trap '[ $? = 0 ] || echo "The revert is unfinished, and a VM may still be stoppe
 // the root's absolute path.
 func (p *Plan) Script(dir string) string {
 	if len(p.Steps) == 0 {
-		return gcloud.NewScript("Written by gcedrift revert.", "There is nothing to run.").String()
+		return shell.NewScript("Written by gcedrift revert.", "There is nothing to run.").String()
 	}
-	s := gcloud.NewScript(
+	s := gcloud.NewScript(dir, ".gcedrift/stopped",
 		"Written by gcedrift revert. It changes the cloud, and neither files nor state.",
 		"Running it twice is safe: it skips what is done, and starts only the VMs that it stopped.",
 	)
-	s.Prepare(dir, ".gcedrift/stopped")
 	s.Write(downtimeFunctions)
 	for i, step := range p.Steps {
-		s.Write("", "announce "+gcloud.Heading(i+1, len(p.Steps), step.Title))
+		s.Paragraph("announce " + gcloud.Heading(i+1, len(p.Steps), step.Title))
 		s.Body("", step)
 	}
 	return s.String()

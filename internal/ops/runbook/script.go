@@ -41,26 +41,29 @@ trap '[ $? = 0 ] || echo "The move is unfinished. Remove the cause and run this 
 func (m *Move) Script(dir string) string {
 	heading := fmt.Sprintf("Written by gcedrift runbook move. It moves %s to %s.", m.Address, m.To)
 	if len(m.Refusals) > 0 {
-		s := gcloud.NewScript(heading)
+		s := shell.NewScript(heading)
 		s.Write("echo 'gcedrift refused to plan this move, so there is nothing to run. Its report says why.' >&2", "exit 2")
 		return s.String()
 	}
 	comments := append([]string{heading, "If it stops, run it again: it goes on where it was.", "Downtime: " + m.Downtime}, m.CannotMove...)
-	s := gcloud.NewScript(comments...)
+	s := gcloud.NewScript(dir, m.notes(), comments...)
 	s.FirstTry = "first_try"
-	s.Prepare(dir, m.notes())
 	s.Write(m.proof...)
-	s.Write(functions, "", "export TF_INPUT=0", "export TF_WORKSPACE="+shell.Quote(m.Workspace), "export TF_DATA_DIR="+shell.Quote(m.dataDir), "")
-	s.Write(fmt.Sprintf(`if [ -e "$notes/step-%d.done" ]; then`, len(m.Steps)), "  echo 'This move is finished already.' >&2", "  exit 0", "fi")
+	s.Write(functions, "")
+	s.Export("TF_INPUT", "0")
+	s.Export("TF_WORKSPACE", m.Workspace)
+	s.Export("TF_DATA_DIR", m.dataDir)
+	finished := fmt.Sprintf(`[ -e "$notes/step-%d.done" ]`, len(m.Steps))
+	s.Paragraph("if "+finished+"; then", "  echo 'This move is finished already.' >&2", "  exit 0", "fi")
 	for i, step := range m.Steps {
-		s.Write("", fmt.Sprintf("if begin %d %s; then", i+1, gcloud.Heading(i+1, len(m.Steps), step.Title)))
+		s.Paragraph(fmt.Sprintf("if begin %d %s; then", i+1, gcloud.Heading(i+1, len(m.Steps), step.Title)))
 		s.Body("  ", step)
 		if i != m.verification {
 			s.Write("  finish")
 		}
 		s.Write("fi")
 	}
-	s.Write("", "echo 'The move is finished. Commit the edits. Once you have seen that the guest works, delete the snapshots:' >&2")
+	s.Paragraph("echo 'The move is finished. Commit the edits. Once you have seen that the guest works, delete the snapshots:' >&2")
 	for _, command := range m.Afterwards[0].Commands() {
 		s.Write(shell.Command{"echo", "  " + command}.String() + " >&2")
 	}
