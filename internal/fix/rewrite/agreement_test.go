@@ -26,9 +26,11 @@ var unplannable = map[string]string{
 
 // required is what the provider insists on, and a scenario may leave out.
 var required = map[string]hclgen.Block{
-	"google_compute_disk":            {Attributes: []hclgen.Attribute{{Name: "name", Expr: `"n"`}}},
-	"google_compute_network":         {Attributes: []hclgen.Attribute{{Name: "name", Expr: `"n"`}}},
-	"google_compute_firewall":        {Attributes: []hclgen.Attribute{{Name: "name", Expr: `"n"`}, {Name: "network", Expr: `"default"`}, {Name: "source_ranges", Expr: `["10.0.0.0/8"]`}}},
+	"google_compute_disk":    {Attributes: []hclgen.Attribute{{Name: "name", Expr: `"n"`}}},
+	"google_compute_network": {Attributes: []hclgen.Attribute{{Name: "name", Expr: `"n"`}}},
+	"google_compute_firewall": {Attributes: []hclgen.Attribute{
+		{Name: "name", Expr: `"n"`}, {Name: "network", Expr: `"default"`}, {Name: "source_ranges", Expr: `["10.0.0.0/8"]`},
+	}},
 	"google_compute_resource_policy": {Attributes: []hclgen.Attribute{{Name: "name", Expr: `"n"`}}},
 	"google_compute_instance": {
 		Attributes: []hclgen.Attribute{{Name: "name", Expr: `"n"`}, {Name: "machine_type", Expr: `"e2-micro"`}},

@@ -2,7 +2,6 @@ package rewrite
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -11,56 +10,79 @@ import (
 	"gcedrift/internal/terraform/eval"
 )
 
-// blame finds the tasks at fault: by tracing each wrong value back to an
-// edit or, where that finds none, by halves.
-func (p *planner) blame(tasks []*task, faults []fault) map[*task]string {
-	index, seen := indexSites(tasks), map[bool]map[*eval.Sources]bool{false: {}, true: {}}
-	blamed := map[*task]string{}
-	var unmet []fault
-	for _, f := range faults {
-		if len(p.tasksAt(f)) > 0 {
+// blamer finds the tasks that caused the faults of one trial.
+type blamer struct {
+	goals  *goalSet
+	faults []fault
+	// try runs a further trial, which spends from budget.
+	try    func([]*task) *trial
+	budget *budget
+	blamed map[*task]reason
+}
+
+// blame traces each wrong value back to an edit or, where that finds none, searches by halves.
+func (b *blamer) blame(tasks []*task) map[*task]reason {
+	index := indexSites(tasks)
+	unmet := b.blameSideEffects(index)
+	if len(b.blamed) > 0 {
+		// Such an edit may have spoilt the other values, even through a resource.
+		return b.blamed
+	}
+	idle := b.blameUnmet(index, unmet)
+	switch {
+	case len(b.blamed) > 0:
+		return b.blamed
+	case len(idle) > 0 && len(unmet) == len(b.faults):
+		// Only now is it certain that the other edits do not do the task.
+		return idle
+	}
+	unasked := slices.IndexFunc(b.faults, func(f fault) bool { return len(b.goals.tasksAt(f)) == 0 })
+	b.bisect(nil, tasks, b.faults[max(unasked, 0)].reason)
+	return b.blamed
+}
+
+// blameSideEffects blames the edits behind the values that no task is meant to
+// change. It returns the faults in those that one is.
+func (b *blamer) blameSideEffects(index siteIndex) (unmet []fault) {
+	seen := map[bool]map[*eval.Sources]bool{false: {}, true: {}}
+	for _, f := range b.faults {
+		if len(b.goals.tasksAt(f)) > 0 {
 			unmet = append(unmet, f)
 		} else if f.body.Block != nil {
-			for _, t := range index.behind(f.body.Sources(f.path), seen[f.vanished]) {
+			vanished := f.reason.kind == removesInstance
+			for _, t := range index.behind(f.body.Sources(f.path), seen[vanished]) {
 				// All edits inside a collection are behind its keys, but few change them.
-				if !f.vanished || t.op == Drop {
-					blamed[t] = cmp.Or(blamed[t], f.reason)
+				if !vanished || t.op == Drop {
+					b.blamed[t] = cmp.Or(b.blamed[t], f.reason)
 				}
 			}
 		}
 	}
-	if len(blamed) > 0 {
-		// A stray edit may have spoilt the other values, even through a resource.
-		return blamed
-	}
-	idle := map[*task]string{}
+	return unmet
+}
+
+// blameUnmet blames each value that missed its goal on another instance's edit,
+// or else on its own. It returns the tasks at fault that made no edit.
+func (b *blamer) blameUnmet(index siteIndex, unmet []fault) (idle map[*task]reason) {
+	idle = map[*task]reason{}
 	for _, f := range withoutKnockOns(unmet) {
-		behind := index.behind(f.body.Sources(f.path), map[*eval.Sources]bool{})
-		if others := p.spoilers(f, behind); len(others) > 0 {
+		others := b.editsOfOthers(f, index)
+		unproven := len(others) > 0 && b.budget.isSpent()
+		if len(others) > 0 && !unproven && b.isRightAlone(f) {
 			for _, t := range others {
-				blamed[t] = cmp.Or(blamed[t], fmt.Sprintf("the edit would also change %s of %s", f.path, f.instance.Addr))
+				b.blamed[t] = cmp.Or(b.blamed[t], reason{kind: changesOther, resource: f.instance.Addr, path: f.path.String()})
 			}
 			continue
 		}
-		for _, t := range culprits(p.tasksAt(f), f.now) {
-			if t.current().apply == nil {
-				idle[t] = ""
+		for _, t := range culprits(b.goals.tasksAt(f), f.now) {
+			if t.current().strategy == awaitOthers {
+				idle[t] = reason{}
 			} else {
-				blamed[t] = "the edit does not give that value"
+				b.blamed[t] = reason{kind: missesValue, unproven: unproven}
 			}
 		}
 	}
-	switch {
-	case len(blamed) > 0:
-		return blamed
-	case len(idle) > 0 && len(unmet) == len(faults):
-		// Only now is it certain that the other edits do not do the task.
-		return idle
-	}
-	stray := slices.IndexFunc(faults, func(f fault) bool { return len(p.tasksAt(f)) == 0 })
-	p.sought = faults
-	p.bisect(nil, tasks, faults[max(stray, 0)].reason, blamed)
-	return blamed
+	return idle
 }
 
 // withoutKnockOns leaves out the faults of instances that refer to a resource
@@ -71,28 +93,25 @@ func withoutKnockOns(faults []fault) []fault {
 		faulty[f.instance.Addr.Resource()] = true
 	}
 	return slices.DeleteFunc(slices.Clone(faults), func(f fault) bool {
-		return slices.ContainsFunc(f.instance.References(), func(other addr.Instance) bool { return faulty[other] && other != f.instance.Addr.Resource() })
+		own := f.instance.Addr.Resource()
+		return slices.ContainsFunc(f.instance.References(), func(other addr.Instance) bool { return faulty[other] && other != own })
 	})
 }
 
-// spoilers picks, among the edits behind a wrong value, those made for other
-// instances that want something else, if the value comes right without them.
-func (p *planner) spoilers(f fault, behind []*task) []*task {
-	own := p.byAddr[f.instance.Addr]
-	others := slices.DeleteFunc(slices.Clone(behind), func(t *task) bool {
+// editsOfOthers are the tasks behind a wrong value whose instances want something else.
+func (b *blamer) editsOfOthers(f fault, index siteIndex) []*task {
+	own := b.goals.byAddr[f.instance.Addr]
+	return slices.DeleteFunc(index.behind(f.body.Sources(f.path), map[*eval.Sources]bool{}), func(t *task) bool {
 		return slices.ContainsFunc(own.tasks, func(mine *task) bool { return mine.sameChange() == t.sameChange() })
 	})
-	if len(others) == 0 || p.probes <= 0 {
-		return nil
-	}
-	p.probes--
-	alone := p.try(own.tasks)
-	if len(alone.rejected) > 0 || slices.ContainsFunc(alone.faults, func(still fault) bool {
+}
+
+// isRightAlone reports whether a wrong value comes right with only its own instance's edits.
+func (b *blamer) isRightAlone(f fault) bool {
+	alone := b.try(b.goals.byAddr[f.instance.Addr].tasks)
+	return len(alone.rejected) == 0 && !slices.ContainsFunc(alone.faults, func(still fault) bool {
 		return still.instance == f.instance && (still.path.HasPrefix(f.path) || f.path.HasPrefix(still.path))
-	}) {
-		return nil
-	}
-	return others
+	})
 }
 
 // culprits picks among the tasks that share one wrong list: the removals that
@@ -109,7 +128,8 @@ func culprits(tasks []*task, now *eval.Instance) []*task {
 			others = append(others, t)
 			continue
 		}
-		if slices.ContainsFunc(elements(valueIn(cty.ObjectVal(now.Args), t.target())), func(element cty.Value) bool { return equal(item, element) }) {
+		left := elements(valueIn(cty.ObjectVal(now.Args), t.target()))
+		if slices.ContainsFunc(left, func(element cty.Value) bool { return equal(item, element) }) {
 			undone = append(undone, t)
 		}
 	}
@@ -121,14 +141,12 @@ func culprits(tasks []*task, now *eval.Instance) []*task {
 	return tasks
 }
 
-func valueIn(args cty.Value, path addr.Path) cty.Value { return leaf(args).at(path).value(nil) }
-
 // tasksAt returns the tasks that are meant to change a faulty value.
-func (p *planner) tasksAt(f fault) []*task {
+func (s *goalSet) tasksAt(f fault) []*task {
 	if f.instance == nil {
 		return nil
 	}
-	g := p.byAddr[f.instance.Addr]
+	g := s.byAddr[f.instance.Addr]
 	if g == nil || g.refusal != nil {
 		return nil
 	}
@@ -152,43 +170,45 @@ func (p *planner) tasksAt(f fault) []*task {
 
 // bisect blames the tasks among suspects that do harm when added to the
 // innocent, given that all of them together do. It returns the innocent.
-func (p *planner) bisect(innocent, suspects []*task, reason string, blamed map[*task]string) []*task {
-	if len(suspects) == 1 || p.probes <= 0 {
+// A halving that has begun is finished, even past the budget.
+func (b *blamer) bisect(innocent, suspects []*task, why reason) []*task {
+	if len(suspects) == 1 || b.budget.isSpent() {
+		why.unproven = len(suspects) > 1
 		for _, t := range suspects {
-			blamed[t] = reason
+			b.blamed[t] = why
 		}
 		return innocent
 	}
-	before := len(blamed)
+	before := len(b.blamed)
 	left, right := suspects[:len(suspects)/2], suspects[len(suspects)/2:]
-	if harm := p.harm(slices.Concat(innocent, left)); harm != "" {
-		innocent = p.bisect(innocent, left, harm, blamed)
+	if harm := b.harm(slices.Concat(innocent, left)); harm.given() {
+		innocent = b.bisect(innocent, left, harm)
 	} else {
 		innocent = slices.Concat(innocent, left)
 	}
-	if len(blamed) > before {
-		if reason = p.harm(slices.Concat(innocent, right)); reason == "" {
+	if len(b.blamed) > before {
+		if why = b.harm(slices.Concat(innocent, right)); !why.given() {
 			return slices.Concat(innocent, right)
 		}
 	}
-	return p.bisect(innocent, right, reason, blamed)
+	return b.bisect(innocent, right, why)
 }
 
 // harm says what some tasks change that no task is meant to.
-func (p *planner) harm(tasks []*task) string {
-	p.probes--
-	result := p.try(tasks)
+func (b *blamer) harm(tasks []*task) reason {
+	result := b.try(tasks)
 	for _, t := range tasks {
-		if reason, ok := result.rejected[t]; ok {
-			return reason
+		if why, ok := result.rejected[t]; ok {
+			return why
 		}
 	}
 	for _, f := range result.faults {
 		// An instance and its readers go together, so half of the tasks may cause errors that all do not.
-		isPassing := f.isError && len(p.leaving) > 0 && !slices.ContainsFunc(p.sought, func(other fault) bool { return other.reason == f.reason })
-		if len(p.tasksAt(f)) == 0 && !isPassing {
+		isSame := func(other fault) bool { return other.reason == f.reason }
+		isPassing := f.isError && len(b.goals.leaving) > 0 && !slices.ContainsFunc(b.faults, isSame)
+		if len(b.goals.tasksAt(f)) == 0 && !isPassing {
 			return f.reason
 		}
 	}
-	return ""
+	return reason{}
 }

@@ -10,46 +10,6 @@ import (
 	"gcedrift/internal/terraform/eval"
 )
 
-// expectation returns the instance's arguments with every task done.
-func (g *goal) expectation() cty.Value {
-	root := leaf(cty.ObjectVal(g.instance.Args))
-	removed := map[*tree]*tree{}
-	for _, t := range g.tasks {
-		switch t.op {
-		case Ignore, Disinherit:
-		case RemoveBlock:
-			removed[root.at(t.path)] = root.at(t.target())
-		default:
-			node := root.at(t.path)
-			t.applyAt(node)
-			node.anyOrder = t.op == AddElement || t.op == RemoveElement
-		}
-	}
-	for block, list := range removed {
-		list.items = slices.DeleteFunc(list.items, func(item *tree) bool { return item == block })
-	}
-	return root.value(nil)
-}
-
-// applyAt makes the task's change to the node at its path.
-func (t *task) applyAt(node *tree) {
-	switch t.op {
-	case Set:
-		node.set(t.value(), nil)
-	case Unset:
-		node.set(null, nil)
-	case AddElement:
-		node.add(t.values, nil)
-	case RemoveElement:
-		node.remove(t.value())
-	case AddBlock:
-		node.add(nil, nil)
-		for _, block := range t.values {
-			node.items = append(node.items, leaf(block))
-		}
-	}
-}
-
 // comparison finds where a value differs from what is wanted, as a provider
 // would see it: primitives after conversion, and empty the same as null.
 type comparison struct {
@@ -163,6 +123,8 @@ func elements(value cty.Value) []cty.Value {
 	}
 	return nil
 }
+
+func valueIn(args cty.Value, path addr.Path) cty.Value { return leaf(args).at(path).value(nil) }
 
 // eachUnknown visits the paths of the unknown parts of a value.
 func eachUnknown(value cty.Value, path addr.Path, visit func(addr.Path)) {

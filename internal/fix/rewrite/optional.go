@@ -17,7 +17,7 @@ import (
 // switch off, and adds the index to what reads it. Only addresses change.
 // An error is the refusal of the instance at the same index.
 func MakeOptional(cfg *config.Config, instances []*eval.Instance) ([]File, []error) {
-	d, refusals := newDraft(&planner{Request: Request{Config: cfg}, policy: newPolicy(cfg, false)}), make([]error, len(instances))
+	d, refusals := newDraft(newRootFiles(cfg, false)), make([]error, len(instances))
 	for i, instance := range instances {
 		d.task = &task{op: Drop, goal: &goal{Goal: Goal{Addr: instance.Addr}}}
 		refusals[i] = d.addCount(instance.Body())
@@ -36,7 +36,7 @@ func (d *draft) addCount(body eval.Body) error {
 	if block.Syntax == nil {
 		return errors.New("it is written in JSON")
 	}
-	if isPinnedBelow(d.Config.Tree.Module, pinnedBelowMoved) || isPinnedBelow(node.Module, pinnedBelowMoved) {
+	if isPinnedBelow(d.config.Tree.Module, pinnedBelowMoved) || isPinnedBelow(node.Module, pinnedBelowMoved) {
 		return errors.New("required_version rules out a moved block")
 	}
 	for _, mention := range node.Module.Mentions()[block.Address()] {
@@ -44,7 +44,7 @@ func (d *draft) addCount(body eval.Body) error {
 		switch {
 		case mention.Argument == "depends_on":
 		case mention.IsAddress() || isJSON(file) || d.policy.forbids(d.task, node, file) != nil:
-			return fmt.Errorf("%s names it in a way that cannot be edited", d.line(mention.Name))
+			return fmt.Errorf("%s names it in a way that cannot be edited", d.files.line(mention.Name))
 		default:
 			d.editor(file).Wrap(&hclsyntax.AnonSymbolExpr{SrcRange: mention.Name}, "", "[0]")
 		}

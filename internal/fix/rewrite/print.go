@@ -54,7 +54,8 @@ func reach(scope *eval.Scope, references map[string]Reference, text string) (str
 
 // describe prints a value on one line.
 func describe(value cty.Value) string {
-	return strings.NewReplacer("{\n", "{ ", "\n}", " }", "[\n", "[", ",\n]", "]", ",\n", ", ", "\n", ", ").Replace(leaf(value).text(nil))
+	oneLine := strings.NewReplacer("{\n", "{ ", "\n}", " }", "[\n", "[", ",\n]", "]", ",\n", ", ", "\n", ", ")
+	return oneLine.Replace(leaf(value).text(nil))
 }
 
 // typeOf returns a type constraint for a value and others like it.

@@ -67,8 +67,11 @@ var spellings = map[string][]string{
 		`var.text == "default" ? "yes" : "no"`, "coalesce(null, local.text)", "each.value.text", "each.value.opt",
 		`try(each.value.other, "fallback")`, "each.key", "element(local.list, count.index)",
 	},
-	"labels": {"", `{ k1 = "v1" }`, "local.labels", `merge(local.labels, { k3 = var.text })`, "{ for k, v in local.labels : k => v }", "{ k1 = each.value.text }"},
-	"tags":   {"", `["t1", "t2"]`, "local.tags", `concat(local.tags, ["t3"])`, "toset(local.tags)", "each.value.tags"},
+	"labels": {
+		"", `{ k1 = "v1" }`, "local.labels", `merge(local.labels, { k3 = var.text })`,
+		"{ for k, v in local.labels : k => v }", "{ k1 = each.value.text }",
+	},
+	"tags": {"", `["t1", "t2"]`, "local.tags", `concat(local.tags, ["t3"])`, "toset(local.tags)", "each.value.tags"},
 }
 
 var repetitions = []string{"", "count = 3", "for_each = var.vms"}
@@ -78,7 +81,8 @@ func drawResource(t *rapid.T, name string) string {
 	text := fmt.Sprintf("\nresource \"google_compute_instance\" %q {\n  %s\n", name, repetition)
 	for _, argument := range slices.Sorted(maps.Keys(spellings)) {
 		usable := slices.DeleteFunc(slices.Clone(spellings[argument]), func(spelling string) bool {
-			return strings.Contains(spelling, "each.") && repetition != repetitions[2] || strings.Contains(spelling, "count.") && repetition != repetitions[1]
+			return strings.Contains(spelling, "each.") && repetition != repetitions[2] ||
+				strings.Contains(spelling, "count.") && repetition != repetitions[1]
 		})
 		if spelling := rapid.SampledFrom(usable).Draw(t, argument); spelling != "" {
 			text += fmt.Sprintf("  %s = %s\n", argument, spelling)
@@ -92,11 +96,15 @@ func drawResource(t *rapid.T, name string) string {
 }
 
 func drawFiles(t *rapid.T) map[string]string {
-	read := rapid.SampledFrom([]string{"", "var.text", "local.text, local.labels, local.tags", "jsonencode(var.vms), local.list"}).Draw(t, "bystander")
+	reads := []string{"", "var.text", "local.text, local.labels, local.tags", "jsonencode(var.vms), local.list"}
+	read := rapid.SampledFrom(reads).Draw(t, "bystander")
 	main := fmt.Sprintf(definitions, read) + drawResource(t, "x") + drawResource(t, "y")
 	files := map[string]string{"main.tf": main}
 	if calls := rapid.SampledFrom([]string{"", "\n", "\n  count = 2\n", "\n  for_each = { p = {}, q = {} }\n"}).Draw(t, "calls"); calls != "" {
-		files = map[string]string{"vm/main.tf": main, "main.tf": "module \"m\" {\n  source = \"./vm\"" + calls + "}\n\nmodule \"n\" {\n  source = \"./vm\"\n}\n"}
+		files = map[string]string{
+			"vm/main.tf": main,
+			"main.tf":    "module \"m\" {\n  source = \"./vm\"" + calls + "}\n\nmodule \"n\" {\n  source = \"./vm\"\n}\n",
+		}
 	}
 	if rapid.Bool().Draw(t, "formatted") {
 		for name, text := range files {
@@ -107,7 +115,9 @@ func drawFiles(t *rapid.T) map[string]string {
 }
 
 var hostileText = rapid.Map(
-	rapid.SliceOfN(rapid.SampledFrom([]string{"a", "${x}", "%{ if y }", "$${", `"`, `\`, "\n", "EOT\n", "  ", "é", "$", "#", "for", "\r\n"}), 1, 4),
+	rapid.SliceOfN(rapid.SampledFrom([]string{
+		"a", "${x}", "%{ if y }", "$${", `"`, `\`, "\n", "EOT\n", "  ", "é", "$", "#", "for", "\r\n",
+	}), 1, 4),
 	func(pieces []string) string { return strings.Join(pieces, "") })
 
 // facts is an independent account of an instance: one line for each value.
@@ -150,7 +160,8 @@ func drawDrift(t *rapid.T, live map[string]string) []Change {
 		delete(live, "hostname")
 		changes = append(changes, Change{Op: Unset, Path: at("hostname")})
 	}
-	if key, text := rapid.SampledFrom([]string{"k2", "for", "a.b"}).Draw(t, "key"), hostileText.Draw(t, "label"); drifts("label") && text != live["label "+key] {
+	key, text := rapid.SampledFrom([]string{"k2", "for", "a.b"}).Draw(t, "key"), hostileText.Draw(t, "label")
+	if drifts("label") && text != live["label "+key] {
 		live["label "+key], changes = text, append(changes, Change{Set, at("labels").Entry(key), cty.StringVal(text)})
 	}
 	if _, ok := live["label k1"]; ok && drifts("no label") {

@@ -1,23 +1,25 @@
 // Package rewrite finds the edits that give resource instances new argument
-// values and change nothing else.
+// values and change nothing else. Nothing is written to disk.
 //
-// Each change gets a list of options, narrowest first: the text that sets the
-// value, a gap that would take precedence, an exception for the one instance.
-// The first options of all changes are tried together by evaluating the edited
-// configuration. Those at fault give way to their next option, until a pass is
-// clean. Nothing is written to disk.
+// Goals are split into tasks (goals.go). Then five parts, which share only data, take turns:
+//
+//	list*.go    lists the candidates of each task: the text that sets the value, a gap, an exception
+//	rank.go     puts them in order
+//	apply*.go   makes the edits of every task's first candidate, in memory
+//	verify*.go  evaluates the edited configuration, and finds its faults
+//	blame.go    says which tasks caused them, so that those go on to their next candidate
+//
+// search.go repeats the last three, under one budget, until a trial has no fault.
 package rewrite
 
 import (
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/terraform/config"
-	"gcedrift/internal/terraform/datafile"
 	"gcedrift/internal/terraform/eval"
 )
 
@@ -79,7 +81,7 @@ type Request struct {
 	// References gives strings that are better written as references, where
 	// those can be reached and make no cycle.
 	References map[string]Reference
-	// Settled, if set, may excuse a value that differs from what the goals
+	// Settled, if set, may allow a value that differs from what the goals
 	// ask for, because it is the live one.
 	Settled func(addr.Instance, addr.Path, cty.Value) bool
 	// Workspaces is true if other workspaces are known to use the root.
@@ -115,7 +117,7 @@ func filesOf(cfg *config.Config, contents map[string][]byte) []File {
 
 // Outcome says what became of a goal.
 type Outcome struct {
-	// Chains explain each change, from the argument back to the text.
+	// Chains are the traces of the changes, from the argument back to the text.
 	Chains []string
 	// Refusal is nil if the goal is met.
 	Refusal *Refusal
@@ -133,71 +135,30 @@ type Refusal struct {
 	Optional bool
 }
 
-// planner is the state of one call of Plan.
-type planner struct {
-	Request
-	policy *policy
-	goals  []*goal
-	byAddr map[addr.Instance]*goal
-	// population counts the instances of each block; alike, those that ask
-	// for the same change.
-	population map[*config.Block]int
-	alike      map[sameChange]int
-	// uneven holds the arguments that some instances of a block change and others do not.
-	uneven map[blockArgument]bool
-	// siblings counts the instances of a resource in one module instance.
-	siblings        map[addr.Instance]int
-	dataFiles       map[string]*datafile.File
-	secretVariables map[string]bool
-	// failing holds the checks that failed before any edit.
-	failing map[string]bool
-	// leaving holds what Drops take out of each block.
-	leaving map[series]*departure
-	// values holds the answers of valueOf.
-	values       map[slotValue]cty.Value
-	occupied     func() map[addr.Module]bool
-	failedValues func() []string
-	// mentions are those of the root module.
-	mentions func() map[string][]config.Mention
-	// unwanted holds the answers of isUnwanted.
-	unwanted map[inheritedLabel]bool
-	// probes is how many more evaluations may go to finding a fault by halves.
-	probes int
-	// sought are the faults whose cause is being found by halves.
-	sought []fault
-}
-
 // Plan finds the edits for as many goals as it can.
 func Plan(request Request) *Result {
-	p := &planner{
-		Request: request, policy: newPolicy(request.Config, request.Workspaces), byAddr: map[addr.Instance]*goal{},
-		population: map[*config.Block]int{}, alike: map[sameChange]int{}, dataFiles: map[string]*datafile.File{},
-		secretVariables: map[string]bool{}, siblings: map[addr.Instance]int{}, leaving: map[series]*departure{}, values: map[slotValue]cty.Value{},
-		unwanted: map[inheritedLabel]bool{}, uneven: map[blockArgument]bool{},
-		probes: min(max(24, 200_000/(1+len(request.Before.Instances))), 400),
-	}
-	p.occupied, p.mentions = sync.OnceValue(p.occupiedModules), sync.OnceValue(p.Config.Tree.Module.Mentions)
-	p.failedValues = sync.OnceValue(func() []string { return eval.FailedValues(p.Config, p.Resolver) })
-	p.prepare()
-	p.exceptOutside()
-	final := p.search()
-	p.explainOutside()
+	return planWithin(request, budgetFor(len(request.Before.Instances)))
+}
 
-	result := &Result{Config: final.config, After: final.after, Outcomes: map[addr.Instance]Outcome{}}
-	for _, g := range p.goals {
+func planWithin(request Request, trials *budget) *Result {
+	if len(request.Goals) == 0 {
+		return &Result{Config: request.Config, After: request.Before, Outcomes: map[addr.Instance]Outcome{}}
+	}
+	files, goals := newRootFiles(request.Config, request.Workspaces), newGoalSet(request)
+	tasks, lister := goals.activeTasks(), newLister(files, goals, request.Before)
+	for _, t := range tasks {
+		t.listing = lister.list(t)
+	}
+	rank(tasks)
+	s := &search{files: files, goals: goals, verifier: newVerifier(request, goals), budget: trials}
+	final := s.run()
+
+	result := &Result{
+		Files: filesOf(request.Config, final.files), Config: final.config, After: final.after,
+		Outcomes: map[addr.Instance]Outcome{}, Warnings: s.warnings(final),
+	}
+	for _, g := range goals.all {
 		result.Outcomes[g.Addr] = g.outcome()
 	}
-	warnings := slices.Concat(final.warnings, p.changedOutputs(final.after))
-	for _, t := range p.activeTasks() {
-		if t.warning != "" {
-			warnings = append(warnings, t.warning)
-		}
-	}
-	result.Files = filesOf(request.Config, final.files)
-	for _, file := range result.Files {
-		warnings = append(warnings, p.policy.warnings(file.Path)...)
-	}
-	slices.Sort(warnings)
-	result.Warnings = slices.Compact(warnings)
 	return result
 }

@@ -166,7 +166,8 @@ func (s *scenario) run(t *testing.T) string {
 		}
 		for _, file := range result.Files {
 			name := result.Config.Rel(file.Path)
-			if native := strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tfvars"); native && isFormatted(file.Before) && !isFormatted(file.After) {
+			native := strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tfvars")
+			if native && isFormatted(file.Before) && !isFormatted(file.After) {
 				t.Errorf("%s is no longer formatted", name)
 			}
 			diff, _ := udiff.ToUnified(name, name, string(file.Before), udiff.Lines(string(file.Before), string(file.After)), 1)
@@ -188,8 +189,8 @@ func isFormatted(content []byte) bool {
 }
 
 func printOutcome(out *strings.Builder, address addr.Instance, outcome Outcome) {
-	for _, chain := range outcome.Chains {
-		fmt.Fprintf(out, "%s: %s\n", address, chain)
+	for _, text := range outcome.Chains {
+		fmt.Fprintf(out, "%s: %s\n", address, text)
 	}
 	if outcome.Refusal != nil {
 		fmt.Fprintf(out, "  refused: %s\n  by hand: %s\n", outcome.Refusal.Reason, outcome.Refusal.ManualFix)

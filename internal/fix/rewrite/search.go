@@ -3,110 +3,119 @@ package rewrite
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-
-	"gcedrift/internal/model/addr"
-	"gcedrift/internal/terraform/eval"
 )
 
-// search tries options until a whole pass is clean, and returns that pass.
-// Every round but the last uses up an option.
-func (p *planner) search() *trial {
+// search tries the candidates of all tasks together, until a trial has no fault.
+type search struct {
+	files    *rootFiles
+	goals    *goalSet
+	verifier *verifier
+	budget   *budget
+}
+
+// progress is what the search has learnt of a task.
+type progress struct {
+	// failure is why the first candidate that was tried did not pass.
+	failure reason
+	// suspicion is the first fault for which a candidate was set aside without proof.
+	suspicion reason
+	// reserve is the first candidate that reaches an unknown value, and doubt
+	// names that value. unverified is true once the task has fallen back on it.
+	reserve    *candidate
+	doubt      reason
+	unverified bool
+	// exceptedVariable is set if an exception stands in for a new value of that variable from outside.
+	exceptedVariable string
+}
+
+// run returns the clean trial. Every round before that one uses up a candidate.
+func (s *search) run() *trial {
+	for _, t := range s.goals.activeTasks() {
+		s.settle(t)
+	}
+	s.exceptOutside()
 	for {
-		tasks := p.activeTasks()
-		result := p.try(tasks)
-		blamed := result.rejected
+		tasks := s.goals.activeTasks()
+		result := s.try(tasks)
+		blamed := s.judge(tasks, result)
 		if len(blamed) == 0 {
-			blamed = p.stillNeeded(tasks, result)
-		}
-		if len(blamed) == 0 && len(result.faults) > 0 {
-			blamed = p.blame(tasks, result.faults)
-		}
-		if len(blamed) == 0 {
-			blamed = p.doubts(tasks)
-		}
-		if len(blamed) == 0 {
+			s.explainOutside()
 			return result
 		}
 		for _, t := range tasks {
-			if reason, ok := blamed[t]; ok {
-				t.failure, t.options = cmp.Or(t.failure, reason), t.options[1:]
-				p.settle(t)
+			if why, ok := blamed[t]; ok {
+				t.advance(why)
+				s.settle(t)
 			}
 		}
 	}
 }
 
-func (p *planner) activeTasks() []*task {
-	var tasks []*task
-	for _, g := range p.goals {
-		if g.refusal == nil {
-			tasks = append(tasks, g.tasks...)
-		}
-	}
-	return tasks
+// try applies the current candidates of some tasks, and verifies the result.
+func (s *search) try(tasks []*task) *trial {
+	s.budget.spend()
+	return s.verifier.verify(tasks, applyCandidates(s.files, tasks))
 }
 
-// settle refuses a task's goal if the task has no option left in the files.
-func (p *planner) settle(t *task) {
-	if len(t.options) == 0 && t.doubtful != nil {
-		t.options = []*option{t.doubtful}
-		t.doubtful = nil
+// judge names the tasks that must go on to their next candidate.
+func (s *search) judge(tasks []*task, result *trial) map[*task]reason {
+	if len(result.rejected) > 0 {
+		return result.rejected
 	}
-	g := t.goal
-	switch {
-	case g.refusal != nil:
-	case len(t.options) > 0 && t.current().outside != nil:
-		g.refusal = t.current().outside.refusal(p)
-	case len(t.options) > 0:
-	case p.sharedInput(t) != nil:
-		g.refusal = p.sharedInput(t)
-	case t.op == Drop && t.failure != "" && !t.body.Scope.Node().Downloaded:
-		g.refusal = &Refusal{Reason: "it cannot be taken out alone: " + t.failure, ManualFix: "take out what depends on it by hand, and run gcedrift again"}
-	case t.obstacle != nil:
-		g.refusal = new(*t.obstacle)
-		if t.failure != "" {
-			g.refusal.Reason += "; by another way, " + t.failure
-		}
-	default:
-		g.refusal = &Refusal{
-			Reason:    fmt.Sprintf("no edit changes only %s: %s", t.path, cmp.Or(t.failure, "its value is computed")),
-			ManualFix: fmt.Sprintf("%s for %s alone, at %s", t.instruction(), g.Addr, p.line(g.instance.RangeOf(t.path))),
-		}
+	blamed := s.verifier.stillNeeded(tasks, result)
+	if len(blamed) == 0 && len(result.faults) > 0 {
+		b := &blamer{goals: s.goals, budget: s.budget, try: s.try, faults: result.faults, blamed: map[*task]reason{}}
+		blamed = b.blame(tasks)
 	}
-}
-
-// doubts blames the edits that bear on a value which cannot be evaluated, so
-// that an exception, which provably does not, gets its turn.
-func (p *planner) doubts(tasks []*task) map[*task]string {
-	index, seen := indexSites(tasks), map[*eval.Sources]bool{}
-	blamed := map[*task]string{}
-	if len(index.exact) == 0 {
-		return nil
-	}
-	doubt := func(sources *eval.Sources, what string) {
-		for _, t := range index.behind(sources, seen) {
-			if option := t.current(); option.doubt == "" {
-				option.doubt = what + " also depends on the edited text, and cannot be evaluated here"
-				// A wrong Drop destroys, so none is made unverified.
-				if blamed[t] = option.doubt; t.op != Drop {
-					t.doubtful = cmp.Or(t.doubtful, option)
-				}
-			}
-		}
-	}
-	for _, instance := range p.Before.Instances {
-		for _, name := range slices.Sorted(maps.Keys(instance.Args)) {
-			eachUnknown(instance.Args[name], addr.Path{{Name: name}}, func(path addr.Path) {
-				if len(p.tasksAt(fault{instance: instance, path: path})) == 0 {
-					doubt(instance.Body().Sources(path), fmt.Sprintf("%s of %s", path, instance.Addr))
-				}
-			})
-		}
-	}
-	for _, block := range p.Before.Unexpanded {
-		doubt(block.Sources(), block.Target.String())
+	if len(blamed) == 0 {
+		blamed = s.verifier.doubts(tasks)
 	}
 	return blamed
+}
+
+// advance gives up the current candidate. After the last one, the task falls back on its reserve.
+func (t *task) advance(why reason) {
+	if why.unproven {
+		t.suspicion = cmp.Or(t.suspicion, why)
+	} else {
+		t.failure = cmp.Or(t.failure, why)
+	}
+	// A wrong Drop destroys, so none is made unverified.
+	if why.kind == reachesUnknown && t.op != Drop && t.reserve == nil {
+		t.reserve, t.doubt = t.current(), why
+	}
+	t.candidates = t.candidates[1:]
+	if len(t.candidates) == 0 && t.reserve != nil && !t.unverified {
+		t.candidates, t.unverified = []*candidate{t.reserve}, true
+	}
+}
+
+// settle refuses a task's goal if the task has no candidate left in the files.
+func (s *search) settle(t *task) {
+	switch g := t.goal; {
+	case g.refusal != nil:
+	case len(t.candidates) == 0:
+		g.refusal = s.refusal(t)
+	case t.current().strategy == setOutside:
+		g.refusal = s.outsideRefusal(t.current().outside.place)
+	}
+}
+
+func (s *search) warnings(final *trial) []string {
+	warnings := slices.Concat(final.warnings, s.verifier.changedOutputs(final.after))
+	for _, t := range s.goals.activeTasks() {
+		if name := t.exceptedVariable; name != "" {
+			const format = "the exception to var.%s applies in every run of this root, whatever value that run gives it"
+			warnings = append(warnings, fmt.Sprintf(format, name))
+		}
+		if t.suspicion.unproven {
+			warnings = append(warnings, s.outOfTrials()+", so some edits may be less direct than they could be; all passed the check")
+		}
+	}
+	for path := range final.files {
+		warnings = append(warnings, s.files.policy.warnings(path)...)
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings)
 }

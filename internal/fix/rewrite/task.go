@@ -12,19 +12,6 @@ import (
 	"gcedrift/internal/terraform/eval"
 )
 
-// goal is a Goal in progress.
-type goal struct {
-	Goal
-	instance *eval.Instance
-	tasks    []*task
-	// want is the instance's arguments with the changes made.
-	want cty.Value
-	// references are those of the request that this goal's values may use.
-	references map[string]Reference
-	refusal    *Refusal
-	outside    []string
-}
-
 // task is one change, or all additions to one list or block type.
 type task struct {
 	goal   *goal
@@ -40,39 +27,13 @@ type task struct {
 	// name the count or for_each there.
 	unit unit
 
-	options []*option
-	// chain leads to where the value is now written.
-	chain string
-	// obstacle is what ruled out the most direct edit; failure is why the
-	// first option that was tried did not pass.
-	obstacle *Refusal
-	failure  string
-	// inputs names the argument that feeds the value, at each module call on its way.
-	inputs map[*config.Block]string
-	// warning goes with the edit, whichever it is.
-	warning string
-	// doubtful is the first option that failed only for want of proof.
-	doubtful *option
+	// The search uses up the listing's candidates from the front.
+	listing
+	progress
 }
 
-// option is one way to do a task.
-type option struct {
-	// apply is nil if the other edits are expected to do the task.
-	apply func(*draft)
-	// sites are the places whose readers the edit affects. There are none
-	// for an edit to the resource's own block.
-	sites      []site
-	chain      string
-	references bool
-	// removesBlock is true if the edit takes a whole resource or module block away.
-	removesBlock bool
-	// outside is set instead of apply if no file holds the value.
-	outside *outsideChange
-	// doubt names an unknown value that the edit may change.
-	doubt string
-}
-
-func (t *task) current() *option { return t.options[0] }
+// current is the candidate that is being tried.
+func (t *task) current() *candidate { return t.candidates[0] }
 
 func (t *task) value() cty.Value { return t.values[0] }
 
@@ -102,89 +63,9 @@ type blockArgument struct {
 
 func (t *task) argument() blockArgument { return blockArgument{t.body.Block, t.name} }
 
-func (p *planner) prepare() {
-	p.failing = map[string]bool{}
-	for _, check := range p.Before.FailedChecks() {
-		p.failing[check] = true
-	}
-	for _, instance := range p.Before.Instances {
-		p.population[instance.Body().Block]++
-		p.siblings[instance.Addr.Resource()]++
-	}
-	for _, given := range p.Goals {
-		g := &goal{Goal: given, instance: p.Before.Instance(given.Addr), references: map[string]Reference{}}
-		p.goals, p.byAddr[g.Addr] = append(p.goals, g), g
-		if err := p.split(g); err != nil {
-			g.tasks, g.refusal = nil, &Refusal{Reason: err.Error(), ManualFix: "edit the configuration of " + g.Addr.String() + " by hand"}
-		}
-		for _, t := range g.tasks {
-			p.alike[t.sameChange()]++
-		}
-	}
-	tasks := p.activeTasks()
-	for _, t := range tasks {
-		if p.alike[t.sameChange()] != p.population[t.goal.instance.Body().Block] {
-			p.uneven[t.argument()] = true
-		}
-	}
-	for _, t := range tasks {
-		p.findOptions(t)
-		p.settle(t)
-	}
-}
-
-// split turns a goal's changes into tasks.
-func (p *planner) split(g *goal) error {
-	if g.instance == nil {
-		return fmt.Errorf("the configuration has no %s", g.Addr)
-	}
-	if isDrop(g.Goal) {
-		g.add(p.dropTask(g))
-		return nil
-	}
-	newBlocks := map[string]*tree{}
-	var openers []*task
-	for _, change := range g.Changes {
-		if change.Value == cty.NilVal {
-			change.Value = null
-		}
-		if len(change.Path) == 0 || !change.Value.IsWhollyKnown() || change.Value.ContainsMarked() {
-			return fmt.Errorf("the new value of %s is unknown or sensitive", change.Path)
-		}
-		p.allowReferences(g, change.Value)
-		t := &task{goal: g, op: change.Op, path: change.Path, values: []cty.Value{change.Value}, inputs: map[*config.Block]string{}}
-		missing, err := t.locate()
-		switch {
-		case err != nil:
-			return err
-		case missing == nil:
-			g.add(t)
-		case t.op != Unset && t.op != RemoveElement && t.op != RemoveBlock:
-			// Changes inside a missing block add that one block together.
-			if newBlocks[missing.String()] == nil {
-				newBlocks[missing.String()], openers = &tree{}, append(openers, t)
-			}
-			t.applyAt(newBlocks[missing.String()].inBlocks(t.path[len(missing):]))
-			t.path = missing
-		}
-	}
-	for _, t := range openers {
-		t.values = []cty.Value{newBlocks[t.path.String()].value(nil)}
-		t.op, t.path, t.below = AddBlock, t.path[:len(t.path)-1], nil
-		g.add(t)
-	}
-	g.want = g.expectation()
-	return nil
-}
-
-func (g *goal) add(t *task) {
-	for _, other := range g.tasks {
-		if other.op == t.op && (t.op == AddElement || t.op == AddBlock) && slices.Equal(other.path, t.path) {
-			other.values = append(other.values, t.values...)
-			return
-		}
-	}
-	g.tasks = append(g.tasks, t)
+// label is what a Disinherit is about.
+func (t *task) label() inheritedLabel {
+	return inheritedLabel{t.goal.instance.Provider, keyText(t.below[0])}
 }
 
 // locate finds the block that the task's argument belongs in. If a block on
@@ -213,13 +94,38 @@ func (t *task) locate() (missing addr.Path, err error) {
 	return missing, nil
 }
 
-func (p *planner) allowReferences(g *goal, value cty.Value) {
-	eachString(value, func(text string) {
-		reference, ok := p.References[text]
-		if target := p.Before.Instance(reference.Addr); ok && target != nil && !p.Before.DependsOn(target, g.Addr) {
-			g.references[text] = reference
+// applyAt makes the task's change to the node at its path.
+func (t *task) applyAt(node *tree) {
+	switch t.op {
+	case Set:
+		node.set(t.value(), nil)
+	case Unset:
+		node.set(null, nil)
+	case AddElement:
+		node.add(t.values, nil)
+	case RemoveElement:
+		node.remove(t.value())
+	case AddBlock:
+		node.add(nil, nil)
+		for _, block := range t.values {
+			node.items = append(node.items, leaf(block))
 		}
-	})
+	}
+}
+
+// isDone reports whether the arguments already are as the task would leave them.
+func (t *task) isDone() bool {
+	if t.op == Ignore {
+		return ignores(t.goal.instance, t.path)
+	}
+	now := valueIn(cty.ObjectVal(t.goal.instance.Args), t.path)
+	changed := leaf(now)
+	t.applyAt(changed)
+	return t.op != RemoveBlock && t.op != Disinherit && now.IsWhollyKnown() && equal(changed.value(nil), now)
+}
+
+func ignores(instance *eval.Instance, path addr.Path) bool {
+	return instance.IgnoreAll || slices.ContainsFunc(instance.IgnoreChanges, path.HasPrefix)
 }
 
 // stem names the task's argument in new variables, locals and fields.
@@ -257,21 +163,4 @@ func (t *task) instruction() string {
 	default:
 		return fmt.Sprintf("remove %s", t.path)
 	}
-}
-
-func (g *goal) outcome() Outcome {
-	outcome := Outcome{Refusal: g.refusal, Outside: g.outside}
-	for _, t := range g.tasks {
-		chain := t.chain
-		if len(t.options) > 0 && (g.refusal == nil || t.current().outside != nil) {
-			chain = t.current().chain
-		}
-		if !slices.Contains(outcome.Chains, chain) {
-			outcome.Chains = append(outcome.Chains, chain)
-		}
-		if g.refusal == nil && t.current().doubt != "" {
-			outcome.Unverified = t.current().doubt
-		}
-	}
-	return outcome
 }

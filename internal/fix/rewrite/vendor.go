@@ -45,10 +45,11 @@ func (p packing) moved(original string) string { return p.to + strings.TrimPrefi
 // the root, and points the call there. An error is the refusal of the call at
 // the same index.
 func Vendor(cfg *config.Config, calls []*config.Node) ([]File, []error) {
-	v := &vendoring{newDraft(&planner{Request: Request{Config: cfg}, policy: newPolicy(cfg, false)}), map[string]string{}, map[string]string{}}
+	v := &vendoring{newDraft(newRootFiles(cfg, false)), map[string]string{}, map[string]string{}}
 	refusals := make([]error, len(calls))
 	for i, node := range calls {
-		if file := node.Call.Expr("source").Range().Filename; node.Parent.Parent != nil || v.policy.sharedNearby(file) || v.policy.generator(file) != "" {
+		file := node.Call.Expr("source").Range().Filename
+		if node.Parent.Parent != nil || v.policy.sharedNearby(file) || v.policy.generator(file) != "" {
 			refusals[i] = fmt.Errorf("its call is in %s, which is generated or which other roots may read", cfg.Rel(file))
 		} else {
 			refusals[i] = v.copyCall(node, cfg.Dir)
@@ -81,7 +82,7 @@ func (v *vendoring) copyCall(node *config.Node, from string) error {
 		return fmt.Errorf("the call of module.%s is written in JSON, has an override, or computes its source", node.Call.Labels[0])
 	}
 	// A source may name a folder inside its package, whose neighbours it then calls.
-	p := packing{from: filepath.Join(v.Config.DataDir, "modules", node.Key), to: v.homeOf(node)}
+	p := packing{from: filepath.Join(v.config.DataDir, "modules", node.Key), to: v.homeOf(node)}
 	if !isWithin(node.Module.Dir, p.from) {
 		p.from = node.Module.Dir
 	}
@@ -129,11 +130,12 @@ var (
 // The check sees only this one, so any other use of path.module is refused.
 func (v *vendoring) filesRead(module *config.Module) (files []string, err error) {
 	for _, mention := range module.Mentions()["path.module"] {
-		text := v.Config.File(mention.Name.Filename).Bytes
+		text := v.config.File(mention.Name.Filename).Bytes
 		start, end := min(mention.Name.Start.Byte, len(text)), min(mention.Name.End.Byte, len(text))
 		rest := afterReadPath.FindSubmatch(text[end:])
 		if rest == nil || !beforeReadPath.Match(text[max(0, start-80):start]) {
-			return nil, fmt.Errorf("%s uses path.module for more than reading a file, and a copy has another path", v.line(mention.Name))
+			where := v.files.line(mention.Name)
+			return nil, fmt.Errorf("%s uses path.module for more than reading a file, and a copy has another path", where)
 		}
 		if string(rest[2]) == `"` {
 			files = append(files, filepath.Join(module.Dir, string(rest[1])))
@@ -164,7 +166,7 @@ func (v *vendoring) copyFile(original string, p packing) error {
 	if !isWithin(original, p.from) || !isWithin(config.RealPath(original), config.RealPath(p.from)) {
 		return fmt.Errorf("it needs %s, which leads out of its package", name)
 	}
-	content, err := v.Config.Read(original)
+	content, err := v.config.Read(original)
 	if err == nil && (len(content) == 0 || !utf8.Valid(content) || bytes.Contains(content, []byte{0})) {
 		return fmt.Errorf("it needs %s, which is empty or binary, so that no diff could show it", name)
 	}
@@ -181,7 +183,7 @@ func (v *vendoring) homeOf(node *config.Node) string {
 	for _, file := range node.Module.Files {
 		release.Write(file.Bytes)
 	}
-	key, base := string(release.Sum(nil)), filepath.Join(v.Config.Dir, vendorDir, packageName(source))
+	key, base := string(release.Sum(nil)), filepath.Join(v.config.Dir, vendorDir, packageName(source))
 	for n, home := 2, base; v.homes[key] == ""; n, home = n+1, fmt.Sprint(base, "-", n) {
 		if _, err := os.Lstat(home); err != nil && !slices.Contains(slices.Collect(maps.Values(v.homes)), home) {
 			v.homes[key] = home

@@ -16,8 +16,28 @@ import (
 // Input is the value that a root variable is given.
 type Input struct {
 	Expr hclsyntax.Expression
-	// Outside is "--var NAME" or "TF_VAR_NAME" when no file holds the value.
-	Outside string
+	// Outside says where the value comes from when no file holds it.
+	Outside Origin
+}
+
+// Origin is where a root variable's value comes from.
+type Origin string
+
+// The origins of a value.
+const (
+	FromFile        Origin = ""
+	FromFlag        Origin = "flag"
+	FromEnvironment Origin = "environment"
+)
+
+const environmentPrefix = "TF_VAR_"
+
+// Of names, for people, what gives a variable its value from outside: "--var NAME" or "TF_VAR_NAME".
+func (o Origin) Of(variable string) string {
+	if o == FromEnvironment {
+		return environmentPrefix + variable
+	}
+	return "--var " + variable
 }
 
 // loadInputs applies the sources of values from lowest precedence to highest.
@@ -25,8 +45,8 @@ func (c *Config) loadInputs() error {
 	c.Inputs = map[string]*Input{}
 	for _, entry := range c.options.Environ {
 		key, text, _ := strings.Cut(entry, "=")
-		if name, ok := strings.CutPrefix(key, "TF_VAR_"); ok {
-			if err := c.setText(name, text, key); err != nil {
+		if name, ok := strings.CutPrefix(key, environmentPrefix); ok {
+			if err := c.setText(name, text, FromEnvironment); err != nil {
 				return err
 			}
 		}
@@ -86,7 +106,7 @@ func (c *Config) set(given Var) error {
 	if c.Tree.Module.Variable(name) == nil {
 		return fmt.Errorf("--var %s: the root declares no variable of that name", name)
 	}
-	return c.setText(name, text, "--var "+name)
+	return c.setText(name, text, FromFlag)
 }
 
 func (c *Config) setFromFile(name string) error {
@@ -117,7 +137,7 @@ func TakesText(variable *Block) bool {
 	return declared == nil || slices.Contains([]string{"string", "number", "bool"}, hcl.ExprAsKeyword(Static(declared)))
 }
 
-func (c *Config) setText(name, text, origin string) error {
+func (c *Config) setText(name, text string, origin Origin) error {
 	variable := c.Tree.Module.Variable(name)
 	if variable == nil {
 		return nil
@@ -127,12 +147,13 @@ func (c *Config) setText(name, text, origin string) error {
 	if TakesText(variable) {
 		return nil
 	}
-	if err := checkNesting(origin, []byte(text), '{', false); err != nil {
+	source := origin.Of(name)
+	if err := checkNesting(source, []byte(text), '{', false); err != nil {
 		return err
 	}
-	expr, diags := hclsyntax.ParseExpression([]byte(text), origin, hcl.InitialPos)
+	expr, diags := hclsyntax.ParseExpression([]byte(text), source, hcl.InitialPos)
 	if diags.HasErrors() {
-		return fmt.Errorf("%s: %s", origin, diags[0].Summary)
+		return fmt.Errorf("%s: %s", source, diags[0].Summary)
 	}
 	input.Expr = expr
 	return nil

@@ -1,12 +1,52 @@
 package rewrite
 
 import (
+	"cmp"
 	"fmt"
 	"net/url"
 	"strings"
 
 	"gcedrift/internal/terraform/config"
 )
+
+// refusal explains why a task has no candidate left.
+func (s *search) refusal(t *task) *Refusal {
+	if t.suspicion.unproven {
+		text := s.outOfTrials() + " before it could tell whether this edit or another is at fault"
+		if t.suspicion.given() {
+			text += ": " + t.suspicion.String()
+		}
+		return &Refusal{Reason: text, ManualFix: "adopt fewer resources at a time; or " + s.byHand(t)}
+	}
+	if refusal := s.sharedInput(t); refusal != nil {
+		return refusal
+	}
+	switch {
+	case t.op == Drop && t.failure.given() && !t.body.Scope.Node().Downloaded:
+		return &Refusal{
+			Reason:    "it cannot be taken out alone: " + t.failure.String(),
+			ManualFix: "take out what depends on it by hand, and run gcedrift again",
+		}
+	case t.obstacle != nil:
+		refusal := *t.obstacle
+		if t.failure.given() {
+			refusal.Reason += "; by another way, " + t.failure.String()
+		}
+		return &refusal
+	}
+	return &Refusal{
+		Reason:    fmt.Sprintf("no edit changes only %s: %s", t.path, cmp.Or(t.failure.String(), "its value is computed")),
+		ManualFix: s.byHand(t),
+	}
+}
+
+func (s *search) outOfTrials() string {
+	return fmt.Sprintf("the search used up its %d trials", s.budget.limit)
+}
+
+func (s *search) byHand(t *task) string {
+	return fmt.Sprintf("%s for %s alone, at %s", t.instruction(), t.goal.Addr, s.files.line(t.goal.instance.RangeOf(t.path)))
+}
 
 const (
 	revertIt = "undo the change with gcedrift revert"
@@ -38,16 +78,17 @@ func downloaded(t *task, node *config.Node) *Refusal {
 	}
 	return &Refusal{
 		Reason: fmt.Sprintf("%s, and no input was found that sets %s", origin, t.path),
-		ManualFix: fmt.Sprintf("%s; upgrade to a version with an input for %s; %s; or move the instance to a resource of its own, with a moved block, and there %s",
+		ManualFix: fmt.Sprintf("%s; upgrade to a version with an input for %s; %s; "+
+			"or move the instance to a resource of its own, with a moved block, and there %s",
 			revertIt, t.stem(), vendorIt, t.instruction()),
 	}
 }
 
 // sharedInput refuses a task for which a downloaded module has an input, but
 // one that sets more than is wanted. It is nil for any other task.
-func (p *planner) sharedInput(t *task) *Refusal {
+func (s *search) sharedInput(t *task) *Refusal {
 	node := t.body.Scope.Node()
-	if !node.Downloaded || !strings.HasPrefix(t.failure, alsoChanges) {
+	if !node.Downloaded || t.failure.kind != changesOther && t.failure.kind != changesProvider {
 		return nil
 	}
 	call, origin := downloadCall(node)
@@ -55,9 +96,9 @@ func (p *planner) sharedInput(t *task) *Refusal {
 		return nil
 	}
 	remedy := "bring what else it reaches into line, and run gcedrift again"
-	if p.siblings[t.goal.Addr.Resource()] > 1 {
-		remedy = fmt.Sprintf("split the instance off into a module call of its own, under the same name and with a moved block, and there %s "+
-			"(with count, taking out any but the last renumbers the rest)", t.instruction())
+	if s.goals.siblings[t.goal.Addr.Resource()] > 1 {
+		remedy = fmt.Sprintf("split the instance off into a module call of its own, under the same name and with a moved block, "+
+			"and there %s (with count, taking out any but the last renumbers the rest)", t.instruction())
 	}
 	return &Refusal{
 		Reason:    fmt.Sprintf("%s, and its input %s reaches more than this instance: %s", origin, t.inputs[call], t.failure),

@@ -40,7 +40,8 @@ func (p *policy) singlesOut(scope *eval.Scope, expr hclsyntax.Expression, depth 
 			parts = expr.Args
 		}
 	}
-	return end.ReadsWorkspace() || slices.ContainsFunc(parts, func(part hclsyntax.Expression) bool { return p.singlesOut(end.Scope, part, depth+1) })
+	return end.ReadsWorkspace() ||
+		slices.ContainsFunc(parts, func(part hclsyntax.Expression) bool { return p.singlesOut(end.Scope, part, depth+1) })
 }
 
 // isUnique reports whether no other environment gives the value that this
@@ -51,7 +52,7 @@ func (p *policy) isUnique(place eval.Place) bool {
 		return unique
 	}
 	mine, _ := place.Expr.Value(nil)
-	unique = !slices.ContainsFunc(p.otherEnvironments(), func(other *config.Config) bool {
+	unique = !slices.ContainsFunc(p.otherEnvironments, func(other *config.Config) bool {
 		given := other.Tree.Module.Variable(place.Variable).Expr("default")
 		if input := other.Inputs[place.Variable]; input != nil {
 			given = input.Expr
@@ -64,15 +65,4 @@ func (p *policy) isUnique(place eval.Place) bool {
 	})
 	p.unique[place.Expr] = unique
 	return unique
-}
-
-// loadOtherEnvironments leaves out a file that Terraform could not read either.
-func (p *policy) loadOtherEnvironments() []*config.Config {
-	var others []*config.Config
-	for _, path := range p.alternatives(p.environment) {
-		if other, err := p.config.WithOnly(path); err == nil {
-			others = append(others, other)
-		}
-	}
-	return others
 }

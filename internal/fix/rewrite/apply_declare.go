@@ -30,7 +30,8 @@ func (d *draft) uniqueName(module *config.Module, kind string, choices ...string
 		}
 		taken := module.Locals[name] != nil
 		if kind == "variable" {
-			taken = module.Variable(name) != nil || slices.Contains(reservedNames, name) || module == d.Config.Tree.Module && d.Config.Inputs[name] != nil
+			taken = module.Variable(name) != nil || slices.Contains(reservedNames, name) ||
+				module == d.config.Tree.Module && d.config.Inputs[name] != nil
 		}
 		if key := (declared{module, kind, name}); !taken && !d.names[key] {
 			d.names[key] = true
@@ -38,8 +39,6 @@ func (d *draft) uniqueName(module *config.Module, kind string, choices ...string
 		}
 	}
 }
-
-func (s slot) ownerName() string { return s.owner.Labels[len(s.owner.Labels)-1] }
 
 // newLocals is the locals block that goes above a resource or module block.
 type newLocals struct{ stores []*store }
@@ -49,7 +48,8 @@ func (d *draft) newLocal(s slot, key storeKey, name string) *store {
 		return d.stores[key]
 	}
 	kind := strings.TrimPrefix(s.owner.Labels[0], "google_compute_")
-	local := &store{values: &tree{}, name: d.uniqueName(s.scope.Node().Module, "local", s.ownerName()+"_"+name, s.ownerName()+"_"+kind+"_"+name)}
+	name = d.uniqueName(s.scope.Node().Module, "local", s.ownerName()+"_"+name, s.ownerName()+"_"+kind+"_"+name)
+	local := &store{values: &tree{}, name: name}
 	d.stores[key] = local
 	if d.locals[s.owner] == nil {
 		locals := &newLocals{}
@@ -70,7 +70,7 @@ func (d *draft) newLocal(s slot, key storeKey, name string) *store {
 // or else adds one.
 func (d *draft) addLocals(s slot, locals hclgen.Block) {
 	file := s.owner.Header.Filename
-	blocks := d.Config.File(file).Body.Blocks
+	blocks := d.config.File(file).Body.Blocks
 	at := slices.IndexFunc(blocks, func(block *config.Block) bool { return block.Header == s.owner.Header })
 	isOthers := func(local *hclsyntax.Attribute) bool { return !strings.HasPrefix(local.Name, s.ownerName()+"_") }
 	if at < 1 || blocks[at-1].Type != "locals" || s.owner.Syntax == nil || slices.ContainsFunc(blocks[at-1].Attributes, isOthers) ||
@@ -129,7 +129,7 @@ func (d *draft) lastVariable(s slot) *config.Block {
 	for _, variable := range s.scope.Node().Module.All("variable") {
 		file := variable.Header.Filename
 		usable := variable.Syntax != nil && !config.IsOverride(file) && d.policy.generator(file) == "" &&
-			(file == s.file() || !isLink(file) && !isLink(s.file()) && !d.policy.sharedNearby(s.file()))
+			(file == s.file() || !d.policy.isLink(file) && !d.policy.isLink(s.file()) && !d.policy.sharedNearby(s.file()))
 		if usable && (last == nil || filepath.Base(last.Header.Filename) != "variables.tf" || file == last.Header.Filename) {
 			last = variable
 		}

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"cmp"
 	"path"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -24,15 +25,15 @@ type element struct {
 	unwritten []string
 }
 
-func (f *finder) elementFor(dynamic *config.Block, wanted cty.Value) *element {
-	e := &element{iterator: eval.Iterator(dynamic), references: f.task.goal.references}
+func (l *lister) elementFor(dynamic *config.Block, wanted cty.Value) *element {
+	e := &element{iterator: eval.Iterator(dynamic), references: l.task.goal.references}
 	if content := dynamic.Child("content"); content != nil {
-		e.unwritten = f.readBackwards(e, content, wanted)
+		e.unwritten = l.readBackwards(e, content, wanted)
 	}
 	return e
 }
 
-func (f *finder) readBackwards(e *element, content *config.Block, wanted cty.Value) (unwritten []string) {
+func (l *lister) readBackwards(e *element, content *config.Block, wanted cty.Value) (unwritten []string) {
 	for key, value := range wanted.Elements() {
 		name := key.AsString()
 		switch nested := lastOf(content, name); {
@@ -45,11 +46,11 @@ func (f *finder) readBackwards(e *element, content *config.Block, wanted cty.Val
 		case nested.IsDynamic():
 			var inner []cty.Value
 			for _, block := range value.AsValueSlice() {
-				inner = append(inner, f.elementFor(nested, block).value())
+				inner = append(inner, l.elementFor(nested, block).value())
 			}
 			e.solve(nested.Expr("for_each"), cty.TupleVal(inner))
 		default:
-			f.readBackwards(e, nested, value.AsValueSlice()[0])
+			l.readBackwards(e, nested, value.AsValueSlice()[0])
 		}
 	}
 	return unwritten
@@ -123,8 +124,8 @@ func (e *element) key(wanted cty.Value) string {
 }
 
 // generateMore offers to add the task's blocks to a dynamic block's collection.
-func (f *finder) generateMore(dynamic *config.Block) {
-	t, forEach := f.task, dynamic.Expr("for_each")
+func (l *lister) generateMore(dynamic *config.Block) {
+	t, forEach := l.task, dynamic.Expr("for_each")
 	if forEach == nil {
 		return
 	}
@@ -132,7 +133,7 @@ func (f *finder) generateMore(dynamic *config.Block) {
 	var unwritten []string
 	var first *element
 	for _, wanted := range t.values {
-		e := f.elementFor(dynamic, wanted)
+		e := l.elementFor(dynamic, wanted)
 		for _, name := range e.unwritten {
 			if value := e.pair.field("value"); value.leaf == nil {
 				value.field(name).set(wanted.GetAttr(name), nil)
@@ -141,27 +142,26 @@ func (f *finder) generateMore(dynamic *config.Block) {
 		}
 		values, first = append(values, e.value()), cmp.Or(first, e)
 	}
-	if len(unwritten) > 0 && !f.mayEdit(t.body.Scope.Node(), dynamic.Header.Filename) {
+	if len(unwritten) > 0 && !l.mayEdit(t.body.Scope.Node(), dynamic.Header.Filename) {
 		return
 	}
-	start, from := len(t.options), eval.Place{Scope: t.body.Scope}
+	start, from := len(l.found.candidates), eval.Place{Scope: t.body.Scope}
 	collection, _ := t.body.Scope.Try(forEach)
 	if choice, ok := eval.Unwrap(forEach).(*hclsyntax.ConditionalExpr); ok && len(elements(collection)) == 0 && len(values) == 1 {
-		f.flip(from, choice.Condition, values[0])
+		l.flip(from, choice.Condition, values[0])
 	}
 	if !isMapping(collection) {
-		f.appendAlong(from.Follow(forEach, nil), values, 0)
+		l.appendAlong(from.Follow(forEach, nil), values, 0)
 	} else if key := first.key(t.value()); len(values) == 1 && orNull(entries(collection)[key]).IsNull() {
-		f.setAlong(from.Follow(forEach, addr.Path{}.Entry(key)), values[0])
+		l.setAlong(from.Follow(forEach, addr.Path{}.Entry(key)), values[0])
 	}
-	for _, o := range t.options[start:] {
-		if apply := o.apply; apply != nil {
-			o.apply = func(d *draft) {
-				apply(d)
-				for _, name := range unwritten {
-					d.addArgument(dynamic.Child("content"), name, "try("+first.iterator+".value."+name+", null)")
-				}
-			}
+	var reads []edit
+	for _, name := range unwritten {
+		reads = append(reads, addExpression{dynamic.Child("content"), name, "try(" + first.iterator + ".value." + name + ", null)"})
+	}
+	for _, c := range l.found.candidates[start:] {
+		if len(c.edits) > 0 {
+			c.edits = slices.Concat(c.edits, reads)
 		}
 	}
 }

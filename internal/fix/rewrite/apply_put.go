@@ -45,11 +45,16 @@ func (d *draft) assignment(variable string) *tree {
 	return d.pending(site{keys: variable}, func(node *tree) {
 		path, _ := d.policy.varFile()
 		body := &config.Block{Header: hcl.Range{Filename: path}}
-		if file := d.Config.File(path); file != nil {
+		if file := d.config.File(path); file != nil {
 			body = file.Body
 		}
 		d.addValue(body, variable, node, nil)
 	})
+}
+
+// newArgument returns the value of an argument that is added outright.
+func (d *draft) newArgument(s slot) *tree {
+	return d.pending(site{spanOf(s.block.Header), s.name}, func(node *tree) { d.addValue(s.block, s.name, node, s.scope) })
 }
 
 func (d *draft) putData(place eval.Place) *tree {
@@ -60,7 +65,7 @@ func (d *draft) putData(place eval.Place) *tree {
 			d.texts[place.File] = []byte(text)
 		})
 	}
-	file, err := d.dataFile(place.File, format)
+	file, err := d.files.dataFile(place.File, format)
 	if d.check(err); err != nil {
 		return &tree{}
 	}
@@ -84,10 +89,9 @@ func (d *draft) declare(place eval.Place, valueType string) {
 			text = "optional(" + valueType + ", " + describe(*place.Fallback) + ")"
 		}
 		where := object.Attributes.Range()
-		if refusal := d.policy.forbids(d.task, object.Node, where.Filename); refusal != nil {
-			d.rejected[d.task] = refusal.Reason
-		} else if isPinnedBelow(d.Config.Tree.Module, pinnedBelowOptional) || isPinnedBelow(object.Node.Module, pinnedBelowOptional) {
-			d.rejected[d.task] = "required_version rules out optional attributes"
+		pinned := isPinnedBelow(d.config.Tree.Module, pinnedBelowOptional) || isPinnedBelow(object.Node.Module, pinnedBelowOptional)
+		if d.checkFile(object.Node, where.Filename) && pinned {
+			d.rejected[d.task] = reason{kind: noOptionalAttributes}
 		}
 		d.pending(site{spanOf(where), "type " + object.Missing}, func(*tree) {
 			d.editor(where.Filename).AddKey(object.Attributes, object.Missing, text)

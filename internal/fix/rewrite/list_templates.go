@@ -41,9 +41,9 @@ func joinPieces(pieces []piece) string {
 }
 
 // editTemplate offers to make a template give text, keeping its interpolations.
-func (f *finder) editTemplate(end eval.Place, text string) {
+func (l *lister) editTemplate(end eval.Place, text string) {
 	if call, ok := end.Expr.(*hclsyntax.FunctionCallExpr); ok && call.Name == "templatefile" && len(call.Args) == 2 {
-		f.editTemplateFile(end, call, text)
+		l.editTemplateFile(end, call, text)
 	}
 	template, ok := end.Expr.(*hclsyntax.TemplateExpr)
 	if !ok {
@@ -56,25 +56,22 @@ func (f *finder) editTemplate(end eval.Place, text string) {
 	if !ok {
 		return
 	}
-	file := f.Config.File(template.Range().Filename)
+	file := l.config.File(template.Range().Filename)
 	if file == nil {
 		return
 	}
-	heredoc := !file.JSON && strings.HasPrefix(f.source(template), "<<")
+	heredoc := !file.JSON && strings.HasPrefix(l.files.source(template), "<<")
 	for _, literal := range []bool{true, false} {
 		for i, p := range slices.Backward(pieces) {
 			// A leading var.region or var.prefix means more than this one value.
 			editable := p.literal && !heredoc && !file.JSON || !p.literal && (i == len(pieces)-1 || readsEach(p.expr))
 			if middle, ok := changedPiece(pieces, i, text); ok && editable && p.literal == literal {
-				f.editPiece(end, p, middle)
+				l.editPiece(end, p, middle)
 			}
 		}
 	}
 	if marked, holes, ok := align(pieces, text, file.Bytes); ok && !file.JSON && strings.Contains(text, "\n") {
-		f.at(end, nil, func(d *draft) {
-			d.claim(siteOf(end), cty.StringVal(marked))
-			d.editorAt(template).SetTemplate(template, marked, holes)
-		})
+		l.offerAtPlace(end, noChange, claimSite{siteOf(end), cty.StringVal(marked)}, setTemplate{template, marked, holes})
 	}
 }
 
@@ -92,18 +89,15 @@ func changedPiece(pieces []piece, i int, text string) (string, bool) {
 	return middle, hasPrefix && hasSuffix && (pieces[i].literal || !strings.Contains(middle, "\n"))
 }
 
-func (f *finder) editPiece(end eval.Place, p piece, text string) {
+func (l *lister) editPiece(end eval.Place, p piece, text string) {
 	if !p.literal {
 		// An exception for a part would be harder to read than one for the whole.
 		trail := end.Follow(p.expr, nil)
 		trail.Arguments = nil
-		f.setAlong(trail, cty.StringVal(text))
+		l.setAlong(trail, cty.StringVal(text))
 		return
 	}
-	f.at(end, nil, func(d *draft) {
-		d.claim(siteOf(end), cty.StringVal(text))
-		d.editorAt(p.expr).SetString(p.expr, text)
-	})
+	l.offerAtPlace(end, noChange, claimSite{siteOf(end), cty.StringVal(text)}, setString{p.expr, text})
 }
 
 // align finds each interpolated value in the new text and puts a marker in
@@ -142,7 +136,7 @@ func align(pieces []piece, text string, source []byte) (marked string, holes map
 	return result.String() + text, holes, true
 }
 
-func (f *finder) editTemplateFile(end eval.Place, call *hclsyntax.FunctionCallExpr, text string) {
+func (l *lister) editTemplateFile(end eval.Place, call *hclsyntax.FunctionCallExpr, text string) {
 	value, _ := end.Scope.Try(call.Args[0])
 	name, known := textOf(value)
 	variables, _ := end.Scope.Try(call.Args[1])
@@ -150,8 +144,8 @@ func (f *finder) editTemplateFile(end eval.Place, call *hclsyntax.FunctionCallEx
 	if rendered, ok := end.Scope.Try(call); !ok || !known || !rendered.IsKnown() {
 		return
 	}
-	end.Kind, end.Name, end.File = eval.Data, call.Name, f.Config.Abs(name)
-	source, _ := f.Config.Read(end.File)
+	end.Kind, end.Name, end.File = eval.Data, call.Name, l.config.Abs(name)
+	source, _ := l.config.Read(end.File)
 	parsed, _ := hclsyntax.ParseTemplate(source, end.File, hcl.InitialPos)
 	template, ok := parsed.(*hclsyntax.TemplateExpr)
 	if !ok {
@@ -169,5 +163,5 @@ func (f *finder) editTemplateFile(end eval.Place, call *hclsyntax.FunctionCallEx
 	for hole, interpolation := range holes {
 		marked = strings.Replace(marked, hole, interpolation, 1)
 	}
-	f.fill(end, claiming(end, cty.StringVal(marked)))
+	l.fill(end, claiming(end, cty.StringVal(marked)))
 }

@@ -6,66 +6,62 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"gcedrift/internal/model/addr"
-	"gcedrift/internal/terraform/datafile"
 	"gcedrift/internal/terraform/eval"
 )
 
 // maxListDepth ends the walk through lists that are built from one another.
 const maxListDepth = 8
 
-func (f *finder) addElements() {
-	t, slot := f.task, f.ownSlot()
+func (l *lister) addElements() {
+	t, slot := l.task, l.task.ownSlot()
 	if slot.expr == nil {
-		f.addArgument(adding(t.values...))
+		l.addArgument(adding(t.values...))
 		return
 	}
-	trail := f.trace(slot.expr, t.below)
+	trail := l.follow(slot.expr, t.below)
 	if len(t.values) == 1 {
-		f.readmit(slot.expr, t.value())
+		l.readmit(slot.expr, t.value())
 	}
-	f.appendAlong(trail, t.values, 0)
-	f.extend(slot, t.values)
+	l.appendAlong(trail, t.values, 0)
+	l.extend(slot, t.values)
 }
 
-func (f *finder) removeElement() {
-	t, slot := f.task, f.ownSlot()
+func (l *lister) removeElement() {
+	t, slot := l.task, l.task.ownSlot()
 	if slot.expr == nil {
 		return
 	}
-	f.trace(slot.expr, t.below)
+	l.follow(slot.expr, t.below)
 	trail := eval.Place{Scope: slot.scope}.FollowElement(slot.expr, t.value())
-	f.removeAlong(trail, t.value())
-	f.excludeAtCalls(trail, t.value(), byValue)
-	f.exclude(slot, t.value(), byValue)
+	l.removeAlong(trail, t.value())
+	l.excludeAtCalls(trail, t.value(), byValue)
+	l.exclude(slot, t.value(), byValue)
 }
 
 // excludeAtCalls offers to leave an item out where its collection is passed to a module.
-func (f *finder) excludeAtCalls(trail eval.Trail, item cty.Value, kind filterKind) {
+func (l *lister) excludeAtCalls(trail eval.Trail, item cty.Value, kind filterKind) {
 	for _, argument := range trail.Arguments {
 		if len(argument.Path) == 1 && argument.Expr != nil && !argument.Sensitive {
-			f.exclude(f.callSlot(argument), item, kind)
+			l.exclude(l.callSlot(argument), item, kind)
 		}
 	}
 }
 
 // appendAlong offers to add to each list that a traced one is made of: the
 // instance's own entry first, and then from the last.
-func (f *finder) appendAlong(trail eval.Trail, values []cty.Value, depth int) {
+func (l *lister) appendAlong(trail eval.Trail, values []cty.Value, depth int) {
 	for _, gap := range trail.Gaps {
-		f.fill(gap, adding(values...))
+		l.fill(gap, adding(values...))
 	}
 	switch end := trail.End; {
 	case end.Vacant:
-		f.fill(end, adding(values...))
+		l.fill(end, adding(values...))
 	case end.Kind == eval.Data:
-		f.at(end, nil, func(d *draft) {
-			d.editDataAt(end, func(e *datafile.Editor, path addr.Path) error { return e.Append(path, values...) })
-		})
+		l.offerAtPlace(end, noChange, appendData{end, values})
 	case end.Kind != eval.Computed || len(end.Path) > 0 || depth > maxListDepth:
 	default:
 		if _, ok := end.Expr.(*hclsyntax.TupleConsExpr); ok {
-			f.at(end, adding(values...), func(d *draft) { d.appendTo(end, values) })
+			l.offerAtPlace(end, adding(values...), appendItems{end, values})
 		}
 		var own, others []eval.Trail
 		for _, part := range slices.Backward(partsOf(end.Expr)) {
@@ -76,20 +72,14 @@ func (f *finder) appendAlong(trail eval.Trail, values []cty.Value, depth int) {
 			}
 		}
 		for _, inner := range append(own, others...) {
-			f.appendAlong(inner, values, depth+1)
+			l.appendAlong(inner, values, depth+1)
 		}
 	}
 	for _, argument := range trail.Arguments {
 		if len(argument.Path) == 0 && !argument.Sensitive {
-			f.extend(f.callSlot(argument), values)
+			l.extend(l.callSlot(argument), values)
 		}
 	}
-}
-
-func (d *draft) appendTo(list eval.Place, values []cty.Value) {
-	d.pending(site{spanOf(list.Expr.Range()), "append"}, func(added *tree) {
-		d.appendItems(list.Expr, added.items, scopeOf(list))
-	}).add(values, d.references())
 }
 
 // partsOf returns the collections whose elements an expression passes on.
@@ -153,11 +143,11 @@ func exclusionOf(expr hclsyntax.Expression) hclsyntax.Expression {
 }
 
 // readmit offers to take an item off a list that excludes it.
-func (f *finder) readmit(expr hclsyntax.Expression, item cty.Value) {
-	eachExclusion(eval.Place{Scope: f.task.body.Scope}, expr, 0, func(from eval.Place, list hclsyntax.Expression) {
+func (l *lister) readmit(expr hclsyntax.Expression, item cty.Value) {
+	eachExclusion(eval.Place{Scope: l.task.body.Scope}, expr, 0, func(from eval.Place, list hclsyntax.Expression) {
 		excluded, _ := from.Scope.Try(list)
 		if slices.ContainsFunc(elements(excluded), func(element cty.Value) bool { return equal(item, element) }) {
-			f.removeHeld(from.FollowElement(list, item).End, item)
+			l.removeHeld(from.FollowElement(list, item).End, item)
 		}
 	})
 }
@@ -173,29 +163,29 @@ const (
 
 // exclude offers to leave an item out of a slot's collection for this
 // instance: by an existing list of exclusions, or else by a new one.
-func (f *finder) exclude(slot slot, item cty.Value, kind filterKind) {
+func (l *lister) exclude(slot slot, item cty.Value, kind filterKind) {
 	eachExclusion(eval.Place{Scope: slot.scope}, slot.expr, 0, func(from eval.Place, list hclsyntax.Expression) {
-		f.appendAlong(from.Follow(list, nil), []cty.Value{item}, 0)
+		l.appendAlong(from.Follow(list, nil), []cty.Value{item}, 0)
 	})
-	current := f.valueOf(slot)
-	// A set has no order to keep, and tags are a set however they are written.
-	unordered := current.Type().IsSetType() || slot.name == "tags"
-	valueType := "list(string)"
+	current := l.valueOf(slot)
+	filter := layer{prefix: "removed", empty: cty.EmptyTupleVal, valueType: "list(string)"}
 	if kind != byValue && item.Type() == cty.Number {
-		valueType = "list(number)"
+		filter.valueType = "list(number)"
 	}
-	for _, source := range f.operands(slot, emptyLike(current)) {
-		f.layer(slot, layer{prefix: "removed", empty: cty.EmptyTupleVal, valueType: valueType, around: func(excluded string) string {
-			switch {
-			case kind == byKey:
-				return "{ for k, v in " + source + " : k => v if !contains(" + excluded + ", k) }"
-			case kind == byIndex:
-				return "[for k, v in " + source + " : v if !contains(" + excluded + ", k)]"
-			case unordered:
-				return "setsubtract(" + source + ", " + excluded + ")"
-			}
-			return "[for v in " + source + " : v if !contains(" + excluded + ", v)]"
-		}, variant: source}, adding(item))
+	for _, source := range l.operands(slot, emptyLike(current)) {
+		filter.variant = source
+		switch {
+		case kind == byKey:
+			filter.before, filter.after = "{ for k, v in "+source+" : k => v if !contains(", ", k) }"
+		case kind == byIndex:
+			filter.before, filter.after = "[for k, v in "+source+" : v if !contains(", ", k)]"
+		case current.Type().IsSetType() || slot.name == "tags":
+			// A set has no order to keep, and tags are a set however they are written.
+			filter.before, filter.after = "setsubtract("+source+", ", ")"
+		default:
+			filter.before, filter.after = "[for v in "+source+" : v if !contains(", ", v)]"
+		}
+		l.offerLayer(slot, filter, adding(item))
 	}
 }
 
@@ -207,15 +197,25 @@ func emptyLike(collection cty.Value) string {
 }
 
 // extend offers to append to a slot's list for this instance.
-func (f *finder) extend(slot slot, values []cty.Value) {
+func (l *lister) extend(slot slot, values []cty.Value) {
 	join := "concat"
 	if current, _ := slot.scope.Try(slot.expr); current.Type().IsSetType() {
 		join = "setunion"
 	}
-	for _, source := range f.operands(slot, "[]") {
-		f.layer(slot, layer{
+	for _, source := range l.operands(slot, "[]") {
+		l.offerLayer(slot, layer{
 			prefix: "extra", empty: cty.EmptyTupleVal, valueType: typeOf(cty.TupleVal(values)), join: join, variant: source,
-			around: func(extra string) string { return join + "(" + source + ", " + extra + ")" },
+			before: join + "(" + source + ", ", after: ")",
 		}, adding(values...))
 	}
+}
+
+// operands are the ways to pass a slot's collection to what refuses null. The
+// check finds out whether this run has a null there, but not whether others do.
+func (l *lister) operands(s slot, empty string) []string {
+	guarded := "coalesce(" + old + ", " + empty + ")"
+	if !l.policy.private(s.scope.Node(), s.file()) && mayBeNull(s) {
+		return []string{guarded}
+	}
+	return []string{old, guarded}
 }

@@ -11,14 +11,14 @@ import (
 	"gcedrift/internal/terraform/eval"
 )
 
-// cargo is a value that must reach a slot for one instance only.
-type cargo struct {
+// override is a value that must reach a slot for one instance only.
+type override struct {
 	name, valueType string
 	// fallback is what other instances keep: HCL text, or old. constant is
 	// its value, if it refers to nothing.
 	fallback string
 	constant *cty.Value
-	// replaces is true if the cargo stands in for the slot's whole value.
+	// replaces is true if the override stands in for the slot's whole value.
 	replaces bool
 	// supplants is set if the slot is a plain reference, which a local of its
 	// own can replace. Slots with the same supplants share that local.
@@ -27,8 +27,8 @@ type cargo struct {
 	conditional bool
 }
 
-// carrier is the way that a cargo takes.
-type carrier struct {
+// overrideSite is where an override is written, and how its slot reads it.
+type overrideSite struct {
 	// node takes this instance's value.
 	node *tree
 	// read gives that value for this instance, and the fallback for others.
@@ -47,64 +47,64 @@ type store struct {
 
 type storeKey struct {
 	block *config.Block
-	// cargo is the cargo's name; by, the expression that picks a row.
-	cargo, by string
+	// name is that of the override; by, the expression that picks a row.
+	name, by string
 }
 
-// inEntry carries a cargo in a new field, such as each.value.size.
-func (d *draft) inEntry(entry eval.Place, field string, c cargo) carrier {
-	result := carrier{read: "try(" + field + ", " + c.fallback + ")"}
+// inEntry puts an override in a new field, such as each.value.size.
+func (d *draft) inEntry(entry eval.Place, field string, o override) overrideSite {
+	result := overrideSite{read: "try(" + field + ", " + o.fallback + ")"}
 	if len(entry.Undeclared) > 0 {
 		typed := entry
-		typed.Fallback, typed.FallbackDepth = c.constant, 0
-		d.declare(typed, c.valueType)
-		if result.read = field; c.constant == nil {
-			result.read = c.unlessNull(field)
+		typed.Fallback, typed.FallbackDepth = o.constant, 0
+		d.declare(typed, o.valueType)
+		if result.read = field; o.constant == nil {
+			result.read = o.unlessNull(field)
 		}
 	}
 	result.node = d.put(entry)
 	return result
 }
 
-func (c cargo) unlessNull(value string) string {
-	fallback := c.fallback
-	if c.conditional {
+func (o override) unlessNull(value string) string {
+	fallback := o.fallback
+	if o.conditional {
 		fallback = "(" + fallback + ")"
 	}
 	return value + " != null ? " + value + " : " + fallback
 }
 
-// carry uses a local where only this root reads the slot. Elsewhere it adds a
+// siteFor uses a local where only this root reads the slot. Elsewhere it adds a
 // variable whose default changes nothing, and supplies that in turn.
-func (d *draft) carry(s slot, c cargo) carrier {
+func (d *draft) siteFor(s slot, o override) overrideSite {
 	selectors, _ := s.scope.Selectors()
 	byVariable := s.scope.Caller() != nil || d.policy.environment != "" || d.policy.sharedNearby(s.file())
 	if !byVariable && d.policy.workspaces {
-		selectors = slices.Insert(selectors, 0, eval.Selector{Expr: "terraform.workspace", Key: d.Config.Workspace})
+		selectors = slices.Insert(selectors, 0, eval.Selector{Expr: "terraform.workspace", Key: d.config.Workspace})
 	}
 	if len(selectors) == 0 && byVariable {
-		return d.inVariable(s, c)
+		return d.inVariable(s, o)
 	} else if len(selectors) == 0 {
-		return d.inLocal(s, c)
+		return d.inLocal(s, o)
 	}
 	keyExpr, key := joinSelectors(selectors)
-	name := c.name
-	if c.replaces {
+	name := o.name
+	if o.replaces {
 		name += "_overrides"
 	}
-	stored := storeKey{s.block, c.name, keyExpr}
+	stored := storeKey{s.block, o.name, keyExpr}
 	var table string
 	var rows *tree
 	if byVariable {
-		variable := d.newVariable(s, stored, name, mapOf(c.valueType), cty.EmptyObjectVal)
-		table, rows = "var."+variable, d.supply(s, variable, mapOf(c.valueType), cty.EmptyObjectVal)
+		variable := d.newVariable(s, stored, name, mapOf(o.valueType), cty.EmptyObjectVal)
+		table, rows = "var."+variable, d.supply(s, variable, mapOf(o.valueType), cty.EmptyObjectVal)
 	} else {
 		local := d.newLocal(s, stored, name)
 		table, rows = "local."+local.name, local.values
 	}
-	return carrier{
+	return overrideSite{
 		node:   rows.field(key),
-		read:   fmt.Sprintf("lookup(%s, %s, %s)", table, keyExpr, c.fallback),
+		read:   fmt.Sprintf("lookup(%s, %s, %s)", table, keyExpr, o.fallback),
 		unless: fmt.Sprintf("contains(keys(%s), %s) ? [] : [1]", table, asString(keyExpr)),
 	}
 }
@@ -135,32 +135,32 @@ func joinSelectors(selectors []eval.Selector) (expr, key string) {
 	return `"` + strings.Join(exprs, "/") + `"`, strings.Join(keys, "/")
 }
 
-func (d *draft) inLocal(s slot, c cargo) carrier {
-	key := storeKey{block: s.block, cargo: c.name}
-	if c.supplants != "" {
-		key = storeKey{cargo: c.name, by: c.supplants}
+func (d *draft) inLocal(s slot, o override) overrideSite {
+	key := storeKey{block: s.block, name: o.name}
+	if o.supplants != "" {
+		key = storeKey{name: o.name, by: o.supplants}
 	}
-	local := d.newLocal(s, key, c.name)
+	local := d.newLocal(s, key, o.name)
 	name := "local." + local.name
-	result := carrier{node: local.values, read: name, unless: name + " == null ? [1] : []"}
-	if c.supplants == "" && c.constant == nil {
-		result.read = c.unlessNull(name)
-		if text, _ := textOf(d.task.value()); text != "" && c.valueType != "bool" {
-			result.read = "coalesce(" + name + ", " + c.fallback + ")"
+	result := overrideSite{node: local.values, read: name, unless: name + " == null ? [1] : []"}
+	if o.supplants == "" && o.constant == nil {
+		result.read = o.unlessNull(name)
+		if text, _ := textOf(d.task.value()); text != "" && o.valueType != "bool" {
+			result.read = "coalesce(" + name + ", " + o.fallback + ")"
 		}
 	}
 	return result
 }
 
-func (d *draft) inVariable(s slot, c cargo) carrier {
-	name, fallback := c.name+"_override", null
-	if c.constant != nil {
-		name, fallback = c.name, *c.constant
+func (d *draft) inVariable(s slot, o override) overrideSite {
+	name, fallback := o.name+"_override", null
+	if o.constant != nil {
+		name, fallback = o.name, *o.constant
 	}
-	variable := d.newVariable(s, storeKey{block: s.block, cargo: c.name}, name, c.valueType, fallback)
-	result := carrier{node: d.supply(s, variable, c.valueType, fallback), read: "var." + variable}
-	if result.unless = result.read + " == null ? [1] : []"; c.constant == nil {
-		result.read = c.unlessNull(result.read)
+	variable := d.newVariable(s, storeKey{block: s.block, name: o.name}, name, o.valueType, fallback)
+	result := overrideSite{node: d.supply(s, variable, o.valueType, fallback), read: "var." + variable}
+	if result.unless = result.read + " == null ? [1] : []"; o.constant == nil {
+		result.read = o.unlessNull(result.read)
 	}
 	return result
 }
@@ -170,20 +170,20 @@ func (d *draft) inVariable(s slot, c cargo) carrier {
 func (d *draft) supply(s slot, variable, valueType string, fallback cty.Value) *tree {
 	if s.scope.Caller() == nil {
 		if _, ok := d.policy.varFile(); !ok {
-			d.rejected[d.task] = "other workspaces and roots share every file that could hold the value"
+			d.rejected[d.task] = reason{kind: noPrivateFile}
 		}
 		return d.assignment(variable)
 	}
 	call := s.scope.Node().Call
 	outer := slot{scope: s.scope.Caller(), owner: call, block: call, name: variable, fallback: fallback, stem: variable}
-	if refusal := d.policy.forbids(d.task, outer.scope.Node(), outer.file()); refusal != nil {
-		d.rejected[d.task] = refusal.Reason
-	}
-	if d.sole(outer) {
+	d.checkFile(outer.scope.Node(), outer.file())
+	if d.policy.isSole(outer) {
 		return d.newArgument(outer)
 	}
-	c := cargo{name: variable, valueType: valueType, fallback: describe(fallback), constant: &fallback, replaces: !strings.Contains(variable, "_override")}
-	carried := d.carry(outer, c)
-	d.pending(site{spanOf(call.Header), "supply " + variable}, func(*tree) { d.write(outer, carried.read) })
-	return carried.node
+	at := d.siteFor(outer, override{
+		name: variable, valueType: valueType, fallback: describe(fallback), constant: &fallback,
+		replaces: !strings.Contains(variable, "_override"),
+	})
+	d.pending(site{spanOf(call.Header), "supply " + variable}, func(*tree) { d.write(outer, at.read) })
+	return at.node
 }

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -13,24 +12,24 @@ import (
 
 // stillNeeded rejects the Drops of what the rest still names, or may read in a
 // way that the check cannot see.
-func (p *planner) stillNeeded(tasks []*task, edited *trial) map[*task]string {
-	if len(p.leaving) == 0 || edited.config == nil || edited.config == p.Config {
+func (v *verifier) stillNeeded(tasks []*task, edited *trial) map[*task]reason {
+	if len(v.goals.leaving) == 0 || edited.config == nil || edited.config == v.config {
 		return nil
 	}
 	// Only the root's blocks are removed.
 	mentions, unseen, triggers := edited.config.Tree.Module.Mentions(), unseenReaders(edited.after), triggersOf(edited.after)
-	rejected := map[*task]string{}
+	rejected := map[*task]reason{}
 	for _, t := range tasks {
 		if t.op != Drop {
 			continue
 		}
 		switch left, address := mentions[t.unit.block.Address()], t.goal.Addr; {
-		case t.current().removesBlock && len(left) > 0:
-			rejected[t] = fmt.Sprintf("%s in %s still refers to it", left[0].By.Address(), p.Config.Rel(left[0].Name.Filename))
+		case t.current().strategy == removeWhole && len(left) > 0:
+			rejected[t] = reason{kind: stillMentioned, name: left[0].By.Address(), detail: v.config.Rel(left[0].Name.Filename)}
 		case !triggers[address].IsZero():
-			rejected[t] = triggers[address].String() + " has it in replace_triggered_by"
+			rejected[t] = reason{kind: stillTriggers, resource: triggers[address]}
 		case unseen[address.Resource()] != "":
-			rejected[t] = unseen[address.Resource()] + " depends on it, and cannot be evaluated here"
+			rejected[t] = reason{kind: hasUnseenReader, name: unseen[address.Resource()]}
 		}
 	}
 	return rejected
@@ -79,14 +78,14 @@ func triggersOf(result *eval.Result) map[addr.Instance]addr.Instance {
 }
 
 // brokenReaders are the outputs, locals and checks that read an instance which is taken out.
-func (p *planner) brokenReaders(edited *config.Config) []fault {
-	if len(p.leaving) == 0 {
+func (v *verifier) brokenReaders(edited *config.Config) []fault {
+	if len(v.goals.leaving) == 0 {
 		return nil
 	}
 	var faults []fault
-	for _, failure := range eval.FailedValues(edited, p.Resolver) {
-		if !slices.Contains(p.failedValues(), failure) {
-			faults = append(faults, fault{reason: "the edit would fail " + failure, isError: true})
+	for _, failure := range eval.FailedValues(edited, v.resolver) {
+		if !slices.Contains(v.failedValues(), failure) {
+			faults = append(faults, fault{reason: reason{kind: failsCheck, name: failure}, isError: true})
 		}
 	}
 	return faults
