@@ -71,7 +71,12 @@ func runApply(c *cli.Context, adoption *reconcile.Adoption, shown render.Options
 		if err != nil {
 			return err
 		}
-		printRehearsal(out, "Check in the root itself", *adoption.Rehearsal)
+		// The last plan has a note only if a remote backend kept it from running in the root.
+		title := "Check in the root itself"
+		if len(adoption.Rehearsal.Notes) > 0 {
+			title = "Check on a copy"
+		}
+		printRehearsal(out, title, *adoption.Rehearsal)
 		fmt.Fprintln(out, "Adopted. To take it back:", markup.Line(append(shell.Command{"gcedrift", "undo"}, c.Args().Slice()...).String()))
 		if backup != "" {
 			fmt.Fprintln(out, "The state from before is in", markup.Line(backup))

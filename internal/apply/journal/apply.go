@@ -57,8 +57,8 @@ func (s *store) transact(r *record, then, tidy func() error) error {
 
 // Applied is the outcome of Apply.
 type Applied struct {
-	// Plan is the last plan that was run: the rehearsal's, or the one made in
-	// the root itself after the change. It is nil if none was.
+	// Plan is the last plan that was run: the rehearsal's, or the one after the
+	// change, which has a note only if it ran on a copy. It is nil if none was.
 	Plan *Rehearsal
 	// Backup is the path of the state from before.
 	Backup string
