@@ -25,7 +25,6 @@ type Request struct {
 	// DiscardLocalSSD accepts the loss of what the VM's local SSDs hold.
 	DiscardLocalSSD bool
 
-	// Analysis is spent afterwards: its cloud gains the objects that the move would make.
 	Analysis *drift.Analysis
 	Secrets  []string
 	Problems []string

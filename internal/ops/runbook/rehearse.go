@@ -17,8 +17,8 @@ import (
 // rehearse has adopt look at the cloud as the move would leave it, so that no
 // VM is stopped for a move that could not be adopted.
 func (m *mover) rehearse() {
-	m.imagine()
 	in := m.Analysis.Input()
+	in.Cloud = m.simulate()
 	in.Targets, in.Matches = nil, map[addr.Instance]string{}
 	bindings := map[addr.Instance]drift.Binding{}
 	for _, f := range m.followers {
@@ -64,8 +64,9 @@ func (m *mover) checkDependants(after *drift.Analysis) {
 	}
 }
 
-// imagine adds the snapshots, the disks and the VM that the move would make.
-func (m *mover) imagine() {
+// simulate is a copy of the cloud, with the snapshots, the disks and the VM that the move would make.
+func (m *mover) simulate() *cloud.Index {
+	after := copyOf(m.cloud)
 	relink := func(text string) string {
 		if to, moves := m.moved[cloud.Relative(text)]; moves {
 			return cloud.Link(to)
@@ -77,30 +78,48 @@ func (m *mover) imagine() {
 	}
 	add := func(id string, api value.Value) {
 		api = api.With("id", value.String(api.Attr("id").Text()+"0")).With("zone", value.String(m.Zone))
-		m.cloud.Add(cloud.CollectionOf(id), id, api.JSON())
+		after.Add(cloud.CollectionOf(id), id, api.JSON())
 	}
-	vm := m.vm.With("networkInterfaces", m.imaginedInterfaces())
+	vm := m.vm.With("networkInterfaces", m.simulatedInterfaces())
 	for i, d := range m.disks {
 		add(m.snapshotOf(i), value.Null.With("sourceDisk", value.String(cloud.Link(d.id))))
 		copied := d.api.MapStrings(relink).With("sourceSnapshot", value.String(cloud.Link(m.snapshotOf(i))))
 		add(d.to, copied.With("sourceImage", value.Null).With("sourceDisk", value.Null).With("sourceInstantSnapshot", value.Null))
 	}
 	add(m.to, vm.MapStrings(relink))
+	return after
 }
 
-func (m *mover) imaginedInterfaces() value.Value {
+// copyOf passes on to the original what a data source asks only after the move.
+func copyOf(original *cloud.Index) *cloud.Index {
+	copied := original.WithVMsRenamed(nil)
+	lookUpObject := copied.Lookup
+	copied.Lookup = func(collection, question string) {
+		if collection != cloud.Lookups {
+			lookUpObject(collection, question)
+			return
+		}
+		path, filter := cloud.SplitQuestion(question)
+		if answer := original.Ask(path, filter); !answer.IsNull() {
+			copied.Add(cloud.Lookups, cloud.LookupID(path, filter), answer.JSON())
+		}
+	}
+	return copied
+}
+
+func (m *mover) simulatedInterfaces() value.Value {
 	// The addresses are from the range that is reserved for examples.
 	const internal, external = "192.0.2.1", "192.0.2.2"
 	var nics []value.Value
 	for _, nic := range m.vm.Attr("networkInterfaces").Items() {
-		imagined := nic.With("subnetwork", value.String(m.subnetFor(nic)))
+		simulated := nic.With("subnetwork", value.String(m.subnetFor(nic)))
 		if !m.keepsInternal(nic) {
-			imagined = imagined.With("networkIP", value.String(internal))
+			simulated = simulated.With("networkIP", value.String(internal))
 		}
 		if access := nic.Get("accessConfigs.0"); !access.Attr("natIP").IsEmpty() && !m.isStatic(access) {
-			imagined = imagined.With("accessConfigs", value.List(access.With("natIP", value.String(external))))
+			simulated = simulated.With("accessConfigs", value.List(access.With("natIP", value.String(external))))
 		}
-		nics = append(nics, imagined)
+		nics = append(nics, simulated)
 	}
 	return value.List(nics...)
 }
