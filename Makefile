@@ -39,7 +39,7 @@ harm: tools
 	$(GO) test -v -count 1 -timeout 90m ./internal/testing/harm -run 'TestHarm$$' -scenarios $(SCENARIOS) -seed $(SEED)
 
 bench: tools
-	$(GO) test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 30m ./internal/testing/bench
+	$(GO) run ./internal/testing/cmd/bench -parts '$(BENCH)'
 
 dist:
 	scripts/dist.sh

@@ -1,4 +1,4 @@
 // Package bench measures gcedrift beside the real Terraform, on fleets in the
-// simulator. It is all benchmarks: make bench runs them and prints the table of
-// docs/performance.md.
+// simulator. make bench runs it through internal/testing/cmd/bench, and prints
+// the tables of docs/performance.md.
 package bench

@@ -204,8 +204,9 @@ var managerChanges = []change{
 	}},
 	{"named ports", 60, setNamedPorts},
 	{"group policies", 60, patching(fields{"updatePolicy": fields{"type": "PROACTIVE"}},
-		fields{"autoHealingPolicies": []fields{{"healthCheck": "https://www.googleapis.com/compute/v1/" + inProject + "global/healthChecks/http",
-			"initialDelaySec": 300}}})},
+		fields{"autoHealingPolicies": []fields{{
+			"healthCheck": "https://www.googleapis.com/compute/v1/" + inProject + "global/healthChecks/http", "initialDelaySec": 300,
+		}}})},
 	{"autoscaling", 160, func(o *object) bool {
 		if !o.exists(strings.Replace(o.id, "instanceGroupManagers", "autoscalers", 1)) {
 			return false

@@ -11,7 +11,6 @@ import (
 	"runtime"
 	"slices"
 	"syscall"
-	"testing"
 	"time"
 
 	"gcedrift/internal/testing/testbed"
@@ -27,13 +26,11 @@ type cost struct {
 // meterVariable names the file in which a meter leaves its reading.
 const meterVariable = "BENCH_METER"
 
-func TestMain(m *testing.M) {
+// Meter takes over, and does not return, if the process was started to measure a program.
+func Meter() {
 	if reading := os.Getenv(meterVariable); reading != "" {
 		os.Exit(meter(reading, os.Args[1:]))
 	}
-	code := m.Run()
-	results.print(os.Stdout)
-	os.Exit(code)
 }
 
 // meter runs a program and passes on its exit code. It is a process of its
@@ -48,7 +45,8 @@ func meter(reading string, args []string) int {
 		return 1
 	}
 	state := cmd.ProcessState
-	spent := cost{Wall: time.Since(start), CPU: state.UserTime() + state.SystemTime(), PeakMiB: state.SysUsage().(*syscall.Rusage).Maxrss >> 10}
+	spent := cost{Wall: time.Since(start), CPU: state.UserTime() + state.SystemTime()}
+	spent.PeakMiB = state.SysUsage().(*syscall.Rusage).Maxrss >> 10
 	if runtime.GOOS == "darwin" {
 		spent.PeakMiB >>= 10 // It counts bytes.
 	}
@@ -64,7 +62,7 @@ func meter(reading string, args []string) int {
 func (f *fleet) measure(exit int, program string, args ...string) (cost, testbed.Result) {
 	f.t.Helper()
 	self, err := os.Executable()
-	check(f.t, err)
+	testbed.Check(f.t, err)
 	reading := filepath.Join(f.t.TempDir(), "cost.json")
 	cmd := f.Command(self, append([]string{f.Command(program).Path}, args...)...)
 	cmd.Env = append(cmd.Env, meterVariable+"="+reading)
@@ -72,9 +70,9 @@ func (f *fleet) measure(exit int, program string, args ...string) (cost, testbed
 	runtime.GC() // The simulator's collector would take a core from the program.
 	result := f.Run(cmd).Expect(exit)
 	text, err := os.ReadFile(reading)
-	check(f.t, err)
+	testbed.Check(f.t, err)
 	var spent cost
-	check(f.t, json.Unmarshal(text, &spent))
+	testbed.Check(f.t, json.Unmarshal(text, &spent))
 	spent.Requests = len(f.Sim.Requests("")) - earlier
 	return spent, result
 }

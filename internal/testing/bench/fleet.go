@@ -3,15 +3,12 @@
 package bench
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"testing"
 	"time"
 
 	"gcedrift/internal/testing/testbed"
-	"gcedrift/reconcile"
 )
 
 var zones = []string{"us-central1-a", "us-central1-b", "us-central1-c", "us-central1-f"}
@@ -87,16 +84,29 @@ const typedVariable = `variable "vms" {
 }
 `
 
+const mapEntry = `  %q = {
+    zone         = %q
+    machine_type = "e2-small"
+    data_gb      = 10
+    labels       = { team = "web" }
+  }
+`
+
 // typedMap gives each member an entry in one tfvars map.
 var typedMap = layout{
 	key: func(m member) string { return `"` + m.name() + `"` },
 	files: func(members []member) map[string]string {
 		var entries strings.Builder
 		for _, m := range members {
-			fmt.Fprintf(&entries, "  %q = {\n    zone         = %q\n    machine_type = \"e2-small\"\n    data_gb      = 10\n    labels       = { team = \"web\" }\n  }\n", m.name(), m.zone())
+			fmt.Fprintf(&entries, mapEntry, m.name(), m.zone())
 		}
-		fill := strings.NewReplacer("REPEAT", "for_each = var.vms", `"${NAME}"`, "each.key", "NAME", "each.key", "KEY", "each.key", "VM", "each.value")
-		return map[string]string{"main.tf": typedVariable + fill.Replace(resources), "terraform.tfvars": "vms = {\n" + entries.String() + "}\n"}
+		fill := strings.NewReplacer(
+			"REPEAT", "for_each = var.vms", `"${NAME}"`, "each.key", "NAME", "each.key", "KEY", "each.key", "VM", "each.value",
+		)
+		return map[string]string{
+			"main.tf":          typedVariable + fill.Replace(resources),
+			"terraform.tfvars": "vms = {\n" + entries.String() + "}\n",
+		}
 	},
 }
 
@@ -117,7 +127,7 @@ var counted = layout{
 // fleet is VMs in the simulator, and a root whose state holds them.
 type fleet struct {
 	*testbed.Bed
-	t       testing.TB
+	t       testbed.T
 	layout  layout
 	members []member
 	// entries are the members' objects as the state has them, before any drift.
@@ -127,14 +137,16 @@ type fleet struct {
 	drifted, knockOn []string
 }
 
-func newFleet(t testing.TB, size int, layout layout) *fleet {
+func newFleet(t testbed.T, size int, layout layout) *fleet {
 	f := &fleet{Bed: testbed.New(t, testbed.Options{}), t: t, layout: layout, members: members(size), entries: map[member]entries{}}
-	mould := mouldOf(t)
+	template := templateOf(t)
 	f.API("POST", "regions/"+testbed.Region+"/subnetworks/default/expandIpCidrRange", `{"ipCidrRange": "10.128.0.0/16"}`)
 	for _, m := range f.members {
-		f.API("POST", "zones/"+m.zone()+"/disks", fmt.Sprintf(`{"name": "%s-data", "sizeGb": 10, "type": "pd-balanced", "labels": {"goog-terraform-provisioned": "true"}}`, m.name()))
+		f.API("POST", "zones/"+m.zone()+"/disks", fmt.Sprintf(`{
+			"name": "%s-data", "sizeGb": 10, "type": "pd-balanced", "labels": {"goog-terraform-provisioned": "true"}
+		}`, m.name()))
 		f.createVM(m, m.zone(), `"initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}`)
-		f.entries[m] = mould.stamp(f, m)
+		f.entries[m] = template.stamp(f, m)
 	}
 	f.writeRoot(f.Bed, f.members)
 	return f
@@ -150,10 +162,10 @@ func (f *fleet) createVM(m member, zone, bootDisk string) {
 }
 
 func (f *fleet) writeRoot(root *testbed.Bed, members []member) {
-	mould := mouldOf(f.t)
-	root.Write(mould.files)
+	template := templateOf(f.t)
+	root.Write(template.files)
 	root.Write(f.layout.files(members))
-	root.Write(map[string]string{"terraform.tfstate": mould.state(f, members)})
+	root.Write(map[string]string{"terraform.tfstate": template.state(f, members)})
 }
 
 func (f *fleet) vmAddress(m member) string {
@@ -202,7 +214,10 @@ func (f *fleet) move(m member) []string {
 	for _, name := range []string{m.name(), m.name() + "-data"} {
 		disk := "zones/" + m.zone() + "/disks/" + name
 		f.API("POST", disk+"/createSnapshot", fmt.Sprintf(`{"name": %q}`, name))
-		f.API("POST", "zones/"+zone+"/disks", fmt.Sprintf(`{"name": %[1]q, "type": "pd-balanced", "sourceSnapshot": "global/snapshots/%[1]s", "labels": {"goog-terraform-provisioned": "true"}}`, name))
+		f.API("POST", "zones/"+zone+"/disks", fmt.Sprintf(`{
+			"name": %[1]q, "type": "pd-balanced", "sourceSnapshot": "global/snapshots/%[1]s",
+			"labels": {"goog-terraform-provisioned": "true"}
+		}`, name))
 	}
 	f.API("DELETE", m.vm(), "")
 	f.API("DELETE", m.dataDisk(), "")
@@ -218,31 +233,4 @@ func (f *fleet) affected() []string {
 func (f *fleet) slowed() *fleet {
 	f.Sim.SetLatency(100*time.Millisecond, 500*time.Microsecond)
 	return f
-}
-
-// expectFindings fails unless a scan finds these addresses or untracked ids, and
-// nothing else but the snapshots that a move leaves behind.
-func (f *fleet) expectFindings(want []string, args ...string) {
-	f.t.Helper()
-	result := f.Gcedrift(append([]string{"scan", "--format", "json"}, args...)...)
-	var report reconcile.Report
-	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil || !report.Complete {
-		f.t.Fatalf("the scan is not complete (%v): %s", err, result.Stderr)
-	}
-	var found []string
-	for _, finding := range report.Findings {
-		if finding.Address != nil {
-			found = append(found, *finding.Address)
-		} else if !strings.Contains(finding.Object, "/snapshots/") {
-			found = append(found, finding.Object)
-		}
-	}
-	f.expectSame("the scan", found, want)
-}
-
-func (f *fleet) expectSame(who string, found, want []string) {
-	f.t.Helper()
-	if slices.Sort(found); !slices.Equal(found, want) {
-		f.t.Fatalf("%s found %d drifted, want %d: %q…, want %q…", who, len(found), len(want), found[:min(len(found), 5)], want[:min(len(want), 5)])
-	}
 }

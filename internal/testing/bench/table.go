@@ -18,13 +18,11 @@ const (
 	rootsRun      = "`scan --recursive`, N = 1,000 in 100 roots"
 )
 
-// table gathers the costs of whichever benchmarks ran.
+// table gathers the costs of whichever parts ran.
 type table struct {
 	names []string
 	costs map[string]cost
 }
-
-var results = table{costs: map[string]cost{}}
 
 func (t *table) add(name string, spent cost) {
 	if _, known := t.costs[name]; !known {

@@ -1,0 +1,81 @@
+//go:build unix
+
+package bench
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"gcedrift/internal/testing/testbed"
+	"gcedrift/reconcile"
+)
+
+func (f *fleet) scan(args ...string) cost {
+	spent, _ := f.measure(2, "gcedrift", append([]string{"scan"}, args...)...)
+	return spent
+}
+
+// adopt starts from the files as they were applied.
+func (f *fleet) adopt() cost {
+	f.Write(f.layout.files(f.members))
+	spent, _ := f.measure(0, "gcedrift", "adopt", "--write")
+	return spent
+}
+
+var changedOutside = regexp.MustCompile(`(?m)^  # (\S+) has (changed|been deleted)`)
+
+// refresh runs Terraform with its default settings, without the test bed's
+// tuning. That it finds the drift and nothing else proves the stamped state.
+func (f *fleet) refresh() cost {
+	f.Init()
+	f.Setenv("TF_DISABLE_PLUGIN_TLS", "")
+	terraform := filepath.Join(testbed.Repo(), ".tools", "cli", "bin", "terraform")
+	spent, result := f.measure(0, terraform, "plan", "-refresh-only", "-no-color")
+	var found []string
+	for _, match := range changedOutside.FindAllStringSubmatch(result.Stdout, -1) {
+		found = append(found, match[1])
+	}
+	if len(found) > len(f.drifted) {
+		_, report, _ := strings.Cut(result.Stdout, "Note:")
+		f.t.Errorf("Terraform found more than was changed:%.4000s", report)
+	}
+	f.expectSame("Terraform", found, f.drifted)
+	return spent
+}
+
+// expectEveryZoneCovered hides a disk far from an otherwise clean fleet.
+func (f *fleet) expectEveryZoneCovered() {
+	f.API("POST", "zones/asia-east1-c/disks", `{"name": "extra"}`)
+	f.expectFindings([]string{"projects/" + testbed.Project + "/zones/asia-east1-c/disks/extra"})
+}
+
+// expectFindings fails unless a scan finds these addresses or untracked ids, and
+// nothing else but the snapshots that a move leaves behind.
+func (f *fleet) expectFindings(want []string, args ...string) {
+	f.t.Helper()
+	result := f.Gcedrift(append([]string{"scan", "--format", "json"}, args...)...)
+	var report reconcile.Report
+	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil || !report.Complete {
+		f.t.Fatalf("the scan is not complete (%v): %s", err, result.Stderr)
+	}
+	var found []string
+	for _, finding := range report.Findings {
+		if finding.Address != nil {
+			found = append(found, *finding.Address)
+		} else if !strings.Contains(finding.Object, "/snapshots/") {
+			found = append(found, finding.Object)
+		}
+	}
+	f.expectSame("the scan", found, want)
+}
+
+func (f *fleet) expectSame(who string, found, want []string) {
+	f.t.Helper()
+	if slices.Sort(found); !slices.Equal(found, want) {
+		f.t.Fatalf("%s found %d drifted, want %d: %q…, want %q…",
+			who, len(found), len(want), found[:min(len(found), 5)], want[:min(len(want), 5)])
+	}
+}
