@@ -35,7 +35,8 @@ func TestSurroundingsAreReadOnce(t *testing.T) {
 	if around.environment != cfg.Abs("eu.tfvars") || len(around.otherEnvironments) != 1 || !around.terragrunt || around.workspaces {
 		t.Errorf("got %+v", around)
 	}
-	for name, want := range map[string]bool{"main.tf": false, "eu.tfvars": false, "common.tf": true, "../size.txt": true, "unseen.yaml": true} {
+	shared := map[string]bool{"main.tf": false, "eu.tfvars": false, "common.tf": true, "../size.txt": true, "unseen.yaml": true}
+	for name, want := range shared {
 		if got := around.sharedNearby(cfg.Abs(name)); got != want {
 			t.Errorf("%s: shared is %t", name, got)
 		}
