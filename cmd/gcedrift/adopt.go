@@ -128,7 +128,8 @@ exit 2
 
 // clearScript spares a pipe, which would pass on both scripts.
 func clearScript(c *cli.Context) error {
-	if info, err := os.Stat(c.String("script")); err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(c.String("script"), "/dev/")) {
+	info, err := os.Stat(c.String("script"))
+	if err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(c.String("script"), "/dev/")) {
 		return nil
 	}
 	return writeScript(c, refusalScript)
@@ -175,7 +176,8 @@ func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.A
 	}
 	for _, variable := range inputs.Variables {
 		if variable.File != "" {
-			shown.PlanArguments = append(shown.PlanArguments, "-var-file="+strings.ReplaceAll(variable.File, "{workspace}", adoption.Workspace))
+			shown.PlanArguments = append(shown.PlanArguments,
+				"-var-file="+strings.ReplaceAll(variable.File, "{workspace}", adoption.Workspace))
 		} else {
 			shown.PlanArguments = append(shown.PlanArguments, "-var="+withoutValue(variable.Assignment))
 		}

@@ -28,7 +28,8 @@ func completionCommand() *cli.Command {
 			if shell == "fish" {
 				return printGenerated(c.App.Writer, newApp().ToFishCompletion)
 			}
-			return template.Must(template.New("").Parse(completionTemplates)).ExecuteTemplate(c.App.Writer, shell, completionsOf("", newApp().Commands))
+			return template.Must(template.New("").Parse(completionTemplates)).
+				ExecuteTemplate(c.App.Writer, shell, completionsOf("", newApp().Commands))
 		},
 	}
 }

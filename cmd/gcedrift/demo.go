@@ -50,7 +50,8 @@ func runDemo(c *cli.Context) error {
 	}
 	w, options := c.App.Writer, render.Options{Color: wantsColor(c), AdoptCommand: adoptLine(inputs)}
 	heading := func(command string) {
-		fmt.Fprintf(w, "\n%s\n\n", markup.Color(options.Color).Paint("$ gcedrift "+command+" --inventory "+demo.Inventory, markup.Bold, markup.Cyan))
+		fmt.Fprintf(w, "\n%s\n\n",
+			markup.Color(options.Color).Paint("$ gcedrift "+command+" --inventory "+demo.Inventory, markup.Bold, markup.Cyan))
 	}
 	fmt.Fprintln(w, "A sample project was applied to a simulated Compute API, and then changed by hand.")
 	heading("scan")

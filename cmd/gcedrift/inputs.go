@@ -39,10 +39,14 @@ func rootFlags() []cli.Flag {
 		&cli.GenericFlag{Name: "var-file", Value: variableFlag{all: variables, isFile: true}, TakesFile: true,
 			Usage: "read variables from `FILE`, in which {workspace} stands for the workspace; repeatable"},
 		&cli.StringFlag{Name: "workspace", Usage: "use the workspace `NAME` instead of the selected one"},
-		&cli.StringFlag{Name: "state", TakesFile: true, Usage: "read the state from `FILE`, - or gs://BUCKET/OBJECT instead of the backend"},
+		&cli.StringFlag{
+			Name: "state", TakesFile: true, Usage: "read the state from `FILE`, - or gs://BUCKET/OBJECT instead of the backend",
+		},
 		&cli.StringFlag{Name: "inventory", TakesFile: true, Usage: "read the snapshot `FILE` instead of the API"},
 		&cli.StringSliceFlag{Name: "project", KeepSpace: true, Usage: "also read the project `ID`; repeatable"},
-		&cli.DurationFlag{Name: "timeout", DefaultText: "none", Usage: "stop reading after `DURATION`, such as 2m, and report what was read"},
+		&cli.DurationFlag{
+			Name: "timeout", DefaultText: "none", Usage: "stop reading after `DURATION`, such as 2m, and report what was read",
+		},
 		terraformBinFlag(),
 	}
 }
@@ -56,7 +60,9 @@ func targetFlag() cli.Flag {
 }
 
 func matchFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "match", KeepSpace: true, Usage: "say which live object an address became, as `ADDRESS=ID`; repeatable"}
+	return &cli.StringSliceFlag{
+		Name: "match", KeepSpace: true, Usage: "say which live object an address became, as `ADDRESS=ID`; repeatable",
+	}
 }
 
 func toggle(name, usage string) cli.Flag {
@@ -91,7 +97,9 @@ func oneDir(c *cli.Context) ([]string, error) {
 }
 
 // reading runs read under --timeout, showing progress on a terminal.
-func reading[Result any](c *cli.Context, inputs reconcile.Inputs, read func(context.Context, reconcile.Inputs) (Result, error)) (Result, error) {
+func reading[Result any](
+	c *cli.Context, inputs reconcile.Inputs, read func(context.Context, reconcile.Inputs) (Result, error),
+) (Result, error) {
 	ctx := c.Context
 	if limit := c.Duration("timeout"); limit > 0 {
 		var cancel context.CancelFunc

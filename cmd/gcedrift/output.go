@@ -17,7 +17,9 @@ import (
 )
 
 func outputFlag() cli.Flag {
-	return &cli.StringFlag{Name: "output", TakesFile: true, Action: checkOutputs[string], Usage: "write to `FILE` instead of standard output"}
+	return &cli.StringFlag{
+		Name: "output", TakesFile: true, Action: checkOutputs[string], Usage: "write to `FILE` instead of standard output",
+	}
 }
 
 func formatFlag(formats []string) cli.Flag {

@@ -49,7 +49,8 @@ func checkOutputs[Value any](c *cli.Context, _ Value) error {
 	for _, input := range inputs {
 		info, _ := os.Stat(input) // What cannot be found cannot be lost.
 		if i := slices.IndexFunc(outputs, func(d destination) bool { return os.SameFile(d.info, info) }); i >= 0 {
-			return fmt.Errorf("%s: that would overwrite %s, which this run reads, so nothing was written; choose another file", outputs[i], input)
+			return fmt.Errorf("%s: that would overwrite %s, which this run reads, so nothing was written; choose another file",
+				outputs[i], input)
 		}
 	}
 	return err
@@ -95,7 +96,9 @@ func inputFiles(c *cli.Context) ([]string, error) {
 	for _, flag := range []string{"state", "inventory", "baseline", "settings", "terraform-bin"} {
 		files = append(files, c.String(flag))
 	}
-	for _, name := range []string{"GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON", "GOOGLE_APPLICATION_CREDENTIALS"} {
+	for _, name := range []string{
+		"GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON", "GOOGLE_APPLICATION_CREDENTIALS",
+	} {
 		files = append(files, os.Getenv(name))
 	}
 	if c.String("state") == "-" || c.Args().First() == "-" {

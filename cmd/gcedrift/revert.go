@@ -39,7 +39,9 @@ func revertDrift(c *cli.Context) error {
 		return err
 	}
 	root := s.Roots[0]
-	plan := revert.Make(revert.Input{Analysis: root.Analysis, Root: filepath.ToSlash(root.Dir), Secrets: s.Secrets(), Problems: s.Problems()})
+	plan := revert.Make(revert.Input{
+		Analysis: root.Analysis, Root: filepath.ToSlash(root.Dir), Secrets: s.Secrets(), Problems: s.Problems(),
+	})
 	if err := writeScript(c, plan.Script(root.Config.Dir)); err != nil {
 		return err
 	}

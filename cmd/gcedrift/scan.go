@@ -29,11 +29,13 @@ Example:
 			targetFlag(), matchFlag(), formatFlag(render.ReportFormats()), outputFlag(), settingsFlag(),
 			toggle("recursive", "find every root below DIR, with all its workspaces"),
 			&cli.StringSliceFlag{
-				Name: "report", KeepSpace: true, Action: checkOutputs[[]string], Usage: "write another format as well, as `FORMAT=FILE`; repeatable",
+				Name: "report", KeepSpace: true, Action: checkOutputs[[]string],
+				Usage: "write another format as well, as `FORMAT=FILE`; repeatable",
 			},
 			&cli.StringFlag{Name: "baseline", TakesFile: true, Usage: "fail only on what the JSON report `FILE` does not have"},
 			&cli.StringFlag{
-				Name: "fail-on", Value: string(reconcile.SeverityChange), Usage: "the lowest `SEVERITY` that exits 2: info, change, outage, data-loss",
+				Name: "fail-on", Value: string(reconcile.SeverityChange),
+				Usage: "the lowest `SEVERITY` that exits 2: info, change, outage, data-loss",
 				Action: func(_ *cli.Context, severity string) error {
 					return checkChoice("--fail-on", severity, []string{"info", "change", "outage", "data-loss"})
 				},
@@ -80,14 +82,18 @@ func scan(c *cli.Context) error {
 			return err
 		}
 	}
-	needsDiffs := c.String("format") == "html" || slices.ContainsFunc(extras, func(extra extraReport) bool { return extra.format == "html" })
+	needsDiffs := c.String("format") == "html" || slices.ContainsFunc(extras, func(extra extraReport) bool {
+		return extra.format == "html"
+	})
 	report, err := reading(c, inputs, func(ctx context.Context, inputs reconcile.Inputs) (*reconcile.Report, error) {
 		return reconcile.Scan(ctx, inputs, reconcile.ScanOptions{Diffs: needsDiffs})
 	})
 	if err != nil {
 		return err
 	}
-	options := render.Options{AdoptCommand: adoptLine(inputs), Version: c.App.Version, Now: time.Now(), RepositoryTop: triage.RepositoryTop(report.Roots[0].Dir)}
+	options := render.Options{
+		AdoptCommand: adoptLine(inputs), Version: c.App.Version, Now: time.Now(), RepositoryTop: triage.RepositoryTop(report.Roots[0].Dir),
+	}
 	if options.Notes, err = triage.Ignore(report, c.String("settings"), options.Now); err != nil {
 		return err
 	}
@@ -95,7 +101,9 @@ func scan(c *cli.Context) error {
 		baseline.Compare(report, inputs.Targets)
 	}
 	for _, extra := range extras {
-		if err := writeFile(extra.file, readable, func(w io.Writer) error { return render.Report(w, extra.format, report, options) }); err != nil {
+		if err := writeFile(extra.file, readable, func(w io.Writer) error {
+			return render.Report(w, extra.format, report, options)
+		}); err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,10 @@ func stateFlags(more ...cli.Flag) []cli.Flag {
 		&cli.StringFlag{Name: "workspace", Usage: "use the workspace `NAME` instead of the selected one"},
 		&cli.StringFlag{Name: "lineage", EnvVars: []string{"GCEDRIFT_LINEAGE"}, Usage: "refuse a state whose lineage is not `ID`"},
 		&cli.StringFlag{Name: "record", EnvVars: []string{"GCEDRIFT_RECORD"}, Usage: "add to the undo record `ID`"},
-		&cli.StringFlag{Name: "unedited", EnvVars: []string{"GCEDRIFT_UNEDITED"}, Usage: "refuse while a file lacks its edit in `JSON`, which a script gives"},
+		&cli.StringFlag{
+			Name: "unedited", EnvVars: []string{"GCEDRIFT_UNEDITED"},
+			Usage: "refuse while a file lacks its edit in `JSON`, which a script gives",
+		},
 		terraformBinFlag(),
 	)
 }
@@ -121,7 +124,8 @@ Example:
 				return wrongArguments(c)
 			}
 			return editState(c, stateop.Step{
-				Kind: stateop.Insert, Address: c.Args().First(), To: c.String("to"), Provider: c.String("provider"), Attributes: c.String("attributes"),
+				Kind: stateop.Insert, Address: c.Args().First(), To: c.String("to"),
+				Provider: c.String("provider"), Attributes: c.String("attributes"),
 			})
 		},
 	}
@@ -211,7 +215,9 @@ Example:
 			if c.NArg() != 1 || c.String("from")+c.String("to") == "" {
 				return wrongArguments(c)
 			}
-			todo, err := journal.Prepare(c.Context, stateRoot(c), journal.Rebinding{Address: c.Args().First(), From: c.String("from"), To: c.String("to")})
+			todo, err := journal.Prepare(c.Context, stateRoot(c), journal.Rebinding{
+				Address: c.Args().First(), From: c.String("from"), To: c.String("to"),
+			})
 			if todo.Remove {
 				fmt.Fprintln(c.App.Writer, stateop.Remove)
 			}

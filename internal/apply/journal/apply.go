@@ -157,7 +157,8 @@ func (a *application) planAgain(ctx context.Context) error {
 		undoErr = reversal.run(ctx)
 	}
 	if undoErr != nil {
-		return fmt.Errorf("the change is made, but the plan after it failed (%s), and it could not be taken back: %w\ncheck `terraform plan`, or run `gcedrift undo`", err.Error(), undoErr)
+		return fmt.Errorf("the change is made, but the plan after it failed (%s), "+
+			"and it could not be taken back: %w\ncheck `terraform plan`, or run `gcedrift undo`", err.Error(), undoErr)
 	}
 	a.result.Backup = ""
 	return fmt.Errorf("the change was taken back after the last plan: %w", err)

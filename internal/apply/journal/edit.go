@@ -39,7 +39,8 @@ func begin(ctx context.Context, root Root) (*session, error) {
 func (s *session) record(address string) (*record, error) {
 	found, err := s.newest(func(r *record) bool {
 		// A record has no lineage if there was no state when it began.
-		return (r.Lineage == s.root.Lineage || r.Lineage == "") && r.Workspace == s.root.Workspace && (s.root.Record == "" || r.ID == s.root.Record)
+		return (r.Lineage == s.root.Lineage || r.Lineage == "") && r.Workspace == s.root.Workspace &&
+			(s.root.Record == "" || r.ID == s.root.Record)
 	})
 	if _, absent := os.Stat(s.undonePath(s.root.Record)); err == nil && found == nil && s.root.Record != "" && absent == nil {
 		// Against the old files, the changed state would plan a replacement.

@@ -37,7 +37,8 @@ func resolveFiles(files []File) ([]File, error) {
 		case i < 0:
 			resolved = append(resolved, file)
 		case !bytes.Equal(resolved[i].After, file.After):
-			return nil, fmt.Errorf("%s is read under two names that need different edits; adopt them one at a time with --target", file.Path)
+			return nil, fmt.Errorf("%s is read under two names that need different edits; adopt them one at a time with --target",
+				file.Path)
 		}
 	}
 	// New files go first, so that a killed run leaves no call without its module.

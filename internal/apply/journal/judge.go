@@ -75,7 +75,7 @@ func verb(change tfplan.Change) string {
 }
 
 // judge allows or refuses each action. It asks for the plan from before the
-// change, as excuse has judged it, only if some action needs it.
+// change, as judgeEarlier has judged it, only if some action needs it.
 func (c Change) judge(after plan, before func() plan) []Action {
 	adopted, stateOnly, pending := setOf(c.Adopted), setOf(c.StateOnly), setOf(c.PendingApply)
 	var actions []Action
@@ -101,10 +101,10 @@ func (c Change) judge(after plan, before func() plan) []Action {
 	return actions
 }
 
-// excuse says which actions of the plan from before the change may stay. One that
+// judgeEarlier says which actions of the plan from before the change may stay. One that
 // destroys must come from the user's own edits, which a plan without a refresh shows.
-func (c Change) excuse(before, after plan, edits func() plan) plan {
-	reached, excused := setOf(c.Reached), plan{}
+func (c Change) judgeEarlier(before, after plan, edits func() plan) plan {
+	reached, judged := setOf(c.Reached), plan{}
 	for address, action := range before {
 		later := after[address]
 		switch {
@@ -119,9 +119,9 @@ func (c Change) excuse(before, after plan, edits func() plan) plan {
 		default:
 			action.Reason = "drift causes this, not an edit of yours"
 		}
-		excused[address] = action
+		judged[address] = action
 	}
-	return excused
+	return judged
 }
 
 func (a Action) rank() int {

@@ -60,8 +60,8 @@ func TestWhatARehearsalAllows(t *testing.T) {
 	} {
 		after := plan{want.Address: {Address: want.Address, Plan: want.Plan, Attributes: want.Attributes}}
 		passes := func(change Change) bool {
-			excused := change.excuse(before, after, func() plan { return edits })
-			return (&Rehearsal{Actions: change.judge(after, func() plan { return excused })}).Passed()
+			judged := change.judgeEarlier(before, after, func() plan { return edits })
+			return (&Rehearsal{Actions: change.judge(after, func() plan { return judged })}).Passed()
 		}
 		if passes(change) != want.Allowed {
 			t.Errorf("want %+v", want)

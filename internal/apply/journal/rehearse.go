@@ -39,7 +39,7 @@ func Rehearse(ctx context.Context, change Change) (*Rehearsal, error) {
 type rehearsed struct {
 	*Rehearsal
 	entries entrySet
-	// baseline is the plan from before the change, as excused, if it was needed.
+	// baseline is the plan from before the change, as judged, if it was needed.
 	baseline plan
 }
 
@@ -120,7 +120,9 @@ func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
 			// prevent_destroy fails the very plans that an adoption is meant to empty.
 			planned, err := runPlan(ctx, s.tool, slices.Concat(s.vars, args))
 			if err != nil {
-				result.Notes = []string{"The plan from before the adoption ends in an error, so an unapplied edit of yours may be taken for its effect."}
+				result.Notes = []string{
+					"The plan from before the adoption ends in an error, so an unapplied edit of yours may be taken for its effect.",
+				}
 			}
 			return planned
 		})
@@ -153,7 +155,7 @@ func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
 	result.entries = state.changesIn(changed, addressesOf(s.change.Steps))
 	result.Actions = s.change.judge(after, func() plan {
 		if result.baseline == nil {
-			result.baseline = s.change.excuse(before(), after, edits)
+			result.baseline = s.change.judgeEarlier(before(), after, edits)
 		}
 		return result.baseline
 	})

@@ -125,8 +125,10 @@ func (p *pulled) checkUnclaimed(r Rebinding) error {
 		return err
 	}
 	for _, object := range p.Objects {
-		if object.Mode != "data" && statedoc.Family(object.Type) == statedoc.Family(instance.Type) && p.doc.Get(object.Address).ID() == r.To {
-			return fmt.Errorf("cannot import %s: %s is bound to %s, and destroying either entry would delete it for both", r.Address, object.Address, r.To)
+		if object.Mode != "data" && statedoc.Family(object.Type) == statedoc.Family(instance.Type) &&
+			p.doc.Get(object.Address).ID() == r.To {
+			return fmt.Errorf("cannot import %s: %s is bound to %s, and destroying either entry would delete it for both",
+				r.Address, object.Address, r.To)
 		}
 	}
 	return nil

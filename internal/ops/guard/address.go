@@ -55,7 +55,8 @@ func (j *judge) droppedAddresses(vm *change) {
 				finding.advise("or, as it was assigned outside Terraform, have that edit written for you:", j.adoptCommand())
 			}
 		case isStatic:
-			j.report(vm, Warning, AddressLost, fmt.Sprintf("the plan takes static address %s from %s", address, vm.title())).Cause = "another VM is given it"
+			summary := fmt.Sprintf("the plan takes static address %s from %s", address, vm.title())
+			j.report(vm, Warning, AddressLost, summary).Cause = "another VM is given it"
 		case vm.action == tfplan.Update:
 			finding := j.report(vm, Warning, AddressLost, fmt.Sprintf("the plan takes external address %s from %s", address, vm.title()))
 			finding.Cause = "no access_config block has that address as its nat_ip"

@@ -55,8 +55,10 @@ func (j *judge) explain(f *Finding) {
 func (j *judge) explainDeletion(f *Finding) {
 	c := f.about
 	f.Cause = cmp.Or(deletionCauses[c.reason], "Terraform gives the reason "+c.reason)
-	if heir := j.created[c.t.Name+" "+c.before.Attr("name").Text()]; heir != nil && (j.plannedID(heir) == "" || j.plannedID(heir) == c.id) {
-		f.advise(fmt.Sprintf("%s creates a %s of the same name; if that is this one, add a moved block from %s to it", heir.address, c.t.Noun, c.address))
+	candidate := j.created[c.t.Name+" "+c.before.Attr("name").Text()]
+	if candidate != nil && (j.plannedID(candidate) == "" || j.plannedID(candidate) == c.id) {
+		f.advise(fmt.Sprintf("%s creates a %s of the same name; if that is this one, add a moved block from %s to it",
+			candidate.address, c.t.Noun, c.address))
 		return
 	}
 	f.advise("put it back in the configuration, or keep it outside Terraform:", j.terraformCommand("state", "rm", f.Address))
@@ -94,7 +96,8 @@ func (j *judge) explainReplacement(f *Finding) {
 			f.advise(advice.Text, advice.Commands...)
 		}
 	}
-	f.advise("undo that change, or preview an edit that keeps the live value:", append(j.adoptCommand(), "--include-pending", "--target", f.Address))
+	f.advise("undo that change, or preview an edit that keeps the live value:",
+		append(j.adoptCommand(), "--include-pending", "--target", f.Address))
 }
 
 // causes are the paths that force a replacement. The provider also lists what

@@ -126,28 +126,30 @@ func (j *judge) detachments(vm *change) {
 		return
 	}
 	planned := names(sources(vm.after, "attached_disk"))
-	var contested, rivals, detached []string
+	var conflicting, attachers, detached []string
 	for i, disk := range sources(vm.before, "attached_disk") {
 		name := cloud.Name(disk)
-		rival, held := j.attachments[vm.id+"/"+name], j.held[disk]
+		attacher, held := j.attachments[vm.id+"/"+name], j.held[disk]
 		switch {
 		case slices.Contains(planned, name):
-		case rival != nil:
-			contested, rivals = append(contested, name), append(rivals, rival.address.String())
+		case attacher != nil:
+			conflicting, attachers = append(conflicting, name), append(attachers, attacher.address.String())
 		case held != nil && held.destroys(), i < len(planned) && planned[i] == "":
 			// The disk's own finding tells of it, or it may well be the same disk.
 		default:
 			detached = append(detached, name)
 		}
 	}
-	if len(contested) > 0 {
-		finding := j.report(vm, Block, AttachmentFlap, fmt.Sprintf("the plan detaches disk %s from %s; the next plan attaches it again, and so on forever", and(contested), vm.title()))
-		finding.Cause = fmt.Sprintf("%s attaches it, and the VM's own block does not ignore attached_disk", and(rivals))
-		finding.AtRisk = []string{"unflushed writes to disk " + strings.Join(contested, ", ") + ", and whatever has it mounted"}
+	if len(conflicting) > 0 {
+		finding := j.report(vm, Block, AttachmentFlap, fmt.Sprintf(
+			"the plan detaches disk %s from %s; the next plan attaches it again, and so on forever", and(conflicting), vm.title()))
+		finding.Cause = fmt.Sprintf("%s attaches it, and the VM's own block does not ignore attached_disk", and(attachers))
+		finding.AtRisk = []string{"unflushed writes to disk " + strings.Join(conflicting, ", ") + ", and whatever has it mounted"}
 		finding.advise(ignoreAttachments+", or have that edit written for you:", j.adoptCommand())
 	}
 	if len(detached) > 0 {
-		finding := j.report(vm, Warning, DiskDetached, fmt.Sprintf("the plan detaches disk %s from %s, and keeps the disk", and(detached), vm.title()))
+		finding := j.report(vm, Warning, DiskDetached,
+			fmt.Sprintf("the plan detaches disk %s from %s, and keeps the disk", and(detached), vm.title()))
 		finding.Cause = "no attached_disk block lists it"
 		if vm.drifted(addr.Path{}.Attr("attached_disk")) {
 			finding.Cause += "; the VM's disks were changed outside this resource"
@@ -167,11 +169,13 @@ func (j *judge) attachment(c *change) {
 	switch {
 	case (vm != nil && vm.destroys()) || (held != nil && held.destroys()):
 	case c.destroys():
-		j.explain(j.report(c, Warning, DiskDetached, fmt.Sprintf("the plan detaches disk %s from VM %s, and keeps the disk", cloud.Name(disk), cloud.Name(vmID))))
+		j.explain(j.report(c, Warning, DiskDetached,
+			fmt.Sprintf("the plan detaches disk %s from VM %s, and keeps the disk", cloud.Name(disk), cloud.Name(vmID))))
 	case c.action == tfplan.Create && vm != nil && !slices.Contains(sources(vm.recorded, "attached_disk"), disk):
 		// A plan does not hold ignore_changes, and attaching does no harm, so
-		// only the other half of a flap blocks.
-		finding := j.report(c, Warning, AttachmentFlap, fmt.Sprintf("the plan attaches disk %s to VM %s again", cloud.Name(disk), cloud.Name(vmID)))
+		// only the other half of an attachment conflict blocks.
+		finding := j.report(c, Warning, AttachmentFlap,
+			fmt.Sprintf("the plan attaches disk %s to VM %s again", cloud.Name(disk), cloud.Name(vmID)))
 		finding.Cause = fmt.Sprintf("it was detached, perhaps by the last apply of %s", vm.address)
 		finding.advise("unless it is there already, " + ignoreAttachments)
 	}

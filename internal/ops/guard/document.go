@@ -23,7 +23,8 @@ func decode(data []byte) (*tfplan.Plan, error) {
 	case !strings.HasPrefix(doc.FormatVersion, "1.") && !strings.HasPrefix(doc.FormatVersion, "0."):
 		return nil, fmt.Errorf("its format_version is %q, and guard reads 0.x and 1.x; upgrade gcedrift", doc.FormatVersion)
 	case doc.Errored:
-		return nil, errors.New("planning failed, so the plan holds only part of the changes; fix what `terraform plan` reported and plan again")
+		return nil, errors.New("planning failed, so the plan holds only part of the changes; " +
+			"fix what `terraform plan` reported and plan again")
 	}
 	return doc, nil
 }

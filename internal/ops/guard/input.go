@@ -102,7 +102,8 @@ func showPlan(ctx context.Context, inputs Inputs, saved []byte, needsOpenTofu bo
 	inputs.Progress("reading the saved plan")
 	data, err := tfcli.Tool{Bin: bin, Dir: inputs.Dir}.ShowJSON(ctx, file)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nA saved plan can be read only whole, and in the initialised root that made it: name that root with --dir, or plan again", err)
+		return nil, fmt.Errorf("%w\nA saved plan can be read only whole, "+
+			"and in the initialised root that made it: name that root with --dir, or plan again", err)
 	}
 	return data, nil
 }

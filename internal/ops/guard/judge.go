@@ -148,7 +148,9 @@ func (f *Finding) advise(text string, commands ...shell.Command) {
 func (f *Finding) show(paths ...addr.Path) (drifted bool) {
 	c := f.about
 	for _, path := range paths {
-		attribute := Attribute{Path: path.String(), Before: c.shown(c.before, path), After: c.shown(c.after, path), Drifted: c.drifted(path)}
+		attribute := Attribute{
+			Path: path.String(), Before: c.shown(c.before, path), After: c.shown(c.after, path), Drifted: c.drifted(path),
+		}
 		f.Attributes, drifted = append(f.Attributes, attribute), drifted || attribute.Drifted
 	}
 	return drifted

@@ -41,7 +41,8 @@ func (j *judge) wanted(further []string) (projects map[string]gcpclient.Options,
 			continue
 		}
 		first = cmp.Or(first, c)
-		known := cmp.Or(c.before.Or(c.recorded).Attr("project").Text(), c.after.Attr("project").Text(), c.provider.place(j.environment).Project)
+		known := cmp.Or(c.before.Or(c.recorded).Attr("project").Text(),
+			c.after.Attr("project").Text(), c.provider.place(j.environment).Project)
 		if known == "" {
 			unplaced = append(unplaced, c)
 		}
@@ -97,9 +98,11 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 	}
 	if len(projects) > 0 && inputs.Inventory == "" && !canSignIn(ctx, projects) {
 		if unseen != "" {
-			return skip("no credentials were found, and " + unseen + "; set GCEDRIFT_ACCESS_TOKEN or GOOGLE_CREDENTIALS, or give --inventory")
+			return skip("no credentials were found, and " + unseen +
+				"; set GCEDRIFT_ACCESS_TOKEN or GOOGLE_CREDENTIALS, or give --inventory")
 		}
-		return skip("no credentials were found; set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN, run `gcloud auth application-default login`, or give --inventory")
+		return skip("no credentials were found; set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN, " +
+			"run `gcloud auth application-default login`, or give --inventory")
 	}
 	types := []*schema.Type{typeOf(vmType), typeOf("google_compute_snapshot"), typeOf("google_compute_image")}
 	// A bad --inventory is an error even on a day when the plan has no need of it.
@@ -128,7 +131,8 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 		source += ", with the environment's credentials, since " + unseen
 	}
 	if len(reading.Gaps) > 0 && unseen != "" {
-		reading.Gaps = append(reading.Gaps, "guard signed in as the environment says, since "+unseen+"; GCEDRIFT_ACCESS_TOKEN gives it a token")
+		reading.Gaps = append(reading.Gaps,
+			"guard signed in as the environment says, since "+unseen+"; GCEDRIFT_ACCESS_TOKEN gives it a token")
 	}
 	if len(reading.Gaps) > 0 {
 		return check(Failed, "not all was read of %s\nnot fully checked: %s", source, liveChecks), reading.Gaps, nil

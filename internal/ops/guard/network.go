@@ -41,7 +41,8 @@ func (j *judge) networkUsers() map[string][]string {
 	}
 	for _, r := range j.residents {
 		// A template holds nothing until a group makes VMs from it.
-		if r.action == tfplan.Delete || (r.action == tfplan.Replace && isFitting(r.resourceType)) || strings.HasSuffix(r.resourceType, "instance_template") {
+		if r.action == tfplan.Delete || (r.action == tfplan.Replace && isFitting(r.resourceType)) ||
+			strings.HasSuffix(r.resourceType, "instance_template") {
 			continue
 		}
 		for _, link := range networkLink.FindAllString(string(r.before), -1) {
@@ -83,6 +84,8 @@ func (j *judge) networkDestruction(c *change) {
 			fmt.Sprintf("%s, on this %s: each is cut off or rebuilt, or else fails the apply part-way", and(users), c.t.Noun),
 		}
 	case !j.live.CoversAll(cloud.ParseID(c.id).Project, "instances"):
-		j.destroyed(c, Warning, NetworkDestroyed).AtRisk = []string{"any VM on it that is not in this state, which only the live checks can see"}
+		j.destroyed(c, Warning, NetworkDestroyed).AtRisk = []string{
+			"any VM on it that is not in this state, which only the live checks can see",
+		}
 	}
 }

@@ -15,7 +15,9 @@ import (
 )
 
 // quotedInProse are the attributes whose values sentences and commands hold.
-var quotedInProse = []string{"name", "project", "zone", "region", "size", "address", "nat_ip", "device_name", "source", "disk", "instance", "source_disk"}
+var quotedInProse = []string{
+	"name", "project", "zone", "region", "size", "address", "nat_ip", "device_name", "source", "disk", "instance", "source_disk",
+}
 
 var word = regexp.MustCompile(`[\w-]+`)
 

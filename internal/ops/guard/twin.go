@@ -12,7 +12,7 @@ import (
 	"gcedrift/internal/terraform/tfplan"
 )
 
-const mostLookalikes = 3
+const mostCandidates = 3
 
 // mayHaveTwin holds for a new VM or disk.
 func mayHaveTwin(c *change) bool { return c.action == tfplan.Create && c.t.Identity != nil }
@@ -35,7 +35,7 @@ func (j *judge) twins() {
 	}
 }
 
-// soughtID falls back on the name alone, which still finds lookalikes where the place is unknown.
+// soughtID falls back on the name alone, which still finds candidates where the place is unknown.
 func (j *judge) soughtID(c *change) string {
 	return cmp.Or(c.t.ID(c.recorded, schema.Place{}), j.plannedID(c), c.after.Attr("name").Text())
 }
@@ -46,7 +46,9 @@ func (j *judge) twin(c *change, search *drift.Lookout) {
 	found := search.Find(c.t, j.soughtID(c), c.recorded.Or(c.after))
 	if j.held[plannedID] == nil && j.live.Has(plannedID) {
 		found = slices.DeleteFunc(found, func(other drift.Lookalike) bool { return other.ID == plannedID })
-		found = slices.Insert(found, 0, drift.Lookalike{ID: plannedID, Weight: schema.Proof, Evidence: []string{"it has the planned name and place"}})
+		found = slices.Insert(found, 0, drift.Lookalike{
+			ID: plannedID, Weight: schema.Proof, Evidence: []string{"it has the planned name and place"},
+		})
 	}
 	// A block is cheap to lift, so less is asked than before adopting an object.
 	isTwin := func(other drift.Lookalike) bool {
@@ -60,12 +62,13 @@ func (j *judge) twin(c *change, search *drift.Lookout) {
 	case hasVanished:
 		finding = j.vanished(c, formerID)
 	case len(found) > 0 && cloud.Name(found[0].ID) == c.after.Attr("name").Text():
-		finding = j.report(c, Warning, LiveTwin, fmt.Sprintf("the plan creates %s, and one of that name is live in %s", c.title(), cloud.ParseID(found[0].ID).Place))
+		finding = j.report(c, Warning, LiveTwin,
+			fmt.Sprintf("the plan creates %s, and one of that name is live in %s", c.title(), cloud.ParseID(found[0].ID).Place))
 		finding.Cause = "that one is not in this state, and too little else says that they are the same"
 	default:
 		return
 	}
-	for _, other := range found[:min(len(found), mostLookalikes)] {
+	for _, other := range found[:min(len(found), mostCandidates)] {
 		finding.Evidence = append(finding.Evidence, other.ID+": "+strings.Join(other.Evidence, "; "))
 	}
 }
@@ -79,9 +82,11 @@ func (j *judge) liveTwin(c *change, twinID, plannedID string) *Finding {
 	finding.Object = twinID
 	finding.Cause = "the live one is not in the state: a refresh dropped it after a move, or it was made by hand"
 	if former := cloud.ParseID(c.t.ID(c.recorded, schema.Place{})); former.Name != "" {
-		finding.Cause = fmt.Sprintf("the state looks for %s %s in %s, and a refresh cannot follow a move or a rename", c.t.Noun, former.Name, former.Place)
+		finding.Cause = fmt.Sprintf("the state looks for %s %s in %s, and a refresh cannot follow a move or a rename",
+			c.t.Noun, former.Name, former.Place)
 	}
-	finding.AtRisk = []string{fmt.Sprintf("the data stays with the twin, outside Terraform, while all that refers to this address gets a new %s without it", c.t.Noun)}
+	finding.AtRisk = []string{fmt.Sprintf("the data stays with the twin, outside Terraform, "+
+		"while all that refers to this address gets a new %s without it", c.t.Noun)}
 	if twinID == plannedID {
 		finding.AtRisk = []string{"the apply, which fails part-way because the name is taken"}
 	}

@@ -32,7 +32,8 @@ func (j *judge) vmDestruction(c *change) {
 	finding.AtRisk = lost
 	var commands []shell.Command
 	for _, disk := range disks {
-		if device := disk.Attr("deviceName").Text(); disk.Attr("autoDelete").True() && disk.Attr("type").Text() != "SCRATCH" && device != "" && c.id != "" {
+		device := disk.Attr("deviceName").Text()
+		if disk.Attr("autoDelete").True() && disk.Attr("type").Text() != "SCRATCH" && device != "" && c.id != "" {
 			commands = append(commands, gce.AutoDeleteCommand(c.id, device, false))
 		}
 	}
@@ -46,7 +47,8 @@ func (j *judge) vmDestruction(c *change) {
 func (j *judge) disksOf(vm *change) (disks []value.Value, guessed []string) {
 	disk := func(kind string, boot, autoDelete bool, source, device value.Value) value.Value {
 		return value.Object(map[string]value.Value{
-			"type": value.String(kind), "boot": value.Bool(boot), "autoDelete": value.Bool(autoDelete), "source": source, "deviceName": device,
+			"type": value.String(kind), "boot": value.Bool(boot),
+			"autoDelete": value.Bool(autoDelete), "source": source, "deviceName": device,
 		})
 	}
 	boot := vm.before.Get("boot_disk.0")
@@ -63,7 +65,8 @@ func (j *judge) disksOf(vm *change) (disks []value.Value, guessed []string) {
 	}
 	// An inventory may be older than the plan, so it takes nothing away.
 	for _, live := range j.live.Get(vm.id).Attr("disks").Items() {
-		isListed := (live.Attr("boot").True() && bootGoes) || (live.Attr("type").Text() == "SCRATCH" && vm.before.Attr("scratch_disk").Len() > 0)
+		isListed := (live.Attr("boot").True() && bootGoes) ||
+			(live.Attr("type").Text() == "SCRATCH" && vm.before.Attr("scratch_disk").Len() > 0)
 		if !isListed {
 			disks = append(disks, live)
 		}

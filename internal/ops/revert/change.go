@@ -66,7 +66,9 @@ func (c *change) showsSecret() bool {
 
 // whyUnstoppable is nil for a VM that a script may stop.
 func whyUnstoppable(vm value.Value) *gcloud.Obstacle {
-	hasLocalSSD := slices.ContainsFunc(vm.Attr("disks").Items(), func(disk value.Value) bool { return disk.Attr("type").Text() == "SCRATCH" })
+	hasLocalSSD := slices.ContainsFunc(vm.Attr("disks").Items(), func(disk value.Value) bool {
+		return disk.Attr("type").Text() == "SCRATCH"
+	})
 	switch status := vm.Attr("status").Text(); {
 	case status == "TERMINATED":
 	case status != "RUNNING":

@@ -50,7 +50,8 @@ func (c *change) setPerformance(disk, in string) {
 func (c *change) setPolicies(id, path string) {
 	live, want := c.live.Get(path).MapStrings(cloud.Link).Texts(), c.want.Get(path).MapStrings(cloud.Link).Texts()
 	for _, policy := range without(live, want) {
-		c.runOn(id, "remove-resource-policies", "--resource-policies="+gcloud.Near(id, policy)).in(freeing).when(gcloud.Holds(id, "resourcePolicies", policy))
+		c.runOn(id, "remove-resource-policies", "--resource-policies="+gcloud.Near(id, policy)).in(freeing).
+			when(gcloud.Holds(id, "resourcePolicies", policy))
 	}
 	for _, policy := range without(want, live) {
 		c.addPolicy(id, policy)
@@ -58,7 +59,8 @@ func (c *change) setPolicies(id, path string) {
 }
 
 func (c *change) addPolicy(id, policy string) {
-	c.runOn(id, "add-resource-policies", "--resource-policies="+gcloud.Near(id, policy)).unless(gcloud.Holds(id, "resourcePolicies", cloud.Link(policy)))
+	c.runOn(id, "add-resource-policies", "--resource-policies="+gcloud.Near(id, policy)).
+		unless(gcloud.Holds(id, "resourcePolicies", cloud.Link(policy)))
 	c.require("policy", policy)
 }
 
@@ -71,7 +73,9 @@ func (c *change) require(noun, link string) {
 
 func attachDiskPolicy(c *change) {
 	disk := cloud.ParseID(c.id)
-	c.addPolicy(c.id, cloud.ID{Project: disk.Project, Scope: "regions", Place: disk.Region(), Collection: "resourcePolicies", Name: cloud.Name(c.finding.ID)}.String())
+	c.addPolicy(c.id, cloud.ID{
+		Project: disk.Project, Scope: "regions", Place: disk.Region(), Collection: "resourcePolicies", Name: cloud.Name(c.finding.ID),
+	}.String())
 }
 
 // attachment is how a VM holds a disk.
@@ -81,7 +85,9 @@ type attachment struct {
 }
 
 func attachmentOf(block value.Value, source string, boot bool) attachment {
-	return attachment{cloud.Relative(block.Attr(source).Text()), block.Attr("device_name").Text(), cmp.Or(block.Attr("mode").Text(), "READ_WRITE"), boot}
+	return attachment{
+		cloud.Relative(block.Attr(source).Text()), block.Attr("device_name").Text(), cmp.Or(block.Attr("mode").Text(), "READ_WRITE"), boot,
+	}
 }
 
 func (c *change) holds(a attachment) gcloud.Fact {
@@ -173,7 +179,8 @@ func restoreBootDisk(c *change) {
 	if c.finding.Fault != nil || live != want {
 		c.replaceBootDisk(live, want, block.Attr("interface").Text())
 	}
-	c.run("set-disk-auto-delete", "--device-name="+want.device, gcloud.Switch("--auto-delete", block.Attr("auto_delete").True())).in(attaching)
+	c.run("set-disk-auto-delete", "--device-name="+want.device, gcloud.Switch("--auto-delete", block.Attr("auto_delete").True())).
+		in(attaching)
 }
 
 func (c *change) replaceBootDisk(live, want attachment, bus string) {
@@ -181,7 +188,8 @@ func (c *change) replaceBootDisk(live, want attachment, bus string) {
 		c.detach(live)
 	}
 	if live.disk != want.disk {
-		c.ops[0].note("The VM boots from " + cloud.Name(want.disk) + " again. " + cloud.Name(live.disk) + " is kept, with all that was written to it.")
+		c.ops[0].note("The VM boots from " + cloud.Name(want.disk) + " again. " +
+			cloud.Name(live.disk) + " is kept, with all that was written to it.")
 	}
 	if bus == "" {
 		c.attach(want)

@@ -92,7 +92,8 @@ func setAutohealing(c *change) {
 	if policy := c.want.Get("auto_healing_policies.0"); policy.IsNull() {
 		c.update("update", "--clear-autohealing")
 	} else {
-		c.update("update", "--health-check="+cloud.Link(policy.Attr("health_check").Text()), "--initial-delay="+policy.Attr("initial_delay_sec").Text()+"s")
+		c.update("update", "--health-check="+cloud.Link(policy.Attr("health_check").Text()),
+			"--initial-delay="+policy.Attr("initial_delay_sec").Text()+"s")
 	}
 }
 
@@ -109,7 +110,8 @@ func updateLimit(name string) rule {
 
 var autoscalerRules = []rule{
 	{"autoscaling_policy.min_replicas autoscaling_policy.max_replicas autoscaling_policy.mode " +
-		"autoscaling_policy.cooldown_period autoscaling_policy.cpu_utilization.* autoscaling_policy.load_balancing_utilization.* description", setAutoscaling},
+		"autoscaling_policy.cooldown_period autoscaling_policy.cpu_utilization.* " +
+		"autoscaling_policy.load_balancing_utilization.* description", setAutoscaling},
 }
 
 // setAutoscaling goes through the group, as gcloud does. One of its commands

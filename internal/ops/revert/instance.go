@@ -24,7 +24,8 @@ var instanceRules = []rule{
 	stoppedToggle("enable_display", "--enable-display-device", "displayDevice.enableDisplay"),
 	stoppedToggle("shielded_instance_config.enable_secure_boot", "--shielded-secure-boot", "shieldedInstanceConfig.enableSecureBoot"),
 	stoppedToggle("shielded_instance_config.enable_vtpm", "--shielded-vtpm", "shieldedInstanceConfig.enableVtpm"),
-	stoppedToggle("shielded_instance_config.enable_integrity_monitoring", "--shielded-integrity-monitoring", "shieldedInstanceConfig.enableIntegrityMonitoring"),
+	stoppedToggle("shielded_instance_config.enable_integrity_monitoring",
+		"--shielded-integrity-monitoring", "shieldedInstanceConfig.enableIntegrityMonitoring"),
 	{"service_account.*", setServiceAccount},
 	{"scheduling.automatic_restart scheduling.on_host_maintenance scheduling.preemptible scheduling.provisioning_model " +
 		"scheduling.instance_termination_action scheduling.min_node_cpus scheduling.max_run_duration.*", setScheduling},
@@ -43,7 +44,8 @@ var instanceRules = []rule{
 	}},
 	{"boot_disk.initialize_params.*", never("the boot disk is not the one that was configured, and that one is gone")},
 
-	{"description can_ip_forward advanced_machine_features.*", never("gcloud changes it only with update-from-file, which rewrites the whole VM")},
+	{"description can_ip_forward advanced_machine_features.*",
+		never("gcloud changes it only with update-from-file, which rewrites the whole VM")},
 }
 
 func setStartupScript(c *change, d *drift.Difference) {
@@ -128,7 +130,8 @@ func setServiceAccount(c *change) {
 func setScheduling(c *change) {
 	const in = "scheduling.0."
 	restarts := c.want.Get(in + "automatic_restart").True()
-	o := c.run("set-scheduling", gcloud.Switch("--restart-on-failure", restarts)).unless(gcloud.IsOn(c.id, "scheduling.automaticRestart", restarts))
+	o := c.run("set-scheduling", gcloud.Switch("--restart-on-failure", restarts)).
+		unless(gcloud.IsOn(c.id, "scheduling.automaticRestart", restarts))
 	if policy := c.wanted(in + "on_host_maintenance").Text(); policy != "" {
 		o.flags = append(o.flags, "--maintenance-policy="+policy)
 		o.unless(gcloud.Is(c.id, "scheduling.onHostMaintenance", policy))
@@ -150,6 +153,7 @@ func setScheduling(c *change) {
 	if o.phase.needsStop() || c.differs(in+"preemptible") || c.differs(in+"provisioning_model") {
 		preemptible, model := c.want.Get(in+"preemptible").True(), cmp.Or(c.wanted(in+"provisioning_model").Text(), "STANDARD")
 		o.flags = append(o.flags, gcloud.Switch("--preemptible", preemptible), "--provisioning-model="+model)
-		o.in(changingStopped).unless(gcloud.IsOn(c.id, "scheduling.preemptible", preemptible), gcloud.Is(c.id, "scheduling.provisioningModel", model))
+		o.in(changingStopped).unless(gcloud.IsOn(c.id, "scheduling.preemptible", preemptible),
+			gcloud.Is(c.id, "scheduling.provisioningModel", model))
 	}
 }

@@ -33,7 +33,8 @@ func (n nic) run(verb string, flags ...string) *op {
 func setAccess(c *change) {
 	for _, n := range c.nics() {
 		live, want := c.live.Get(n.path+"access_config.0"), c.want.Get(n.path+"access_config.0")
-		replaces := live.IsNull() != want.IsNull() || n.differs(n.path+"access_config.0.nat_ip") || n.differs(n.path+"access_config.0.network_tier")
+		replaces := live.IsNull() != want.IsNull() || n.differs(n.path+"access_config.0.nat_ip") ||
+			n.differs(n.path+"access_config.0.network_tier")
 		if replaces {
 			n.replaceAccess(live, want)
 		}
@@ -64,7 +65,8 @@ func (n nic) replaceAccess(live, want value.Value) {
 	}
 	if !live.IsNull() {
 		name, ip := n.object.Get("accessConfigs.0.name").Text(), live.Attr("nat_ip").Text()
-		o := n.run("delete-access-config", "--access-config-name="+name).in(freeing).when(gcloud.Is(n.id, n.api+"accessConfigs[0].name", name)).unless(done...)
+		o := n.run("delete-access-config", "--access-config-name="+name).in(freeing).
+			when(gcloud.Is(n.id, n.api+"accessConfigs[0].name", name)).unless(done...)
 		if o.frees = gcloud.Reservation(n.cloud, n.id, ip); ip != "" {
 			o.note("Connections through " + ip + " break.")
 		}
@@ -89,7 +91,9 @@ func setInterfaces(c *change) {
 			return n.run("network-interfaces update", append(flags, "--aliases="+strings.Join(aliases, ";"))...)
 		}
 		last := changing
-		moves := slices.ContainsFunc([]string{"network", "subnetwork", "network_ip"}, func(field string) bool { return n.differs(n.path + field) })
+		moves := slices.ContainsFunc([]string{"network", "subnetwork", "network_ip"}, func(field string) bool {
+			return n.differs(n.path + field)
+		})
 		// Compute does not add and remove ranges in one call.
 		if gained := without(live, want); len(gained) > 0 && (moves || len(without(want, live)) > 0) {
 			cidr := gained[0][strings.IndexByte(gained[0], ':')+1:]

@@ -36,13 +36,16 @@ func setProtocols(c *change) {
 		case 1:
 			specs = append(specs, protocol+":"+ports[0])
 		default:
-			c.leave("gcloud writes one entry for each port, which Terraform would not take for the block with ports "+strings.Join(ports, ", "), c.adviseApply(), adviseAdopt)
+			c.leave("gcloud writes one entry for each port, which Terraform would not take for the block with ports "+
+				strings.Join(ports, ", "), c.adviseApply(), adviseAdopt)
 		}
 	}
 	c.update("update", gcloud.List("--rules", specs...))
 }
 
-var logMetadata = map[string]string{"INCLUDE_ALL_METADATA": "include-all", "EXCLUDE_ALL_METADATA": "exclude-all", "CUSTOM_METADATA": "custom"}
+var logMetadata = map[string]string{
+	"INCLUDE_ALL_METADATA": "include-all", "EXCLUDE_ALL_METADATA": "exclude-all", "CUSTOM_METADATA": "custom",
+}
 
 func setFirewallLogs(c *change) {
 	if logs := c.want.Get("log_config.0"); logs.IsNull() {

@@ -97,11 +97,14 @@ func TestMake(t *testing.T) {
 		},
 		"a disk is freed before it is taken": {
 			configuration: story.VM("web", attachedData) + story.VM("other"), story: robbed,
-			want: []string{"instances detach-disk other --device-name=data", "instances attach-disk web --disk=data --device-name=data --mode=rw"},
+			want: []string{
+				"instances detach-disk other --device-name=data", "instances attach-disk web --disk=data --device-name=data --mode=rw",
+			},
 		},
 		"a disk that stays with another VM is not taken": {
-			configuration: story.VM("web", attachedData) + story.VM("other", "lifecycle { ignore_changes = [attached_disk] }"), story: robbed,
-			want: []string{"left instance.web", "untouched instance.other"},
+			configuration: story.VM("web", attachedData) + story.VM("other", "lifecycle { ignore_changes = [attached_disk] }"),
+			story:         robbed,
+			want:          []string{"left instance.web", "untouched instance.other"},
 		},
 		"a VM gets its name back before other commands use it": {
 			configuration: story.VM("web"), story: web + newType + "POST A/instances/web/start\nrename web old",

@@ -99,14 +99,16 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 		switch {
 		case d.Contested:
 		case d.Action == schema.Undecided:
-			p.begin(f, d).leave("its configured value cannot be worked out", advise("pass the variables that it needs, and run revert again"))
+			p.begin(f, d).leave("its configured value cannot be worked out",
+				advise("pass the variables that it needs, and run revert again"))
 		case d.Origin == drift.Outside:
 			outside = append(outside, d)
 		case d.Origin == drift.Both:
 			p.begin(f, d).leave("it was changed both outside Terraform and in the configuration",
 				advise("take the edit out of the configuration and run revert again, or apply the edit"))
 		case f.Type.Precious && (d.Action.Destroys() || d.Unwanted):
-			p.begin(f, d).leave("the configuration changed, not the cloud, and the next apply would replace the "+f.Type.Noun, adviceOf(f)...)
+			reason := "the configuration changed, not the cloud, and the next apply would replace the " + f.Type.Noun
+			p.begin(f, d).leave(reason, adviceOf(f)...)
 		default:
 			p.leaveAlone(f, pendingReason)
 		}
@@ -192,7 +194,8 @@ func (p *planner) settleHolders() {
 		for _, c := range p.changes {
 			if i := slices.IndexFunc(c.needs, func(h holding) bool { return !freed[h] }); i >= 0 && c.obstacle == nil {
 				again = true
-				c.leave(cloud.Name(c.needs[i].thing)+" is in use by "+c.needs[i].holder, advise("free it there, and run revert again"), adviseAdopt)
+				c.leave(cloud.Name(c.needs[i].thing)+" is in use by "+c.needs[i].holder,
+					advise("free it there, and run revert again"), adviseAdopt)
 			}
 		}
 	}

@@ -17,16 +17,18 @@ type rule struct {
 
 // rules are those of each resource type. The first that covers a field has it.
 var rules = map[string][]rule{
-	"google_compute_instance":                      instanceRules,
-	"google_compute_instance_from_template":        instanceRules,
-	"google_compute_disk":                          diskRules,
-	"google_compute_region_disk":                   diskRules,
-	"google_compute_attached_disk":                 {{"device_name mode", reattachPart}},
-	"google_compute_resource_policy":               policyRules,
-	"google_compute_address":                       {labels},
-	"google_compute_global_address":                {labels},
-	"google_compute_snapshot":                      {labels},
-	"google_compute_image":                         {labels, text("description", "update", "--description"), text("family", "update", "--family")},
+	"google_compute_instance":               instanceRules,
+	"google_compute_instance_from_template": instanceRules,
+	"google_compute_disk":                   diskRules,
+	"google_compute_region_disk":            diskRules,
+	"google_compute_attached_disk":          {{"device_name mode", reattachPart}},
+	"google_compute_resource_policy":        policyRules,
+	"google_compute_address":                {labels},
+	"google_compute_global_address":         {labels},
+	"google_compute_snapshot":               {labels},
+	"google_compute_image": {
+		labels, text("description", "update", "--description"), text("family", "update", "--family"),
+	},
 	"google_compute_firewall":                      firewallRules,
 	"google_compute_network":                       networkRules,
 	"google_compute_subnetwork":                    subnetRules,

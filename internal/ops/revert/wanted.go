@@ -45,7 +45,9 @@ func undone(live value.Value, differences []drift.Difference) value.Value {
 // formerValue prefers the state, which has links and defaults in full. In a set
 // of blocks, though, nothing says which recorded block goes with a configured one.
 func formerValue(d *drift.Difference) value.Value {
-	inSet := d.Field.Kind == schema.BlockSet || slices.ContainsFunc(d.Enclosures(), func(e drift.Enclosure) bool { return e.Field.Kind == schema.BlockSet })
+	inSet := d.Field.Kind == schema.BlockSet || slices.ContainsFunc(d.Enclosures(), func(e drift.Enclosure) bool {
+		return e.Field.Kind == schema.BlockSet
+	})
 	if inSet || (d.Config.IsNull() && d.Extent != drift.Whole) {
 		return d.Config
 	}

@@ -61,7 +61,8 @@ func (m *mover) checkDrift() {
 func (m *mover) checkSurroundings() {
 	for _, from := range slices.Sorted(maps.Keys(m.moved)) {
 		if m.cloud.Has(m.moved[from]) {
-			m.refuse(m.moved[from]+" exists already", "if a move is under way, run its script again; otherwise delete or rename what is in the way")
+			m.refuse(m.moved[from]+" exists already",
+				"if a move is under way, run its script again; otherwise delete or rename what is in the way")
 		}
 		if held := m.Analysis.Input().OwnedElsewhere; held != nil && held(from) {
 			m.refuse(from+" is held by another state, which the move would leave behind", "detach it first")
@@ -73,7 +74,8 @@ func (m *mover) checkSurroundings() {
 		m.refuse("the VM has no boot disk", settleFirst)
 	}
 	project := m.cloud.Get("projects/" + cloud.ParseID(m.from).Project)
-	dns := metadataValue(m.vm.Attr("metadata"), "VmDnsSetting").Or(metadataValue(project.Attr("commonInstanceMetadata"), "VmDnsSetting")).Or(project.Attr("vmDnsSetting"))
+	dns := metadataValue(m.vm.Attr("metadata"), "VmDnsSetting").Or(metadataValue(project.Attr("commonInstanceMetadata"), "VmDnsSetting")).
+		Or(project.Attr("vmDnsSetting"))
 	if setting := strings.ToLower(dns.Text()); strings.HasPrefix(setting, "global") || setting == "zonalpreferred" {
 		m.deleteFirst = "with global DNS names, two VMs of a project cannot share a name"
 	}
@@ -110,7 +112,9 @@ func (m *mover) checkBindings(id string) {
 	for _, entry := range m.Analysis.Input().State {
 		isForeign := strings.HasPrefix(entry.Addr.Type, "google_") && !entry.Addr.Data && m.Analysis.Subject(entry.Addr) == nil
 		if isForeign && (bytes.Contains(entry.JSON, []byte(id+`"`)) || bytes.Contains(entry.JSON, []byte(id+"/"))) {
-			m.refuseAt(entry.Addr, "it is tied to "+id+", and the runbook cannot take it along", gcloud.Advice{Text: "remove it for the move, and add it again afterwards"})
+			m.refuseAt(entry.Addr, "it is tied to "+id+", and the runbook cannot take it along", gcloud.Advice{
+				Text: "remove it for the move, and add it again afterwards",
+			})
 		}
 	}
 }

@@ -18,12 +18,12 @@ type disk struct {
 }
 
 // A snapshot brings a disk's licences and guest features along.
-var diskCarriers = passed(`kind id name zone selfLink status users labelFingerprint creationTimestamp lastAttachTimestamp lastDetachTimestamp
+var diskFlags = passed(`kind id name zone selfLink status users labelFingerprint creationTimestamp lastAttachTimestamp lastDetachTimestamp
 	satisfiesPzi satisfiesPzs resourceStatus options locationHint licenses licenseCodes guestOsFeatures architecture resourcePolicies
 	sourceImage sourceImageId sourceImageEncryptionKey sourceSnapshot sourceSnapshotId sourceSnapshotEncryptionKey sourceDisk sourceDiskId
 	sourceInstantSnapshot sourceInstantSnapshotId sourceStorageObject physicalBlockSizeBytes
 	sourceMachineImage sourceMachineImageId sourceMachineImageDiskDeviceName sourceMachineImageEncryptionKey
-	sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`).and(carriers{
+	sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`).and(flagTable{
 	"type":                         spelled("--type=", cloud.Name),
 	"sizeGb":                       spelled("--size=", func(size string) string { return size + "GB" }),
 	"description":                  text("--description="),
@@ -57,7 +57,8 @@ func (m *mover) readDisks() {
 	if localSSDs == nil {
 		return
 	}
-	m.warn("The data on local SSD %s cannot move, and is lost when the VM stops. The new VM gets blank ones.", strings.Join(localSSDs, ", "))
+	m.warn("The data on local SSD %s cannot move, and is lost when the VM stops. The new VM gets blank ones.",
+		strings.Join(localSSDs, ", "))
 	if !m.DiscardLocalSSD {
 		m.refuse("the data on its local SSDs would be lost", "copy what you need to a persistent disk, and add --discard-local-ssd")
 	}
@@ -73,7 +74,8 @@ func (m *mover) readRegionalDisk(name string, api value.Value) {
 func (m *mover) readZonalDisk(id string, api value.Value) {
 	name := "disk " + cloud.Name(id)
 	if !api.Get("diskEncryptionKey.sha256").IsEmpty() {
-		m.refuse(name+" is encrypted with a key that you supply, which is never printed", "move the VM by hand with --csek-key-file, and run gcedrift adopt")
+		m.refuse(name+" is encrypted with a key that you supply, which is never printed",
+			"move the VM by hand with --csek-key-file, and run gcedrift adopt")
 		return
 	}
 	if size := api.Attr("physicalBlockSizeBytes").Text(); size != "" && size != "4096" {
@@ -85,7 +87,7 @@ func (m *mover) readZonalDisk(id string, api value.Value) {
 	m.moved[id] = m.relocated(id)
 	m.disks = append(m.disks, disk{
 		id: id, to: m.moved[id], api: api,
-		flags: m.carry(name, api, diskCarriers, ""), policies: m.policyFlags(api.Attr("resourcePolicies").Texts(), true),
+		flags: m.flagsOf(name, api, diskFlags, ""), policies: m.policyFlags(api.Attr("resourcePolicies").Texts(), true),
 	})
 }
 
@@ -109,7 +111,8 @@ func (m *mover) attachmentFlags() (flags []string) {
 			keys = append(keys, "scope=regional")
 		}
 		flags = append(flags, gcloud.List("--disk", slices.Concat([]string{"name=" + source.Name}, keys, []string{
-			"mode=" + gcloud.Mode(attached.Attr("mode").Text()), "boot=" + yesNo[attached.Attr("boot").True()], "auto-delete=" + yesNo[attached.Attr("autoDelete").True()],
+			"mode=" + gcloud.Mode(attached.Attr("mode").Text()),
+			"boot=" + yesNo[attached.Attr("boot").True()], "auto-delete=" + yesNo[attached.Attr("autoDelete").True()],
 		})...))
 	}
 	return flags
@@ -123,5 +126,6 @@ func (m *mover) snapshotOf(index int) string {
 	if len(disk.Name)+len(suffix) > maxName {
 		suffix += "-" + value.Int(int64(index)).Text()
 	}
-	return cloud.ID{Project: disk.Project, Scope: "global", Collection: "snapshots", Name: disk.Name[:min(len(disk.Name), maxName-len(suffix))] + suffix}.String()
+	name := disk.Name[:min(len(disk.Name), maxName-len(suffix))] + suffix
+	return cloud.ID{Project: disk.Project, Scope: "global", Collection: "snapshots", Name: name}.String()
 }

@@ -22,11 +22,14 @@ func (m *mover) checkSnapshots() {
 		}
 		taken := timeOf(snapshot.Attr("creationTimestamp").Text())
 		isStale := m.isRunning() || snapshot.Attr("sourceDiskId").Text() != d.api.Attr("id").Text()
-		for _, used := range []value.Value{m.vm.Attr("lastStartTimestamp"), m.vm.Attr("lastStopTimestamp"), d.api.Attr("lastAttachTimestamp")} {
+		for _, used := range []value.Value{
+			m.vm.Attr("lastStartTimestamp"), m.vm.Attr("lastStopTimestamp"), d.api.Attr("lastAttachTimestamp"),
+		} {
 			isStale = isStale || taken.Before(timeOf(used.Text()))
 		}
 		if isStale {
-			names, removals = append(names, cloud.Name(m.snapshotOf(i))), append(removals, gcloud.On(m.snapshotOf(i), "delete", "--quiet").String())
+			names = append(names, cloud.Name(m.snapshotOf(i)))
+			removals = append(removals, gcloud.On(m.snapshotOf(i), "delete", "--quiet").String())
 		}
 	}
 	if names != nil {
@@ -125,7 +128,8 @@ func instant(field string) string { return field + `.date(format="%y%m%d%H%M%S%f
 // table is a command that lists the named objects of the VM's project, a row each.
 func (m *mover) table(group string, names []string, flags []string, columns ...string) string {
 	return append(shell.Command{
-		"gcloud", "compute", group, "list", "--project=" + cloud.ParseID(m.from).Project, "--filter=name=(" + strings.Join(names, " ") + ")",
+		"gcloud", "compute", group, "list", "--project=" + cloud.ParseID(m.from).Project,
+		"--filter=name=(" + strings.Join(names, " ") + ")",
 		"--verbosity=error", `--format=value[separator="|"](name,zone.basename(),` + strings.Join(columns, ",") + ")",
 	}, flags...).String()
 }

@@ -130,7 +130,8 @@ func newMover(request Request) (*mover, error) {
 	subject := request.Analysis.Subject(request.Address)
 	switch {
 	case len(request.Problems) > 0:
-		return nil, fmt.Errorf("no move is planned from an incomplete reading: %s", secret.NewMasker(request.Secrets).Mask(request.Problems[0]))
+		return nil, fmt.Errorf("no move is planned from an incomplete reading: %s",
+			secret.NewMasker(request.Secrets).Mask(request.Problems[0]))
 	case !zoneName.MatchString(request.Zone):
 		return nil, fmt.Errorf("--to-zone %s: not the name of a zone, such as us-central1-b", request.Zone)
 	case subject == nil || !isVM(subject):
@@ -186,7 +187,8 @@ func (m *mover) identify(s settings) {
 		words = slices.Concat(words, []string{d.id}, d.flags, d.policies)
 	}
 	if m.censor.Objects(words...) || slices.ContainsFunc(m.followers, follower.hasSecretSetting) {
-		m.refuse("a setting other than metadata holds a secret, which is never printed", "take the secret out of its name, description and labels")
+		m.refuse("a setting other than metadata holds a secret, which is never printed",
+			"take the secret out of its name, description and labels")
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %s %t", words, m.Tools.Lineage, m.vm.Attr("id").Text(), m.isRunning()))
 	m.id = hex.EncodeToString(sum[:4])

@@ -17,8 +17,8 @@ const (
 	db       = "vm db\n" + record
 	dataDisk = `POST A/disks {"name":"data","sizeGb":"10"}` + "\n"
 	withSSD  = `vm db {"disks":[{"boot":true,"autoDelete":true,` +
-		`"initializeParams":{"sourceImage":"projects/debian-cloud/global/images/family/debian-12"}},{"type":"SCRATCH","interface":"NVME"}]}` +
-		"\n" + record
+		`"initializeParams":{"sourceImage":"projects/debian-cloud/global/images/family/debian-12"}},` +
+		`{"type":"SCRATCH","interface":"NVME"}]}` + "\n" + record
 	withAlias = `vm db {"networkInterfaces":[{"aliasIpRanges":[{"ipCidrRange":"10.128.8.0/24"}]}]}` + "\n" + record
 )
 
@@ -99,7 +99,8 @@ func TestWhatRefusesAMove(t *testing.T) {
 		"drift":             {configuration: plainVM, story: db + `POST A/instances/db/setTags {"items":["a"]}`, says: "plan is not empty"},
 		"a local SSD":       {configuration: ssdVM, story: withSSD, says: "local SSDs would be lost"},
 		"a namesake": {
-			configuration: plainVM, story: db + `POST zones/us-central1-b/disks {"name":"db","sizeGb":"10"}`, says: "disks/db exists already",
+			configuration: plainVM,
+			story:         db + `POST zones/us-central1-b/disks {"name":"db","sizeGb":"10"}`, says: "disks/db exists already",
 		},
 		"a shared disk": {
 			configuration: strings.Replace(dataVM, `{ source = "data" }`, "{\nsource = \"data\"\nmode = \"READ_ONLY\"\n}", 1),
@@ -112,11 +113,14 @@ func TestWhatRefusesAMove(t *testing.T) {
 				POST A/instanceGroups/g/addInstances {"instances":[{"instance":"A/instances/db"}]}`,
 			says: "instance group g",
 		},
-		"an alias range that must leave its region": {configuration: aliasVM, story: withAlias, zone: "europe-west1-b", says: "is regional"},
+		"an alias range that must leave its region": {
+			configuration: aliasVM, story: withAlias, zone: "europe-west1-b", says: "is regional",
+		},
 		"a disk that the next apply would replace": {
-			configuration: plainVM + "resource \"google_compute_disk\" \"data\" {\nname = \"data\"\nzone = google_compute_instance.db.zone\n}",
-			story:         db + dataDisk + "record google_compute_disk.data A/disks/data",
-			says:          "replace",
+			configuration: plainVM +
+				"resource \"google_compute_disk\" \"data\" {\nname = \"data\"\nzone = google_compute_instance.db.zone\n}",
+			story: db + dataDisk + "record google_compute_disk.data A/disks/data",
+			says:  "replace",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

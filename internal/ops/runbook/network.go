@@ -9,19 +9,19 @@ import (
 	"gcedrift/internal/ops/gcloud"
 )
 
-var interfaceCarriers = passed(`kind name fingerprint network subnetwork networkIP accessConfigs aliasIpRanges`).and(carriers{
+var interfaceFlags = passed(`kind name fingerprint network subnetwork networkIP accessConfigs aliasIpRanges`).and(flagTable{
 	"nicType":    text("nic-type="),
 	"queueCount": text("queue-count="),
 	"stackType":  unless("IPV4_ONLY", text("stack-type=")),
 	"igmpQuery":  unless("IGMP_QUERY_DISABLED", text("igmp-query=")),
 })
 
-var accessCarriers = passed(`kind name type natIP setPublicPtr publicPtrDomainName`).and(carriers{"networkTier": text("network-tier=")})
+var accessFlags = passed(`kind name type natIP setPublicPtr publicPtrDomainName`).and(flagTable{"networkTier": text("network-tier=")})
 
 // interfaceFlag describes an interface at the new place, and at the old.
 func (m *mover) interfaceFlag(nic value.Value) (placed, former string) {
 	what := "interface " + nic.Attr("name").Text()
-	keys := slices.Concat(m.carry(what, nic, interfaceCarriers, ""), m.internalKeys(nic), m.externalKeys(what, nic.Get("accessConfigs.0")))
+	keys := slices.Concat(m.flagsOf(what, nic, interfaceFlags, ""), m.internalKeys(nic), m.externalKeys(what, nic.Get("accessConfigs.0")))
 	flag := func(subnet string) string {
 		place := "subnet=" + gcloud.Near(m.from, subnet)
 		if subnet == "" {
@@ -36,7 +36,8 @@ func (m *mover) interfaceFlag(nic value.Value) (placed, former string) {
 		host := cloud.ParseID(subnet).Project
 		m.refuse("subnet "+cloud.Name(subnet)+" is regional, and the subnets of its project "+host+" were not read", "add --project "+host)
 	case moved == "":
-		m.refuse("subnet "+cloud.Name(subnet)+" is regional, and no one subnet of its network clearly takes its place in "+cloud.RegionOf(m.Zone),
+		m.refuse("subnet "+cloud.Name(subnet)+
+			" is regional, and no one subnet of its network clearly takes its place in "+cloud.RegionOf(m.Zone),
 			"give the network a subnet of that name there, or choose a zone of the same region")
 	default:
 		m.warn("Subnet %s is regional. The VM joins %s instead.", cloud.Name(subnet), cloud.Relative(moved))
@@ -57,7 +58,8 @@ func (m *mover) subnetFor(nic value.Value) string {
 			continue
 		}
 		other := m.cloud.Get(id)
-		if value.Equal(other.Attr("network"), nic.Attr("network")) && slices.Contains([]string{"", "PRIVATE", "PRIVATE_RFC_1918"}, other.Attr("purpose").Text()) {
+		isForVMs := slices.Contains([]string{"", "PRIVATE", "PRIVATE_RFC_1918"}, other.Attr("purpose").Text())
+		if isForVMs && value.Equal(other.Attr("network"), nic.Attr("network")) {
 			candidates = append(candidates, id)
 		}
 	}
@@ -89,7 +91,8 @@ func (m *mover) internalKeys(nic value.Value) (keys []string) {
 	var aliases []string
 	for _, alias := range nic.Attr("aliasIpRanges").Items() {
 		cidr := alias.Attr("ipCidrRange").Text()
-		aliases, m.deleteFirst = append(aliases, gcloud.Alias(alias.Attr("subnetworkRangeName").Text(), cidr)), "it holds the alias range "+cidr
+		aliases = append(aliases, gcloud.Alias(alias.Attr("subnetworkRangeName").Text(), cidr))
+		m.deleteFirst = "it holds the alias range " + cidr
 		m.requireRegion("alias range " + cidr)
 	}
 	if aliases != nil {
@@ -102,7 +105,7 @@ func (m *mover) externalKeys(what string, access value.Value) []string {
 	if access.IsNull() {
 		return []string{"no-address"}
 	}
-	keys, ip := m.carry(what, access, accessCarriers, ""), access.Attr("natIP").Text()
+	keys, ip := m.flagsOf(what, access, accessFlags, ""), access.Attr("natIP").Text()
 	if m.isStatic(access) {
 		m.requireRegion("static address " + ip)
 		return append(keys, "address="+ip)
@@ -122,7 +125,8 @@ func (m *mover) isStatic(access value.Value) bool {
 
 func (m *mover) requireRegion(what string) {
 	if m.changesRegion() {
-		m.refuse(what+" is regional, and cannot move to "+cloud.RegionOf(m.Zone), "take it off the VM with Terraform first, or choose a zone of the same region")
+		m.refuse(what+" is regional, and cannot move to "+cloud.RegionOf(m.Zone),
+			"take it off the VM with Terraform first, or choose a zone of the same region")
 	}
 }
 
@@ -130,7 +134,8 @@ func (m *mover) requireRegion(what string) {
 func (m *mover) staticAccess(visit func(api, interfaceFlag string, access value.Value)) {
 	for i, nic := range m.vm.Attr("networkInterfaces").Items() {
 		if access := nic.Get("accessConfigs.0"); m.isStatic(access) {
-			visit("networkInterfaces["+value.Int(int64(i)).Text()+"].accessConfigs[0].", "--network-interface="+nic.Attr("name").Text(), access)
+			visit("networkInterfaces["+value.Int(int64(i)).Text()+"].accessConfigs[0].",
+				"--network-interface="+nic.Attr("name").Text(), access)
 		}
 	}
 }

@@ -71,7 +71,8 @@ func (m *mover) simulate() *cloud.Index {
 		if to, moves := m.moved[cloud.Relative(text)]; moves {
 			return cloud.Link(to)
 		}
-		if id := cloud.ParseID(text); id.Collection == "resourcePolicies" || id.Collection == "machineTypes" || id.Collection == "diskTypes" {
+		switch cloud.ParseID(text).Collection {
+		case "resourcePolicies", "machineTypes", "diskTypes":
 			return cloud.Link(m.relocated(text))
 		}
 		return text

@@ -20,7 +20,8 @@ func (m *mover) afterwards() []gcloud.Step {
 		Title: "Commit the edits, and delete the snapshots",
 		Notes: []string{
 			"An empty plan does not show that the guest works, so keep the snapshots until you have seen that it does.",
-			"The VM has a new numeric id and a new zonal DNS name. IAM bindings and resource tags that were set on the VM or its disks are not copied.",
+			"The VM has a new numeric id and a new zonal DNS name. " +
+				"IAM bindings and resource tags that were set on the VM or its disks are not copied.",
 		},
 		Lines: m.deleteSnapshots(),
 	}}
@@ -42,14 +43,22 @@ func (m *mover) rollback(s settings) []gcloud.Step {
 		remove.Lines = append(remove.Lines, ifMade(m.snapshotOf(i), line)...)
 	}
 	steps := []gcloud.Step{
-		{Title: "Take back the adoption", Notes: []string{"Only if step 8 has run."}, Lines: []gcloud.Line{gcloud.Run(shell.Command{"gcedrift", "undo"})}},
+		{
+			Title: "Take back the adoption", Notes: []string{"Only if step 8 has run."},
+			Lines: []gcloud.Line{gcloud.Run(shell.Command{"gcedrift", "undo"})},
+		},
 		remove, m.revive(s),
 	}
 	if m.deleteFirst != "" {
 		steps[2].Notes = []string{"Only if step 6 has not run."}
-		steps = append(steps, gcloud.Step{Title: "Or create the old VM again", Notes: []string{"If step 6 has run."}, Lines: m.createVM(m.from, slices.Concat(s.flags, s.former))})
+		steps = append(steps, gcloud.Step{
+			Title: "Or create the old VM again", Notes: []string{"If step 6 has run."},
+			Lines: m.createVM(m.from, slices.Concat(s.flags, s.former)),
+		})
 	}
-	return append(steps, gcloud.Step{Title: "Forget the attempt", Lines: []gcloud.Line{gcloud.Run(shell.Command{"rm", "-r", notesOf(m.id)})}})
+	return append(steps, gcloud.Step{
+		Title: "Forget the attempt", Lines: []gcloud.Line{gcloud.Run(shell.Command{"rm", "-r", notesOf(m.id)})},
+	})
 }
 
 // ifMade has lines run only if an object exists, as a move can stop at any step.
@@ -65,7 +74,8 @@ func ifMade(id string, lines ...gcloud.Line) []gcloud.Line {
 func (m *mover) keepNewDisks() (lines []gcloud.Line) {
 	for _, attached := range m.vm.Attr("disks").Items() {
 		if m.keepDisks() == nil && attached.Attr("autoDelete").True() && attached.Attr("type").Text() != "SCRATCH" {
-			lines = append(lines, gcloud.Run(gcloud.On(m.to, "set-disk-auto-delete", "--device-name="+attached.Attr("deviceName").Text(), "--no-auto-delete")))
+			lines = append(lines, gcloud.Run(gcloud.On(m.to, "set-disk-auto-delete",
+				"--device-name="+attached.Attr("deviceName").Text(), "--no-auto-delete")))
 		}
 	}
 	return lines

@@ -10,19 +10,19 @@ import (
 	"gcedrift/internal/ops/gcloud"
 )
 
-// carriers say, for each path in an API object, which flags give its copy the
-// same value. A nil carrier is for what is output only, or is copied elsewhere.
-type carriers map[string]func(value.Value) []string
+// flagTable says, for each path in an API object, which flags give its copy the
+// same value. A nil entry is for what is output only, or is copied elsewhere.
+type flagTable map[string]func(value.Value) []string
 
-func passed(paths string) carriers {
-	c := carriers{}
+func passed(paths string) flagTable {
+	c := flagTable{}
 	for _, path := range strings.Fields(paths) {
 		c[path] = nil
 	}
 	return c
 }
 
-func (c carriers) and(more carriers) carriers {
+func (c flagTable) and(more flagTable) flagTable {
 	maps.Copy(c, more)
 	return c
 }
@@ -38,12 +38,12 @@ func toggle(flag string) func(value.Value) []string {
 }
 
 // unless leaves out a flag whose value is the default, as some machines refuse any.
-func unless(usual string, carry func(value.Value) []string) func(value.Value) []string {
+func unless(usual string, spell func(value.Value) []string) func(value.Value) []string {
 	return func(v value.Value) []string {
 		if v.Text() == usual {
 			return nil
 		}
-		return carry(v)
+		return spell(v)
 	}
 }
 
@@ -59,28 +59,29 @@ func keyOf(version string) string {
 	return key
 }
 
-// carry turns an object into flags. It refuses the move over any setting that
+// flagsOf turns an object into flags. It refuses the move over any setting that
 // it does not know, rather than lose it.
-func (m *mover) carry(what string, object value.Value, known carriers, prefix string) (flags []string) {
+func (m *mover) flagsOf(what string, object value.Value, known flagTable, prefix string) (flags []string) {
 	for _, key := range object.Keys() {
 		setting, path := object.Attr(key), prefix+key
-		switch carrier, isKnown := known[path]; {
-		case carrier != nil && (setting.Text() == "false" || !setting.IsEmpty()):
-			flags = append(flags, carrier(setting)...)
+		switch spell, isKnown := known[path]; {
+		case spell != nil && (setting.Text() == "false" || !setting.IsEmpty()):
+			flags = append(flags, spell(setting)...)
 		case isKnown || setting.IsEmpty() || setting.Text() == "0" || strings.HasSuffix(setting.Text(), "UNSPECIFIED"):
 		case setting.IsObject():
-			flags = append(flags, m.carry(what, setting, known, path+".")...)
+			flags = append(flags, m.flagsOf(what, setting, known, path+".")...)
 		default:
-			m.refuse(what+" has the setting "+path+", which the runbook cannot keep", "remove that setting first, or move the VM by hand and run gcedrift adopt")
+			m.refuse(what+" has the setting "+path+", which the runbook cannot keep",
+				"remove that setting first, or move the VM by hand and run gcedrift adopt")
 		}
 	}
 	return flags
 }
 
-var vmCarriers = passed(`kind id name zone selfLink status statusMessage fingerprint labelFingerprint tags.fingerprint cpuPlatform
+var vmFlags = passed(`kind id name zone selfLink status statusMessage fingerprint labelFingerprint tags.fingerprint cpuPlatform
 	creationTimestamp lastStartTimestamp lastStopTimestamp lastSuspendedTimestamp startRestricted satisfiesPzi satisfiesPzs resourceStatus
 	sourceMachineImage sourceMachineImageEncryptionKey shieldedInstanceIntegrityPolicy scheduling.locationHint
-	disks metadata networkInterfaces resourcePolicies serviceAccounts`).and(carriers{
+	disks metadata networkInterfaces resourcePolicies serviceAccounts`).and(flagTable{
 	"machineType":             spelled("--machine-type=", cloud.Name),
 	"minCpuPlatform":          unless("Automatic", text("--min-cpu-platform=")),
 	"description":             text("--description="),
@@ -92,9 +93,13 @@ var vmCarriers = passed(`kind id name zone selfLink status statusMessage fingerp
 	"keyRevocationActionType": unless("KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", spelled("--key-revocation-action-type=", gcloud.Choice)),
 	"privateIpv6GoogleAccess": unless("INHERIT_FROM_SUBNETWORK", spelled("--private-ipv6-google-access-type=", googleAccess)),
 	"guestAccelerators": func(v value.Value) []string {
-		return []string{"--accelerator=type=" + cloud.Name(v.Get("0.acceleratorType").Text()) + ",count=" + v.Get("0.acceleratorCount").Text()}
+		return []string{
+			"--accelerator=type=" + cloud.Name(v.Get("0.acceleratorType").Text()) + ",count=" + v.Get("0.acceleratorCount").Text(),
+		}
 	},
-	"reservationAffinity.consumeReservationType": unless("ANY_RESERVATION", func(value.Value) []string { return []string{"--reservation-affinity=none"} }),
+	"reservationAffinity.consumeReservationType": unless("ANY_RESERVATION", func(value.Value) []string {
+		return []string{"--reservation-affinity=none"}
+	}),
 
 	"displayDevice.enableDisplay":                          unless("false", toggle("--enable-display-device")),
 	"shieldedInstanceConfig.enableSecureBoot":              toggle("--shielded-secure-boot"),
@@ -130,7 +135,7 @@ type settings struct {
 }
 
 func (m *mover) settings() settings {
-	s := settings{flags: m.carry("the VM", m.vm, vmCarriers, ""), policies: m.vm.Attr("resourcePolicies").Texts()}
+	s := settings{flags: m.flagsOf("the VM", m.vm, vmFlags, ""), policies: m.vm.Attr("resourcePolicies").Texts()}
 	if !m.vm.Get("confidentialInstanceConfig.confidentialInstanceType").IsEmpty() {
 		// gcloud takes one or the other.
 		s.flags = slices.DeleteFunc(s.flags, func(flag string) bool { return flag == "--confidential-compute" })
@@ -166,7 +171,8 @@ func (m *mover) policyFlags(policies []string, atNewPlace bool) []string {
 	var names []string
 	for _, policy := range policies {
 		if atNewPlace && m.changesRegion() && !m.cloud.Has(m.relocated(policy)) {
-			m.refuse("policy "+cloud.Name(policy)+" is regional, and cannot move to "+cloud.RegionOf(m.Zone), "create a policy of that name there, or choose a zone of the same region")
+			m.refuse("policy "+cloud.Name(policy)+" is regional, and cannot move to "+cloud.RegionOf(m.Zone),
+				"create a policy of that name there, or choose a zone of the same region")
 		} else if atNewPlace && m.changesRegion() {
 			m.warn("Policy %s is regional. Its namesake in %s takes its place.", cloud.Name(policy), cloud.RegionOf(m.Zone))
 		}

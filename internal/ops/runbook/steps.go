@@ -32,7 +32,10 @@ func (m *mover) downtime() string {
 }
 
 func (m *mover) check() gcloud.Step {
-	machineType := cloud.ID{Project: cloud.ParseID(m.to).Project, Scope: "zones", Place: m.Zone, Collection: "machineTypes", Name: cloud.Name(m.vm.Attr("machineType").Text())}
+	machineType := cloud.ID{
+		Project: cloud.ParseID(m.to).Project, Scope: "zones", Place: m.Zone,
+		Collection: "machineTypes", Name: cloud.Name(m.vm.Attr("machineType").Text()),
+	}
 	unchanged := shell.Command{"runbook", "move", m.Address.String(), "--to-zone", m.Zone, "--check", m.id}
 	if m.DiscardLocalSSD {
 		unchanged = append(unchanged, "--discard-local-ssd")
@@ -40,12 +43,16 @@ func (m *mover) check() gcloud.Step {
 	return gcloud.Step{
 		Title: "Check that nothing has changed",
 		Notes: []string{"The plan must show no change to any resource. From here to the last step, nobody may run terraform apply."},
-		Lines: []gcloud.Line{m.gcedrift(unchanged), m.emptyPlan(), gcloud.Run(gcloud.On(machineType.String(), "describe", "--format=none"))},
+		Lines: []gcloud.Line{
+			m.gcedrift(unchanged), m.emptyPlan(), gcloud.Run(gcloud.On(machineType.String(), "describe", "--format=none")),
+		},
 	}
 }
 
 func (m *mover) protect(s settings) gcloud.Step {
-	step := gcloud.Step{Title: "Protect the disks", Notes: []string{"No disk may be deleted with the old VM, and no schedule may start it again."}}
+	step := gcloud.Step{
+		Title: "Protect the disks", Notes: []string{"No disk may be deleted with the old VM, and no schedule may start it again."},
+	}
 	step.Lines = append(step.Lines, gcloud.Line{
 		Text: "(umask 077 && mkdir -p " + notesOf(m.id) + " && echo '*' >.gcedrift/.gitignore)", Scripted: []string{"keep_notes"},
 	})
@@ -61,7 +68,8 @@ func (m *mover) protect(s settings) gcloud.Step {
 func (m *mover) autoDeletes(on bool) (lines []gcloud.Line) {
 	for _, attached := range m.vm.Attr("disks").Items() {
 		if attached.Attr("autoDelete").True() && attached.Attr("type").Text() != "SCRATCH" {
-			lines = append(lines, gcloud.Run(gcloud.On(m.from, "set-disk-auto-delete", "--device-name="+attached.Attr("deviceName").Text(), gcloud.Switch("--auto-delete", on))))
+			lines = append(lines, gcloud.Run(gcloud.On(m.from, "set-disk-auto-delete",
+				"--device-name="+attached.Attr("deviceName").Text(), gcloud.Switch("--auto-delete", on))))
 		}
 	}
 	return lines
@@ -78,7 +86,8 @@ func (m *mover) stopCommand(id string) shell.Command {
 // JSON and YAML formats would not do: --flags-file misreads both.
 const (
 	metadataFormat = `--format=value[delimiter="\n"](metadata.items.map().format("{0} {1!a}",key,value))`
-	metadataToYAML = `s/ None$/ ""/; s/\\\\/\\x5c/g; s/^\([^ ]*\) .\(.*\).$/\1 \2/; s/\\\([^nrtxuU]\)/\1/g; s/"/\\"/g; s/^\([^ ]*\) \(.*\)/"\1": "\2",/`
+	metadataToYAML = `s/ None$/ ""/; s/\\\\/\\x5c/g; s/^\([^ ]*\) .\(.*\).$/\1 \2/; ` +
+		`s/\\\([^nrtxuU]\)/\1/g; s/"/\\"/g; s/^\([^ ]*\) \(.*\)/"\1": "\2",/`
 )
 
 func (m *mover) stop() gcloud.Step {
@@ -100,7 +109,8 @@ func (m *mover) snapshot() gcloud.Step {
 	for i, d := range m.disks {
 		source := cloud.ParseID(d.id)
 		step.Lines = append(step.Lines, gcloud.Run(
-			gcloud.On(m.snapshotOf(i), "create", "--source-disk="+source.Name, "--source-disk-zone="+source.Place, "--storage-location="+source.Region()),
+			gcloud.On(m.snapshotOf(i), "create", "--source-disk="+source.Name,
+				"--source-disk-zone="+source.Place, "--storage-location="+source.Region()),
 			gcloud.Exists(m.snapshotOf(i))))
 	}
 	return step
@@ -150,7 +160,9 @@ func (m *mover) deleteVM(id string, first ...gcloud.Line) []gcloud.Line {
 
 // keepDisks is left out for a local SSD, whose auto-delete cannot be turned off.
 func (m *mover) keepDisks() []string {
-	if slices.ContainsFunc(m.vm.Attr("disks").Items(), func(attached value.Value) bool { return attached.Attr("type").Text() == "SCRATCH" }) {
+	if slices.ContainsFunc(m.vm.Attr("disks").Items(), func(attached value.Value) bool {
+		return attached.Attr("type").Text() == "SCRATCH"
+	}) {
 		return nil
 	}
 	return []string{"--keep-disks=all"}
@@ -162,10 +174,13 @@ func (m *mover) create(s settings) gcloud.Step {
 }
 
 func (m *mover) createVM(id string, flags []string) []gcloud.Line {
-	lines := []gcloud.Line{gcloud.Run(gcloud.On(id, "create", append(flags, "--flags-file="+m.note("metadata.yaml"))...), gcloud.Exists(id))}
+	lines := []gcloud.Line{
+		gcloud.Run(gcloud.On(id, "create", append(flags, "--flags-file="+m.note("metadata.yaml"))...), gcloud.Exists(id)),
+	}
 	m.staticAccess(func(_, nic string, access value.Value) {
 		if access.Attr("setPublicPtr").True() {
-			lines = append(lines, gcloud.Run(gcloud.On(id, "update-access-config", nic, "--public-ptr", "--public-ptr-domain="+access.Attr("publicPtrDomainName").Text())))
+			lines = append(lines, gcloud.Run(gcloud.On(id, "update-access-config",
+				nic, "--public-ptr", "--public-ptr-domain="+access.Attr("publicPtrDomainName").Text())))
 		}
 	})
 	if !m.isRunning() {

@@ -37,7 +37,8 @@ func (m *mover) variables(dash string) string {
 		assignment, isAssignment := strings.CutPrefix(argument, "-var=")
 		name, given, _ := strings.Cut(assignment, "=")
 		if isAssignment && (m.censor.Objects(given, `"`+given+`"`) || secret.IsKey(name)) {
-			fmt.Fprintf(&words, ` %s"${TF_VAR_%s:?set it to the secret value}"`, shell.Quote(dash+"-var="+name+"="), notInName.ReplaceAllString(name, "_"))
+			fmt.Fprintf(&words, ` %s"${TF_VAR_%s:?set it to the secret value}"`,
+				shell.Quote(dash+"-var="+name+"="), notInName.ReplaceAllString(name, "_"))
 		} else {
 			words.WriteString(" " + shell.Quote(dash+argument))
 		}
