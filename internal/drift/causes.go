@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
@@ -156,4 +157,35 @@ func (c Cause) fate() string {
 	default:
 		return "whose " + c.Attribute + " was changed outside Terraform"
 	}
+}
+
+// SideEffectOf finds the compared resource whose mere update or creation has another
+// replaced, or nil. Once a refresh has recorded a change by hand, the plan has just
+// such an update or creation, so that is no proof that the user wants the replacement.
+func (a *Analysis) SideEffectOf(f *Forecast) *Forecast {
+	if f.Action != schema.Replace || f.Tainted {
+		return nil
+	}
+	reader := f
+	for range maxChain {
+		cause := a.mainCause(f)
+		if f = cause.Forecast; f == nil {
+			return nil
+		}
+		switch s := f.Subject; {
+		case s == nil || f.Action == schema.Replace:
+		case cause.Argument == nil && f.Action <= schema.Stop && len(f.Differences) > 0:
+			return f
+		case f.Action == schema.Create && s.Entry == nil && (reader.Subject == nil || reader.names(s.ID)):
+			return f
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+// names reports whether a compared resource is live with a link to this id, where the plan changes it.
+func (f *Forecast) names(id string) bool {
+	return anyOf(f.Differences, func(d *Difference) bool { return d.Live.Text() != "" && cloud.Name(d.Live.Text()) == cloud.Name(id) })
 }

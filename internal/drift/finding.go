@@ -55,6 +55,8 @@ type Finding struct {
 	NowAt addr.Instance
 	// IsKnockOn means that nothing is amiss with the resource itself, only with what it reads.
 	IsKnockOn bool
+	// FollowsEdit means that what sets it off is an update which looks like the user's own edit.
+	FollowsEdit bool
 
 	Summary, Effect string
 	// Causes lead from the resource, through others, to the change that sets it off.
@@ -155,10 +157,10 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 		f.noteNearMisses(became.nearMisses)
 	}
 	f.Effect = f.effect()
-	if !f.IsTracked() && became != nil && slices.ContainsFunc(became.nearMisses, f.isNamesake) {
+	if !f.IsTracked() && became != nil && slices.ContainsFunc(became.nearMisses, f.mayBe) {
 		// A refresh drops the entry of an object that has moved.
 		f.Kind, f.Severity = Conflict, f.severityOfCreation(true)
-		f.Summary = fmt.Sprintf("%s is not in the state, and an unmanaged %s of that name may be the real one", f.title(), f.Type.Noun)
+		f.Summary = fmt.Sprintf("%s is not in the state, and an unmanaged %s like it may be the real one", f.title(), f.Type.Noun)
 		f.Advice = append(f.Advice, schema.Advice{Text: "if it is a new one, apply"})
 		return true
 	}
@@ -183,9 +185,10 @@ func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
 	return true
 }
 
-func (f *Finding) isNamesake(c *candidate) bool {
+// mayBe holds for a near miss in the same project that has the name, or two marks of likeness.
+func (f *Finding) mayBe(c *candidate) bool {
 	own, other := cloud.ParseID(f.ID), cloud.ParseID(c.id)
-	return own.Name == other.Name && own.Project == other.Project
+	return own.Project == other.Project && (own.Name == other.Name || c.weight >= schema.Strong)
 }
 
 func (a *Analysis) noteUnread(s *Subject) {

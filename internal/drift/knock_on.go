@@ -46,10 +46,32 @@ func (k *knockOns) judge(f *Forecast) {
 		k.noteHeldDisk(finding)
 	case f.Action == schema.Replace && k.followsFromQuietChange(f) && !k.intent().Asks(f):
 		k.report(f, "replaces it")
+	case f.Action == schema.Replace:
+		k.judgeSideEffect(f)
 	case !f.IsForeseen() && !f.Deferred && len(f.Changes) > 0 && k.followsFromQuietChange(f) && k.doubted()[f.Addr.Block().String()]:
 		finding = k.report(f, "gets a new value from it, which may replace a VM or disk")
 		finding.Severity, finding.Action = Outage, schema.Undecided
 	}
+}
+
+func (k *knockOns) judgeSideEffect(f *Forecast) {
+	cause := k.SideEffectOf(f)
+	if cause == nil || (k.findings[cause.Addr] != nil && k.findings[cause.Addr].NeedsAttention()) {
+		return
+	}
+	finding := k.report(f, "replaces it")
+	finding.Summary = fmt.Sprintf("%s would be replaced only because the plan %ss %s", finding.title(), verbOf(cause), cause.Addr)
+	finding.Advice = []schema.Advice{{Text: "if that is your own edit, apply; but a change by hand looks the same after a refresh"}}
+	if finding.FollowsEdit = cause.Action != schema.Create; finding.FollowsEdit {
+		finding.Advice[0].Text += ", and gcedrift adopt --include-pending takes that up"
+	}
+}
+
+func verbOf(f *Forecast) string {
+	if f.Action == schema.Create {
+		return "create"
+	}
+	return "update"
 }
 
 // judgeLeftovers finds the instances that go because their count or for_each reads such a change.

@@ -34,6 +34,10 @@ func (f *Forecast) Obstacles(isGone func(id string) bool) []Obstacle {
 		id = s.ConfiguredID()
 	}
 	holder := cloud.ParseID(s.Type.Owner(id))
+	if id == "" {
+		// Its place is known even where its name is not.
+		holder = cloud.ParseID(s.provider.place.ID(config, s.Type.Scope, s.Type.Collection, value.String("unnamed")))
+	}
 	var found []Obstacle
 	eachLink(s.Type.Fields, config, nil, func(path addr.Path, link string) {
 		to := cloud.ParseID(link)

@@ -26,7 +26,8 @@ type harm struct {
 // checkBystanders refuses the fixes that would make the plan do harm anywhere.
 func (a *attempt) checkBystanders() {
 	var harms []harm
-	for _, f := range a.final.Forecasts() {
+	forecasts := a.final.Forecasts()
+	for _, f := range forecasts {
 		if h, found := a.harmIn(f); found {
 			harms = append(harms, h)
 		}
@@ -39,7 +40,35 @@ func (a *attempt) checkBystanders() {
 			a.refuse(refuse(a.caseAt(suspect.Addr), h.reason+suspect.route(h), suspect.advice(h)...))
 		}
 	}
+	a.checkSideEffects(forecasts)
 	a.checkConditions()
+}
+
+// checkSideEffects refuses where what looks like the user's own update would still
+// have something replaced, and the drift had hidden that from the scan.
+func (a *attempt) checkSideEffects(forecasts []*drift.Forecast) {
+	if a.failed {
+		return
+	}
+	blame := a.newBlame()
+	for _, f := range forecasts {
+		if _, isRefused := a.refused[f.Addr]; isRefused || f.Action != schema.Replace || !a.scan.IsTargeted(f.Addr) {
+			continue
+		}
+		cause := a.final.SideEffectOf(f)
+		if blame.found = nil; cause != nil && a.active[cause.Addr] {
+			blame.name(suspect{Addr: cause.Addr})
+		} else if cause != nil {
+			blame.upstreamOf(f.Addr)
+		}
+		for _, address := range blame.addresses() {
+			advice := []schema.Advice{{Text: "if that comes from a change by hand that a refresh has recorded, add --include-pending"}}
+			if f.Subject == nil {
+				advice = append(advice, TaintAdvice(f.Addr))
+			}
+			a.refuse(refuse(a.caseAt(address), fmt.Sprintf("the plan would still %s %s, and so replace %s", cause.Action, cause.Addr, f.Addr), advice...))
+		}
+	}
 }
 
 func (h harm) rank() int {

@@ -133,6 +133,10 @@ func (o Options) takesUp(f *drift.Finding) bool {
 	hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
 		return d.Origin == drift.Edit && (!d.StateOnly || (d.IsMistracked() && f.Entry != nil))
 	})
+	if f.FollowsEdit && o.IncludePending {
+		// It ends with the edit that it follows.
+		return false
+	}
 	return f.NeedsAttention() || (o.IncludePending && (hasEdit || isUnborn(f)))
 }
 

@@ -208,7 +208,7 @@ credentials "localhost" { token = "test" }`, url+"/api/v2/"),
 			bed.Setenv("TF_CLI_CONFIG_FILE", bed.Path("../cli.rc"))
 			bed.Terraform("init")
 			moveDisks(bed, "data")
-			expectMentions(t, bed.Gcedrift("adopt", "--apply", "--auto-approve", "--var", "unused=2").Expect(0).Stdout, "ran on a copy")
+			expectMentions(t, bed.Gcedrift("adopt", "--apply", "--auto-approve", "--var", "unused=2").Expect(0).Stdout, "ran on a copy", "Check on a copy passed")
 			expectMentions(t, bed.Terraform("state", "pull").Stdout, inZoneB+"disks/data")
 		})
 	}
