@@ -45,7 +45,7 @@ type Plan struct {
 	// Unforeseen is what only a real plan can vouch for, and Reaching the fixes that lead there.
 	Unforeseen []Unforeseen
 	Reaching   []addr.Instance
-	// Suspects lists the fixes that may make the plan act at an address. It is nil if there are no fixes.
+	// Suspects lists the fixes that may make the plan act at an address. It is nil if nothing is Unforeseen.
 	Suspects func(addr.Instance) []addr.Instance
 }
 

@@ -64,6 +64,10 @@ func (a *attempt) noteUnforeseen() {
 	if caveat := a.scan.ProviderCaveat(); caveat != "" {
 		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: caveat + "; adopt --verify tries the fix with a real plan"})
 	}
+	if len(a.plan.Unforeseen) == 0 {
+		// Suspects would keep the whole attempt in memory.
+		return
+	}
 	a.plan.Reaching = r.blame.addresses()
 	a.plan.Suspects = func(address addr.Instance) []addr.Instance {
 		b := a.newBlame()
