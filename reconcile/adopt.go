@@ -48,20 +48,20 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	if options.Unmanaged && len(inputs.Targets) > 0 {
 		return nil, errors.New("an unmanaged object has no address to target; narrow --unmanaged with --name, --type or --label")
 	}
-	s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Strays: options.Unmanaged, NoState: options.Unmanaged, Workspaces: options.RemoveDeleted})
+	s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Unmanaged: options.Unmanaged, NoState: options.Unmanaged, Workspaces: options.RemoveDeleted})
 	if err != nil {
 		return nil, err
 	}
 	if options.Unmanaged {
-		s.Strays = append(s.Strays, root.Analysis.Substitutes()...)
+		s.Unmanaged = append(s.Unmanaged, root.Analysis.Substitutes()...)
 	}
-	strays, err := options.chosen(s.Strays, root)
+	found, err := options.chosen(s.Unmanaged, root)
 	if err != nil {
 		return nil, err
 	}
 	proof := prover{
 		options: repair.Options{
-			IncludePending: options.IncludePending, Reimport: options.Reimport, ImportBlocks: options.ImportBlocks, Declare: strays,
+			IncludePending: options.IncludePending, Reimport: options.Reimport, ImportBlocks: options.ImportBlocks, Declare: found,
 			RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
 			Workspaces: hasOtherWorkspaces(root, options), FromSnapshot: inputs.Inventory != "",
 		},
@@ -131,7 +131,7 @@ func (a *Adoption) Write() error {
 // Script is the state commands as a POSIX shell script that is safe to run twice.
 func (a *Adoption) Script() string { return journal.Script(a.change) }
 
-func (o AdoptOptions) chosen(strays []drift.Stray, root *survey.Root) ([]drift.Stray, error) {
+func (o AdoptOptions) chosen(found []drift.UnmanagedObject, root *survey.Root) ([]drift.UnmanagedObject, error) {
 	for _, pattern := range o.Names {
 		if _, err := path.Match(pattern, ""); err != nil {
 			return nil, fmt.Errorf("--name %s: %w", pattern, err)
@@ -142,18 +142,18 @@ func (o AdoptOptions) chosen(strays []drift.Stray, root *survey.Root) ([]drift.S
 			return nil, fmt.Errorf("--type %s: not a compared resource type, such as google_compute_disk", name)
 		}
 	}
-	return slices.DeleteFunc(strays, func(stray drift.Stray) bool {
+	return slices.DeleteFunc(found, func(unmanaged drift.UnmanagedObject) bool {
 		hasName := func(pattern string) bool {
-			matches, _ := path.Match(pattern, cloud.Name(stray.Object.ID))
+			matches, _ := path.Match(pattern, cloud.Name(unmanaged.Object.ID))
 			return matches
 		}
 		lacksLabel := func(label string) bool {
 			key, wanted, hasValue := strings.Cut(label, "=")
-			live := stray.Object.API.Attr("labels").Attr(key)
+			live := unmanaged.Object.API.Attr("labels").Attr(key)
 			return live.IsNull() || (hasValue && live.Text() != wanted)
 		}
 		return (len(o.Names) > 0 && !slices.ContainsFunc(o.Names, hasName)) ||
-			(len(o.Types) > 0 && !slices.Contains(o.Types, stray.Type.Name)) ||
+			(len(o.Types) > 0 && !slices.Contains(o.Types, unmanaged.Type.Name)) ||
 			slices.ContainsFunc(o.Labels, lacksLabel)
 	}), nil
 }
@@ -166,14 +166,14 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 	}
 	adoption.Complete = len(adoption.Errors) == 0
 	findingOf := func(c repair.Case) Finding {
-		if c.Stray == nil {
+		if c.Unmanaged == nil {
 			return p.finding(root, c.Finding)
 		}
-		return p.stray(c.Stray)
+		return p.unmanaged(c.Unmanaged)
 	}
 	for _, fix := range plan.Fixes {
 		steps := slices.Concat(fix.Chains, fix.Notes)
-		if fix.Stray != nil {
+		if fix.Unmanaged != nil {
 			steps = slices.Insert(steps, 0, "it is declared as "+fix.Addr.String())
 		}
 		if len(steps) == 0 && fix.Remains == "" {

@@ -153,8 +153,8 @@ func (p *presenter) aboutSubject(root *survey.Root, s *drift.Subject, id, topic 
 
 func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 	id, topic := f.ID, ""
-	if f.Successor != nil {
-		id = f.Successor.ID
+	if f.Match != nil {
+		id = f.Match.ID
 	}
 	if f.IsDeposed() {
 		topic = id
@@ -229,12 +229,12 @@ func (p *presenter) operations(ids ...string) []Operation {
 	return operations
 }
 
-func (p *presenter) stray(stray *drift.Stray) Finding {
-	id := stray.Object.ID
-	finding := p.about(stray.Type, id, stray.Type.Name, id)
+func (p *presenter) unmanaged(unmanaged *drift.UnmanagedObject) Finding {
+	id := unmanaged.Object.ID
+	finding := p.about(unmanaged.Type, id, unmanaged.Type.Name, id)
 	finding.Kind, finding.Effect = KindUnmanaged, "changes nothing"
-	finding.Summary = p.text(stray.Type.Noun + " " + cloud.Name(id) + " is in no state")
-	finding.Labels, finding.History = p.labels(stray.Object.API.Attr("labels")), p.operations(stray.Type.Owner(id))
+	finding.Summary = p.text(unmanaged.Type.Noun + " " + cloud.Name(id) + " is in no state")
+	finding.Labels, finding.History = p.labels(unmanaged.Object.API.Attr("labels")), p.operations(unmanaged.Type.Owner(id))
 	if len(p.survey.Roots) == 1 {
 		finding.Root, finding.Workspace = filepath.ToSlash(p.survey.Roots[0].Dir), p.survey.Roots[0].Config.Workspace
 	}

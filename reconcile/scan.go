@@ -25,7 +25,7 @@ type ScanOptions struct {
 // Scan reports the drift of every root. What could not be read makes the report
 // incomplete; an error means that nothing could be compared.
 func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, error) {
-	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{Strays: true, History: true})
+	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{Unmanaged: true, History: true})
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +54,8 @@ func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, err
 		finding.NeedsDecision = true
 		report.Findings = append(report.Findings, finding)
 	}
-	for i := range s.Strays {
-		report.Findings = append(report.Findings, present.stray(&s.Strays[i]))
+	for i := range s.Unmanaged {
+		report.Findings = append(report.Findings, present.unmanaged(&s.Unmanaged[i]))
 	}
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
 		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
@@ -88,7 +88,7 @@ func notChecked(root *survey.Root) []NotChecked {
 // Digests stand in for secrets. It returns what could not be read, which the
 // snapshot records too.
 func Snapshot(ctx context.Context, inputs Inputs, w io.Writer) ([]Problem, error) {
-	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{History: true, Everything: true, Strays: true})
+	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{History: true, Everything: true, Unmanaged: true})
 	if err != nil {
 		return nil, err
 	}

@@ -38,8 +38,8 @@ type Analysis struct {
 
 // Analyse evaluates the configuration and compares it with state and cloud.
 func Analyse(in Input) *Analysis {
-	if in.Supposing != nil && in.Supposing.Earlier != nil {
-		earlier := in.Supposing.Earlier.planner
+	if in.Assuming != nil && in.Assuming.Earlier != nil {
+		earlier := in.Assuming.Earlier.planner
 		p := newPlanner(&in, earlier.entries, earlier.imports)
 		return p.analyse(eval.Evaluate(in.Config, p))
 	}
@@ -63,8 +63,8 @@ func (a *Analysis) Input() Input { return *a.input }
 // Again analyses an evaluation of an edited configuration, made with Resolver.
 func (a *Analysis) Again(evaluation *eval.Result) *Analysis {
 	in := *a.input
-	supposing := *in.Supposing
-	supposing.Earlier, in.Supposing = a, &supposing
+	assuming := *in.Assuming
+	assuming.Earlier, in.Assuming = a, &assuming
 	return newPlanner(&in, a.planner.entries, a.planner.imports).analyse(evaluation)
 }
 
@@ -107,23 +107,23 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 		}
 	}
 	a.partsOf = sync.OnceValue(a.partsByOwner)
-	successions, contests := a.findSuccessors(), a.findContests()
+	results, conflicts := a.findMatches(), a.findAttachmentConflicts()
 	// What went along with a targeted object is wanted with it.
 	var isWanted func(s *Subject) bool
 	isWanted = func(s *Subject) bool {
-		became := successions[s]
+		became := results[s]
 		return p.input.isTargeted(s.Addr) || (became != nil && !became.follows.IsZero() && isWanted(a.byAddress[became.follows]))
 	}
 	for _, s := range a.Subjects {
 		if !isWanted(s) {
 			continue
 		}
-		if finding := a.judge(s, successions[s], contests[s]); finding != nil {
+		if finding := a.judge(s, results[s], conflicts[s]); finding != nil {
 			a.Findings = append(a.Findings, finding)
 		}
 	}
 	a.noteUntraced()
-	if p.input.Supposing == nil {
+	if p.input.Assuming == nil {
 		a.judgeKnockOns()
 	}
 	return a

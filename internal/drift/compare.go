@@ -95,7 +95,7 @@ func (s *Subject) classify(d *Difference, edits []Difference) {
 		d.Origin = Outside
 	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || sameButForAPI(edit.Live, d.Live))):
 		d.Origin = Edit
-		d.Unwanted = d.Unwanted && (s.Type.Precious || d.Action.Destroys())
+		d.Unwanted = d.Unwanted && (s.Type.Stateful || d.Action.Destroys())
 	case d.Unwanted && edit.Field == d.Field && d.Field.Unwanted(edit.Change):
 		// The configuration was already behind the state, so it holds no edit to lose.
 		d.Origin = Outside

@@ -129,8 +129,8 @@ func (f *Finding) obstacle() string {
 	}
 }
 
-func (f *Finding) describeSuccession() {
-	former, current := cloud.ParseID(f.Type.Owner(f.ID)), cloud.ParseID(f.Type.Owner(f.Successor.ID))
+func (f *Finding) describeMatch() {
+	former, current := cloud.ParseID(f.Type.Owner(f.ID)), cloud.ParseID(f.Type.Owner(f.Match.ID))
 	var events []string
 	if former.Project != current.Project {
 		events = append(events, "moved to project "+current.Project)
@@ -138,7 +138,7 @@ func (f *Finding) describeSuccession() {
 	if former.Place != current.Place {
 		events = append(events, fmt.Sprintf("moved from %s to %s", former.Place, current.Place))
 	}
-	if name := cloud.Name(f.Successor.ID); name != cloud.Name(f.ID) {
+	if name := cloud.Name(f.Match.ID); name != cloud.Name(f.ID) {
 		events = append(events, "renamed to "+name)
 	} else if former.Name != current.Name {
 		events = append(events, "moved to "+current.Name)
@@ -156,7 +156,7 @@ func (f *Finding) describeSuccession() {
 		fallthrough
 	case f.Action == schema.Create:
 		f.Effect = fmt.Sprintf("creates a second %s, and leaves the real one unmanaged", f.Type.Noun)
-		if f.ConfiguredID() == f.Successor.ID {
+		if f.ConfiguredID() == f.Match.ID {
 			f.Effect = "tries to create it, and fails because it exists"
 		}
 	default:
@@ -180,7 +180,7 @@ func (f *Finding) noteNearMisses(misses []*candidate) {
 
 func (f *Finding) describeDeletion() {
 	f.Summary = f.title() + " no longer exists"
-	if f.Type.Precious {
+	if f.Type.Stateful {
 		f.Effect += ", without the old one's data"
 	}
 	letGo := "to let it go, take it out of the configuration"
@@ -190,14 +190,14 @@ func (f *Finding) describeDeletion() {
 	f.Advice = append(f.Advice, schema.Advice{Text: "to have it back, apply (or restore it under the same name)"}, schema.Advice{Text: letGo})
 }
 
-func (f *Finding) describeLeftover(heir addr.Instance) {
+func (f *Finding) describeLeftover(newAddress addr.Instance) {
 	f.Effect = f.effect()
 	switch {
 	case f.Entry.Deposed:
 		f.Summary = f.title() + " is left over from a replacement that did not finish"
-	case !heir.IsZero():
-		f.Summary = fmt.Sprintf("%s is now configured as %s, and no moved block says so", f.title(), heir)
-		f.Advice = []schema.Advice{{Text: fmt.Sprintf("add a moved block with from = %s and to = %s", f.Addr, heir)}}
+	case !newAddress.IsZero():
+		f.Summary = fmt.Sprintf("%s is now configured as %s, and no moved block says so", f.title(), newAddress)
+		f.Advice = []schema.Advice{{Text: fmt.Sprintf("add a moved block with from = %s and to = %s", f.Addr, newAddress)}}
 	default:
 		f.Summary = f.title() + " is in the state but no longer in the configuration"
 		f.Advice = []schema.Advice{{
@@ -218,7 +218,7 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 		}
 	case f.Kind == Conflict:
 		f.Advice = append(f.Advice, f.conflictAdvice())
-	case f.Contest != nil && f.Action <= schema.Update:
+	case f.AttachmentConflict != nil && f.Action <= schema.Update:
 		f.Effect = "attaches what is detached and detaches what is attached, every time"
 	case f.Entry != nil && f.Entry.Tainted:
 		f.Advice = append(f.Advice, schema.Advice{Text: "if it is sound, clear the mark", Commands: []shell.Command{{"terraform", "untaint", f.Entry.Addr.String()}}})
@@ -246,8 +246,8 @@ func (f *Finding) event(trigger addr.Instance) string {
 		return f.Fault.Summary
 	case f.Kind == Conflict:
 		return "was changed both outside Terraform and in the configuration: " + names(differences, from(Both))
-	case f.Contest != nil:
-		return fmt.Sprintf("does not ignore %s, so it fights with %s", f.Contest.Field.Name, f.Contest.Rivals[0].Addr)
+	case f.AttachmentConflict != nil:
+		return fmt.Sprintf("does not ignore %s, so it fights with %s", f.AttachmentConflict.Field.Name, f.AttachmentConflict.Attachments[0].Addr)
 	case f.Kind == Recreated:
 		return "was deleted and made again under the same name"
 	case f.Kind == Changed && f.Action == schema.None:

@@ -20,7 +20,7 @@ type differ struct {
 	cloud    *cloud.Index
 	provider *providerDefaults
 	resource schema.Values
-	// literal compares two states: nothing is omitted, defaulted or excused.
+	// literal compares two states: nothing is omitted, defaulted or suppressed.
 	literal bool
 	// lifecycle is the instance whose ignore_changes applies, if any does.
 	lifecycle *eval.Instance
@@ -74,7 +74,7 @@ func (d *differ) block(fields []schema.Field, f *frame) {
 		}
 		before := len(d.found)
 		d.field(field, values, f)
-		if len(d.found) > before && field.Excused != nil && field.Excused(d.change(values, f)) {
+		if len(d.found) > before && field.SuppressDiff != nil && field.SuppressDiff(d.change(values, f)) {
 			d.found = d.found[:before]
 		}
 	}

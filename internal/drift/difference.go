@@ -59,9 +59,9 @@ type Difference struct {
 	// origin that has moved on since the object was made.
 	Moving bool
 	Source addr.Instance
-	// Contested means that another resource manages the same attachment.
-	Contested bool
-	Secret    bool
+	// InConflict means that another resource manages the same attachment.
+	InConflict bool
+	Secret     bool
 	// Inherited marks a label that the provider adds to those configured.
 	Inherited bool
 

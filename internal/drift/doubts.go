@@ -50,7 +50,7 @@ func (a *Analysis) doubtedSources() []Omission {
 
 func (s *doubtSearch) isAtStake(instance *eval.Instance) bool {
 	subject := s.byAddress[instance.Addr]
-	return subject != nil && subject.Type.Precious && subject.IsTracked() && s.input.isTargeted(subject.Addr)
+	return subject != nil && subject.Type.Stateful && subject.IsTracked() && s.input.isTargeted(subject.Addr)
 }
 
 // behindReplacement gathers the doubts about whether a compared block's objects stay.
@@ -158,7 +158,7 @@ func (f *Forecast) doubtAbout(read eval.Read) string {
 	case f.Subject != nil && f.Action == schema.Undecided:
 		return "what the plan does to it cannot be worked out"
 	case f.Subject != nil && f.Subject.Comparison != nil && slices.ContainsFunc(f.Subject.Comparison.Unevaluated, func(path addr.Path) bool {
-		return !f.Subject.Type.Precious || read.Attribute == anyChange || read.Attribute == path[0].Name
+		return !f.Subject.Type.Stateful || read.Attribute == anyChange || read.Attribute == path[0].Name
 	}):
 		return "one of its arguments cannot be worked out"
 	case f.Subject != nil && read.Attribute == anyChange && len(uncompared(f.Subject.Type.Fields, f.Instance.Args, "")) > 0:

@@ -49,7 +49,7 @@ func (s *search) candidates(subject *Subject, known value.Value, traits *traitIn
 }
 
 // weighShape adds the evidence of likeness, and takes away for an object that
-// is too old to be a successor.
+// is too old to be a match.
 func (c *candidate) weighShape(t *schema.Type, known value.Value, index *cloud.Index) {
 	live := t.Refresh(known, t.Find(c.id, index), index)
 	var alike, unlike []string

@@ -45,10 +45,10 @@ type Finding struct {
 	Action schema.Action
 	// Comparison is with the live object, wherever that is now. It may be nil.
 	Comparison *Comparison
-	// Successor is set when the state should be bound to another live object.
-	Successor *Binding
-	Contest   *Contest
-	Fault     *schema.Fault
+	// Match is set when the state should be bound to another live object.
+	Match              *Binding
+	AttachmentConflict *AttachmentConflict
+	Fault              *schema.Fault
 	// MayHaveMoved means that it is gone, and some live object resembles it.
 	MayHaveMoved bool
 	// NowAt is the address that holds the recorded VM, once two VMs have traded names.
@@ -76,8 +76,8 @@ func (f *Finding) Differences() []Difference {
 }
 
 // judge applies the three-way table to a subject; it returns nil if all is well.
-func (a *Analysis) judge(s *Subject, became *succession, contest *Contest) *Finding {
-	f := &Finding{Subject: s, Action: s.Action, Comparison: s.Comparison, Contest: contest}
+func (a *Analysis) judge(s *Subject, became *searchResult, conflict *AttachmentConflict) *Finding {
+	f := &Finding{Subject: s, Action: s.Action, Comparison: s.Comparison, AttachmentConflict: conflict}
 	switch {
 	case s.Entry != nil && s.ID == "":
 		a.Problems = append(a.Problems, fmt.Sprintf("%s is not compared, since its state entry lacks a name or a place; `terraform apply -refresh-only` may fill them in", s.Addr))
@@ -87,10 +87,10 @@ func (a *Analysis) judge(s *Subject, became *succession, contest *Contest) *Find
 		return nil
 	case s.Action == schema.Delete:
 		a.judgeLeftover(f)
-	case became != nil && became.successor != nil:
-		a.judgeSuccession(f, became)
-	case became != nil && len(became.rivals) > 0:
-		f.judgeRivals(became.rivals)
+	case became != nil && became.matched != nil:
+		a.judgeMatch(f, became)
+	case became != nil && len(became.ties) > 0:
+		f.judgeTies(became.ties)
 	case s.Action == schema.Create:
 		if !a.judgeAbsence(f, became) {
 			return nil
@@ -103,12 +103,12 @@ func (a *Analysis) judge(s *Subject, became *succession, contest *Contest) *Find
 	return f
 }
 
-func (a *Analysis) judgeSuccession(f *Finding, became *succession) {
-	s, id := f.Subject, became.successor.id
-	f.Successor = &Binding{ID: id, FormerID: s.ID, Follows: became.follows}
+func (a *Analysis) judgeMatch(f *Finding, became *searchResult) {
+	s, id := f.Subject, became.matched.id
+	f.Match = &Binding{ID: id, FormerID: s.ID, Follows: became.follows}
 	f.Comparison = s.compare(s.Config(), s.State(), s.Type.Find(id, s.cloud), s.ID)
 	a.planner.markMovedOn(s, f.Comparison)
-	f.Evidence = became.successor.evidence
+	f.Evidence = became.matched.evidence
 	former, current := cloud.ParseID(s.Type.Owner(s.ID)), cloud.ParseID(s.Type.Owner(id))
 	switch {
 	case anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == Both }):
@@ -127,24 +127,24 @@ func (a *Analysis) judgeSuccession(f *Finding, became *succession) {
 	if f.Action.Destroys() {
 		f.assess()
 	}
-	f.describeSuccession()
+	f.describeMatch()
 }
 
 // severityOfCreation is Outage where the apply would build a second VM or disk
 // beside the real one, or an empty one in its place.
 func (f *Finding) severityOfCreation(canBeBuilt bool) Severity {
-	if f.Type.Precious && f.Action == schema.Create && canBeBuilt {
+	if f.Type.Stateful && f.Action == schema.Create && canBeBuilt {
 		return Outage
 	}
 	return Change
 }
 
-func (f *Finding) judgeRivals(rivals []*candidate) {
+func (f *Finding) judgeTies(ties []*candidate) {
 	f.Kind, f.Severity = Conflict, f.severityOfCreation(true)
 	f.Summary = fmt.Sprintf("%s is gone from its place, and what it became is not certain", f.title())
 	f.Effect = f.effect()
 	choices := schema.Advice{Text: "say which object it is by adding one of these to scan and adopt"}
-	for _, c := range rivals {
+	for _, c := range ties {
 		f.Evidence = append(f.Evidence, c.describe())
 		choices.Commands = append(choices.Commands, matchFlag(f.Addr, c.id))
 	}
@@ -152,7 +152,7 @@ func (f *Finding) judgeRivals(rivals []*candidate) {
 }
 
 // judgeAbsence handles an object that the plan would create.
-func (a *Analysis) judgeAbsence(f *Finding, became *succession) bool {
+func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
 	if became != nil {
 		f.noteNearMisses(became.nearMisses)
 	}
@@ -198,16 +198,16 @@ func (a *Analysis) noteUnread(s *Subject) {
 // judgeLeftover handles an object that the plan would delete.
 func (a *Analysis) judgeLeftover(f *Finding) {
 	f.Kind, f.Severity = Pending, Info
-	if f.Type.Precious {
+	if f.Type.Stateful {
 		f.Kind = Hazard
 		f.assess()
 	}
-	f.describeLeftover(a.heirOf(f.Subject))
+	f.describeLeftover(a.newAddressOf(f.Subject))
 }
 
-// heirOf finds a new address that describes a leftover's object, as after a
+// newAddressOf finds a new address that describes a leftover's object, as after a
 // block was renamed without a moved block.
-func (a *Analysis) heirOf(leftover *Subject) addr.Instance {
+func (a *Analysis) newAddressOf(leftover *Subject) addr.Instance {
 	if a.untracked == nil {
 		a.untracked = map[string]addr.Instance{}
 		for _, s := range a.Subjects {
@@ -229,20 +229,20 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 		trigger = forecast.Trigger.Addr
 	}
 	f.Fault = f.fault(f.Comparison)
-	f.markContested()
+	f.markConflicts()
 	a.releaseOwned(f)
 	a.dropOwnWork(f)
 	has := func(origin Origin) bool {
 		return anyOf(f.Differences(), func(d *Difference) bool {
-			return (d.Origin == origin || (origin == Outside && d.HidesDrift)) && !d.Contested
+			return (d.Origin == origin || (origin == Outside && d.HidesDrift)) && !d.InConflict
 		})
 	}
 	tainted := f.Entry != nil && f.Entry.Tainted
-	holdsData := f.Type.Precious || f.Type.AtRisk != nil
-	endangered := (f.Type.Precious && tainted) || (holdsData && !trigger.IsZero()) || anyOf(f.Differences(), func(d *Difference) bool {
+	holdsData := f.Type.Stateful || f.Type.AtRisk != nil
+	endangered := (f.Type.Stateful && tainted) || (holdsData && !trigger.IsZero()) || anyOf(f.Differences(), func(d *Difference) bool {
 		// After a refresh, what was attached by hand looks like an edit that detaches it.
-		isDetached := d.Origin == Edit && !d.Contested && d.Detaches()
-		return d.Origin != Outside && (d.Unwanted || isDetached || (d.Action.Destroys() && (f.Type.Precious || (holdsData && d.Origin == Upstream))))
+		isDetached := d.Origin == Edit && !d.InConflict && d.Detaches()
+		return d.Origin != Outside && (d.Unwanted || isDetached || (d.Action.Destroys() && (f.Type.Stateful || (holdsData && d.Origin == Upstream))))
 	})
 	imported := f.Entry == nil && !anyOf(f.Differences(), func(d *Difference) bool { return !d.StateOnly })
 	switch {
@@ -250,7 +250,7 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 		f.Kind = Hazard
 	case has(Both):
 		f.Kind = Conflict
-	case f.Contest != nil || (endangered && !has(Outside)):
+	case f.AttachmentConflict != nil || (endangered && !has(Outside)):
 		f.Kind = Hazard
 	case has(Outside) && !imported:
 		f.Kind = f.changedOrRecreated()
@@ -264,7 +264,7 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 	if f.Severity != Info {
 		f.assess()
 	}
-	if f.Action.Destroys() && a.input.Supposing == nil {
+	if f.Action.Destroys() && a.input.Assuming == nil {
 		f.Causes = a.chain(forecast)
 	}
 	f.describeComparison(trigger)
@@ -279,15 +279,15 @@ func (f *Finding) changedOrRecreated() Kind {
 	return Changed
 }
 
-// markContested works on a copy, since a later analysis may reuse the subject.
-func (f *Finding) markContested() {
-	if f.Contest == nil || f.Comparison == nil {
+// markInConflict works on a copy, since a later analysis may reuse the subject.
+func (f *Finding) markConflicts() {
+	if f.AttachmentConflict == nil || f.Comparison == nil {
 		return
 	}
 	marked := *f.Comparison
 	marked.Differences = slices.Clone(marked.Differences)
 	for i := range marked.Differences {
-		marked.Differences[i].Contested = marked.Differences[i].Path[0].Name == f.Contest.Field.Name
+		marked.Differences[i].InConflict = marked.Differences[i].Path[0].Name == f.AttachmentConflict.Field.Name
 	}
 	f.Comparison = &marked
 }
@@ -301,7 +301,7 @@ func (f *Finding) assess() {
 	switch {
 	case len(f.AtRisk) > 0:
 		f.Severity = DataLoss
-	case f.Action.Destroys() || f.Action == schema.Stop || disrupts || f.Fault != nil || f.Contest != nil:
+	case f.Action.Destroys() || f.Action == schema.Stop || disrupts || f.Fault != nil || f.AttachmentConflict != nil:
 		f.Severity = Outage
 	default:
 		f.Severity = Change

@@ -10,7 +10,7 @@ import (
 )
 
 // Forecast is what the next plan does to one resource or data source, of any type.
-// Under a supposition, it is what the plan does once the adoption is made.
+// Under an assumption, it is what the plan does once the adoption is made.
 type Forecast struct {
 	Addr addr.Instance
 	// Instance is nil for an entry that the configuration no longer has.
@@ -148,19 +148,19 @@ func (p *planner) foresee(done *examination) *Forecast {
 	return f
 }
 
-// remaining are the differences that the plan acts on, given what is supposed.
+// remaining are the differences that the plan acts on, given what is assumed.
 func (p *planner) remaining(s *Subject, c *Comparison) []Difference {
 	if c == nil {
 		return nil
 	}
-	supposing := p.input.Supposing
-	if supposing == nil {
+	assuming := p.input.Assuming
+	if assuming == nil {
 		return c.Differences
 	}
 	return slices.DeleteFunc(slices.Clone(c.Differences), func(d Difference) bool {
 		// An adoption corrects which labels the state tracks.
-		return (supposing.Adopts != nil && supposing.Adopts(s.Addr, &d)) || (supposing.Adopted[s.Addr] && d.IsMistracked()) ||
-			(supposing.withoutDrift && (d.Origin == Outside || d.Unwanted))
+		return (assuming.Adopts != nil && assuming.Adopts(s.Addr, &d)) || (assuming.Adopted[s.Addr] && d.IsMistracked()) ||
+			(assuming.withoutDrift && (d.Origin == Outside || d.Unwanted))
 	})
 }
 

@@ -26,8 +26,8 @@ type Input struct {
 	Matches map[addr.Instance]string
 	// OwnedElsewhere, if set, reports whether another state holds an id.
 	OwnedElsewhere func(id string) bool
-	// Supposing, if set, is an adoption to take as made.
-	Supposing *Supposition
+	// Assuming, if set, is an adoption to take as made.
+	Assuming *Assumption
 }
 
 // Entry is one object of the state.
@@ -43,11 +43,16 @@ type Entry struct {
 	recall value.Recall
 }
 
+// MovedTo is a copy of the entry at another address.
+func (e *Entry) MovedTo(address addr.Instance) *Entry {
+	return &Entry{Addr: address, Provider: e.Provider, Tainted: e.Tainted, Deposed: e.Deposed, JSON: e.JSON, Sensitive: e.Sensitive}
+}
+
 // Attributes decodes the entry.
 func (e *Entry) Attributes() value.Value { return e.recall.Decode(e.JSON) }
 
-// Supposition is a set of changes that have not been made yet.
-type Supposition struct {
+// Assumption is a set of changes that have not been made yet.
+type Assumption struct {
 	// Bindings are the state entries taken as re-pointed or imported.
 	Bindings map[addr.Instance]Binding
 	// Adopts, if set, tells the differences that are taken as edited away, so
@@ -92,18 +97,18 @@ func (in *Input) identityOf(collection string) *schema.Identity {
 }
 
 func (in *Input) binding(address addr.Instance) (Binding, bool) {
-	if in.Supposing == nil {
+	if in.Assuming == nil {
 		return Binding{}, false
 	}
-	binding, bound := in.Supposing.Bindings[address]
+	binding, bound := in.Assuming.Bindings[address]
 	return binding, bound
 }
 
 func (in *Input) isAdopted(address addr.Instance) bool {
-	return in.Supposing != nil && in.Supposing.Adopted[address]
+	return in.Assuming != nil && in.Assuming.Adopted[address]
 }
 
-func (in *Input) isWithoutDrift() bool { return in.Supposing != nil && in.Supposing.withoutDrift }
+func (in *Input) isWithoutDrift() bool { return in.Assuming != nil && in.Assuming.withoutDrift }
 
 func (in *Input) deposedAddresses() map[addr.Instance]bool {
 	deposed := map[addr.Instance]bool{}

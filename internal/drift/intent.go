@@ -14,13 +14,13 @@ type Intent struct {
 
 // Intent evaluates the configuration again. What the adoption takes up, if there
 // is one, counts as drift even where a refresh has made it look like an edit.
-func (a *Analysis) Intent(adoption *Supposition) *Intent {
+func (a *Analysis) Intent(adoption *Assumption) *Intent {
 	in := *a.input
-	supposing := Supposition{}
+	assuming := Assumption{}
 	if adoption != nil {
-		supposing = *adoption
+		assuming = *adoption
 	}
-	supposing.Earlier, supposing.withoutDrift, in.Supposing = a, true, &supposing
+	assuming.Earlier, assuming.withoutDrift, in.Assuming = a, true, &assuming
 	p := newPlanner(&in, a.planner.entries, a.planner.imports)
 	return &Intent{p, eval.Evaluate(in.Config, p)}
 }

@@ -12,7 +12,7 @@ func (s *search) known(subject *Subject) value.Value {
 	attrs := subject.State().Or(s.configured(subject))
 	for _, attached := range s.parts[subject.ID] {
 		part := attached.Type.Part
-		attrs = attrs.With(part.Contests, value.List(append(slices.Clone(attrs.Attr(part.Contests).Items()), part.Entry(attached.State()))...))
+		attrs = attrs.With(part.ListedIn, value.List(append(slices.Clone(attrs.Attr(part.ListedIn).Items()), part.Entry(attached.State()))...))
 	}
 	return attrs
 }

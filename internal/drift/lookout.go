@@ -16,12 +16,12 @@ type Lookout struct {
 	live   *cloud.Index
 	isFree func(id string) bool
 	traits map[string]*traitIndex
-	// carried maps what a moved object held to what its successor holds instead.
+	// carried maps what a moved object held to what its match holds instead.
 	carried map[string]string
 }
 
-// Lookalike is a live object that may be the one looked for.
-type Lookalike struct {
+// Candidate is a live object that may be the one looked for.
+type Candidate struct {
 	ID string
 	// Weight is on the scale of schema.Convincing.
 	Weight   int
@@ -45,7 +45,7 @@ func (l *Lookout) Expect(t *schema.Type, id string, known value.Value) { l.trait
 
 // Find lists, best first, what shares a rare trait with the object that is known by
 // this id and these attributes. The type must have an Identity.
-func (l *Lookout) Find(t *schema.Type, id string, known value.Value) []Lookalike {
+func (l *Lookout) Find(t *schema.Type, id string, known value.Value) []Candidate {
 	byID := map[string]*candidate{}
 	note := func(id string, weight int, says string) {
 		if cloud.ParseID(id).Scope == t.Scope && l.isFree(id) && l.live.Has(id) {
@@ -57,24 +57,24 @@ func (l *Lookout) Find(t *schema.Type, id string, known value.Value) []Lookalike
 		note(seen.id, seen.Weight, seen.Says)
 	}
 	note(l.carried[id], schema.Strong, "the twin of its VM holds it in the same slot")
-	var found []Lookalike
+	var found []Candidate
 	for _, c := range byID {
 		c.weighShape(t, known, l.live)
-		found = append(found, Lookalike{ID: c.id, Weight: c.weight, Evidence: c.evidence})
+		found = append(found, Candidate{ID: c.id, Weight: c.weight, Evidence: c.evidence})
 	}
 	if len(found) == 0 {
 		inScope := func(id string) bool { return cloud.ParseID(id).Scope == t.Scope }
 		for _, seen := range l.traitsOf(t).examples(t.Scope, id, known, inScope) {
-			found = append(found, Lookalike{ID: seen.id, Evidence: []string{seen.Says, commonTrait}})
+			found = append(found, Candidate{ID: seen.id, Evidence: []string{seen.Says, commonTrait}})
 		}
 	}
-	slices.SortFunc(found, func(a, b Lookalike) int { return cmp.Or(b.Weight-a.Weight, cmp.Compare(a.ID, b.ID)) })
+	slices.SortFunc(found, func(a, b Candidate) int { return cmp.Or(b.Weight-a.Weight, cmp.Compare(a.ID, b.ID)) })
 	return found
 }
 
-// Accept lets a successor vouch, in later searches, for what it carries.
-func (l *Lookout) Accept(t *schema.Type, recorded value.Value, successor string) {
+// Accept lets a match vouch, in later searches, for what it carries.
+func (l *Lookout) Accept(t *schema.Type, recorded value.Value, matched string) {
 	if t.Identity.Carries != nil {
-		maps.Copy(l.carried, t.Identity.Carries(recorded, t.Find(successor, l.live)))
+		maps.Copy(l.carried, t.Identity.Carries(recorded, t.Find(matched, l.live)))
 	}
 }

@@ -23,7 +23,7 @@ func (a *Analysis) dropOwnWork(f *Finding) {
 // isAttachment holds for an entry of an owner's list that a resource of its own stands for.
 func (a *Analysis) isAttachment(owner string, d *Difference) bool {
 	return !d.Live.IsNull() && slices.ContainsFunc(a.partsOf()[owner], func(part *Subject) bool {
-		return len(d.Path) == 1 && part.Type.Part.Contests == d.Field.Name && isMember(d.Field, part.ID)(d.Live)
+		return len(d.Path) == 1 && part.Type.Part.ListedIn == d.Field.Name && isMember(d.Field, part.ID)(d.Live)
 	})
 }
 

@@ -139,8 +139,8 @@ func importedID(subject *Subject, id string) string {
 
 // reuse takes over an examination of the same arguments, state and object.
 func (p *planner) reuse(subject *Subject, done *examination) *examination {
-	if supposing := p.input.Supposing; done == nil && supposing != nil && supposing.Earlier != nil {
-		done = supposing.Earlier.planner.examined[subject.Addr]
+	if assuming := p.input.Assuming; done == nil && assuming != nil && assuming.Earlier != nil {
+		done = assuming.Earlier.planner.examined[subject.Addr]
 	}
 	if done == nil {
 		return nil

@@ -37,7 +37,7 @@ type Subject struct {
 
 	provider *providerDefaults
 	cloud    *cloud.Index
-	// binding is set when an import block or a supposition names the object.
+	// binding is set when an import block or an assumption names the object.
 	binding Binding
 	// forgotten marks an entry that a removed block takes out of the state.
 	forgotten bool

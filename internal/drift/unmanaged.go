@@ -9,15 +9,15 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// Stray is a live object that no state holds.
-type Stray struct {
+// UnmanagedObject is a live object that no state holds.
+type UnmanagedObject struct {
 	Type   *schema.Type
 	Object cloud.Object
 }
 
-// Strays lists the untracked objects in these projects, given the analyses of
+// ListUnmanaged lists the untracked objects in these projects, given the analyses of
 // every state that may hold one. It leaves out what belongs to something else.
-func Strays(analyses []*Analysis, projects []string) []Stray {
+func ListUnmanaged(analyses []*Analysis, projects []string) []UnmanagedObject {
 	in := analyses[0].input
 	claimed := map[string]*Subject{}
 	type holding struct{ typeName, owner string }
@@ -27,12 +27,12 @@ func Strays(analyses []*Analysis, projects []string) []Stray {
 			claimed[id], holds[holding{s.Type.Name, s.Type.Owner(id)}] = s, true
 		}
 		for _, f := range a.Findings {
-			if f.Successor != nil {
-				claimed[f.Successor.ID] = f.Subject
+			if f.Match != nil {
+				claimed[f.Match.ID] = f.Subject
 			}
 		}
 	}
-	straysAt := func(t *schema.Type, id string) (strays []Stray) {
+	unmanagedAt := func(t *schema.Type, id string) (found []UnmanagedObject) {
 		place := cloud.ParseID(id)
 		if !slices.Contains(projects, place.Project) || (place.Scope != t.Scope && t.Collection != cloud.Project) {
 			return nil
@@ -46,25 +46,25 @@ func Strays(analyses []*Analysis, projects []string) []Stray {
 		}
 		for _, object := range objectsOf(t, id, claimed[id], in.Cloud) {
 			if claimed[object.ID] == nil && !in.isOwnedElsewhere(object.ID) && (t.Foreign == nil || !t.Foreign(object, in.Cloud)) {
-				strays = append(strays, Stray{t, object})
+				found = append(found, UnmanagedObject{t, object})
 			}
 		}
-		return strays
+		return found
 	}
-	var strays [][]Stray
+	var found [][]UnmanagedObject
 	for _, t := range in.Google.Catalog {
 		if !t.Unlisted {
-			strays = append(strays, parallel.Map(in.Cloud.IDs(t.Collection), func(id string) []Stray { return straysAt(t, id) })...)
+			found = append(found, parallel.Map(in.Cloud.IDs(t.Collection), func(id string) []UnmanagedObject { return unmanagedAt(t, id) })...)
 		}
 	}
-	return slices.Concat(strays...)
+	return slices.Concat(found...)
 }
 
 // Substitutes lists the untracked objects that an adoption would name in place
-// of the block that used to make them, as it does a restored boot disk. Strays
+// of the block that used to make them, as it does a restored boot disk. ListUnmanaged
 // leaves those out, as parts of their owners.
-func (a *Analysis) Substitutes() []Stray {
-	var strays []Stray
+func (a *Analysis) Substitutes() []UnmanagedObject {
+	var found []UnmanagedObject
 	for _, f := range a.Findings {
 		id := substituteOf(f)
 		if id == "" || a.owners[id] != nil || a.input.isOwnedElsewhere(id) {
@@ -72,11 +72,11 @@ func (a *Analysis) Substitutes() []Stray {
 		}
 		for _, t := range a.input.Google.Catalog {
 			if place := cloud.ParseID(id); t.Collection == place.Collection && t.Scope == place.Scope && t.Part == nil && !t.Unlisted {
-				strays = append(strays, Stray{t, t.Find(id, a.input.Cloud)})
+				found = append(found, UnmanagedObject{t, t.Find(id, a.input.Cloud)})
 			}
 		}
 	}
-	return strays
+	return found
 }
 
 func substituteOf(f *Finding) string {
@@ -95,13 +95,13 @@ func objectsOf(t *schema.Type, id string, owner *Subject, live *cloud.Index) []c
 		return nil
 	case t.Part == nil:
 		return []cloud.Object{t.Find(id, live)}
-	case t.Part.Contests != "" && (owner == nil || !ignores(owner.Instance, addr.Path{}.Attr(t.Part.Contests))):
+	case t.Part.ListedIn != "" && (owner == nil || !ignores(owner.Instance, addr.Path{}.Attr(t.Part.ListedIn))):
 		// The owner's own list describes them.
 		return nil
 	}
 	parts := t.Part.List(cloud.Object{ID: id, API: live.Get(id)}, live)
-	if t.Part.Contests != "" {
-		list := schema.Find(owner.Type.Fields, t.Part.Contests)
+	if t.Part.ListedIn != "" {
+		list := schema.Find(owner.Type.Fields, t.Part.ListedIn)
 		parts = slices.DeleteFunc(parts, func(part cloud.Object) bool {
 			return slices.ContainsFunc(owner.Config().Attr(list.Name).Items(), isMember(list, part.ID))
 		})

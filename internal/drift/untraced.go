@@ -69,8 +69,8 @@ func (f *Finding) suspect(suspect untraced, live *cloud.Index) {
 func (a *Analysis) untracedCopies() map[string][]untraced {
 	live, taken := a.input.Cloud, map[string]bool{}
 	for _, f := range a.Findings {
-		if f.Successor != nil {
-			taken[f.Successor.ID] = true
+		if f.Match != nil {
+			taken[f.Match.ID] = true
 		}
 	}
 	isHeld := func(id string) bool { return a.owners[id] != nil || taken[id] || a.input.isOwnedElsewhere(id) }

@@ -39,20 +39,20 @@ type attempt struct {
 	casesByBlock func() map[addr.Instance][]addr.Instance
 	caseIndexes  func() map[addr.Instance]int
 	declarations func() map[addr.Instance]eval.Declaration
-	// supposed is the root once its state is rebound, and references see the
+	// assumed is the root once its state is rebound, and references see the
 	// live values; final, once the edits are made too.
-	supposed, final *drift.Analysis
-	speller         speller
-	declared        *rewrite.File
-	rewritten       *rewrite.Result
-	plan            Plan
+	assumed, final *drift.Analysis
+	speller        speller
+	declared       *rewrite.File
+	rewritten      *rewrite.Result
+	plan           Plan
 }
 
 func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map[addr.Instance]Refusal) *attempt {
 	a := &attempt{scan: scan, options: options, refused: refused, active: map[addr.Instance]bool{}, bindings: map[addr.Instance]drift.Binding{}}
 	a.dropped, a.absent = map[addr.Instance]bool{}, sync.OnceValue(a.absentInstances)
 	a.deposed = sync.OnceValue(a.deposedResources)
-	a.intent = sync.OnceValue(func() *drift.Intent { return scan.Intent(a.supposition()) })
+	a.intent = sync.OnceValue(func() *drift.Intent { return scan.Intent(a.assumption()) })
 	a.indexCases()
 	for _, c := range cases {
 		if _, isRefused := refused[c.Addr]; !isRefused {
@@ -98,9 +98,9 @@ func (a *attempt) indexCases() {
 
 func (a *attempt) caseAt(address addr.Instance) Case { return a.cases[a.caseIndexes()[address]] }
 
-func (a *attempt) supposition() *drift.Supposition {
+func (a *attempt) assumption() *drift.Assumption {
 	adopts := func(address addr.Instance, d *drift.Difference) bool { return a.active[address] && a.options.adopts(d) }
-	return &drift.Supposition{Bindings: a.bindings, Earlier: a.scan, Adopted: a.active, Adopts: adopts}
+	return &drift.Assumption{Bindings: a.bindings, Earlier: a.scan, Adopted: a.active, Adopts: adopts}
 }
 
 // run reports whether the attempt got through without a new refusal.
@@ -108,7 +108,7 @@ func (a *attempt) run() bool {
 	if len(a.cases) == 0 {
 		return true
 	}
-	for _, stage := range []func(){a.bind, a.suppose, a.edit, a.verify, a.noteUnforeseen} {
+	for _, stage := range []func(){a.bind, a.assume, a.edit, a.verify, a.noteUnforeseen} {
 		if stage(); a.failed {
 			return false
 		}
@@ -125,47 +125,47 @@ func (a *attempt) refuse(refusal *Refusal) bool {
 
 func (a *attempt) bind() {
 	for _, c := range a.cases {
-		if c.Stray != nil {
-			a.bindings[c.Addr] = drift.Binding{ID: c.Stray.Object.ID}
-		} else if c.Finding.Successor != nil {
-			a.bindSuccessor(c, c.Finding)
+		if c.Unmanaged != nil {
+			a.bindings[c.Addr] = drift.Binding{ID: c.Unmanaged.Object.ID}
+		} else if c.Finding.Match != nil {
+			a.bindMatch(c, c.Finding)
 		}
 	}
 }
 
-func (a *attempt) bindSuccessor(c Case, f *drift.Finding) {
-	if _, leaderRefused := a.refused[f.Successor.Follows]; leaderRefused {
-		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not adopted", f.Successor.Follows), schema.Advice{Text: "settle that first"}))
-	} else if leader := f.Successor.Follows; !leader.IsZero() && !a.active[leader] {
+func (a *attempt) bindMatch(c Case, f *drift.Finding) {
+	if _, leaderRefused := a.refused[f.Match.Follows]; leaderRefused {
+		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not adopted", f.Match.Follows), schema.Advice{Text: "settle that first"}))
+	} else if leader := f.Match.Follows; !leader.IsZero() && !a.active[leader] {
 		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not targeted", leader), schema.Advice{Text: "target that too, or the move is left half adopted"}))
 	} else if !a.refuse(unbindable(c, f, a.scan.Input().Cloud, a.options)) {
-		binding := *f.Successor
+		binding := *f.Match
 		binding.Reimports = a.options.Reimport
 		a.bindings[c.Addr] = binding
 	}
 }
 
-// suppose analyses the root as rebound. Only then can it be seen that a part
+// assume analyses the root as rebound. Only then can it be seen that a part
 // which refers to a moved object is live, or that a resource which refers to one
 // has drifted too. Those are taken up, and it goes again.
-func (a *attempt) suppose() {
+func (a *attempt) assume() {
 	in := a.scan.Input()
 	if in.Config = a.declare(); a.failed {
 		return
 	}
 	in.Targets, in.Matches = nil, nil
-	in.Supposing = a.supposition()
+	in.Assuming = a.assumption()
 	for known := -1; known < len(a.bindings)+len(a.cases) && !a.failed; {
 		known = len(a.bindings) + len(a.cases)
-		a.supposed = drift.Analyse(in)
-		for _, f := range a.supposed.Findings {
+		a.assumed = drift.Analyse(in)
+		for _, f := range a.assumed.Findings {
 			_, isRefused := a.refused[f.Addr]
-			follows := f.Successor != nil && !isRefused && a.followsActive(f)
+			follows := f.Match != nil && !isRefused && a.followsActive(f)
 			if !a.active[f.Addr] && (follows || (!isRefused && (a.wasHidden(f) || a.losesItsOrigin(f)))) {
 				a.cases, a.active[f.Addr] = append(a.cases, Case{Addr: f.Addr, Finding: f}), true
 			}
 			if follows {
-				a.bindSuccessor(Case{Addr: f.Addr, Finding: f}, f)
+				a.bindMatch(Case{Addr: f.Addr, Finding: f}, f)
 			}
 		}
 	}
@@ -175,7 +175,7 @@ func (a *attempt) suppose() {
 func (a *attempt) wasHidden(f *drift.Finding) bool {
 	scanned := a.scan.Subject(f.Addr)
 	return scanned != nil && !f.IsDeposed() && a.scan.IsTargeted(f.Addr) && hasOrigin(scanned, drift.Upstream) &&
-		f.Successor == nil && a.options.takesUp(f) && hopeless(Case{Finding: f}, a.scan.Input().Cloud, a.options) == nil
+		f.Match == nil && a.options.takesUp(f) && hopeless(Case{Finding: f}, a.scan.Input().Cloud, a.options) == nil
 }
 
 // losesItsOrigin holds for what was made from an object whose move is adopted, or
@@ -192,7 +192,7 @@ func (a *attempt) losesItsOrigin(f *drift.Finding) bool {
 
 // followsActive reports whether a finding is of a part whose owner is adopted.
 func (a *attempt) followsActive(f *drift.Finding) bool {
-	owner := a.supposed.Owner(f.Type.Owner(f.Successor.ID))
+	owner := a.assumed.Owner(f.Type.Owner(f.Match.ID))
 	return f.Type.Part != nil && owner != nil && a.active[owner.Addr]
 }
 
@@ -206,13 +206,13 @@ func findingsByAddress(analysis *drift.Analysis) map[addr.Instance]*drift.Findin
 	return findings
 }
 
-// awaitingApply are the attachments that a settled fight has left detached.
+// awaitingApply are the attachments that a settled conflict has left detached.
 func (a *attempt) awaitingApply() map[addr.Instance]bool {
 	awaiting := map[addr.Instance]bool{}
-	for _, f := range a.supposed.Findings {
-		if f.Contest != nil && a.active[f.Addr] {
-			for _, rival := range f.Contest.Rivals {
-				awaiting[rival.Addr] = rival.Action == schema.Create
+	for _, f := range a.assumed.Findings {
+		if f.AttachmentConflict != nil && a.active[f.Addr] {
+			for _, attachment := range f.AttachmentConflict.Attachments {
+				awaiting[attachment.Addr] = attachment.Action == schema.Create
 			}
 		}
 	}
@@ -220,13 +220,13 @@ func (a *attempt) awaitingApply() map[addr.Instance]bool {
 }
 
 func (a *attempt) edit() {
-	findings, awaiting := findingsByAddress(a.supposed), a.awaitingApply()
-	writer := newGoalWriter(a.supposed, a.options)
+	findings, awaiting := findingsByAddress(a.assumed), a.awaitingApply()
+	writer := newGoalWriter(a.assumed, a.options)
 	a.speller = writer.speller
 	var goals []rewrite.Goal
 	for _, c := range a.cases {
 		f := findings[c.Addr]
-		if f == nil || c.Stray != nil || awaiting[c.Addr] || a.refuse(unadoptable(c, f, a.options)) {
+		if f == nil || c.Unmanaged != nil || awaiting[c.Addr] || a.refuse(unadoptable(c, f, a.options)) {
 			continue
 		}
 		write := writer.goal
@@ -242,7 +242,7 @@ func (a *attempt) edit() {
 		return
 	}
 	a.rewritten = rewrite.Plan(rewrite.Request{
-		Config: a.supposed.Input().Config, Before: a.supposed.Evaluation, Resolver: a.supposed.Resolver(),
+		Config: a.assumed.Input().Config, Before: a.assumed.Evaluation, Resolver: a.assumed.Resolver(),
 		Goals: goals, References: writer.references, Settled: a.isLive, Unlabelled: a.isUnlabelled,
 		Workspaces: a.options.Workspaces,
 	})
@@ -257,12 +257,12 @@ func (a *attempt) edit() {
 
 // isLive lets an edit of a shared value reach an object that already has it.
 func (a *attempt) isLive(address addr.Instance, path addr.Path, v cty.Value) bool {
-	subject := a.supposed.Subject(address)
+	subject := a.assumed.Subject(address)
 	return subject != nil && subject.IsLive(path, value.FromCty(v, eval.AfterApply))
 }
 
 func (a *attempt) isUnlabelled(address addr.Instance) bool {
-	subject := a.supposed.Subject(address)
+	subject := a.assumed.Subject(address)
 	isLabels := func(field schema.Field) bool { return field.Kind == schema.Labels }
 	return subject != nil && !slices.ContainsFunc(subject.Type.Fields, isLabels)
 }

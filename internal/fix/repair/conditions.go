@@ -29,7 +29,7 @@ func (a *attempt) checkConditions() {
 			suspects = slices.DeleteFunc(slices.Clone(suspects), func(c Case) bool { return !a.losesAPart(c) })
 		}
 		if len(suspects) > 0 {
-			failure = firstNew(eval.FailedValues(a.rewritten.Config, a.supposed.Resolver()), a.intent().FailedValues)
+			failure = firstNew(eval.FailedValues(a.rewritten.Config, a.assumed.Resolver()), a.intent().FailedValues)
 		}
 	}
 	if failure == "" {

@@ -30,8 +30,8 @@ const referenceMark = "\xff"
 // maxListWidth is the longest list that stays on one line.
 const maxListWidth = 80
 
-// nameStrays gives each untracked object a free address in the root module.
-func nameStrays(scan *drift.Analysis, strays []drift.Stray) []Case {
+// nameUnmanaged gives each untracked object a free address in the root module.
+func nameUnmanaged(scan *drift.Analysis, found []drift.UnmanagedObject) []Case {
 	taken := map[addr.Instance]bool{}
 	for _, block := range scan.Input().Config.Tree.Module.All("resource") {
 		taken[addr.Instance{Type: block.Labels[0], Name: block.Labels[1]}] = true
@@ -39,22 +39,22 @@ func nameStrays(scan *drift.Analysis, strays []drift.Stray) []Case {
 	for _, entry := range scan.Input().State {
 		taken[entry.Addr.Resource()] = true
 	}
-	cases := make([]Case, len(strays))
-	for i := range strays {
-		stray := &strays[i]
-		base := identifier(stray)
-		address := addr.Instance{Type: stray.Type.Name, Name: base}
+	cases := make([]Case, len(found))
+	for i := range found {
+		unmanaged := &found[i]
+		base := identifier(unmanaged)
+		address := addr.Instance{Type: unmanaged.Type.Name, Name: base}
 		for n := 2; taken[address]; n++ {
 			address.Name = base + "_" + strconv.Itoa(n)
 		}
-		taken[address], cases[i] = true, Case{Addr: address, Stray: stray}
+		taken[address], cases[i] = true, Case{Addr: address, Unmanaged: unmanaged}
 	}
 	return cases
 }
 
-func identifier(stray *drift.Stray) string {
-	name := cloud.Name(stray.Object.ID)
-	if owner := cloud.ParseID(stray.Type.Owner(stray.Object.ID)); stray.Type.Part != nil && owner.Name != "" {
+func identifier(unmanaged *drift.UnmanagedObject) string {
+	name := cloud.Name(unmanaged.Object.ID)
+	if owner := cloud.ParseID(unmanaged.Type.Owner(unmanaged.Object.ID)); unmanaged.Type.Part != nil && owner.Name != "" {
 		name = owner.Name + "_" + name
 	}
 	name = strings.Map(func(r rune) rune {
@@ -71,17 +71,17 @@ func identifier(stray *drift.Stray) string {
 
 func (a *attempt) importsByBlock(c Case) bool {
 	_, bound := a.bindings[c.Addr]
-	isImported := c.Stray != nil || (!c.Finding.Type.NoImport && (c.Finding.Entry == nil || a.options.Reimport))
+	isImported := c.Unmanaged != nil || (!c.Finding.Type.NoImport && (c.Finding.Entry == nil || a.options.Reimport))
 	// Parts that are bound only after the blocks are written use commands.
-	return a.options.ImportBlocks && bound && isImported && (c.Stray != nil || a.scan.Subject(c.Addr) == c.Finding.Subject)
+	return a.options.ImportBlocks && bound && isImported && (c.Unmanaged != nil || a.scan.Subject(c.Addr) == c.Finding.Subject)
 }
 
-// declare returns the configuration with blocks for the strays and imports.
+// declare returns the configuration with blocks for the unmanaged objects and imports.
 func (a *attempt) declare() *config.Config {
 	cfg, printer := a.scan.Input().Config, a.newPrinter()
 	var blocks []hclgen.Block
 	for _, c := range a.cases {
-		if c.Stray != nil {
+		if c.Unmanaged != nil {
 			block, err := printer.resource(c)
 			if err != nil {
 				a.refuse(refuse(c, err.Error(), schema.Advice{Text: "write its block by hand, and import it"}))
@@ -102,7 +102,7 @@ func (a *attempt) declare() *config.Config {
 	}
 	if err != nil {
 		for _, c := range a.cases {
-			if c.Stray != nil || a.importsByBlock(c) {
+			if c.Unmanaged != nil || a.importsByBlock(c) {
 				a.refuse(refuse(c, fmt.Sprintf("%s cannot take the new blocks: %v", declarationsFile, err)))
 			}
 		}
@@ -112,10 +112,10 @@ func (a *attempt) declare() *config.Config {
 
 func (a *attempt) importBlock(c Case) hclgen.Block {
 	var id string
-	if c.Stray != nil {
-		id = c.Stray.Type.ImportID(c.Stray.Object.ID, a.scan.DefaultPlace())
+	if c.Unmanaged != nil {
+		id = c.Unmanaged.Type.ImportID(c.Unmanaged.Object.ID, a.scan.DefaultPlace())
 	} else {
-		id = c.Finding.Type.ImportID(c.Finding.Successor.ID, c.Finding.Defaults())
+		id = c.Finding.Type.ImportID(c.Finding.Match.ID, c.Finding.Defaults())
 	}
 	return hclgen.Block{Type: "import", Attributes: []hclgen.Attribute{{Name: "to", Expr: c.Addr.String()}, {Name: "id", Expr: hclgen.Quote(id)}}}
 }
@@ -132,14 +132,14 @@ func appendBlocks(cfg *config.Config, blocks []hclgen.Block) (*rewrite.File, err
 	return file, err
 }
 
-// printer writes the blocks of strays, which may refer to each other.
+// printer writes the blocks of unmanaged objects, which may refer to each other.
 type printer struct {
 	speller
 	scan *drift.Analysis
 }
 
 func (a *attempt) newPrinter() *printer {
-	if !slices.ContainsFunc(a.cases, func(c Case) bool { return c.Stray != nil }) {
+	if !slices.ContainsFunc(a.cases, func(c Case) bool { return c.Unmanaged != nil }) {
 		return nil
 	}
 	bound := map[string]*drift.Subject{}
@@ -162,7 +162,7 @@ func (a *attempt) newPrinter() *printer {
 }
 
 func (p *printer) resource(c Case) (hclgen.Block, error) {
-	t, object, index := c.Stray.Type, c.Stray.Object, p.scan.Input().Cloud
+	t, object, index := c.Unmanaged.Type, c.Unmanaged.Object, p.scan.Input().Cloud
 	if t.ImportID(object.ID, p.scan.DefaultPlace()) == "" {
 		return hclgen.Block{}, fmt.Errorf("the provider cannot import this %s", t.Noun)
 	}

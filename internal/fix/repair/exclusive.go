@@ -18,17 +18,17 @@ func (g *goalDraft) keepOneOf(d *drift.Difference) {
 	if enclosures := d.Enclosures(); len(enclosures) > 0 {
 		fields = enclosures[0].Field.Fields
 	}
-	for _, rival := range fields {
-		path := d.Parent().Attr(rival.Name)
-		if !rival.Exclusive || rival.Name == d.Field.Name || slices.ContainsFunc(g.Changes, func(c rewrite.Change) bool { return c.Path.HasPrefix(path) }) {
+	for _, other := range fields {
+		path := d.Parent().Attr(other.Name)
+		if !other.Exclusive || other.Name == d.Field.Name || slices.ContainsFunc(g.Changes, func(c rewrite.Change) bool { return c.Path.HasPrefix(path) }) {
 			continue
 		}
 		switch isWritten := g.subject.Config().At(path).Len() > 0; {
 		case isWritten && !d.Live.IsNull():
 			g.err = fmt.Errorf("%s cannot stand beside %s, which is ignored or is your own edit", d.Path, path)
 		case !isWritten && d.Live.IsNull():
-			for _, block := range d.Block.Live.Attr(rival.Name).Items() {
-				g.add(rewrite.AddBlock, path, g.newBlock(rival.Fields, block, d.Change).Value)
+			for _, block := range d.Block.Live.Attr(other.Name).Items() {
+				g.add(rewrite.AddBlock, path, g.newBlock(other.Fields, block, d.Change).Value)
 			}
 		}
 	}

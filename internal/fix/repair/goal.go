@@ -45,8 +45,8 @@ type goalDraft struct {
 
 func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	draft := &goalDraft{goalWriter: w, subject: f.Subject, Goal: rewrite.Goal{Addr: c.Addr}}
-	if f.Contest != nil {
-		draft.ignore(addr.Path{}.Attr(f.Contest.Field.Name))
+	if f.AttachmentConflict != nil {
+		draft.ignore(addr.Path{}.Attr(f.AttachmentConflict.Field.Name))
 	}
 	adopted := slices.DeleteFunc(slices.Clone(f.Differences()), func(d drift.Difference) bool { return !w.options.adopts(&d) || d.StateOnly })
 	for i := range adopted {

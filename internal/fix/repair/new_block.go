@@ -93,7 +93,7 @@ func (s speller) addBlocks(draft *draftedBlock, siblings []schema.Field, field *
 		draft.ignored, draft.secrets = append(draft.ignored, within(inner.ignored)...), append(draft.secrets, within(inner.secrets)...)
 	}
 	saysNothing := !slices.ContainsFunc(blocks, func(block value.Value) bool { return block.Len() > 0 })
-	isOptional := field.Computed || (field.Excused != nil && field.Excused(change))
+	isOptional := field.Computed || (field.SuppressDiff != nil && field.SuppressDiff(change))
 	if !saysNothing || field.Required || !isOptional {
 		draft.set(field.Name, value.List(blocks...))
 	}

@@ -28,7 +28,7 @@ type Options struct {
 	// the cloud was read earlier.
 	Workspaces, FromSnapshot bool
 	// Declare are untracked objects to write blocks for and import.
-	Declare []drift.Stray
+	Declare []drift.UnmanagedObject
 	// Refused are the cases that a real plan has spoken against.
 	Refused []Refusal
 }
@@ -51,9 +51,9 @@ type Plan struct {
 
 // Case is a finding, or else an untracked object and the address that it gets.
 type Case struct {
-	Addr    addr.Instance
-	Finding *drift.Finding
-	Stray   *drift.Stray
+	Addr      addr.Instance
+	Finding   *drift.Finding
+	Unmanaged *drift.UnmanagedObject
 }
 
 // Fix is a case that the plan settles.
@@ -80,11 +80,11 @@ type Refusal struct {
 
 // Make adopts all that it safely can.
 func Make(scan *drift.Analysis, options Options) *Plan {
-	kinds := []groundwork{makingOptional}
+	kinds := []refactoring{makingOptional}
 	if options.VendorModules {
-		kinds = []groundwork{vendoring, makingOptional}
+		kinds = []refactoring{vendoring, makingOptional}
 	}
-	return onGroundwork(scan, options, kinds)
+	return withRefactorings(scan, options, kinds)
 }
 
 // adoptAll refuses a case that fails any check and tries the rest again, so the
@@ -102,8 +102,8 @@ func adoptAll(scan *drift.Analysis, options Options) *Plan {
 		}
 	}
 	for _, refusal := range options.Refused {
-		// Groundwork may have given it an address that this analysis lacks.
-		if refusal.Stray != nil || scan.Subject(refusal.Addr) != nil {
+		// A refactoring may have given it an address that this analysis lacks.
+		if refusal.Unmanaged != nil || scan.Subject(refusal.Addr) != nil {
 			refused[refusal.Addr] = refusal
 		}
 	}
@@ -125,7 +125,7 @@ func casesOf(scan *drift.Analysis, options Options) []Case {
 			cases = append(cases, Case{Addr: f.Addr, Finding: f})
 		}
 	}
-	return append(cases, nameStrays(scan, options.Declare)...)
+	return append(cases, nameUnmanaged(scan, options.Declare)...)
 }
 
 // takesUp reports whether a finding is one to fix or refuse.
@@ -142,5 +142,5 @@ func (o Options) takesUp(f *drift.Finding) bool {
 
 // adopts reports whether a difference is one that gets edited away.
 func (o Options) adopts(d *drift.Difference) bool {
-	return d.Origin == drift.Outside || d.Unwanted || d.Contested || (o.IncludePending && d.Origin == drift.Edit && !d.StateOnly)
+	return d.Origin == drift.Outside || d.Unwanted || d.InConflict || (o.IncludePending && d.Origin == drift.Edit && !d.StateOnly)
 }

@@ -35,7 +35,7 @@ func (a *attempt) rebind(fix *Fix) {
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Repoint, Address: address, From: subject.AsRecorded(binding.FormerID), To: subject.AsRecorded(binding.ID)})
 		fix.Notes = append(fix.Notes, "its state entry is re-pointed to "+binding.ID)
 		// Left in the entry, the old number would make the object look deleted and made again.
-		if subject.Comparison != nil && subject.Comparison.Recreated && subject.Type.Precious {
+		if subject.Comparison != nil && subject.Comparison.Recreated && subject.Type.Stateful {
 			a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: subject.Type.NumericID})
 		}
 		return

@@ -47,18 +47,18 @@ func NeedsDecision(f *drift.Finding, live *cloud.Index) bool {
 	var plain Options
 	isAdopted := func(d drift.Difference) bool { return plain.adopts(&d) }
 	return f.NeedsAttention() && (hopeless(Case{Finding: f}, live, plain) != nil || f.Kind == drift.Conflict ||
-		(f.Successor == nil && f.Contest == nil && !slices.ContainsFunc(f.Differences(), isAdopted)))
+		(f.Match == nil && f.AttachmentConflict == nil && !slices.ContainsFunc(f.Differences(), isAdopted)))
 }
 
-// unbindable refuses to bind an address to its successor.
+// unbindable refuses to bind an address to its match.
 func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *Refusal {
-	former := cloud.ParseID(f.Type.Owner(f.Successor.FormerID))
+	former := cloud.ParseID(f.Type.Owner(f.Match.FormerID))
 	switch {
-	case f.Successor.ID != f.Successor.FormerID && !live.CoversAll(former.Project, former.Collection):
+	case f.Match.ID != f.Match.FormerID && !live.CoversAll(former.Project, former.Collection):
 		return refuse(c, "not every zone, snapshot or state could be read, so the match is not certain", schema.Advice{Text: "adopt again once the scan is complete"})
 	case f.Entry == nil && f.Type.NoImport:
 		return nil
-	case (f.Entry == nil || options.Reimport) && f.Type.ImportID(f.Successor.ID, f.Defaults()) == "":
+	case (f.Entry == nil || options.Reimport) && f.Type.ImportID(f.Match.ID, f.Defaults()) == "":
 		advice := "declare it as another type, or restore its entry from a backup of the state"
 		if f.Entry != nil {
 			advice = "leave out --reimport, so that its state entry is re-pointed"
@@ -88,7 +88,7 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 		case d.Origin == drift.Edit && d.Detaches():
 			return refuse(c, fmt.Sprintf("the plan would detach what is live in %s; that may be your edit, or a change by hand that a refresh has recorded", d.Path),
 				schema.Advice{Text: "to keep it attached, add --include-pending; to detach it, apply"})
-		case !f.Type.Precious || !d.Action.Destroys():
+		case !f.Type.Stateful || !d.Action.Destroys():
 		case d.Origin == drift.Upstream:
 			return refuse(c, fmt.Sprintf("%s refers to something that the plan would still create or replace", d.Path),
 				append(slices.Clone(f.Advice), schema.Advice{Text: "settle that resource first"})...)

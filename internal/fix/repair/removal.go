@@ -65,7 +65,7 @@ func (a *attempt) drop(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 // absentInstances prefers, for each resource, the first that is not adopted.
 func (a *attempt) absentInstances() map[addr.Instance]addr.Instance {
 	absent := map[addr.Instance]addr.Instance{}
-	for _, s := range a.supposed.Subjects {
+	for _, s := range a.assumed.Subjects {
 		if earlier, found := absent[s.Addr.Resource()]; s.Action == schema.Create && (!found || a.active[earlier]) {
 			absent[s.Addr.Resource()] = s.Addr
 		}
@@ -77,21 +77,21 @@ func (a *attempt) absentInstances() map[addr.Instance]addr.Instance {
 // destroy whatever took the object's name meanwhile.
 func (a *attempt) forget(fix *Fix) {
 	fix.Notes = append(fix.Notes, "it is taken out of the configuration")
-	if subject := a.supposed.Subject(fix.Addr); subject.Entry != nil {
+	if subject := a.assumed.Subject(fix.Addr); subject.Entry != nil {
 		a.removeEntry(fix, subject.Entry, subject.AsRecorded(subject.ID))
 		fix.Notes = append(fix.Notes, "its state entry is removed")
 	}
 }
 
 // makingOptional gives a count to a block that others share, so that one of its uses can go.
-var makingOptional = groundwork{
+var makingOptional = refactoring{
 	blockFor: func(refusal Refusal) *config.Block {
 		if refusal.edit == nil || !refusal.edit.Optional {
 			return nil
 		}
 		return refusal.Finding.Instance.Body().Block
 	},
-	lay:    rewrite.MakeOptional,
+	edit:   rewrite.MakeOptional,
 	failed: "giving it one does not help",
 	note: func(instance *eval.Instance) string {
 		return instance.Body().Block.Address() + " gets a count, which a new variable switches off"

@@ -9,14 +9,14 @@ import (
 )
 
 // vendoring copies a downloaded module into the root, where it can be edited.
-var vendoring = groundwork{
+var vendoring = refactoring{
 	blockFor: func(refusal Refusal) *config.Block {
 		if refusal.edit == nil || !refusal.Finding.Instance.Body().Scope.Node().Downloaded {
 			return nil
 		}
 		return downloadOf(refusal.Finding.Instance).Call
 	},
-	lay: func(cfg *config.Config, instances []*eval.Instance) ([]rewrite.File, []error) {
+	edit: func(cfg *config.Config, instances []*eval.Instance) ([]rewrite.File, []error) {
 		var calls []*config.Node
 		for _, instance := range instances {
 			calls = append(calls, downloadOf(instance))

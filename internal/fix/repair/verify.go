@@ -15,8 +15,8 @@ import (
 // verify compares the edited configuration with the rebound state, and writes
 // down the fixes if every adopted address is settled and no other got worse.
 func (a *attempt) verify() {
-	a.final = a.supposed.Again(a.rewritten.After)
-	before, after, awaiting := findingsByAddress(a.supposed), findingsByAddress(a.final), a.awaitingApply()
+	a.final = a.assumed.Again(a.rewritten.After)
+	before, after, awaiting := findingsByAddress(a.assumed), findingsByAddress(a.final), a.awaitingApply()
 	a.unsettled = sync.OnceValue(a.unsettledResources)
 	for _, c := range a.cases {
 		outcome := a.rewritten.Outcomes[c.Addr]
@@ -33,7 +33,7 @@ func (a *attempt) verify() {
 		default:
 			a.settle(&fix, before[c.Addr], after[c.Addr])
 		}
-		if f := before[c.Addr]; f != nil && f.Contest != nil && slices.ContainsFunc(f.Contest.Rivals, func(rival *drift.Subject) bool { return awaiting[rival.Addr] }) {
+		if f := before[c.Addr]; f != nil && f.AttachmentConflict != nil && slices.ContainsFunc(f.AttachmentConflict.Attachments, func(attachment *drift.Subject) bool { return awaiting[attachment.Addr] }) {
 			fix.Remains = "one apply remains, which attaches what is now detached"
 		}
 		a.plan.Fixes = append(a.plan.Fixes, fix)
@@ -60,7 +60,7 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 			a.refuse(refuse(fix.Case, fmt.Sprintf("%s refers to %s, which is not adopted", d.Path, a.unsettledUpstream(after).Addr), schema.Advice{Text: "adopt the two together"}))
 			return
 		case imported && d.StateOnly:
-		case imported && d.Inherited && d.Live.IsNull() && fix.Stray != nil:
+		case imported && d.Inherited && d.Live.IsNull() && fix.Unmanaged != nil:
 			fix.Remains, fix.StateOnly = "the next apply adds the provider's default labels", true
 		case d.IsMistracked() && a.options.IncludePending:
 			a.retrack(fix, &d)
@@ -73,7 +73,7 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 			return
 		}
 	}
-	if after.Contest != nil || after.Action == schema.Create || (after.Action.Destroys() && after.NeedsAttention()) {
+	if after.AttachmentConflict != nil || after.Action == schema.Create || (after.Action.Destroys() && after.NeedsAttention()) {
 		a.refuse(refuse(fix.Case, "even after the edits, the next apply "+after.Effect, after.Advice...))
 	}
 }

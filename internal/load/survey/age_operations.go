@@ -34,7 +34,7 @@ var deletesOrigin = cloud.Derived[bool]{Build: func(live *cloud.Index) bool {
 func (s *source) unexplained(root *Root, subjects []*drift.Subject) string {
 	moved := map[*drift.Subject]bool{}
 	for _, f := range root.Analysis.Findings {
-		moved[f.Subject] = f.Successor != nil || f.MayHaveMoved || f.Kind == drift.Conflict
+		moved[f.Subject] = f.Match != nil || f.MayHaveMoved || f.Kind == drift.Conflict
 	}
 	operations := operationsByTarget.Of(s.index)
 	return firstReason(subjects, func(subject *drift.Subject) string {

@@ -153,7 +153,7 @@ func (s *Survey) checkNeighbours(needs Needs) bool {
 			continue
 		}
 		allRead = false
-		hasMoved := func(f *drift.Finding) bool { return f.Successor != nil && f.Successor.ID != f.Successor.FormerID }
+		hasMoved := func(f *drift.Finding) bool { return f.Match != nil && f.Match.ID != f.Match.FormerID }
 		if needs.NoState || slices.ContainsFunc(root.Analysis.Findings, hasMoved) {
 			s.source.fail(root.unreadNeighbour.Error())
 			s.source.markUnread("")

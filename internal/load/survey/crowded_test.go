@@ -54,7 +54,7 @@ func call(t *testing.T, sim *gcesim.Sim, method, path, body string) {
 func TestACrowdedProjectIsReadWholeOrNotAtAll(t *testing.T) {
 	sim, inputs := crowded(t)
 	call(t, sim, "POST", "asia-east1-c/disks", `{"name": "stray"}`)
-	expect := func(refused string, gaps, strays int, want map[drift.Presence]int) {
+	expect := func(refused string, gaps, found int, want map[drift.Presence]int) {
 		t.Helper()
 		struck := false
 		defer sim.Inject(gcesim.Fault{
@@ -65,7 +65,7 @@ func TestACrowdedProjectIsReadWholeOrNotAtAll(t *testing.T) {
 			},
 			Error: &gcesim.Error{Status: http.StatusForbidden, Reason: "forbidden", Message: "Refused"},
 		})()
-		s, err := Run(t.Context(), inputs, Needs{Strays: true})
+		s, err := Run(t.Context(), inputs, Needs{Unmanaged: true})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -73,8 +73,8 @@ func TestACrowdedProjectIsReadWholeOrNotAtAll(t *testing.T) {
 		for _, subject := range s.Roots[0].Analysis.Subjects {
 			got[subject.Presence]++
 		}
-		if !struck || len(s.Gaps) != gaps || len(s.Strays) != strays || !maps.Equal(got, want) {
-			t.Errorf("with %s refused (%t): gaps %q, %d strays and presences %v; want %d, %d and %v", refused, struck, s.Gaps, len(s.Strays), got, gaps, strays, want)
+		if !struck || len(s.Gaps) != gaps || len(s.Unmanaged) != found || !maps.Equal(got, want) {
+			t.Errorf("with %s refused (%t): gaps %q, %d unmanaged and presences %v; want %d, %d and %v", refused, struck, s.Gaps, len(s.Unmanaged), got, gaps, found, want)
 		}
 	}
 	expect("us-central1-b/disks", 0, 1, map[drift.Presence]int{drift.Present: crowd})
@@ -87,11 +87,11 @@ func TestAFilteredListThatLeavesObjectsOutIsReadAgainWithoutTheFilter(t *testing
 	sim, inputs := crowded(t)
 	call(t, sim, "POST", "asia-east1-c/disks", `{"name": "stray"}`)
 	sim.ExhaustFilterQuota("zones/asia-east1-c")
-	s, err := Run(t.Context(), inputs, Needs{Strays: true})
+	s, err := Run(t.Context(), inputs, Needs{Unmanaged: true})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(s.Gaps) != 0 || len(s.Strays) != 1 {
-		t.Errorf("gaps %q and %d strays; want none and one", s.Gaps, len(s.Strays))
+	if len(s.Gaps) != 0 || len(s.Unmanaged) != 1 {
+		t.Errorf("gaps %q and %d unmanaged; want none and one", s.Gaps, len(s.Unmanaged))
 	}
 }

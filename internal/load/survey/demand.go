@@ -64,7 +64,7 @@ func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand 
 	}
 	for _, root := range s.Roots {
 		main := func() *eval.Provider { return root.providerNamed("") }
-		// The default project is where a VM may have moved to, or a stray may be.
+		// The default project is where a VM may have moved to, or an unmanaged object may be.
 		want(root, drift.PlaceOf(main(), root.input.Environment).Project, main)
 		for _, project := range inputs.Projects {
 			want(root, project, main)

@@ -37,8 +37,8 @@ type Inputs struct {
 
 // Needs are what a command wants beyond the comparison.
 type Needs struct {
-	// Strays lists untracked objects. With targets, there are none.
-	Strays bool
+	// Unmanaged lists untracked objects. With targets, there are none.
+	Unmanaged bool
 	// History reads Compute's operations.
 	History bool
 	// Everything reads the whole inventory even when there are targets.
@@ -55,8 +55,8 @@ type Survey struct {
 	Roots    []*Root
 	Failures []Failure
 	// Gaps say what could not be read of the cloud.
-	Gaps   []string
-	Strays []drift.Stray
+	Gaps      []string
+	Unmanaged []drift.UnmanagedObject
 	// Disputes are the objects that two entries both hold.
 	Disputes []Dispute
 
@@ -117,8 +117,8 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	// A state that could not be read may hold any object.
 	allStatesRead := s.checkNeighbours(needs) && len(s.Failures) == 0
 	s.Gaps, s.Disputes = s.source.gaps(), claims.disputes(s.Roots)
-	if needs.Strays && len(selection.targets) == 0 && allStatesRead {
-		s.Strays = drift.Strays(s.analyses(), projectsOf(demands))
+	if needs.Unmanaged && len(selection.targets) == 0 && allStatesRead {
+		s.Unmanaged = drift.ListUnmanaged(s.analyses(), projectsOf(demands))
 	}
 	return s, nil
 }

@@ -45,13 +45,13 @@ func (j *judge) twin(c *change, search *drift.Lookout) {
 	hasVanished := !c.recorded.IsNull()
 	found := search.Find(c.t, j.soughtID(c), c.recorded.Or(c.after))
 	if j.held[plannedID] == nil && j.live.Has(plannedID) {
-		found = slices.DeleteFunc(found, func(other drift.Lookalike) bool { return other.ID == plannedID })
-		found = slices.Insert(found, 0, drift.Lookalike{
+		found = slices.DeleteFunc(found, func(other drift.Candidate) bool { return other.ID == plannedID })
+		found = slices.Insert(found, 0, drift.Candidate{
 			ID: plannedID, Weight: schema.Proof, Evidence: []string{"it has the planned name and place"},
 		})
 	}
 	// A block is cheap to lift, so less is asked than before adopting an object.
-	isTwin := func(other drift.Lookalike) bool {
+	isTwin := func(other drift.Candidate) bool {
 		return other.Weight >= schema.Convincing || (hasVanished && other.Weight > 0 && cloud.Name(other.ID) == cloud.Name(formerID))
 	}
 	var finding *Finding

@@ -41,7 +41,7 @@ func newPlanner(scan *drift.Analysis, renames []*rename, censor gcloud.Censor) *
 	p := &planner{scan: scan, cloud: scan.Input().Cloud, censor: censor, tangled: map[string]bool{}, told: map[addr.Instance]bool{}}
 	p.unshadowed = sync.OnceValue(func() map[addr.Instance]*drift.Finding {
 		in := scan.Input()
-		in.Supposing = &drift.Supposition{Earlier: scan, Adopts: func(_ addr.Instance, d *drift.Difference) bool {
+		in.Assuming = &drift.Assumption{Earlier: scan, Adopts: func(_ addr.Instance, d *drift.Difference) bool {
 			return d.Origin == drift.Outside
 		}}
 		findings := map[addr.Instance]*drift.Finding{}
@@ -60,7 +60,7 @@ func (p *planner) consider(f *drift.Finding) {
 		p.begin(f).leaveTangled()
 	case f.Kind == drift.Deleted:
 		p.considerAbsence(f)
-	case f.Successor != nil:
+	case f.Match != nil:
 		p.begin(f).leave(f.Summary+"; gcloud cannot put that back without recreating it", adviseAdopt)
 	case f.Comparison != nil && f.Entry != nil && !f.Entry.Tainted:
 		p.considerDifferences(f)
@@ -97,7 +97,7 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 	var outside []drift.Difference
 	for _, d := range p.differencesOf(f) {
 		switch {
-		case d.Contested:
+		case d.InConflict:
 		case d.Action == schema.Undecided:
 			p.begin(f, d).leave("its configured value cannot be worked out",
 				advise("pass the variables that it needs, and run revert again"))
@@ -106,14 +106,14 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 		case d.Origin == drift.Both:
 			p.begin(f, d).leave("it was changed both outside Terraform and in the configuration",
 				advise("take the edit out of the configuration and run revert again, or apply the edit"))
-		case f.Type.Precious && (d.Action.Destroys() || d.Unwanted):
+		case f.Type.Stateful && (d.Action.Destroys() || d.Unwanted):
 			reason := "the configuration changed, not the cloud, and the next apply would replace the " + f.Type.Noun
 			p.begin(f, d).leave(reason, adviceOf(f)...)
 		default:
 			p.leaveAlone(f, pendingReason)
 		}
 	}
-	if f.Contest != nil {
+	if f.AttachmentConflict != nil {
 		p.begin(f).leave("another resource manages the same attachment, so each apply undoes the one before", adviseAdopt)
 	}
 	if len(f.Differences()) == 0 && f.Fault == nil {
@@ -125,7 +125,7 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 // considerRest handles a finding in which a plan sees no difference.
 func (p *planner) considerRest(f *drift.Finding) {
 	switch {
-	case f.Contest != nil:
+	case f.AttachmentConflict != nil:
 	case f.NeedsAttention():
 		p.begin(f).leave(f.Summary, adviceOf(f)...)
 	default:

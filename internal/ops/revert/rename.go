@@ -34,8 +34,8 @@ func findRenames(scan *drift.Analysis) []*rename {
 		if r.finding == nil {
 			r.finding = &drift.Finding{Subject: s}
 		}
-		if successor := r.finding.Successor; r.current == "" && successor != nil && numbered(successor.ID, "") == numbered(s.ID, "") {
-			r.current = successor.ID
+		if matched := r.finding.Match; r.current == "" && matched != nil && numbered(matched.ID, "") == numbered(s.ID, "") {
+			r.current = matched.ID
 		}
 		if r.current != "" && r.current != s.ID {
 			renames = append(renames, r)

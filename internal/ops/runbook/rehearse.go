@@ -41,7 +41,7 @@ func (m *mover) rehearse() {
 		return
 	}
 	in.Targets, in.Matches = nil, nil
-	in.Supposing = &drift.Supposition{Bindings: bindings, Earlier: moved, Adopts: func(address addr.Instance, d *drift.Difference) bool {
+	in.Assuming = &drift.Assumption{Bindings: bindings, Earlier: moved, Adopts: func(address addr.Instance, d *drift.Difference) bool {
 		return bindings[address].ID != "" && d.Origin == drift.Outside
 	}}
 	m.checkDependants(drift.Analyse(in))

@@ -32,7 +32,7 @@ func attachedDisk(schema.Version) schema.Type {
 				disk := schema.Place{Project: vm.Project, Zone: vm.Place}.ID(value.Null, "zones", "disks", attrs.Attr("disk"))
 				return moved(vm.String()) + "/" + cloud.Name(moved(disk))
 			},
-			Contests: "attached_disk",
+			ListedIn: "attached_disk",
 			Entry:    func(attrs value.Value) value.Value { return attrs.With("source", attrs.Attr("disk")) },
 		},
 		Fields: append(ownerPlaceFields("zone", path.Dir),

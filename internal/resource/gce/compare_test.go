@@ -139,7 +139,7 @@ func TestDifferencesThatTheProviderHides(t *testing.T) {
 		{"instance.service_account", `{"name": "a"}`, `{"service_account": [{"email": "a@p"}]}`, false},
 	} {
 		field := fieldAt(t, "7.33.0", test.field)
-		if got := field.Excused(changeOf(t, field.Name, test.config, test.live)); got != test.want {
+		if got := field.SuppressDiff(changeOf(t, field.Name, test.config, test.live)); got != test.want {
 			t.Errorf("%s: %s over %s is excused: %t", test.field, test.config, test.live, got)
 		}
 	}

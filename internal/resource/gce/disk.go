@@ -41,7 +41,7 @@ func anyDisk(v schema.Version, sameType func(config, state string) bool) schema.
 	return schema.Type{
 		Noun: "disk", Collection: "disks", Joins: []string{"instances"},
 		NumericID: "disk_id", Identity: diskIdentity(),
-		Precious: true, AtRisk: dataOnDisk, Foreign: belongsToVM,
+		Stateful: true, AtRisk: dataOnDisk, Foreign: belongsToVM,
 		NotCompared: betaOnly("resource_policies", "interface", "multi_writer"),
 		Fields: []schema.Field{
 			{Name: "type", Convert: cloud.Name, Default: value.String("pd-standard"), Same: sameType, Action: schema.Replace},

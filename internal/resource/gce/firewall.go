@@ -15,7 +15,7 @@ func firewall(v schema.Version) schema.Type {
 	}
 	sources, destinations := spelledAs(sameIPv6Range, set("source_ranges")), spelledAs(sameIPv6Range, set("destination_ranges"))
 	sources.Computed, sources.Declare, sources.Same = v.Before("4.0"), schema.Always, sameSince(v, "7.17", sameNetwork)
-	sources.Excused = func(c schema.Change) bool {
+	sources.SuppressDiff = func(c schema.Change) bool {
 		return !isNew(c) && c.Block.Config.Attr(sources.Name).IsEmpty() && slices.Equal(c.Block.Live.Attr(sources.Name).Texts(), []string{"0.0.0.0/0"})
 	}
 	destinations.Computed, destinations.Declare = true, schema.Always
@@ -37,7 +37,7 @@ func firewall(v schema.Version) schema.Type {
 			protocols("allow", "allowed"), protocols("deny", "denied"),
 			{
 				Name: "log_config", Kind: schema.Blocks, Read: enabledLogs, Fields: []schema.Field{{Name: "metadata", Required: true}},
-				Excused: func(c schema.Change) bool {
+				SuppressDiff: func(c schema.Change) bool {
 					return c.Config.IsEmpty() && c.Block.Config.Attr("enable_logging").Or(c.Block.State.Attr("enable_logging")).True()
 				},
 			},

@@ -16,7 +16,7 @@ func instance(v schema.Version) schema.Type {
 		Name: "google_compute_instance", Noun: "VM",
 		Collection: "instances", Scope: "zones", Joins: []string{"disks", "addresses"},
 		NumericID: "instance_id", Identity: instanceIdentity(),
-		Precious: true, AtRisk: disksLostWithVM, Broken: missingBootDisk, Foreign: isGroupMember,
+		Stateful: true, AtRisk: disksLostWithVM, Broken: missingBootDisk, Foreign: isGroupMember,
 		NotCompared: betaOnly("partner_metadata", "network_interface.security_policy", "scheduling.graceful_shutdown", "scheduling.maintenance_interval"),
 		Fields: slices.Concat(
 			machineFields(v),
@@ -80,7 +80,7 @@ func machineFields(v schema.Version) []schema.Field {
 		}}),
 		{
 			Name: "guest_accelerator", Kind: schema.Blocks, API: "guestAccelerators", Computed: true, AsAttribute: v.Before("6.0"), Action: schema.Replace,
-			Excused: func(c schema.Change) bool {
+			SuppressDiff: func(c schema.Change) bool {
 				asksForNone, isLone, hasNone := c.Config.Len() > 0 && c.Config.Get("0.count").IsEmpty(), c.Config.Len() == 1, c.Live.Len() == 0
 				switch {
 				case v.Since("8.0"):
@@ -166,7 +166,7 @@ func changesAlone(c schema.Change) bool {
 func serviceAccount(v schema.Version) schema.Field {
 	return schema.Field{
 		Name: "service_account", Kind: schema.Blocks, API: "serviceAccounts", Action: schema.Stop,
-		Excused: func(c schema.Change) bool {
+		SuppressDiff: func(c schema.Change) bool {
 			blank := func(blocks value.Value) bool {
 				return blocks.Get("0.email").IsEmpty() && blocks.Get("0.scopes").IsEmpty()
 			}

@@ -26,7 +26,7 @@ func groupMembership(schema.Version) schema.Type {
 				}
 				return idOf(group, vm)
 			},
-			Owner: groupOfMembership, Contests: "instances",
+			Owner: groupOfMembership, ListedIn: "instances",
 			List: func(group cloud.Object, live *cloud.Index) []cloud.Object {
 				var parts []cloud.Object
 				for _, vm := range membersOf(group.ID, live).Items() {

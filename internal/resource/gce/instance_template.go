@@ -103,8 +103,8 @@ func templateProperties(v schema.Version) []schema.Field {
 	*at("enable_display") = schema.Field{Name: "enable_display", Until: "4.0", Kind: schema.Bool, API: "displayDevice.enableDisplay"}
 	at("reservation_affinity").Computed = false
 	accelerators := at("guest_accelerator")
-	accelerators.Computed, accelerators.AsAttribute, accelerators.Excused = false, false, nil
-	at("service_account").Excused = nil
+	accelerators.Computed, accelerators.AsAttribute, accelerators.SuppressDiff = false, false, nil
+	at("service_account").SuppressDiff = nil
 	at("advanced_machine_features").Since, at("advanced_machine_features").Computed = "3.73", v.Before("4.0")
 	schema.Find(at("advanced_machine_features").Fields, "visible_core_count").Since = "4.45"
 	schema.Find(at("scheduling").Fields, "min_node_cpus").Since = "3.65"

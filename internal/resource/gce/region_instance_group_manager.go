@@ -23,7 +23,7 @@ func regionGroupManager(v schema.Version) schema.Type {
 		updatePolicy(schema.Field{Name: "instance_redistribution_type", Same: emptyOr("PROACTIVE")}),
 		schema.Field{
 			Name: "instance_flexibility_policy", Since: "6.13", Kind: schema.Blocks,
-			Excused: func(c schema.Change) bool {
+			SuppressDiff: func(c schema.Change) bool {
 				return v.Since("7.17") && c.Config.Get("0.instance_selections").IsEmpty() && c.Live.Get("0.instance_selections").IsEmpty()
 			},
 			Fields: []schema.Field{{Name: "instance_selections", Kind: schema.BlockSet, Read: entries("instanceSelections"), Fields: []schema.Field{

@@ -52,7 +52,7 @@ func subnetwork(v schema.Version) schema.Type {
 func secondaryRanges(v schema.Version) schema.Field {
 	return schema.Field{
 		Name: "secondary_ip_range", Kind: schema.BlockSet, API: "secondaryIpRanges", AsAttribute: v.Before("6.0"), Disrupts: true,
-		Excused: func(c schema.Change) bool {
+		SuppressDiff: func(c schema.Change) bool {
 			isOmitted := c.Config.IsNull() || (v.Since("6.0") && c.Config.IsEmpty())
 			return !isNew(c) && isOmitted && c.Block.Config.Attr("send_secondary_ip_range_if_empty").IsEmpty()
 		},
@@ -71,7 +71,7 @@ func isNotReserved(c schema.Change) bool {
 func flowLogs() schema.Field {
 	return schema.Field{
 		Name: "log_config", Kind: schema.Blocks, Read: enabledLogs,
-		Excused: func(c schema.Change) bool {
+		SuppressDiff: func(c schema.Change) bool {
 			return !isNew(c) && c.Config.IsEmpty() && c.Block.Config.Attr("enable_flow_logs").Or(c.Block.Live.Attr("enable_flow_logs")).True()
 		},
 		Fields: []schema.Field{

@@ -84,8 +84,8 @@ type Field struct {
 	// Same reports whether two strings that differ are equal to the provider.
 	// It applies to each element of a collection.
 	Same func(config, state string) bool
-	// Excused reports whether the provider hides this difference.
-	Excused func(Change) bool
+	// SuppressDiff reports whether the provider hides this difference.
+	SuppressDiff func(Change) bool
 	// Link marks a reference to another Compute object, and says how it is spelled.
 	Link Spelling
 	// Resolve gives the id that a name in the state stands for, from the id of

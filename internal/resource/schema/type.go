@@ -45,8 +45,8 @@ type Type struct {
 	// NoImport marks a type without an importer.
 	NoImport bool
 
-	// Precious marks VMs and disks: destroying one is never a harmless edit.
-	Precious bool
+	// Stateful marks VMs and disks: destroying one is never a harmless edit.
+	Stateful bool
 	// AtRisk names the data that is lost when the object is destroyed.
 	AtRisk func(cloud.Object) []string
 	// Broken tells of a live fault that no plan shows, and of its repair.
@@ -74,9 +74,9 @@ type Part struct {
 	List func(owner cloud.Object, live *cloud.Index) []cloud.Object
 	// Follow is a part's id once the objects it names have moved.
 	Follow func(id string, attrs value.Value, moved func(id string) string) string
-	// Contests is the owner's field that lists the same parts, by the last
+	// ListedIn is the owner's field that lists the same parts, by the last
 	// segment of their ids.
-	Contests string
+	ListedIn string
 	// Entry, if set, gives a part's state as a block of that list.
 	Entry func(attrs value.Value) value.Value
 	// Whole is the type, with the same owner, that describes all these parts at once.
@@ -95,8 +95,8 @@ type Identity struct {
 	Shape []string
 	// Slots are the blocks whose source is an object that this one holds.
 	Slots []string
-	// Carries pairs what the object held with what its successor holds instead.
-	Carries func(attrs value.Value, successor cloud.Object) map[string]string
+	// Carries pairs what the object held with what its match holds instead.
+	Carries func(attrs value.Value, matched cloud.Object) map[string]string
 	// Embeds is the id of an object that this one's block owns without an
 	// address of its own, or "".
 	Embeds func(config value.Value, live cloud.Object) string

@@ -11,13 +11,13 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// succession is what became of an object that is not where Terraform looks.
-type succession struct {
-	// successor is the one live object that it became, if there is one.
-	successor *candidate
-	// rivals fit too well to choose between; nearMisses, too poorly to act on.
-	rivals, nearMisses []*candidate
-	follows            addr.Instance
+// searchResult is what became of an object that is not where Terraform looks.
+type searchResult struct {
+	// matched is the one live object that it became, if there is one.
+	matched *candidate
+	// ties fit too well to choose between; nearMisses, too poorly to act on.
+	ties, nearMisses []*candidate
+	follows          addr.Instance
 }
 
 // candidate is a live object, with the evidence that it is a subject's.
@@ -38,16 +38,16 @@ func (c *candidate) add(weight int, says string) {
 // clearlyBeats holds when one more piece of evidence would not reverse the order.
 func (c *candidate) clearlyBeats(other *candidate) bool { return c.weight >= other.weight+schema.Hint }
 
-// search finds successors, one type at a time, so that a VM's move can vouch
+// search finds matches, one type at a time, so that a VM's move can vouch
 // for its disks.
 type search struct {
 	*Analysis
-	found map[*Subject]*succession
+	found map[*Subject]*searchResult
 	// moved maps former ids to new ones; taken holds the new ones.
 	moved, taken map[string]*candidate
 	// declared are the live objects that a block names, though no state has them.
 	declared map[string]bool
-	// carried maps what a moved object held to what its successor holds instead.
+	// carried maps what a moved object held to what its match holds instead.
 	carried map[string]carriage
 	// parts are the attachments in the state, by their owner's id.
 	parts map[string][]*Subject
@@ -58,9 +58,9 @@ type carriage struct {
 	by *candidate
 }
 
-func (a *Analysis) findSuccessors() map[*Subject]*succession {
+func (a *Analysis) findMatches() map[*Subject]*searchResult {
 	s := &search{
-		Analysis: a, found: map[*Subject]*succession{}, moved: map[string]*candidate{},
+		Analysis: a, found: map[*Subject]*searchResult{}, moved: map[string]*candidate{},
 		taken: map[string]*candidate{}, declared: map[string]bool{},
 		carried: map[string]carriage{}, parts: map[string][]*Subject{},
 	}
@@ -116,7 +116,7 @@ func (s *search) isEmbedded(t *schema.Type, id string) bool {
 
 func (s *search) accept(c *candidate) {
 	subject := c.subject
-	s.found[subject] = &succession{successor: c}
+	s.found[subject] = &searchResult{matched: c}
 	s.moved[subject.ID], s.taken[c.id] = c, c
 	if carriage := s.carried[subject.ID]; carriage.to == c.id {
 		s.found[subject].follows = carriage.by.subject.Addr
@@ -173,7 +173,7 @@ func (s *search) searchCollection(t *schema.Type) {
 	}
 	for _, subject := range lost {
 		outcome := s.found[subject]
-		if outcome == nil || outcome.successor != nil {
+		if outcome == nil || outcome.matched != nil {
 			continue
 		}
 		outcome.nearMisses = slices.DeleteFunc(outcome.nearMisses, func(c *candidate) bool { return !s.isFree(c.id) })
@@ -192,7 +192,7 @@ func (s *search) searchCollection(t *schema.Type) {
 // decide acts only on a match that is clearly the best both ways round.
 func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[string][]*candidate) {
 	slices.SortFunc(candidates, func(a, b *candidate) int { return cmp.Or(b.weight-a.weight, cmp.Compare(a.id, b.id)) })
-	outcome := &succession{}
+	outcome := &searchResult{}
 	var fits []*candidate
 	for _, c := range candidates {
 		stronger := slices.IndexFunc(byObject[c.id], func(other *candidate) bool { return other.clearlyBeats(c) })
@@ -216,14 +216,14 @@ func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[
 		return
 	}
 	if len(fits) == 1 {
-		rival := slices.IndexFunc(byObject[fits[0].id], func(other *candidate) bool { return other != fits[0] && !fits[0].clearlyBeats(other) })
-		if rival < 0 {
+		tie := slices.IndexFunc(byObject[fits[0].id], func(other *candidate) bool { return other != fits[0] && !fits[0].clearlyBeats(other) })
+		if tie < 0 {
 			s.accept(fits[0])
 			return
 		}
-		fits[0].add(0, fmt.Sprintf("it fits %s as well", byObject[fits[0].id][rival].subject.Addr))
+		fits[0].add(0, fmt.Sprintf("it fits %s as well", byObject[fits[0].id][tie].subject.Addr))
 	}
-	outcome.rivals = fits
+	outcome.ties = fits
 	s.found[subject] = outcome
 }
 

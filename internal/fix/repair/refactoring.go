@@ -18,12 +18,12 @@ import (
 	"gcedrift/internal/terraform/eval"
 )
 
-// groundwork is a kind of edit that changes no value, but after which a refused
+// refactoring is a kind of edit that changes no value, but after which a refused
 // case may be fixed. Its subject is a block.
-type groundwork struct {
+type refactoring struct {
 	// blockFor is the block to work on for a refusal, or nil.
 	blockFor func(Refusal) *config.Block
-	lay      func(*config.Config, []*eval.Instance) ([]rewrite.File, []error)
+	edit     func(*config.Config, []*eval.Instance) ([]rewrite.File, []error)
 	// failed introduces the reason why it did not help.
 	failed string
 	// note goes with each fix that it allowed, and warning with each block.
@@ -33,26 +33,26 @@ type groundwork struct {
 	indexes, installs bool
 }
 
-// job is the groundwork on one block, and the instances that wait for it.
+// job is the refactoring on one block, and the instances that wait for it.
 type job struct {
 	block   *config.Block
 	waiting []*eval.Instance
 }
 
-// onGroundwork adopts what it can as things are, and then lays each kind of
-// groundwork in turn wherever that leads to a fix.
-func onGroundwork(scan *drift.Analysis, options Options, kinds []groundwork) *Plan {
+// withRefactorings adopts what it can as things are, and then makes each kind of
+// refactoring in turn wherever that leads to a fix.
+func withRefactorings(scan *drift.Analysis, options Options, kinds []refactoring) *Plan {
 	if len(kinds) == 0 {
 		return adoptAll(scan, options)
 	}
-	kind, plan := kinds[0], onGroundwork(scan, options, kinds[1:])
+	kind, plan := kinds[0], withRefactorings(scan, options, kinds[1:])
 	failures := map[addr.Instance]error{}
 	for jobs := kind.jobsFor(plan.Refusals); len(jobs) > 0; {
-		laid, faults := kind.layFor(scan, jobs)
+		done, faults := kind.applyTo(scan, jobs)
 		if errors.Join(faults...) == nil {
-			better := onGroundwork(laid.rescan, options, kinds[1:])
-			if faults = laid.fruitless(better); errors.Join(faults...) == nil {
-				plan = laid.under(better)
+			better := withRefactorings(done.rescan, options, kinds[1:])
+			if faults = done.unhelpful(better); errors.Join(faults...) == nil {
+				plan = done.under(better)
 				break
 			}
 		}
@@ -75,7 +75,7 @@ func onGroundwork(scan *drift.Analysis, options Options, kinds []groundwork) *Pl
 	return plan
 }
 
-func (g groundwork) jobsFor(refusals []Refusal) []job {
+func (g refactoring) jobsFor(refusals []Refusal) []job {
 	var jobs []job
 	for _, refusal := range refusals {
 		block := g.blockFor(refusal)
@@ -91,9 +91,9 @@ func (g groundwork) jobsFor(refusals []Refusal) []job {
 	return jobs
 }
 
-// laidGround is a root before and after some jobs.
-type laidGround struct {
-	groundwork
+// refactored is a root before and after some jobs.
+type refactored struct {
+	refactoring
 	jobs         []job
 	scan, rescan *drift.Analysis
 	files        []rewrite.File
@@ -102,16 +102,16 @@ type laidGround struct {
 	steps []stateop.Step
 }
 
-// layFor makes the edits and analyses the result. A fault is that of the job at the same index.
-func (g groundwork) layFor(scan *drift.Analysis, jobs []job) (*laidGround, []error) {
-	l := &laidGround{groundwork: g, jobs: jobs, scan: scan, moved: map[addr.Instance]addr.Instance{}}
+// applyTo makes the edits and analyses the result. A fault is that of the job at the same index.
+func (g refactoring) applyTo(scan *drift.Analysis, jobs []job) (*refactored, []error) {
+	l := &refactored{refactoring: g, jobs: jobs, scan: scan, moved: map[addr.Instance]addr.Instance{}}
 	var instances []*eval.Instance
 	for _, j := range jobs {
 		instances = append(instances, j.waiting[0])
 	}
 	in := scan.Input()
 	var faults []error
-	if l.files, faults = g.lay(in.Config, instances); errors.Join(faults...) != nil {
+	if l.files, faults = g.edit(in.Config, instances); errors.Join(faults...) != nil {
 		return nil, faults
 	}
 	contents := map[string][]byte{}
@@ -130,7 +130,7 @@ func (g groundwork) layFor(scan *drift.Analysis, jobs []job) (*laidGround, []err
 }
 
 // index moves the instances of the jobs' blocks to index 0, in the input and by state commands.
-func (l *laidGround) index(in *drift.Input) {
+func (l *refactored) index(in *drift.Input) {
 	entries := map[*drift.Entry]bool{}
 	for _, s := range l.scan.Subjects {
 		if s.Instance != nil && slices.ContainsFunc(l.jobs, func(j job) bool { return j.block == s.Instance.Body().Block }) {
@@ -141,8 +141,7 @@ func (l *laidGround) index(in *drift.Input) {
 	in.State = slices.Clone(in.State)
 	for i, entry := range in.State {
 		if entries[entry] {
-			in.State[i] = new(*entry)
-			in.State[i].Addr = first(entry.Addr)
+			in.State[i] = entry.MovedTo(first(entry.Addr))
 			l.steps = append(l.steps, stateop.Step{Kind: stateop.Move, Address: entry.Addr.String(), To: first(entry.Addr).String()})
 		}
 	}
@@ -158,7 +157,7 @@ func first(address addr.Instance) addr.Instance {
 	return address
 }
 
-func (l *laidGround) after(address addr.Instance) addr.Instance {
+func (l *refactored) after(address addr.Instance) addr.Instance {
 	if moved, ok := l.moved[address]; ok {
 		return moved
 	}
@@ -166,7 +165,7 @@ func (l *laidGround) after(address addr.Instance) addr.Instance {
 }
 
 // sideEffects blames a changed value on the jobs that lie around it, or else on all.
-func (l *laidGround) sideEffects() []error {
+func (l *refactored) sideEffects() []error {
 	faults, before, after := make([]error, len(l.jobs)), l.scan.Evaluation, l.rescan.Evaluation
 	for _, instance := range before.Instances {
 		now, fault := after.Instance(l.after(instance.Addr)), error(nil)
@@ -202,8 +201,8 @@ func (j job) holds(instance *eval.Instance) bool {
 	return instance.Body().Block == j.block
 }
 
-// fruitless faults the jobs after which none of their instances is fixed.
-func (l *laidGround) fruitless(plan *Plan) []error {
+// unhelpful gives an error for each job that leads to no fix.
+func (l *refactored) unhelpful(plan *Plan) []error {
 	reasons := map[addr.Instance]string{}
 	for _, refusal := range plan.Refusals {
 		reasons[refusal.Addr] = refusal.Reason
@@ -217,9 +216,9 @@ func (l *laidGround) fruitless(plan *Plan) []error {
 	return faults
 }
 
-// under puts the groundwork beneath a plan that was made on it. Findings go back
+// under puts the refactoring beneath a plan that was made on it. Findings go back
 // to being those of the root as it is.
-func (l *laidGround) under(plan *Plan) *Plan {
+func (l *refactored) under(plan *Plan) *Plan {
 	findings, notes := map[addr.Instance]*drift.Finding{}, map[addr.Instance]string{}
 	for address, f := range findingsByAddress(l.scan) {
 		findings[l.after(address)] = f
