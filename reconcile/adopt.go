@@ -172,7 +172,7 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 		return p.unmanaged(c.Unmanaged)
 	}
 	for _, fix := range plan.Fixes {
-		steps := slices.Concat(fix.Chains, fix.Notes)
+		steps := slices.Concat(fix.Traces, fix.Notes)
 		if fix.Unmanaged != nil {
 			steps = slices.Insert(steps, 0, "it is declared as "+fix.Addr.String())
 		}

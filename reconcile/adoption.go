@@ -33,7 +33,7 @@ type Adoption struct {
 // Fix is a finding that the adoption settles.
 type Fix struct {
 	Finding Finding `json:"finding"`
-	// Steps explain each edit, as a chain from the argument to its text, and
+	// Steps explain each edit, as a trace from the argument to its text, and
 	// each change to the state.
 	Steps []string `json:"steps"`
 	// Remains says what the next plan will still do, if anything.

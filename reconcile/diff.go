@@ -86,24 +86,24 @@ func lineEdits(before, after string) []udiff.Edit {
 	return edits
 }
 
-var chainEnd = regexp.MustCompile(`([^ ]+):(\d+)\b`)
+var traceEnd = regexp.MustCompile(`([^ ]+):(\d+)\b`)
 
 // diffsByFinding adopts the root once, and gives each finding the hunks at the
-// ends of its chains. An adoption for each finding would take quadratic time.
+// ends of its traces. An adoption for each finding would take quadratic time.
 func (p *presenter) diffsByFinding(root *survey.Root) func(*drift.Finding) string {
 	plan := repair.Make(root.Analysis, repair.Options{Workspaces: hasOtherWorkspaces(root, AdoptOptions{})})
 	base, hunks := p.startPatch(root.Config, plan.Files), map[string][]hunk{}
 	for _, file := range plan.Files {
 		hunks[root.Config.Rel(file.Path)] = hunksOf(p.fileDiff(base, file).Diff)
 	}
-	chains := map[addr.Instance]string{}
+	traces := map[addr.Instance]string{}
 	for _, fix := range plan.Fixes {
-		chains[fix.Addr] = strings.Join(fix.Chains, "\n")
+		traces[fix.Addr] = strings.Join(fix.Traces, "\n")
 	}
 	return func(f *drift.Finding) string {
 		var diff strings.Builder
 		written := map[string]bool{}
-		for _, place := range chainEnd.FindAllStringSubmatch(chains[f.Addr], -1) {
+		for _, place := range traceEnd.FindAllStringSubmatch(traces[f.Addr], -1) {
 			line, _ := strconv.Atoi(place[2])
 			for _, h := range hunks[place[1]] {
 				for _, part := range []string{h.header, h.text} {

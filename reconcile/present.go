@@ -140,8 +140,8 @@ func lineageOf(root *survey.Root) [2]string {
 	return [2]string{root.State.Lineage, root.Config.Workspace}
 }
 
-// aboutSubject starts a finding whose id depends on its root, address and topic alone.
-func (p *presenter) aboutSubject(root *survey.Root, s *drift.Subject, id, topic string) Finding {
+// aboutResource starts a finding whose id depends on its root, address and topic alone.
+func (p *presenter) aboutResource(root *survey.Root, s *drift.Resource, id, topic string) Finding {
 	address := s.Addr.String()
 	finding := p.about(s.Type, id, p.rootKey(root), root.Config.Workspace, address, topic)
 	finding.Root, finding.Workspace, finding.Address = filepath.ToSlash(root.Dir), root.Config.Workspace, &address
@@ -159,7 +159,7 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 	if f.IsDeposed() {
 		topic = id
 	}
-	finding := p.aboutSubject(root, f.Subject, id, topic)
+	finding := p.aboutResource(root, f.Resource, id, topic)
 	if id != f.ID {
 		finding.FormerObject = p.text(f.ID)
 	}
@@ -242,8 +242,8 @@ func (p *presenter) unmanaged(unmanaged *drift.UnmanagedObject) Finding {
 }
 
 func (p *presenter) dispute(dispute survey.Dispute) Finding {
-	s := dispute.Subject
-	finding := p.aboutSubject(dispute.Root, s, s.ID, "dispute")
+	s := dispute.Resource
+	finding := p.aboutResource(dispute.Root, s, s.ID, "dispute")
 	finding.Kind, finding.Severity, finding.Plan = KindConflict, SeverityChange, Action(s.Action.String())
 	finding.Summary = p.text(s.Type.Noun + " " + cloud.Name(s.ID) + " is also held by " + strings.Join(dispute.Others, " and "))
 	finding.Effect = "an apply or destroy in either place changes it for both"

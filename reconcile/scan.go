@@ -33,8 +33,8 @@ func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, err
 	present := newPresenter(s)
 	for _, root := range s.Roots {
 		dir, workspace := filepath.ToSlash(root.Dir), root.Config.Workspace
-		compared := slices.DeleteFunc(slices.Clone(root.Analysis.Subjects), func(subject *drift.Subject) bool {
-			return subject.Presence == drift.Unread || !root.Analysis.IsTargeted(subject.Addr)
+		compared := slices.DeleteFunc(slices.Clone(root.Analysis.Resources), func(resource *drift.Resource) bool {
+			return resource.Presence == drift.Unread || !root.Analysis.IsTargeted(resource.Addr)
 		})
 		report.Roots = append(report.Roots, Root{Dir: dir, Workspace: workspace, ProviderVersion: root.ProviderVersion(), Compared: len(compared)})
 		diffOf := func(*drift.Finding) string { return "" }

@@ -14,8 +14,8 @@ import (
 // Analysis is the comparison of one root with the cloud.
 type Analysis struct {
 	Evaluation *eval.Result
-	// Subjects are every address of a compared type, in order.
-	Subjects []*Subject
+	// Resources are every address of a compared type, in order.
+	Resources []*Resource
 	// Findings are those of the targeted addresses, in the same order.
 	Findings []*Finding
 	// Unread are the targeted addresses whose objects may be where nothing was read.
@@ -27,13 +27,13 @@ type Analysis struct {
 
 	input     *Input
 	planner   *planner
-	byAddress map[addr.Instance]*Subject
-	// owners maps each live object that is tracked to its subject.
-	owners map[string]*Subject
+	byAddress map[addr.Instance]*Resource
+	// owners maps each live object that is tracked to its resource.
+	owners map[string]*Resource
 	// untracked maps configured ids to the addresses that lack a state entry.
 	untracked map[string]addr.Instance
 	// partsOf holds the attachments and memberships in the state, by their owner's id.
-	partsOf func() map[string][]*Subject
+	partsOf func() map[string][]*Resource
 }
 
 // Analyse evaluates the configuration and compares it with state and cloud.
@@ -71,11 +71,11 @@ func (a *Analysis) Again(evaluation *eval.Result) *Analysis {
 // IsTargeted reports whether findings are wanted for an address.
 func (a *Analysis) IsTargeted(address addr.Instance) bool { return a.input.isTargeted(address) }
 
-// Subject is the subject at an address, or nil.
-func (a *Analysis) Subject(address addr.Instance) *Subject { return a.byAddress[address] }
+// Resource is the resource at an address, or nil.
+func (a *Analysis) Resource(address addr.Instance) *Resource { return a.byAddress[address] }
 
-// Owner is the subject that tracks the live object with this id, or nil.
-func (a *Analysis) Owner(id string) *Subject { return a.owners[id] }
+// Owner is the resource that tracks the live object with this id, or nil.
+func (a *Analysis) Owner(id string) *Resource { return a.owners[id] }
 
 func entriesByAddress(state []*Entry, movedTo func(addr.Instance) addr.Instance) map[addr.Instance]*Entry {
 	entries := make(map[addr.Instance]*Entry, len(state))
@@ -95,10 +95,10 @@ func entriesByAddress(state []*Entry, movedTo func(addr.Instance) addr.Instance)
 }
 
 func (p *planner) analyse(evaluation *eval.Result) *Analysis {
-	a := &Analysis{Evaluation: evaluation, input: p.input, planner: p, byAddress: map[addr.Instance]*Subject{}, owners: map[string]*Subject{}}
-	a.Subjects = append(p.configuredSubjects(evaluation), p.leftoverSubjects(evaluation)...)
-	slices.SortStableFunc(a.Subjects, func(x, y *Subject) int { return addr.Compare(x.Addr, y.Addr) })
-	for _, s := range a.Subjects {
+	a := &Analysis{Evaluation: evaluation, input: p.input, planner: p, byAddress: map[addr.Instance]*Resource{}, owners: map[string]*Resource{}}
+	a.Resources = append(p.configuredResources(evaluation), p.leftoverResources(evaluation)...)
+	slices.SortStableFunc(a.Resources, func(x, y *Resource) int { return addr.Compare(x.Addr, y.Addr) })
+	for _, s := range a.Resources {
 		if !s.IsDeposed() {
 			a.byAddress[s.Addr] = s
 		}
@@ -109,12 +109,12 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 	a.partsOf = sync.OnceValue(a.partsByOwner)
 	results, conflicts := a.findMatches(), a.findAttachmentConflicts()
 	// What went along with a targeted object is wanted with it.
-	var isWanted func(s *Subject) bool
-	isWanted = func(s *Subject) bool {
+	var isWanted func(s *Resource) bool
+	isWanted = func(s *Resource) bool {
 		became := results[s]
 		return p.input.isTargeted(s.Addr) || (became != nil && !became.follows.IsZero() && isWanted(a.byAddress[became.follows]))
 	}
-	for _, s := range a.Subjects {
+	for _, s := range a.Resources {
 		if !isWanted(s) {
 			continue
 		}
@@ -129,30 +129,30 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 	return a
 }
 
-func (p *planner) configuredSubjects(evaluation *eval.Result) []*Subject {
+func (p *planner) configuredResources(evaluation *eval.Result) []*Resource {
 	instances := slices.DeleteFunc(slices.Clone(evaluation.Instances), func(instance *eval.Instance) bool { return p.typeOf(instance) == nil })
 	examined := parallel.Map(instances, func(instance *eval.Instance) *examination {
 		done, _ := p.examine(instance)
 		return done
 	})
-	subjects := make([]*Subject, len(examined))
+	resources := make([]*Resource, len(examined))
 	for i, done := range examined {
-		subjects[i] = p.foresee(done).Subject
+		resources[i] = p.foresee(done).Resource
 	}
-	return subjects
+	return resources
 }
 
-// leftoverSubjects are the entries of the state that no instance stands for.
-func (p *planner) leftoverSubjects(evaluation *eval.Result) []*Subject {
-	var subjects []*Subject
+// leftoverResources are the entries of the state that no instance stands for.
+func (p *planner) leftoverResources(evaluation *eval.Result) []*Resource {
+	var resources []*Resource
 	add := func(address addr.Instance, entry *Entry) {
 		release := p.input.releaseOf(entry.Provider)
 		t := release.Catalog.Type(address.Type)
 		if t == nil || address.Data {
 			return
 		}
-		s := &Subject{Addr: address, Type: t, Entry: entry, provider: &providerDefaults{Release: release}, cloud: p.input.Cloud}
-		subjects = append(subjects, s)
+		s := &Resource{Addr: address, Type: t, Entry: entry, provider: &providerDefaults{Release: release}, cloud: p.input.Cloud}
+		resources = append(resources, s)
 		if !entry.Deposed && isUnexpanded(evaluation, address) {
 			s.examine()
 			return
@@ -175,7 +175,7 @@ func (p *planner) leftoverSubjects(evaluation *eval.Result) []*Subject {
 			add(entry.Addr, entry)
 		}
 	}
-	return subjects
+	return resources
 }
 
 // isUnexpanded reports whether an address may be one of a block's instances,

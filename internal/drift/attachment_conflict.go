@@ -13,12 +13,12 @@ import (
 // other resources attach to it, so each apply undoes the one before.
 type AttachmentConflict struct {
 	Field       *schema.Field
-	Attachments []*Subject
+	Attachments []*Resource
 }
 
-func (a *Analysis) findAttachmentConflicts() map[*Subject]*AttachmentConflict {
-	conflicts := map[*Subject]*AttachmentConflict{}
-	for _, attachment := range a.Subjects {
+func (a *Analysis) findAttachmentConflicts() map[*Resource]*AttachmentConflict {
+	conflicts := map[*Resource]*AttachmentConflict{}
+	for _, attachment := range a.Resources {
 		part := attachment.Type.Part
 		if part == nil || part.ListedIn == "" || attachment.Instance == nil || attachment.ID == "" {
 			continue

@@ -105,8 +105,8 @@ func (a *Analysis) mainCause(f *Forecast) Cause {
 	}
 	hasNewValue := func(c Cause) bool {
 		recorded := c.before
-		if c.Subject != nil {
-			recorded = c.Subject.State()
+		if c.Resource != nil {
+			recorded = c.Resource.State()
 		}
 		if c.Addr.Data {
 			isMoving := func(d *Difference) bool { return d.Moving && d.Source == c.Addr && d.Origin != Outside }
@@ -146,7 +146,7 @@ func (c Cause) fate() string {
 		return "which the plan updates to record what is sensitive"
 	case c.Tainted:
 		return "which is tainted, and so replaced"
-	case c.Action == schema.Create && c.Subject != nil && c.Subject.Entry != nil:
+	case c.Action == schema.Create && c.Resource != nil && c.Resource.Entry != nil:
 		return "which the plan does not find, and creates again"
 	case c.Action == schema.Create, c.Action == schema.Replace, c.Action == schema.Delete:
 		return "which the plan " + c.Action.String() + "s" + because
@@ -172,11 +172,11 @@ func (a *Analysis) SideEffectOf(f *Forecast) *Forecast {
 		if f = cause.Forecast; f == nil {
 			return nil
 		}
-		switch s := f.Subject; {
+		switch s := f.Resource; {
 		case s == nil || f.Action == schema.Replace:
 		case cause.Argument == nil && f.Action <= schema.Stop && len(f.Differences) > 0:
 			return f
-		case f.Action == schema.Create && s.Entry == nil && (reader.Subject == nil || reader.names(s.ID)):
+		case f.Action == schema.Create && s.Entry == nil && (reader.Resource == nil || reader.names(s.ID)):
 			return f
 		default:
 			return nil

@@ -6,9 +6,9 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// compare classifies the differences between a subject and a live object.
-// formerID is set when the object is not where the subject was.
-func (s *Subject) compare(config, state value.Value, object cloud.Object, formerID string) *Comparison {
+// compare classifies the differences between a resource and a live object.
+// formerID is set when the object is not where the resource was.
+func (s *Resource) compare(config, state value.Value, object cloud.Object, formerID string) *Comparison {
 	prior := state
 	if s.Entry == nil {
 		prior = trackingAll(s.Type, config)
@@ -75,7 +75,7 @@ func isRestated(change *Difference, planned []Difference) bool {
 	return anyOf(planned, func(d *Difference) bool { return d.Overlaps(change) || isAmong(d, change) || isAmong(change, d) })
 }
 
-func (s *Subject) classify(d *Difference, edits []Difference) {
+func (s *Resource) classify(d *Difference, edits []Difference) {
 	d.Secret = s.isSecret(d)
 	if unknown, found := d.Config.FirstUnknown(); found && !unknown.IsAfterApply() {
 		d.Action = schema.Undecided
@@ -106,7 +106,7 @@ func (s *Subject) classify(d *Difference, edits []Difference) {
 
 // cameAlong holds for a link that differs from the recorded one only because
 // it refers to an object that moved with this one.
-func (s *Subject) cameAlong(edit *Difference) bool {
+func (s *Resource) cameAlong(edit *Difference) bool {
 	configured, recorded := cloud.ParseID(edit.Config.Text()), cloud.ParseID(edit.Live.Text())
 	from, to := cloud.ParseID(s.binding.FormerID), cloud.ParseID(s.binding.ID)
 	return configured.Name != "" && recorded.Name != "" && from.Place != to.Place && recorded.Place == from.Place && configured.Place == to.Place
@@ -120,7 +120,7 @@ func sameButForAPI(recorded, live value.Value) bool {
 // placed writes out the project, zone or region that the configuration of a
 // moved object inherits. The provider would accept their absence, but would
 // rebuild the object in its old place at the next replacement.
-func (s *Subject) placed(config value.Value, formerID, id string) value.Value {
+func (s *Resource) placed(config value.Value, formerID, id string) value.Value {
 	if formerID == "" || s.Type.Part != nil || config.IsUnknown() {
 		return config
 	}

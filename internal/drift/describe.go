@@ -29,7 +29,7 @@ func (f *Finding) OrApply(purpose string) string {
 }
 
 // title names the object, as in "VM web-1".
-func (s *Subject) title() string {
+func (s *Resource) title() string {
 	if s.ID == "" {
 		return "this " + s.Type.Noun
 	}
@@ -160,7 +160,7 @@ func (f *Finding) describeMatch() {
 			f.Effect = "tries to create it, and fails because it exists"
 		}
 	default:
-		original := Finding{Subject: f.Subject, Action: f.Action, Comparison: f.Subject.Comparison}
+		original := Finding{Resource: f.Resource, Action: f.Action, Comparison: f.Resource.Comparison}
 		f.Effect = fmt.Sprintf("still manages the original, %s: it %s", f.ID, original.effect())
 	}
 }

@@ -49,8 +49,8 @@ func (a *Analysis) doubtedSources() []Omission {
 }
 
 func (s *doubtSearch) isAtStake(instance *eval.Instance) bool {
-	subject := s.byAddress[instance.Addr]
-	return subject != nil && subject.Type.Stateful && subject.IsTracked() && s.input.isTargeted(subject.Addr)
+	resource := s.byAddress[instance.Addr]
+	return resource != nil && resource.Type.Stateful && resource.IsTracked() && s.input.isTargeted(resource.Addr)
 }
 
 // behindReplacement gathers the doubts about whether a compared block's objects stay.
@@ -155,13 +155,13 @@ func (f *Forecast) doubtAbout(read eval.Read) string {
 		return ""
 	case f.Doubt != "":
 		return f.Doubt
-	case f.Subject != nil && f.Action == schema.Undecided:
+	case f.Resource != nil && f.Action == schema.Undecided:
 		return "what the plan does to it cannot be worked out"
-	case f.Subject != nil && f.Subject.Comparison != nil && slices.ContainsFunc(f.Subject.Comparison.Unevaluated, func(path addr.Path) bool {
-		return !f.Subject.Type.Stateful || read.Attribute == anyChange || read.Attribute == path[0].Name
+	case f.Resource != nil && f.Resource.Comparison != nil && slices.ContainsFunc(f.Resource.Comparison.Unevaluated, func(path addr.Path) bool {
+		return !f.Resource.Type.Stateful || read.Attribute == anyChange || read.Attribute == path[0].Name
 	}):
 		return "one of its arguments cannot be worked out"
-	case f.Subject != nil && read.Attribute == anyChange && len(uncompared(f.Subject.Type.Fields, f.Instance.Args, "")) > 0:
+	case f.Resource != nil && read.Attribute == anyChange && len(uncompared(f.Resource.Type.Fields, f.Instance.Args, "")) > 0:
 		return "one of its arguments is not compared"
 	case f.IsStale(read.Attribute):
 		return "its " + read.Attribute + " is taken as last read"
@@ -175,8 +175,8 @@ func (f *Forecast) IsStale(attribute string) bool {
 	switch _, isArgument := f.Instance.Args[attribute]; {
 	case isArgument || attribute == "" || attribute == anyChange:
 		return false
-	case f.Subject != nil:
-		return schema.Find(f.Subject.Type.Fields, attribute) == nil && attribute != schema.LiveLabels && attribute != schema.TrackedLabels
+	case f.Resource != nil:
+		return schema.Find(f.Resource.Type.Fields, attribute) == nil && attribute != schema.LiveLabels && attribute != schema.TrackedLabels
 	default:
 		return f.movedOn != nil && lacks(f.fresh, attribute)
 	}

@@ -11,37 +11,37 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// mayBe reports whether a live object is one that a subject could have become.
+// mayBe reports whether a live object is one that a resource could have become.
 func (s *search) mayBe(t *schema.Type, id string) bool {
 	return cloud.ParseID(id).Scope == t.Scope && s.isFree(id) && !s.declared[id] && s.input.Cloud.Has(id)
 }
 
-// candidates weighs every free object that shares a rare trait with a subject.
-func (s *search) candidates(subject *Subject, known value.Value, traits *traitIndex) []*candidate {
+// candidates weighs every free object that shares a rare trait with a resource.
+func (s *search) candidates(resource *Resource, known value.Value, traits *traitIndex) []*candidate {
 	byID := map[string]*candidate{}
 	note := func(id string, weight int, says string) {
-		if !s.mayBe(subject.Type, id) {
+		if !s.mayBe(resource.Type, id) {
 			return
 		}
 		if byID[id] == nil {
-			byID[id] = &candidate{subject: subject, id: id}
+			byID[id] = &candidate{resource: resource, id: id}
 		}
 		byID[id].add(weight, says)
 	}
-	for _, seen := range traits.telling(subject.ID, known) {
+	for _, seen := range traits.telling(resource.ID, known) {
 		note(seen.id, seen.Weight, seen.Says)
 	}
-	if carriage, ok := s.carried[subject.ID]; ok {
-		note(carriage.to, schema.Strong, fmt.Sprintf("%s now holds it in the same slot", carriage.by.subject.Addr))
+	if carriage, ok := s.carried[resource.ID]; ok {
+		note(carriage.to, schema.Strong, fmt.Sprintf("%s now holds it in the same slot", carriage.by.resource.Addr))
 	}
-	if id := subject.ConfiguredID(); id != subject.ID {
+	if id := resource.ConfiguredID(); id != resource.ID {
 		note(id, schema.Strong, "the configuration already names it")
 	}
 	var candidates []*candidate
 	for _, c := range byID {
-		if !s.isEmbedded(subject.Type, c.id) {
-			c.weighShape(subject.Type, known, s.input.Cloud)
-			c.doubtNamesake(subject.ID)
+		if !s.isEmbedded(resource.Type, c.id) {
+			c.weighShape(resource.Type, known, s.input.Cloud)
+			c.doubtNamesake(resource.ID)
 			candidates = append(candidates, c)
 		}
 	}

@@ -36,12 +36,12 @@ const (
 	DataLoss Severity = "data-loss"
 )
 
-// Finding is one subject whose three values disagree.
+// Finding is one resource whose three values disagree.
 type Finding struct {
-	*Subject
+	*Resource
 	Kind     Kind
 	Severity Severity
-	// Action is the subject's, unless another resource's change replaces it.
+	// Action is the resource's, unless another resource's change replaces it.
 	Action schema.Action
 	// Comparison is with the live object, wherever that is now. It may be nil.
 	Comparison *Comparison
@@ -75,9 +75,9 @@ func (f *Finding) Differences() []Difference {
 	return f.Comparison.Differences
 }
 
-// judge applies the three-way table to a subject; it returns nil if all is well.
-func (a *Analysis) judge(s *Subject, became *searchResult, conflict *AttachmentConflict) *Finding {
-	f := &Finding{Subject: s, Action: s.Action, Comparison: s.Comparison, AttachmentConflict: conflict}
+// judge applies the three-way table to a resource; it returns nil if all is well.
+func (a *Analysis) judge(s *Resource, became *searchResult, conflict *AttachmentConflict) *Finding {
+	f := &Finding{Resource: s, Action: s.Action, Comparison: s.Comparison, AttachmentConflict: conflict}
 	switch {
 	case s.Entry != nil && s.ID == "":
 		a.Problems = append(a.Problems, fmt.Sprintf("%s is not compared, since its state entry lacks a name or a place; `terraform apply -refresh-only` may fill them in", s.Addr))
@@ -104,7 +104,7 @@ func (a *Analysis) judge(s *Subject, became *searchResult, conflict *AttachmentC
 }
 
 func (a *Analysis) judgeMatch(f *Finding, became *searchResult) {
-	s, id := f.Subject, became.matched.id
+	s, id := f.Resource, became.matched.id
 	f.Match = &Binding{ID: id, FormerID: s.ID, Follows: became.follows}
 	f.Comparison = s.compare(s.Config(), s.State(), s.Type.Find(id, s.cloud), s.ID)
 	a.planner.markMovedOn(s, f.Comparison)
@@ -172,7 +172,7 @@ func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
 	// An object that can move may be in a zone that was not read, as may its parts.
 	owner := cloud.ParseID(f.Type.Owner(f.ID))
 	if a.input.identityOf(owner.Collection) != nil && !a.input.Cloud.Has(owner.String()) && !a.input.Cloud.CoversAll(owner.Project, owner.Collection) {
-		a.noteUnread(f.Subject)
+		a.noteUnread(f.Resource)
 		return false
 	}
 	f.Kind, f.Severity = Deleted, f.severityOfCreation(true)
@@ -191,7 +191,7 @@ func (f *Finding) mayBe(c *candidate) bool {
 	return own.Project == other.Project && (own.Name == other.Name || c.weight >= schema.Strong)
 }
 
-func (a *Analysis) noteUnread(s *Subject) {
+func (a *Analysis) noteUnread(s *Resource) {
 	a.Seeking, a.Unread = true, append(a.Unread, s.Addr)
 }
 
@@ -202,15 +202,15 @@ func (a *Analysis) judgeLeftover(f *Finding) {
 		f.Kind = Hazard
 		f.assess()
 	}
-	f.describeLeftover(a.newAddressOf(f.Subject))
+	f.describeLeftover(a.newAddressOf(f.Resource))
 }
 
 // newAddressOf finds a new address that describes a leftover's object, as after a
 // block was renamed without a moved block.
-func (a *Analysis) newAddressOf(leftover *Subject) addr.Instance {
+func (a *Analysis) newAddressOf(leftover *Resource) addr.Instance {
 	if a.untracked == nil {
 		a.untracked = map[string]addr.Instance{}
-		for _, s := range a.Subjects {
+		for _, s := range a.Resources {
 			if !s.IsTracked() {
 				a.untracked[s.ID] = s.Addr
 			}
@@ -279,7 +279,7 @@ func (f *Finding) changedOrRecreated() Kind {
 	return Changed
 }
 
-// markInConflict works on a copy, since a later analysis may reuse the subject.
+// markInConflict works on a copy, since a later analysis may reuse the resource.
 func (f *Finding) markConflicts() {
 	if f.AttachmentConflict == nil || f.Comparison == nil {
 		return

@@ -15,9 +15,9 @@ type Forecast struct {
 	Addr addr.Instance
 	// Instance is nil for an entry that the configuration no longer has.
 	Instance *eval.Instance
-	// Subject is nil for a type that is not compared.
-	Subject *Subject
-	Action  schema.Action
+	// Resource is nil for a type that is not compared.
+	Resource *Resource
+	Action   schema.Action
 	// Changes are the arguments that lead to Action.
 	Changes []addr.Path
 	// Differences are all that the plan acts on, for a compared type.
@@ -60,7 +60,7 @@ func (f *Forecast) isUnborn() bool { return f.Action == schema.Create || f.Actio
 // Forecast is nil for an address that neither configuration nor state has.
 func (a *Analysis) Forecast(address addr.Instance) *Forecast {
 	if s := a.byAddress[address]; s != nil && s.Instance == nil {
-		return &Forecast{Addr: address, Subject: s, Action: s.Action}
+		return &Forecast{Addr: address, Resource: s, Action: s.Action}
 	}
 	return a.planner.forecastAt(a.Evaluation, address)
 }
@@ -113,13 +113,13 @@ func (p *planner) forecast(instance *eval.Instance) *Forecast {
 	return f
 }
 
-// foresee adds to a subject's own comparison what other resources do to it.
+// foresee adds to a resource's own comparison what other resources do to it.
 func (p *planner) foresee(done *examination) *Forecast {
 	if done.forecast != nil {
 		return done.forecast
 	}
-	s := done.subject
-	f := &Forecast{Addr: s.Addr, Instance: s.Instance, Subject: s, Action: s.Action, Tainted: s.Entry != nil && s.Entry.Tainted}
+	s := done.resource
+	f := &Forecast{Addr: s.Addr, Instance: s.Instance, Resource: s, Action: s.Action, Tainted: s.Entry != nil && s.Entry.Tainted}
 	done.forecast = f
 	if s.Presence != Present || !s.IsTracked() {
 		if p.input.isWithoutDrift() && (s.Entry != nil || p.input.isAdopted(s.Addr)) {
@@ -149,7 +149,7 @@ func (p *planner) foresee(done *examination) *Forecast {
 }
 
 // remaining are the differences that the plan acts on, given what is assumed.
-func (p *planner) remaining(s *Subject, c *Comparison) []Difference {
+func (p *planner) remaining(s *Resource, c *Comparison) []Difference {
 	if c == nil {
 		return nil
 	}

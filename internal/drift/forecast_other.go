@@ -41,7 +41,7 @@ var randomText = map[string]value.Value{
 
 // IsForeseen reports whether gcedrift knows how the provider plans the resource.
 func (f *Forecast) IsForeseen() bool {
-	return f.Subject != nil || f.movedOn != nil || (!f.Addr.Data && stateOnly[f.Addr.Type] != nil)
+	return f.Resource != nil || f.movedOn != nil || (!f.Addr.Data && stateOnly[f.Addr.Type] != nil)
 }
 
 // foreseeOther handles a resource of a type that is not compared.

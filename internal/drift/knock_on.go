@@ -97,7 +97,7 @@ func (k *knockOns) judgeLeftovers() {
 func (k *knockOns) report(f *Forecast, effect string) *Finding {
 	finding := k.findings[f.Addr]
 	if finding == nil {
-		finding = &Finding{Subject: k.standIn(f), Severity: Change, Action: f.Action, Effect: effect, Causes: k.chain(f)}
+		finding = &Finding{Resource: k.standIn(f), Severity: Change, Action: f.Action, Effect: effect, Causes: k.chain(f)}
 		k.Findings = append(k.Findings, finding)
 	} else {
 		finding.assess()
@@ -112,7 +112,7 @@ func (k *knockOns) report(f *Forecast, effect string) *Finding {
 func (k *knockOns) noteHeldDisk(f *Finding) {
 	vm := f.Type.Owner(f.ID)
 	for _, holder := range gce.HoldersInTheWay(f.Type.Name, f.ID, f.Config(), k.input.Cloud) {
-		isLettingGo := func(s *Subject) bool { return s != nil && s.Action != schema.None }
+		isLettingGo := func(s *Resource) bool { return s != nil && s.Action != schema.None }
 		if !isLettingGo(k.owners[holder]) && !slices.ContainsFunc(k.partsOf()[holder], isLettingGo) {
 			f.Kind, f.Severity, f.IsKnockOn = Hazard, Change, true
 			f.Summary = fmt.Sprintf("disk %s is configured on VM %s, but VM %s holds it", cloud.Name(f.ID), cloud.Name(vm), cloud.Name(holder))
@@ -160,19 +160,19 @@ func (a *Analysis) followsFromQuietChange(f *Forecast) bool {
 
 func (a *Analysis) failedLookup(f *Forecast) *Finding {
 	return &Finding{
-		Subject: a.standIn(f), Kind: Hazard, Severity: Change, Action: schema.Undecided, IsKnockOn: true,
+		Resource: a.standIn(f), Kind: Hazard, Severity: Change, Action: schema.Undecided, IsKnockOn: true,
 		Summary: fmt.Sprintf("this data source cannot be read: %s", f.Failure), Effect: "cannot run, because the plan fails",
 		Advice: []schema.Advice{{Text: "change its arguments so that it finds one object, or take it out"}},
 	}
 }
 
 // standIn lets a finding be about a type that is not compared.
-func (a *Analysis) standIn(f *Forecast) *Subject {
+func (a *Analysis) standIn(f *Forecast) *Resource {
 	noun := "resource"
 	if f.Addr.Data {
 		noun = "data source"
 	}
-	return &Subject{
+	return &Resource{
 		Addr: f.Addr, Type: &schema.Type{Name: f.Addr.Type, Noun: noun}, Instance: f.Instance, Action: f.Action,
 		provider: &providerDefaults{}, cloud: a.input.Cloud,
 	}

@@ -7,25 +7,25 @@ import (
 	"gcedrift/internal/model/value"
 )
 
-// known is a subject as Terraform last knew it, with what other resources attach to it.
-func (s *search) known(subject *Subject) value.Value {
-	attrs := subject.State().Or(s.configured(subject))
-	for _, attached := range s.parts[subject.ID] {
+// known is a resource as Terraform last knew it, with what other resources attach to it.
+func (s *search) known(resource *Resource) value.Value {
+	attrs := resource.State().Or(s.configured(resource))
+	for _, attached := range s.parts[resource.ID] {
 		part := attached.Type.Part
 		attrs = attrs.With(part.ListedIn, value.List(append(slices.Clone(attrs.Attr(part.ListedIn).Items()), part.Entry(attached.State()))...))
 	}
 	return attrs
 }
 
-// configured is a subject's arguments, with the id that a disk would get in the
+// configured is a resource's arguments, with the id that a disk would get in the
 // place of each reference to one that the state lacks too.
-func (s *search) configured(subject *Subject) value.Value {
-	config := subject.Config()
-	if subject.Entry != nil || subject.Instance == nil || subject.Type.Identity == nil {
+func (s *search) configured(resource *Resource) value.Value {
+	config := resource.Config()
+	if resource.Entry != nil || resource.Instance == nil || resource.Type.Identity == nil {
 		return config
 	}
-	for _, blockType := range subject.Type.Identity.Slots {
-		blocks, _ := subject.Instance.Body().Nested(blockType)
+	for _, blockType := range resource.Type.Identity.Slots {
+		blocks, _ := resource.Instance.Body().Nested(blockType)
 		for i, block := range blocks {
 			if source := block.Block.Expr("source"); source != nil {
 				if disk := s.byAddress[block.Scope.Trace(source, nil).End.Resource]; disk != nil && disk.ID != "" {

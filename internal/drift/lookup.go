@@ -127,7 +127,7 @@ func (p *planner) removalIn(awaited eval.Awaited) *Forecast {
 
 // markMovedOn finds the replacements that come only from where an object once
 // came from: a lookup that now finds something else, or a source that was moved.
-func (p *planner) markMovedOn(s *Subject, c *Comparison) {
+func (p *planner) markMovedOn(s *Resource, c *Comparison) {
 	if c == nil || s.Action < schema.Create || len(p.blockOf(s.Instance.Declaration()).reads()) == 0 {
 		return
 	}
@@ -154,8 +154,8 @@ func (p *planner) markMovedOn(s *Subject, c *Comparison) {
 
 // explains reports whether an attribute of this source accounts for a difference in what reads it.
 func (f *Forecast) explains(d *Difference, attribute string, isOrigin bool) bool {
-	if f.Subject != nil {
-		binding, former := f.Subject.binding, cloud.ParseID(f.Subject.binding.FormerID)
+	if f.Resource != nil {
+		binding, former := f.Resource.binding, cloud.ParseID(f.Resource.binding.FormerID)
 		return isOrigin && d.Origin == Edit && binding.FormerID != "" && binding.FormerID != binding.ID &&
 			slices.Contains([]string{former.Name, former.Place}, cloud.Name(d.Live.Text()))
 	}

@@ -20,9 +20,9 @@ type searchResult struct {
 	follows          addr.Instance
 }
 
-// candidate is a live object, with the evidence that it is a subject's.
+// candidate is a live object, with the evidence that it is a resource's.
 type candidate struct {
-	subject  *Subject
+	resource *Resource
 	id       string
 	weight   int
 	evidence []string
@@ -42,7 +42,7 @@ func (c *candidate) clearlyBeats(other *candidate) bool { return c.weight >= oth
 // for its disks.
 type search struct {
 	*Analysis
-	found map[*Subject]*searchResult
+	found map[*Resource]*searchResult
 	// moved maps former ids to new ones; taken holds the new ones.
 	moved, taken map[string]*candidate
 	// declared are the live objects that a block names, though no state has them.
@@ -50,7 +50,7 @@ type search struct {
 	// carried maps what a moved object held to what its match holds instead.
 	carried map[string]carriage
 	// parts are the attachments in the state, by their owner's id.
-	parts map[string][]*Subject
+	parts map[string][]*Resource
 }
 
 type carriage struct {
@@ -58,18 +58,18 @@ type carriage struct {
 	by *candidate
 }
 
-func (a *Analysis) findMatches() map[*Subject]*searchResult {
+func (a *Analysis) findMatches() map[*Resource]*searchResult {
 	s := &search{
-		Analysis: a, found: map[*Subject]*searchResult{}, moved: map[string]*candidate{},
+		Analysis: a, found: map[*Resource]*searchResult{}, moved: map[string]*candidate{},
 		taken: map[string]*candidate{}, declared: map[string]bool{},
-		carried: map[string]carriage{}, parts: map[string][]*Subject{},
+		carried: map[string]carriage{}, parts: map[string][]*Resource{},
 	}
-	for _, subject := range a.Subjects {
-		if !subject.IsTracked() && subject.Presence == Present {
-			s.declared[subject.ID] = true
+	for _, resource := range a.Resources {
+		if !resource.IsTracked() && resource.Presence == Present {
+			s.declared[resource.ID] = true
 		}
-		if part := subject.Type.Part; part != nil && part.Entry != nil && subject.Entry != nil {
-			s.parts[part.Owner(subject.ID)] = append(s.parts[part.Owner(subject.ID)], subject)
+		if part := resource.Type.Part; part != nil && part.Entry != nil && resource.Entry != nil {
+			s.parts[part.Owner(resource.ID)] = append(s.parts[part.Owner(resource.ID)], resource)
 		}
 	}
 	s.applyMatches()
@@ -80,9 +80,9 @@ func (a *Analysis) findMatches() map[*Subject]*searchResult {
 			s.searchCollection(t)
 		}
 	}
-	for _, subject := range a.Subjects {
-		if s.found[subject] == nil && subject.binding.ID == "" {
-			s.findWithoutSearch(subject)
+	for _, resource := range a.Resources {
+		if s.found[resource] == nil && resource.binding.ID == "" {
+			s.findWithoutSearch(resource)
 		}
 	}
 	return s.found
@@ -101,7 +101,7 @@ func (s *search) isEmbedded(t *schema.Type, id string) bool {
 	return slices.ContainsFunc(t.Identity.Holders(t.Find(id, s.input.Cloud)), func(holderID string) bool {
 		holder, config := s.owners[holderID], value.Null
 		if moved := s.taken[holderID]; moved != nil {
-			holder = moved.subject
+			holder = moved.resource
 		}
 		if holder == nil && !s.input.isOwnedElsewhere(holderID) {
 			return false
@@ -115,14 +115,14 @@ func (s *search) isEmbedded(t *schema.Type, id string) bool {
 }
 
 func (s *search) accept(c *candidate) {
-	subject := c.subject
-	s.found[subject] = &searchResult{matched: c}
-	s.moved[subject.ID], s.taken[c.id] = c, c
-	if carriage := s.carried[subject.ID]; carriage.to == c.id {
-		s.found[subject].follows = carriage.by.subject.Addr
+	resource := c.resource
+	s.found[resource] = &searchResult{matched: c}
+	s.moved[resource.ID], s.taken[c.id] = c, c
+	if carriage := s.carried[resource.ID]; carriage.to == c.id {
+		s.found[resource].follows = carriage.by.resource.Addr
 	}
-	if identity := subject.Type.Identity; identity != nil && identity.Carries != nil {
-		for from, to := range identity.Carries(s.known(subject), subject.Type.Find(c.id, s.input.Cloud)) {
+	if identity := resource.Type.Identity; identity != nil && identity.Carries != nil {
+		for from, to := range identity.Carries(s.known(resource), resource.Type.Find(c.id, s.input.Cloud)) {
 			if from != to {
 				s.carried[from] = carriage{to, c}
 			}
@@ -130,49 +130,49 @@ func (s *search) accept(c *candidate) {
 	}
 }
 
-// isLost reports whether a subject's object should be looked for elsewhere.
-func (s *search) isLost(subject *Subject) bool {
-	if subject.Instance == nil || subject.Type.Identity == nil || s.found[subject] != nil || subject.binding.ID != "" {
+// isLost reports whether a resource's object should be looked for elsewhere.
+func (s *search) isLost(resource *Resource) bool {
+	if resource.Instance == nil || resource.Type.Identity == nil || s.found[resource] != nil || resource.binding.ID != "" {
 		return false
 	}
-	if subject.Presence != Present || subject.Entry == nil {
-		return subject.Presence == Missing
+	if resource.Presence != Present || resource.Entry == nil {
+		return resource.Presence == Missing
 	}
 	// The original of a disk that went with its VM may be kept until clean-up.
-	carriage, wasCarried := s.carried[subject.ID]
-	return wasCarried && subject.Type.Identity.Holders != nil &&
-		!slices.ContainsFunc(subject.Type.Identity.Holders(subject.Object()), func(holder string) bool { return holder != carriage.by.subject.ID })
+	carriage, wasCarried := s.carried[resource.ID]
+	return wasCarried && resource.Type.Identity.Holders != nil &&
+		!slices.ContainsFunc(resource.Type.Identity.Holders(resource.Object()), func(holder string) bool { return holder != carriage.by.resource.ID })
 }
 
 func (s *search) searchCollection(t *schema.Type) {
-	var lost []*Subject
-	for _, subject := range s.Subjects {
-		if subject.Type.Collection == t.Collection && s.isLost(subject) {
-			lost = append(lost, subject)
-			s.Seeking = s.Seeking || s.input.isTargeted(subject.Addr)
+	var lost []*Resource
+	for _, resource := range s.Resources {
+		if resource.Type.Collection == t.Collection && s.isLost(resource) {
+			lost = append(lost, resource)
+			s.Seeking = s.Seeking || s.input.isTargeted(resource.Addr)
 		}
 	}
 	if len(lost) == 0 {
 		return
 	}
 	traits := indexTraits(t, s.input.Cloud, s.isFree, func(id string) bool { return s.owners[id] != nil })
-	known := map[*Subject]value.Value{}
-	for _, subject := range lost {
-		known[subject] = s.known(subject)
-		traits.seek(subject.ID, known[subject])
+	known := map[*Resource]value.Value{}
+	for _, resource := range lost {
+		known[resource] = s.known(resource)
+		traits.seek(resource.ID, known[resource])
 	}
-	bySubject, byObject := map[*Subject][]*candidate{}, map[string][]*candidate{}
-	for _, subject := range lost {
-		for _, c := range s.candidates(subject, known[subject], traits) {
-			bySubject[subject] = append(bySubject[subject], c)
+	byResource, byObject := map[*Resource][]*candidate{}, map[string][]*candidate{}
+	for _, resource := range lost {
+		for _, c := range s.candidates(resource, known[resource], traits) {
+			byResource[resource] = append(byResource[resource], c)
 			byObject[c.id] = append(byObject[c.id], c)
 		}
 	}
-	for _, subject := range lost {
-		s.decide(subject, bySubject[subject], byObject)
+	for _, resource := range lost {
+		s.decide(resource, byResource[resource], byObject)
 	}
-	for _, subject := range lost {
-		outcome := s.found[subject]
+	for _, resource := range lost {
+		outcome := s.found[resource]
 		if outcome == nil || outcome.matched != nil {
 			continue
 		}
@@ -181,16 +181,16 @@ func (s *search) searchCollection(t *schema.Type) {
 			continue
 		}
 		// One of a crowd may still be it, so it is not known to be deleted.
-		isLeft := func(id string) bool { return s.mayBe(subject.Type, id) && !s.isEmbedded(subject.Type, id) }
-		for _, seen := range traits.examples(subject.Type.Scope, subject.ID, known[subject], isLeft) {
-			example := &candidate{subject: subject, id: seen.id, evidence: []string{seen.Says, commonTrait}}
+		isLeft := func(id string) bool { return s.mayBe(resource.Type, id) && !s.isEmbedded(resource.Type, id) }
+		for _, seen := range traits.examples(resource.Type.Scope, resource.ID, known[resource], isLeft) {
+			example := &candidate{resource: resource, id: seen.id, evidence: []string{seen.Says, commonTrait}}
 			outcome.nearMisses = append(outcome.nearMisses, example)
 		}
 	}
 }
 
 // decide acts only on a match that is clearly the best both ways round.
-func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[string][]*candidate) {
+func (s *search) decide(resource *Resource, candidates []*candidate, byObject map[string][]*candidate) {
 	slices.SortFunc(candidates, func(a, b *candidate) int { return cmp.Or(b.weight-a.weight, cmp.Compare(a.id, b.id)) })
 	outcome := &searchResult{}
 	var fits []*candidate
@@ -199,7 +199,7 @@ func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[
 		switch {
 		case stronger >= 0 && c.weight < schema.Convincing:
 		case stronger >= 0:
-			c.add(0, fmt.Sprintf("but it fits %s better", byObject[c.id][stronger].subject.Addr))
+			c.add(0, fmt.Sprintf("but it fits %s better", byObject[c.id][stronger].resource.Addr))
 			outcome.nearMisses = append(outcome.nearMisses, c)
 		case c.weight < schema.Convincing:
 			outcome.nearMisses = append(outcome.nearMisses, c)
@@ -207,10 +207,10 @@ func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[
 			fits = append(fits, c)
 		}
 	}
-	fits = s.withoutLeftovers(subject, fits)
-	if subject.Presence == Present {
+	fits = s.withoutLeftovers(resource, fits)
+	if resource.Presence == Present {
 		// Only a proven copy in the same slot supersedes a disk that still exists.
-		if len(fits) == 1 && fits[0].id == s.carried[subject.ID].to && fits[0].weight >= schema.Convincing+schema.Strong {
+		if len(fits) == 1 && fits[0].id == s.carried[resource.ID].to && fits[0].weight >= schema.Convincing+schema.Strong {
 			s.accept(fits[0])
 		}
 		return
@@ -221,18 +221,18 @@ func (s *search) decide(subject *Subject, candidates []*candidate, byObject map[
 			s.accept(fits[0])
 			return
 		}
-		fits[0].add(0, fmt.Sprintf("it fits %s as well", byObject[fits[0].id][tie].subject.Addr))
+		fits[0].add(0, fmt.Sprintf("it fits %s as well", byObject[fits[0].id][tie].resource.Addr))
 	}
 	outcome.ties = fits
-	s.found[subject] = outcome
+	s.found[resource] = outcome
 }
 
 // withoutLeftovers settles a tie between copies of a disk where one is in its
 // slot on the moved VM, and nothing uses the others.
-func (s *search) withoutLeftovers(subject *Subject, fits []*candidate) []*candidate {
-	held := slices.IndexFunc(fits, func(c *candidate) bool { return c.id == s.carried[subject.ID].to })
+func (s *search) withoutLeftovers(resource *Resource, fits []*candidate) []*candidate {
+	held := slices.IndexFunc(fits, func(c *candidate) bool { return c.id == s.carried[resource.ID].to })
 	isOtherInUse := func(c *candidate) bool {
-		return c != fits[held] && len(subject.Type.Identity.Holders(subject.Type.Find(c.id, s.input.Cloud))) > 0
+		return c != fits[held] && len(resource.Type.Identity.Holders(resource.Type.Find(c.id, s.input.Cloud))) > 0
 	}
 	if held < 0 || slices.ContainsFunc(fits, isOtherInUse) {
 		return fits
@@ -247,27 +247,27 @@ func (s *search) withoutLeftovers(subject *Subject, fits []*candidate) []*candid
 
 // findWithoutSearch handles what needs no evidence: a part goes where its owner
 // went, and an untracked object at the configured id is the one configured.
-func (s *search) findWithoutSearch(subject *Subject) {
-	if subject.Instance == nil || subject.ID == "" {
+func (s *search) findWithoutSearch(resource *Resource) {
+	if resource.Instance == nil || resource.ID == "" {
 		return
 	}
-	if part := subject.Type.Part; part != nil && part.Follow != nil {
+	if part := resource.Type.Part; part != nil && part.Follow != nil {
 		var leader *candidate
-		id := part.Follow(subject.ID, subject.State().Or(subject.Config()), func(id string) string {
+		id := part.Follow(resource.ID, resource.State().Or(resource.Config()), func(id string) string {
 			if s.moved[id] == nil {
 				return id
 			}
 			leader = cmp.Or(leader, s.moved[id])
 			return s.moved[id].id
 		})
-		if id != subject.ID && s.isFree(id) && !subject.Type.Find(id, s.input.Cloud).API.IsNull() {
-			s.accept(&candidate{subject: subject, id: id, evidence: []string{fmt.Sprintf("it went with %s", leader.subject.Addr)}})
-			s.found[subject].follows = leader.subject.Addr
+		if id != resource.ID && s.isFree(id) && !resource.Type.Find(id, s.input.Cloud).API.IsNull() {
+			s.accept(&candidate{resource: resource, id: id, evidence: []string{fmt.Sprintf("it went with %s", leader.resource.Addr)}})
+			s.found[resource].follows = leader.resource.Addr
 			return
 		}
 	}
-	isRemade := subject.Type.Pin != "" && subject.Presence == Missing && s.input.Cloud.Has(subject.ID)
-	if (isRemade || (subject.Entry == nil && subject.Presence == Present)) && s.isFree(subject.ID) {
-		s.accept(&candidate{subject: subject, id: subject.ID})
+	isRemade := resource.Type.Pin != "" && resource.Presence == Missing && s.input.Cloud.Has(resource.ID)
+	if (isRemade || (resource.Entry == nil && resource.Presence == Present)) && s.isFree(resource.ID) {
+		s.accept(&candidate{resource: resource, id: resource.ID})
 	}
 }

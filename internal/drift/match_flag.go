@@ -11,26 +11,26 @@ import (
 // applyMatches takes the operator's word, as long as no other address owns the object.
 func (s *search) applyMatches() {
 	for _, address := range sortedAddresses(s.input.Matches) {
-		id, subject := cloud.Relative(s.input.Matches[address]), s.byAddress[address]
+		id, resource := cloud.Relative(s.input.Matches[address]), s.byAddress[address]
 		var fault string
 		switch {
-		case subject == nil || subject.Instance == nil:
+		case resource == nil || resource.Instance == nil:
 			fault = "the configuration has no such instance of a compared type"
-		case subject.IsTracked() && subject.ID == id:
+		case resource.IsTracked() && resource.ID == id:
 			continue
-		case cloud.ParseID(subject.Type.Owner(id)).Scope != subject.Type.Scope || cloud.CollectionOf(subject.Type.Owner(id)) != subject.Type.Collection:
-			fault = fmt.Sprintf("%s is not the id of a %s, such as %s", id, subject.Type.Noun, subject.ID)
-		case subject.Type.Find(id, s.input.Cloud).API.IsNull():
+		case cloud.ParseID(resource.Type.Owner(id)).Scope != resource.Type.Scope || cloud.CollectionOf(resource.Type.Owner(id)) != resource.Type.Collection:
+			fault = fmt.Sprintf("%s is not the id of a %s, such as %s", id, resource.Type.Noun, resource.ID)
+		case resource.Type.Find(id, s.input.Cloud).API.IsNull():
 			s.Seeking = true
 			fault = id + " is not among the live objects that were read"
 		case s.owners[id] != nil:
 			fault = fmt.Sprintf("%s belongs to %s", id, s.owners[id].Addr)
-		case !s.isFree(id) || s.isEmbedded(subject.Type, id):
+		case !s.isFree(id) || s.isEmbedded(resource.Type, id):
 			fault = id + " belongs to another address"
 		default:
 			// A new binding is adopted only after every zone was read.
 			s.Seeking = true
-			s.accept(&candidate{subject: subject, id: id, evidence: []string{"--match names it"}})
+			s.accept(&candidate{resource: resource, id: id, evidence: []string{"--match names it"}})
 			continue
 		}
 		s.Problems = append(s.Problems, fmt.Sprintf("--match %s: %s", address, fault))

@@ -25,7 +25,7 @@ var bareCollections = map[string]string{"instance": "instances", "disk": "disks"
 // Obstacles lists the links of a compared resource that lie in another zone or
 // region than it does, or at an id that isGone accepts.
 func (f *Forecast) Obstacles(isGone func(id string) bool) []Obstacle {
-	s := f.Subject
+	s := f.Resource
 	if s == nil || !f.IsPending() {
 		return nil
 	}

@@ -39,7 +39,7 @@ func (a *Analysis) Omissions() []Omission {
 	for _, unexpanded := range a.Evaluation.Unexpanded {
 		found[omitted{Address: unexpanded.Target.String(), Reason: unexpanded.Reason}] = true
 	}
-	for _, s := range a.Subjects {
+	for _, s := range a.Resources {
 		if s.Instance == nil || !a.input.isTargeted(s.Addr) {
 			continue
 		}

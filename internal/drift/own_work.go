@@ -12,7 +12,7 @@ func (a *Analysis) dropOwnWork(f *Finding) {
 	if f.Comparison == nil || len(f.Comparison.Quiet) == 0 {
 		return
 	}
-	// A later analysis may reuse the subject's comparison.
+	// A later analysis may reuse the resource's comparison.
 	own := *f.Comparison
 	own.Quiet = slices.DeleteFunc(slices.Clone(own.Quiet), func(d Difference) bool {
 		return a.isAttachment(f.ID, &d) || (len(f.Differences()) == 0 && a.isOfManagedSource(&d))
@@ -22,7 +22,7 @@ func (a *Analysis) dropOwnWork(f *Finding) {
 
 // isAttachment holds for an entry of an owner's list that a resource of its own stands for.
 func (a *Analysis) isAttachment(owner string, d *Difference) bool {
-	return !d.Live.IsNull() && slices.ContainsFunc(a.partsOf()[owner], func(part *Subject) bool {
+	return !d.Live.IsNull() && slices.ContainsFunc(a.partsOf()[owner], func(part *Resource) bool {
 		return len(d.Path) == 1 && part.Type.Part.ListedIn == d.Field.Name && isMember(d.Field, part.ID)(d.Live)
 	})
 }
@@ -34,9 +34,9 @@ func (a *Analysis) isOfManagedSource(d *Difference) bool {
 	})
 }
 
-func (a *Analysis) partsByOwner() map[string][]*Subject {
-	parts := map[string][]*Subject{}
-	for _, s := range a.Subjects {
+func (a *Analysis) partsByOwner() map[string][]*Resource {
+	parts := map[string][]*Resource{}
+	for _, s := range a.Resources {
 		if s.Type.Part != nil && s.Entry != nil {
 			parts[s.Type.Owner(s.ID)] = append(parts[s.Type.Owner(s.ID)], s)
 		}

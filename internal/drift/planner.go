@@ -13,7 +13,7 @@ import (
 	"gcedrift/internal/terraform/eval"
 )
 
-// planner answers references as the next plan would, and examines each subject once.
+// planner answers references as the next plan would, and examines each resource once.
 // It serves one evaluation after another, so all that it keeps says which one it is from.
 type planner struct {
 	input *Input
@@ -23,7 +23,7 @@ type planner struct {
 	imports map[addr.Instance]string
 	deposed func() map[addr.Instance]bool
 
-	// Subjects are examined side by side.
+	// Resources are examined side by side.
 	mu        sync.Mutex
 	providers map[*eval.Provider]*providerDefaults
 	examined  map[addr.Instance]*examination
@@ -35,9 +35,9 @@ type planner struct {
 	recorded map[addr.Instance][]addr.Instance
 }
 
-// examination is a subject, and what references to it see once that is asked.
+// examination is a resource, and what references to it see once that is asked.
 type examination struct {
-	subject  *Subject
+	resource *Resource
 	forecast *Forecast
 	// object has just these attributes, or all if there are none: a fleet's
 	// whole objects would fill the memory.
@@ -105,22 +105,22 @@ func (p *planner) examine(instance *eval.Instance) (*examination, *Comparison) {
 	p.mu.Lock()
 	done := p.examined[instance.Addr]
 	p.mu.Unlock()
-	if done != nil && done.subject.Instance == instance {
+	if done != nil && done.resource.Instance == instance {
 		return done, nil
 	}
-	subject := &Subject{
+	resource := &Resource{
 		Addr: instance.Addr, Type: p.typeOf(instance), Instance: instance, Entry: p.entries[instance.Addr],
 		provider: p.defaults(instance.Provider), cloud: p.input.Cloud,
 	}
 	if binding, bound := p.input.binding(instance.Addr); bound {
-		subject.binding = binding
-	} else if id, imported := p.imports[instance.Addr]; imported && subject.Entry == nil {
-		subject.binding.ID = importedID(subject, id)
+		resource.binding = binding
+	} else if id, imported := p.imports[instance.Addr]; imported && resource.Entry == nil {
+		resource.binding.ID = importedID(resource, id)
 	}
 	var comparison *Comparison
-	if done = p.reuse(subject, done); done == nil {
-		comparison = subject.examine()
-		done = &examination{subject: subject}
+	if done = p.reuse(resource, done); done == nil {
+		comparison = resource.examine()
+		done = &examination{resource: resource}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -130,28 +130,28 @@ func (p *planner) examine(instance *eval.Instance) (*examination, *Comparison) {
 
 // importedID reads an import block's id. The short forms that leave out the
 // project or zone mean the object that the configuration names.
-func importedID(subject *Subject, id string) string {
-	if subject.Type.Part != nil || cloud.ParseID(id).Name == "" {
-		return subject.ConfiguredID()
+func importedID(resource *Resource, id string) string {
+	if resource.Type.Part != nil || cloud.ParseID(id).Name == "" {
+		return resource.ConfiguredID()
 	}
 	return cloud.Relative(id)
 }
 
 // reuse takes over an examination of the same arguments, state and object.
-func (p *planner) reuse(subject *Subject, done *examination) *examination {
+func (p *planner) reuse(resource *Resource, done *examination) *examination {
 	if assuming := p.input.Assuming; done == nil && assuming != nil && assuming.Earlier != nil {
-		done = assuming.Earlier.planner.examined[subject.Addr]
+		done = assuming.Earlier.planner.examined[resource.Addr]
 	}
 	if done == nil {
 		return nil
 	}
-	earlier := *done.subject
-	if earlier.Action != schema.None || earlier.Entry != subject.Entry || earlier.binding != subject.binding ||
-		!plansAlike(earlier.Instance, subject.Instance) {
+	earlier := *done.resource
+	if earlier.Action != schema.None || earlier.Entry != resource.Entry || earlier.binding != resource.binding ||
+		!plansAlike(earlier.Instance, resource.Instance) {
 		return nil
 	}
-	earlier.Instance = subject.Instance
-	reused := &examination{subject: &earlier, object: done.object, attributes: done.attributes}
+	earlier.Instance = resource.Instance
+	reused := &examination{resource: &earlier, object: done.object, attributes: done.attributes}
 	if p.input.isWithoutDrift() {
 		reused.forgetObject()
 	}

@@ -6,11 +6,11 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// IsUntouched holds for most subjects that are as recorded and have not been outgrown, and for no other. It decodes nothing.
-func (s *Subject) IsUntouched() bool { return s.untouched }
+// IsUntouched holds for most resources that are as recorded and have not been outgrown, and for no other. It decodes nothing.
+func (s *Resource) IsUntouched() bool { return s.untouched }
 
-// IsAsRecorded reports whether a subject's object is live, and just as its state entry has it.
-func (s *Subject) IsAsRecorded() bool {
+// IsAsRecorded reports whether a resource's object is live, and just as its state entry has it.
+func (s *Resource) IsAsRecorded() bool {
 	if s.untouched {
 		return true
 	}
@@ -23,10 +23,10 @@ func (s *Subject) IsAsRecorded() bool {
 	return len(literal.diff(s.Type, schema.Values{Config: state, State: state, Live: s.Type.Refresh(state, object, s.cloud)})) == 0
 }
 
-// AsRecorded spells an id with its project's number where the subject does: in
+// AsRecorded spells an id with its project's number where the resource does: in
 // its state entry, or else in its block. State commands must keep that spelling,
 // since the provider takes the other one for a change of project.
-func (s *Subject) AsRecorded(id string) string {
+func (s *Resource) AsRecorded(id string) string {
 	if !s.cloud.HasNumbers() {
 		return id
 	}

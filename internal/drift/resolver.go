@@ -28,12 +28,12 @@ func (p *planner) Resolve(instance *eval.Instance, attributes []string) (cty.Val
 		}
 		done.object, done.attributes = p.objectOf(f, p.planned(f, comparison), attributes), attributes
 	}
-	return done.object, !f.isUnborn() && done.subject.Entry != nil
+	return done.object, !f.isUnborn() && done.resource.Entry != nil
 }
 
 // attributes are a resource's as the plan finds it, and as the plan would leave it.
 func (p *planner) attributes(f *Forecast) (before, after value.Value) {
-	s := f.Subject
+	s := f.Resource
 	switch {
 	case s == nil:
 		return f.before, f.after
@@ -47,7 +47,7 @@ func (p *planner) attributes(f *Forecast) (before, after value.Value) {
 // planned is a compared object as the plan would leave it. The comparison saves
 // making one, if it is at hand.
 func (p *planner) planned(f *Forecast, c *Comparison) value.Value {
-	s := f.Subject
+	s := f.Resource
 	switch {
 	case f.isUnborn():
 		return s.toBeCreated()
@@ -111,7 +111,7 @@ func inOrder(fields []schema.Field, object value.Value) value.Value {
 	return object
 }
 
-func (s *Subject) toBeCreated() value.Value {
+func (s *Resource) toBeCreated() value.Value {
 	config := s.Config()
 	id := cloud.ParseID(s.Type.ID(config, s.provider.place))
 	if id.Project != "" && s.Type.Part == nil && s.provider.Version.Since("5.0") {
@@ -160,7 +160,7 @@ func (p *planner) objectOf(f *Forecast, attrs value.Value, wanted []string) cty.
 			return slices.ContainsFunc(entry.Sensitive, func(path addr.Path) bool { return path[0].Name == name })
 		})
 	}
-	if f.Subject == nil || f.Action != schema.None {
+	if f.Resource == nil || f.Action != schema.None {
 		object = withSensitive(object, func(name string) bool {
 			given, isGiven := f.Instance.Args[name]
 			return isGiven && given.HasMarkDeep(eval.Sensitive)

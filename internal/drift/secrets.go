@@ -63,7 +63,7 @@ func (d *Difference) Shown(v value.Value) value.Value {
 }
 
 // isSecret reports whether anything says that a difference's values are secret.
-func (s *Subject) isSecret(d *Difference) bool {
+func (s *Resource) isSecret(d *Difference) bool {
 	if d.Field.IsSecret(d.Block) || (d.Field.Kind == schema.Metadata && secret.IsKey(d.Key)) || secret.IsDigest(d.Live.Text()) {
 		return true
 	}
@@ -122,8 +122,8 @@ func stringsIn(found []string, v value.Value) []string {
 func (a *Analysis) Secrets() []string {
 	found := slices.Clone(a.Evaluation.Secrets())
 	likely := a.namedSecrets()
-	for _, subject := range a.Subjects {
-		found, likely = append(found, subject.secrets...), append(likely, subject.likelySecrets...)
+	for _, resource := range a.Resources {
+		found, likely = append(found, resource.secrets...), append(likely, resource.likelySecrets...)
 	}
 	if len(likely) > 0 {
 		// A key such as secret-project may hold a name that is in every link.
@@ -146,18 +146,18 @@ func (a *Analysis) namedSecrets() []string {
 		return nil
 	}
 	var ids []byte
-	for _, subject := range a.Subjects {
-		ids = append(append(ids, subject.ID...), '\n')
+	for _, resource := range a.Resources {
+		ids = append(append(ids, resource.ID...), '\n')
 	}
 	index := suffixarray.New(ids)
 	return slices.DeleteFunc(named, func(text string) bool { return len(index.Lookup([]byte(text), 1)) > 0 })
 }
 
-// names are the parts of the subjects' ids, and the words that are switches.
+// names are the parts of the resources' ids, and the words that are switches.
 func (a *Analysis) names() map[string]bool {
 	names := map[string]bool{"true": true, "false": true, "0": true, "1": true}
-	for _, subject := range a.Subjects {
-		for part := range strings.SplitSeq(subject.ID, "/") {
+	for _, resource := range a.Resources {
+		for part := range strings.SplitSeq(resource.ID, "/") {
 			names[part] = true
 		}
 	}

@@ -18,7 +18,7 @@ func (p *planner) withMarks(f *Forecast) *Forecast {
 	}
 	// An import records no marks.
 	var recorded []addr.Path
-	isImported := f.Subject != nil && f.Subject.isImported() && !p.input.isWithoutDrift()
+	isImported := f.Resource != nil && f.Resource.isImported() && !p.input.isWithoutDrift()
 	if entry := p.entries[f.Addr]; entry != nil && !isImported {
 		recorded = entry.Sensitive
 	} else if !isImported {
@@ -41,9 +41,9 @@ func (p *planner) withMarks(f *Forecast) *Forecast {
 
 // mayBeSecret reports whether the provider itself may mark an argument, or a part of it.
 func (f *Forecast) mayBeSecret(name string) bool {
-	if f.Subject == nil {
+	if f.Resource == nil {
 		return !f.IsForeseen()
 	}
-	field := schema.Find(f.Subject.Type.Fields, name)
+	field := schema.Find(f.Resource.Type.Fields, name)
 	return field == nil || field.Secret || field.Kind.IsBlock()
 }

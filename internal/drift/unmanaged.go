@@ -19,7 +19,7 @@ type UnmanagedObject struct {
 // every state that may hold one. It leaves out what belongs to something else.
 func ListUnmanaged(analyses []*Analysis, projects []string) []UnmanagedObject {
 	in := analyses[0].input
-	claimed := map[string]*Subject{}
+	claimed := map[string]*Resource{}
 	type holding struct{ typeName, owner string }
 	holds := map[holding]bool{}
 	for _, a := range analyses {
@@ -28,7 +28,7 @@ func ListUnmanaged(analyses []*Analysis, projects []string) []UnmanagedObject {
 		}
 		for _, f := range a.Findings {
 			if f.Match != nil {
-				claimed[f.Match.ID] = f.Subject
+				claimed[f.Match.ID] = f.Resource
 			}
 		}
 	}
@@ -89,7 +89,7 @@ func substituteOf(f *Finding) string {
 }
 
 // objectsOf lists the objects of a type that a live object is or holds.
-func objectsOf(t *schema.Type, id string, owner *Subject, live *cloud.Index) []cloud.Object {
+func objectsOf(t *schema.Type, id string, owner *Resource, live *cloud.Index) []cloud.Object {
 	switch {
 	case t.Part == nil && owner != nil:
 		return nil

@@ -173,7 +173,7 @@ func (a *attempt) assume() {
 
 // wasHidden holds for drift in a value that the scan saw only as known after apply.
 func (a *attempt) wasHidden(f *drift.Finding) bool {
-	scanned := a.scan.Subject(f.Addr)
+	scanned := a.scan.Resource(f.Addr)
 	return scanned != nil && !f.IsDeposed() && a.scan.IsTargeted(f.Addr) && hasOrigin(scanned, drift.Upstream) &&
 		f.Match == nil && a.options.takesUp(f) && hopeless(Case{Finding: f}, a.scan.Input().Cloud, a.options) == nil
 }
@@ -257,14 +257,14 @@ func (a *attempt) edit() {
 
 // isLive lets an edit of a shared value reach an object that already has it.
 func (a *attempt) isLive(address addr.Instance, path addr.Path, v cty.Value) bool {
-	subject := a.assumed.Subject(address)
-	return subject != nil && subject.IsLive(path, value.FromCty(v, eval.AfterApply))
+	resource := a.assumed.Resource(address)
+	return resource != nil && resource.IsLive(path, value.FromCty(v, eval.AfterApply))
 }
 
 func (a *attempt) isUnlabelled(address addr.Instance) bool {
-	subject := a.assumed.Subject(address)
+	resource := a.assumed.Resource(address)
 	isLabels := func(field schema.Field) bool { return field.Kind == schema.Labels }
-	return subject != nil && !slices.ContainsFunc(subject.Type.Fields, isLabels)
+	return resource != nil && !slices.ContainsFunc(resource.Type.Fields, isLabels)
 }
 
 func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {

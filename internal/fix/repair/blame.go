@@ -119,8 +119,8 @@ func (b *blame) adoptionChanges(cause drift.Cause) bool {
 	}
 	now := b.final.Planned(cause.Forecast, cause.Attribute)
 	earlier := b.scan.Planned(before, cause.Attribute)
-	if _, unknown := earlier.FirstUnknown(); unknown && before.Subject.Entry != nil {
-		earlier = before.Subject.State().Attr(cause.Attribute)
+	if _, unknown := earlier.FirstUnknown(); unknown && before.Resource.Entry != nil {
+		earlier = before.Resource.State().Attr(cause.Attribute)
 	}
 	return !value.Equal(earlier, now)
 }
@@ -172,7 +172,7 @@ func (s suspect) advice(h harm) []schema.Advice {
 	default:
 		advice = []schema.Advice{{Text: fmt.Sprintf("to keep %s as it is, put %s in its ignore_changes, then adopt again", s.reader, s.argument)}}
 	}
-	if h.Subject == nil && h.Action == schema.Replace {
+	if h.Resource == nil && h.Action == schema.Replace {
 		advice = append(advice, TaintAdvice(h.Addr))
 	}
 	return advice

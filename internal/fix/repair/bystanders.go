@@ -63,7 +63,7 @@ func (a *attempt) checkSideEffects(forecasts []*drift.Forecast) {
 		}
 		for _, address := range blame.addresses() {
 			advice := []schema.Advice{{Text: "if that comes from a change by hand that a refresh has recorded, add --include-pending"}}
-			if f.Subject == nil {
+			if f.Resource == nil {
 				advice = append(advice, TaintAdvice(f.Addr))
 			}
 			a.refuse(refuse(a.caseAt(address), fmt.Sprintf("the plan would still %s %s, and so replace %s", cause.Action, cause.Addr, f.Addr), advice...))
@@ -73,9 +73,9 @@ func (a *attempt) checkSideEffects(forecasts []*drift.Forecast) {
 
 func (h harm) rank() int {
 	switch {
-	case h.Subject != nil && h.Subject.Type.AtRisk != nil && h.Action.Destroys():
+	case h.Resource != nil && h.Resource.Type.AtRisk != nil && h.Action.Destroys():
 		return 2
-	case h.Subject != nil:
+	case h.Resource != nil:
 		return 1
 	default:
 		return 0
@@ -103,7 +103,7 @@ func (a *attempt) harmIn(f *drift.Forecast) (harm, bool) {
 		return h, !a.intent().Asks(f)
 	case f.Action == schema.Create:
 		return h, before == nil && !a.intent().Asks(f)
-	case f.Subject == nil || f.Instance == nil:
+	case f.Resource == nil || f.Instance == nil:
 		return h, false
 	default:
 		return a.harmInUpdate(h, before)
@@ -114,7 +114,7 @@ func (a *attempt) harmIn(f *drift.Forecast) (harm, bool) {
 // had it anyway, and if it stops and detaches nothing.
 func (a *attempt) harmInUpdate(h harm, before *drift.Forecast) (harm, bool) {
 	isAdopted := a.active[h.Addr]
-	if before == nil || (!isAdopted && a.retracksBystander(before.Subject, h.Subject)) {
+	if before == nil || (!isAdopted && a.retracksBystander(before.Resource, h.Resource)) {
 		return h, false
 	}
 	h.changes = nil
@@ -133,7 +133,7 @@ func (a *attempt) harmInUpdate(h harm, before *drift.Forecast) (harm, bool) {
 	if h.isNew = h.isNew && !isAdopted; len(h.changes) > 0 {
 		return h, true
 	}
-	if h.changes = h.Changes; !h.isNew && len(follows) > 0 && !isAdopted && hasOrigin(before.Subject, drift.Upstream) && !hasOrigin(h.Subject, drift.Upstream) {
+	if h.changes = h.Changes; !h.isNew && len(follows) > 0 && !isAdopted && hasOrigin(before.Resource, drift.Upstream) && !hasOrigin(h.Resource, drift.Upstream) {
 		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
 			Text: fmt.Sprintf("the next apply will still %s %s, which refers to a value that has changed", h.Action, h.Addr),
 		})
@@ -149,7 +149,7 @@ func (a *attempt) isGone(id string) bool {
 
 // retracksBystander has the state track a label that a resource used to inherit
 // and now has as its own. It reports whether that leaves the plan as it was.
-func (a *attempt) retracksBystander(before, after *drift.Subject) bool {
+func (a *attempt) retracksBystander(before, after *drift.Resource) bool {
 	if after.Comparison == nil || after.Entry == nil || before == nil || before.Instance == nil ||
 		before.Instance.Provider.Alias == after.Instance.Provider.Alias {
 		return false
@@ -165,7 +165,7 @@ func (a *attempt) retracksBystander(before, after *drift.Subject) bool {
 	return rest <= before.Action
 }
 
-func hasOrigin(s *drift.Subject, origin drift.Origin) bool {
+func hasOrigin(s *drift.Resource, origin drift.Origin) bool {
 	return s != nil && s.Comparison != nil &&
 		slices.ContainsFunc(s.Comparison.Differences, func(d drift.Difference) bool { return d.Origin == origin })
 }

@@ -73,7 +73,7 @@ func (a *attempt) importsByBlock(c Case) bool {
 	_, bound := a.bindings[c.Addr]
 	isImported := c.Unmanaged != nil || (!c.Finding.Type.NoImport && (c.Finding.Entry == nil || a.options.Reimport))
 	// Parts that are bound only after the blocks are written use commands.
-	return a.options.ImportBlocks && bound && isImported && (c.Unmanaged != nil || a.scan.Subject(c.Addr) == c.Finding.Subject)
+	return a.options.ImportBlocks && bound && isImported && (c.Unmanaged != nil || a.scan.Resource(c.Addr) == c.Finding.Resource)
 }
 
 // declare returns the configuration with blocks for the unmanaged objects and imports.
@@ -142,20 +142,20 @@ func (a *attempt) newPrinter() *printer {
 	if !slices.ContainsFunc(a.cases, func(c Case) bool { return c.Unmanaged != nil }) {
 		return nil
 	}
-	bound := map[string]*drift.Subject{}
+	bound := map[string]*drift.Resource{}
 	for address, binding := range a.bindings {
-		bound[binding.ID] = &drift.Subject{Addr: address, ID: binding.ID}
+		bound[binding.ID] = &drift.Resource{Addr: address, ID: binding.ID}
 	}
-	owner := func(id string) *drift.Subject {
+	owner := func(id string) *drift.Resource {
 		// The root module cannot refer to a resource inside another.
-		for _, subject := range []*drift.Subject{bound[id], a.scan.Owner(id)} {
-			if subject != nil && subject.Addr.Module == "" && (subject == bound[id] || a.active[subject.Addr] || !subject.Action.Destroys()) {
-				return subject
+		for _, resource := range []*drift.Resource{bound[id], a.scan.Owner(id)} {
+			if resource != nil && resource.Addr.Module == "" && (resource == bound[id] || a.active[resource.Addr] || !resource.Action.Destroys()) {
+				return resource
 			}
 		}
 		return nil
 	}
-	refer := func(owner *drift.Subject, attribute, _ string) string {
+	refer := func(owner *drift.Resource, attribute, _ string) string {
 		return referenceMark + owner.Addr.String() + "." + attribute
 	}
 	return &printer{speller: newSpeller(a.scan, owner, refer), scan: a.scan}

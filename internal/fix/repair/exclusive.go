@@ -14,7 +14,7 @@ func (g *goalDraft) keepOneOf(d *drift.Difference) {
 	if !d.Field.Exclusive || d.Extent != drift.Block {
 		return
 	}
-	fields := g.subject.Type.Fields
+	fields := g.resource.Type.Fields
 	if enclosures := d.Enclosures(); len(enclosures) > 0 {
 		fields = enclosures[0].Field.Fields
 	}
@@ -23,7 +23,7 @@ func (g *goalDraft) keepOneOf(d *drift.Difference) {
 		if !other.Exclusive || other.Name == d.Field.Name || slices.ContainsFunc(g.Changes, func(c rewrite.Change) bool { return c.Path.HasPrefix(path) }) {
 			continue
 		}
-		switch isWritten := g.subject.Config().At(path).Len() > 0; {
+		switch isWritten := g.resource.Config().At(path).Len() > 0; {
 		case isWritten && !d.Live.IsNull():
 			g.err = fmt.Errorf("%s cannot stand beside %s, which is ignored or is your own edit", d.Path, path)
 		case !isWritten && d.Live.IsNull():

@@ -23,7 +23,7 @@ type goalWriter struct {
 
 func newGoalWriter(analysis *drift.Analysis, options Options) *goalWriter {
 	w := &goalWriter{options: options, references: map[string]rewrite.Reference{}}
-	w.speller = newSpeller(analysis, analysis.Owner, func(owner *drift.Subject, attribute, text string) string {
+	w.speller = newSpeller(analysis, analysis.Owner, func(owner *drift.Resource, attribute, text string) string {
 		// A bare name could be any string in the goal, such as a label's value.
 		if attribute != "name" {
 			w.references[text] = rewrite.Reference{Addr: owner.Addr, Attribute: attribute}
@@ -37,14 +37,14 @@ func newGoalWriter(analysis *drift.Analysis, options Options) *goalWriter {
 type goalDraft struct {
 	*goalWriter
 	rewrite.Goal
-	subject *drift.Subject
+	resource *drift.Resource
 	// replaced are the paths that an earlier change has dealt with as a whole.
 	replaced []addr.Path
 	err      error
 }
 
 func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
-	draft := &goalDraft{goalWriter: w, subject: f.Subject, Goal: rewrite.Goal{Addr: c.Addr}}
+	draft := &goalDraft{goalWriter: w, resource: f.Resource, Goal: rewrite.Goal{Addr: c.Addr}}
 	if f.AttachmentConflict != nil {
 		draft.ignore(addr.Path{}.Attr(f.AttachmentConflict.Field.Name))
 	}
@@ -132,7 +132,7 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 		g.err = secretError(d.Path)
 	case d.Field.Kind == schema.Labels && d.Extent == drift.MapKey && d.Live.IsNull():
 		g.removeLabel(d)
-	case d.Extent == drift.Block && g.subject.WritesAsList(d.Field):
+	case d.Extent == drift.Block && g.resource.WritesAsList(d.Field):
 		g.adoptListed(d)
 	case d.Extent == drift.Block && d.Live.IsNull():
 		g.add(rewrite.RemoveBlock, d.Path, value.Null)
@@ -151,7 +151,7 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 
 // removeLabel takes a label away from the block and from the provider, whichever gives it.
 func (g *goalDraft) removeLabel(d *drift.Difference) {
-	isDefault := !drift.ProviderArgument(g.subject.Instance.Provider, "default_labels").Attr(d.Key).IsNull()
+	isDefault := !drift.ProviderArgument(g.resource.Instance.Provider, "default_labels").Attr(d.Key).IsNull()
 	if !d.Inherited {
 		g.add(rewrite.Unset, d.Path, value.Null)
 	} else if !isDefault {

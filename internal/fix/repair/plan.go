@@ -59,8 +59,8 @@ type Case struct {
 // Fix is a case that the plan settles.
 type Fix struct {
 	Case
-	// Chains explain the edits; Notes, the changes to the state.
-	Chains, Notes []string
+	// Traces explain the edits; Notes, the changes to the state.
+	Traces, Notes []string
 	// Remains says what the next plan will still do here.
 	Remains string
 	// StateOnly means that this is the update which follows an import.
@@ -103,7 +103,7 @@ func adoptAll(scan *drift.Analysis, options Options) *Plan {
 	}
 	for _, refusal := range options.Refused {
 		// A refactoring may have given it an address that this analysis lacks.
-		if refusal.Unmanaged != nil || scan.Subject(refusal.Addr) != nil {
+		if refusal.Unmanaged != nil || scan.Resource(refusal.Addr) != nil {
 			refused[refusal.Addr] = refusal
 		}
 	}

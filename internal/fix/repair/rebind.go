@@ -22,37 +22,37 @@ func (a *attempt) rebind(fix *Fix) {
 	if !bound {
 		return
 	}
-	subject, address := a.final.Subject(fix.Addr), a.stateAddress(fix.Addr)
-	if subject.Entry != nil && a.scan.Subject(fix.Addr).Presence == drift.Present && subject.Type.Part == nil {
+	resource, address := a.final.Resource(fix.Addr), a.stateAddress(fix.Addr)
+	if resource.Entry != nil && a.scan.Resource(fix.Addr).Presence == drift.Present && resource.Type.Part == nil {
 		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: binding.FormerID + " still exists, and Terraform will no longer manage it"})
 	}
-	if subject.Entry != nil && binding.ID == binding.FormerID && subject.Type.Pin != "" {
-		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: subject.Type.Pin})
-		fix.Notes = append(fix.Notes, "its state entry forgets the numeric id of the deleted "+subject.Type.Noun)
+	if resource.Entry != nil && binding.ID == binding.FormerID && resource.Type.Pin != "" {
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: resource.Type.Pin})
+		fix.Notes = append(fix.Notes, "its state entry forgets the numeric id of the deleted "+resource.Type.Noun)
 		return
 	}
-	if subject.Entry != nil && !a.options.Reimport {
-		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Repoint, Address: address, From: subject.AsRecorded(binding.FormerID), To: subject.AsRecorded(binding.ID)})
+	if resource.Entry != nil && !a.options.Reimport {
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Repoint, Address: address, From: resource.AsRecorded(binding.FormerID), To: resource.AsRecorded(binding.ID)})
 		fix.Notes = append(fix.Notes, "its state entry is re-pointed to "+binding.ID)
 		// Left in the entry, the old number would make the object look deleted and made again.
-		if subject.Comparison != nil && subject.Comparison.Recreated && subject.Type.Stateful {
-			a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: subject.Type.NumericID})
+		if resource.Comparison != nil && resource.Comparison.Recreated && resource.Type.Stateful {
+			a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: resource.Type.NumericID})
 		}
 		return
 	}
-	if subject.Entry != nil {
-		a.removeEntry(fix, subject.Entry, subject.AsRecorded(binding.FormerID))
+	if resource.Entry != nil {
+		a.removeEntry(fix, resource.Entry, resource.AsRecorded(binding.FormerID))
 	}
-	if subject.Type.NoImport {
-		a.insert(fix, subject)
+	if resource.Type.NoImport {
+		a.insert(fix, resource)
 		return
 	}
-	id := subject.AsRecorded(subject.Type.ImportID(binding.ID, subject.Defaults()))
+	id := resource.AsRecorded(resource.Type.ImportID(binding.ID, resource.Defaults()))
 	if fix.ImportBlock = a.importsByBlock(fix.Case); !fix.ImportBlock {
-		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Import, Address: fix.Addr.String(), From: fromIfTracked(subject, binding), To: id})
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Import, Address: fix.Addr.String(), From: fromIfTracked(resource, binding), To: id})
 	}
 	fix.Notes = append(fix.Notes, "it is imported from "+id)
-	a.checkImport(fix, subject)
+	a.checkImport(fix, resource)
 }
 
 // removeEntry refuses where terraform state rm would take a deposed object along.
@@ -71,44 +71,44 @@ func (a *attempt) deposedResources() map[addr.Instance]bool {
 	return deposed
 }
 
-func fromIfTracked(subject *drift.Subject, binding drift.Binding) string {
-	if subject.Entry == nil {
+func fromIfTracked(resource *drift.Resource, binding drift.Binding) string {
+	if resource.Entry == nil {
 		return ""
 	}
-	return subject.AsRecorded(binding.FormerID)
+	return resource.AsRecorded(binding.FormerID)
 }
 
 // checkImport plans against what an import reads, which is less than a refresh does.
-func (a *attempt) checkImport(fix *Fix, subject *drift.Subject) {
-	imported := subject.Type.Refresh(value.Null, subject.Object(), a.scan.Input().Cloud)
-	imported = imported.With("project", value.String(cloud.ProjectOf(subject.AsRecorded(subject.ID))))
-	if tracked, attribute := gce.TrackStartupScript(subject.Config(), imported); attribute != "" && !fix.ImportBlock && subject.Entry == nil {
+func (a *attempt) checkImport(fix *Fix, resource *drift.Resource) {
+	imported := resource.Type.Refresh(value.Null, resource.Object(), a.scan.Input().Cloud)
+	imported = imported.With("project", value.String(cloud.ProjectOf(resource.AsRecorded(resource.ID))))
+	if tracked, attribute := gce.TrackStartupScript(resource.Config(), imported); attribute != "" && !fix.ImportBlock && resource.Entry == nil {
 		imported = tracked
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Track, Address: fix.Addr.String(), Path: attribute})
 		fix.Notes = append(fix.Notes, "the state starts tracking "+attribute)
 	}
-	a.checkRead(fix, subject, imported)
+	a.checkRead(fix, resource, imported)
 }
 
 // checkRead plans against the first reading of a new state entry.
-func (a *attempt) checkRead(fix *Fix, subject *drift.Subject, read value.Value) {
+func (a *attempt) checkRead(fix *Fix, resource *drift.Resource, read value.Value) {
 	var forced []string
-	for _, d := range subject.Plan(read) {
+	for _, d := range resource.Plan(read) {
 		switch {
 		case d.Action == schema.Undecided || d.Origin == drift.Upstream:
 		case d.Action.Destroys():
-			a.refuse(refuse(fix.Case, fmt.Sprintf("an import cannot read %s back, so the next plan would replace the %s", d.Path, subject.Type.Noun), importAdvice(subject, fix)))
+			a.refuse(refuse(fix.Case, fmt.Sprintf("an import cannot read %s back, so the next plan would replace the %s", d.Path, resource.Type.Noun), importAdvice(resource, fix)))
 			return
-		case d.Field.Disrupts && !d.Live.IsEmpty() && subject.Entry != nil:
-			a.refuse(refuse(fix.Case, fmt.Sprintf("an import lists %s in another order, so the next apply would detach and attach it", d.Path), importAdvice(subject, fix)))
+		case d.Field.Disrupts && !d.Live.IsEmpty() && resource.Entry != nil:
+			a.refuse(refuse(fix.Case, fmt.Sprintf("an import lists %s in another order, so the next apply would detach and attach it", d.Path), importAdvice(resource, fix)))
 			return
 		case !slices.Contains(forced, d.Path[0].Name):
 			forced = append(forced, d.Path[0].Name)
 		}
 	}
 	// Terraform records which values are sensitive only in an apply.
-	for _, name := range slices.Sorted(maps.Keys(subject.Instance.Args)) {
-		if subject.Instance.Args[name].HasMarkDeep(eval.Sensitive) && !slices.Contains(forced, name) {
+	for _, name := range slices.Sorted(maps.Keys(resource.Instance.Args)) {
+		if resource.Instance.Args[name].HasMarkDeep(eval.Sensitive) && !slices.Contains(forced, name) {
 			forced = append(forced, name)
 		}
 	}
@@ -118,9 +118,9 @@ func (a *attempt) checkRead(fix *Fix, subject *drift.Subject, read value.Value) 
 	}
 }
 
-func importAdvice(subject *drift.Subject, fix *Fix) schema.Advice {
+func importAdvice(resource *drift.Resource, fix *Fix) schema.Advice {
 	switch {
-	case subject.Entry != nil:
+	case resource.Entry != nil:
 		return schema.Advice{Text: "leave out --reimport: re-pointing the state entry keeps what an import loses"}
 	case fix.ImportBlock:
 		return schema.Advice{Text: "leave out --import-blocks, or take that attribute out of the configuration"}

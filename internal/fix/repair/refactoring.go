@@ -19,7 +19,7 @@ import (
 )
 
 // refactoring is a kind of edit that changes no value, but after which a refused
-// case may be fixed. Its subject is a block.
+// case may be fixed. Its resource is a block.
 type refactoring struct {
 	// blockFor is the block to work on for a refusal, or nil.
 	blockFor func(Refusal) *config.Block
@@ -132,7 +132,7 @@ func (g refactoring) applyTo(scan *drift.Analysis, jobs []job) (*refactored, []e
 // index moves the instances of the jobs' blocks to index 0, in the input and by state commands.
 func (l *refactored) index(in *drift.Input) {
 	entries := map[*drift.Entry]bool{}
-	for _, s := range l.scan.Subjects {
+	for _, s := range l.scan.Resources {
 		if s.Instance != nil && slices.ContainsFunc(l.jobs, func(j job) bool { return j.block == s.Instance.Body().Block }) {
 			// An entry that has another move pending follows the new moved block by itself.
 			l.moved[s.Addr], entries[s.Entry] = first(s.Addr), s.Entry != nil && s.Entry.Addr == s.Addr
@@ -238,7 +238,7 @@ func (l *refactored) under(plan *Plan) *Plan {
 	}
 	for i := range plan.Fixes {
 		if note := restore(&plan.Fixes[i].Case); note != "" {
-			plan.Fixes[i].Chains = slices.Insert(plan.Fixes[i].Chains, 0, note)
+			plan.Fixes[i].Traces = slices.Insert(plan.Fixes[i].Traces, 0, note)
 		}
 	}
 	for i := range plan.Refusals {

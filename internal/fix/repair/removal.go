@@ -48,8 +48,8 @@ func (a *attempt) drop(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 		return rewrite.Goal{}, refusal
 	}
 	joinsDropped := false
-	for _, resource := range f.Instance.References() {
-		if absent, found := a.absent()[resource]; found && f.Type.Part != nil {
+	for _, referred := range f.Instance.References() {
+		if absent, found := a.absent()[referred]; found && f.Type.Part != nil {
 			if joinsDropped = true; !a.active[absent] {
 				return rewrite.Goal{}, refuse(c, fmt.Sprintf("it refers to %s, which is not adopted", absent), schema.Advice{Text: "settle that first"})
 			}
@@ -65,7 +65,7 @@ func (a *attempt) drop(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 // absentInstances prefers, for each resource, the first that is not adopted.
 func (a *attempt) absentInstances() map[addr.Instance]addr.Instance {
 	absent := map[addr.Instance]addr.Instance{}
-	for _, s := range a.assumed.Subjects {
+	for _, s := range a.assumed.Resources {
 		if earlier, found := absent[s.Addr.Resource()]; s.Action == schema.Create && (!found || a.active[earlier]) {
 			absent[s.Addr.Resource()] = s.Addr
 		}
@@ -77,8 +77,8 @@ func (a *attempt) absentInstances() map[addr.Instance]addr.Instance {
 // destroy whatever took the object's name meanwhile.
 func (a *attempt) forget(fix *Fix) {
 	fix.Notes = append(fix.Notes, "it is taken out of the configuration")
-	if subject := a.assumed.Subject(fix.Addr); subject.Entry != nil {
-		a.removeEntry(fix, subject.Entry, subject.AsRecorded(subject.ID))
+	if resource := a.assumed.Resource(fix.Addr); resource.Entry != nil {
+		a.removeEntry(fix, resource.Entry, resource.AsRecorded(resource.ID))
 		fix.Notes = append(fix.Notes, "its state entry is removed")
 	}
 }

@@ -16,17 +16,17 @@ import (
 // speller writes live values as a person would in this configuration.
 type speller struct {
 	// owner finds the managed object with an id.
-	owner  func(id string) *drift.Subject
+	owner  func(id string) *drift.Resource
 	live   *cloud.Index
 	masker func() *secret.Masker
 	// inPart is set while a part is written, which may refer to its owner.
 	inPart bool
 	// refer is told that text is an attribute of a managed object, and returns
 	// the string that stands for the reference.
-	refer func(owner *drift.Subject, attribute, text string) string
+	refer func(owner *drift.Resource, attribute, text string) string
 }
 
-func newSpeller(analysis *drift.Analysis, owner func(string) *drift.Subject, refer func(*drift.Subject, string, string) string) speller {
+func newSpeller(analysis *drift.Analysis, owner func(string) *drift.Resource, refer func(*drift.Resource, string, string) string) speller {
 	masker := sync.OnceValue(func() *secret.Masker { return secret.NewMasker(analysis.Secrets()) })
 	return speller{owner: owner, live: analysis.Input().Cloud, masker: masker, refer: refer}
 }
@@ -57,7 +57,7 @@ func (s speller) spell(field *schema.Field, change schema.Change) value.Value {
 }
 
 // isReferable holds for an object that stays as it is, other than the one written.
-func isReferable(owner *drift.Subject, writtenID string) bool {
+func isReferable(owner *drift.Resource, writtenID string) bool {
 	return owner != nil && owner.ID != writtenID && owner.Action != schema.Delete
 }
 

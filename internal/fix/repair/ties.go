@@ -73,7 +73,7 @@ func (a *attempt) formerMarks() formerMarks {
 		marks[id] = address
 	}
 	for _, c := range a.cases {
-		before, after := a.scan.Subject(c.Addr), a.final.Subject(c.Addr)
+		before, after := a.scan.Resource(c.Addr), a.final.Resource(c.Addr)
 		if before == nil || after == nil || after.Presence != drift.Present {
 			continue
 		}

@@ -88,13 +88,13 @@ func (r *reach) why(f *drift.Forecast) string {
 	if file := r.editedFileOf(f); file != "" {
 		r.readsEdits = true
 		for _, fix := range r.plan.Fixes {
-			if len(fix.Chains) > 0 {
+			if len(fix.Traces) > 0 {
 				r.blame.name(suspect{Addr: fix.Addr})
 			}
 		}
 		return "may read " + file + ", which is edited"
 	}
-	if f.Subject == nil && !f.IsForeseen() && len(f.Instance.Declaration().Needs()) > 0 {
+	if f.Resource == nil && !f.IsForeseen() && len(f.Instance.Declaration().Needs()) > 0 {
 		changed := r.changedArguments(f)
 		if r.blame.behind(f, slices.Concat(changed, f.Changes)) || len(changed) > 0 {
 			return "reads a value that has changed, and its type is not compared"
@@ -178,11 +178,11 @@ func isUnevaluated(f *drift.Forecast) bool { return len(unevaluatedArguments(f))
 
 // unevaluatedArguments are those that Terraform would know and gcedrift does not.
 func unevaluatedArguments(f *drift.Forecast) []addr.Path {
-	if f.Subject != nil {
-		if f.Subject.Comparison == nil {
+	if f.Resource != nil {
+		if f.Resource.Comparison == nil {
 			return nil
 		}
-		return f.Subject.Comparison.Unevaluated
+		return f.Resource.Comparison.Unevaluated
 	}
 	var paths []addr.Path
 	for name, argument := range f.Instance.Args {

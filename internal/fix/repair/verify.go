@@ -20,7 +20,7 @@ func (a *attempt) verify() {
 	a.unsettled = sync.OnceValue(a.unsettledResources)
 	for _, c := range a.cases {
 		outcome := a.rewritten.Outcomes[c.Addr]
-		fix := Fix{Case: c, Chains: outcome.Chains}
+		fix := Fix{Case: c, Traces: outcome.Traces}
 		if outcome.Unverified != "" {
 			a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: fmt.Sprintf("the fix of %s is unverified: %s; adopt --verify tries it with a real plan", c.Addr, outcome.Unverified)})
 		}
@@ -33,7 +33,7 @@ func (a *attempt) verify() {
 		default:
 			a.settle(&fix, before[c.Addr], after[c.Addr])
 		}
-		if f := before[c.Addr]; f != nil && f.AttachmentConflict != nil && slices.ContainsFunc(f.AttachmentConflict.Attachments, func(attachment *drift.Subject) bool { return awaiting[attachment.Addr] }) {
+		if f := before[c.Addr]; f != nil && f.AttachmentConflict != nil && slices.ContainsFunc(f.AttachmentConflict.Attachments, func(attachment *drift.Resource) bool { return awaiting[attachment.Addr] }) {
 			fix.Remains = "one apply remains, which attaches what is now detached"
 		}
 		a.plan.Fixes = append(a.plan.Fixes, fix)
@@ -81,8 +81,8 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 // unsettledUpstream finds a resource that f refers to and that the plan would
 // rebuild against the user's will, unlike one that is simply new.
 func (a *attempt) unsettledUpstream(f *drift.Finding) *drift.Finding {
-	for _, resource := range f.Instance.References() {
-		if other := a.unsettled()[resource]; other != nil {
+	for _, referred := range f.Instance.References() {
+		if other := a.unsettled()[referred]; other != nil {
 			return other
 		}
 	}
@@ -118,7 +118,7 @@ func (a *attempt) retrack(fix *Fix, d *drift.Difference) {
 
 // stateAddress is where the state has an entry, before any moved block.
 func (a *attempt) stateAddress(address addr.Instance) string {
-	if entry := a.final.Subject(address).Entry; entry != nil {
+	if entry := a.final.Resource(address).Entry; entry != nil {
 		return entry.Addr.String()
 	}
 	return address.String()

@@ -212,8 +212,8 @@ func (g *goal) outcome() Outcome {
 		if len(t.candidates) > 0 && (g.refusal == nil || t.current().strategy == setOutside) {
 			shown = t.current().trace
 		}
-		if text := shown.String(); !slices.Contains(outcome.Chains, text) {
-			outcome.Chains = append(outcome.Chains, text)
+		if text := shown.String(); !slices.Contains(outcome.Traces, text) {
+			outcome.Traces = append(outcome.Traces, text)
 		}
 		if g.refusal == nil && t.unverified {
 			outcome.Unverified = t.doubt.String()

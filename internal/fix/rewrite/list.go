@@ -139,7 +139,7 @@ func (l *lister) obstruct(refusal *Refusal) { l.found.obstacle = cmp.Or(l.found.
 
 // traceTo explains how the task's argument comes from a place.
 func (l *lister) traceTo(place eval.Place) trace {
-	return trace{argument: l.task.path.String(), hops: slices.Clone(place.Chain), end: l.files.position(place)}
+	return trace{argument: l.task.path.String(), hops: slices.Clone(place.Hops), end: l.files.position(place)}
 }
 
 func (l *lister) traceToLine(argument string, where hcl.Range) trace {

@@ -124,7 +124,7 @@ func (l *lister) switchesFirst(gaps []eval.Place) []eval.Place {
 			switches = append(switches, string(hclwrite.TokensForTraversal(read).Bytes()))
 		}
 	}
-	isSwitch := func(gap eval.Place) bool { return len(gap.Chain) > 0 && slices.Contains(switches, gap.Chain[0]) }
+	isSwitch := func(gap eval.Place) bool { return len(gap.Hops) > 0 && slices.Contains(switches, gap.Hops[0]) }
 	isOther := func(gap eval.Place) bool { return !isSwitch(gap) }
 	return append(slices.DeleteFunc(slices.Clone(gaps), isOther), slices.DeleteFunc(slices.Clone(gaps), isSwitch)...)
 }

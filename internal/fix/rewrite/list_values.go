@@ -54,7 +54,7 @@ func fallsBackTo(s slot, value cty.Value) bool {
 func (l *lister) repoint(slot slot, end eval.Place) {
 	text, _ := textOf(l.task.value())
 	_, reachable := reach(slot.scope, l.task.goal.references, text)
-	if reachable && len(end.Chain) == 1 && len(l.task.below) == 0 && l.alone(slot.file()) {
+	if reachable && len(end.Hops) == 1 && len(l.task.below) == 0 && l.alone(slot.file()) {
 		l.offerInBlock(setArgument{slot, l.task.value()})
 	}
 }
@@ -84,7 +84,7 @@ func (l *lister) setAlong(trail eval.Trail, value cty.Value) {
 // That is better than text which only happens to have no other reader yet.
 func inEntry(place eval.Place) bool {
 	selectors, _ := place.Scope.Selectors() // text in a repeated call serves each repetition
-	return len(selectors) == 0 && slices.ContainsFunc(place.Chain, func(hop string) bool { return strings.HasPrefix(hop, "each.value") })
+	return len(selectors) == 0 && slices.ContainsFunc(place.Hops, func(hop string) bool { return strings.HasPrefix(hop, "each.value") })
 }
 
 func reachesEntry(trail eval.Trail) bool {

@@ -117,8 +117,8 @@ func filesOf(cfg *config.Config, contents map[string][]byte) []File {
 
 // Outcome says what became of a goal.
 type Outcome struct {
-	// Chains are the traces of the changes, from the argument back to the text.
-	Chains []string
+	// Traces follow each change from the argument back to the text.
+	Traces []string
 	// Refusal is nil if the goal is met.
 	Refusal *Refusal
 	// Outside holds the --var flags or TF_VAR_ settings, as shell words, that

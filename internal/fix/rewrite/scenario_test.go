@@ -189,7 +189,7 @@ func isFormatted(content []byte) bool {
 }
 
 func printOutcome(out *strings.Builder, address addr.Instance, outcome Outcome) {
-	for _, text := range outcome.Chains {
+	for _, text := range outcome.Traces {
 		fmt.Fprintf(out, "%s: %s\n", address, text)
 	}
 	if outcome.Refusal != nil {

@@ -83,7 +83,7 @@ func mayBeNull(s slot) bool {
 	if providesForNull(s.expr) {
 		return true
 	}
-	return slices.ContainsFunc(s.scope.Trace(s.expr, nil).End.Chain, func(hop string) bool {
+	return slices.ContainsFunc(s.scope.Trace(s.expr, nil).End.Hops, func(hop string) bool {
 		if local := s.scope.Node().Module.Locals[strings.TrimPrefix(hop, "local.")]; local != nil && strings.HasPrefix(hop, "local.") {
 			return providesForNull(local.Expr)
 		}

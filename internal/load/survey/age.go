@@ -45,9 +45,9 @@ func (s *source) tooOld(than, why string) error {
 
 // newsIn tells what a root's state knows that the snapshot does not, or is "".
 func (s *source) newsIn(root *Root) string {
-	subjects := root.recordedSubjects()
-	proof := firstReason(subjects, func(subject *drift.Subject) string {
-		return s.proofOfAge(subject.Type, subject.State(), subject.Object())
+	resources := root.recordedResources()
+	proof := firstReason(resources, func(resource *drift.Resource) string {
+		return s.proofOfAge(resource.Type, resource.State(), resource.Object())
 	})
 	if proof != "" {
 		return proof
@@ -61,22 +61,22 @@ func (s *source) newsIn(root *Root) string {
 		if root.State.Serial <= record.Serial {
 			return ""
 		}
-		if why = changeSince(record, subjects); why == "" {
+		if why = changeSince(record, resources); why == "" {
 			return ""
 		}
 	}
 	if why == "" {
-		return s.unexplained(root, subjects)
+		return s.unexplained(root, resources)
 	}
 	return why
 }
 
-// firstReason names the first subject that gives a reason, with that reason, or is "". An untouched one has none.
-func firstReason(subjects []*drift.Subject, reasonOf func(*drift.Subject) string) string {
-	subjects = slices.DeleteFunc(slices.Clone(subjects), (*drift.Subject).IsUntouched)
-	reasons := parallel.Map(subjects, reasonOf)
+// firstReason names the first resource that gives a reason, with that reason, or is "". An untouched one has none.
+func firstReason(resources []*drift.Resource, reasonOf func(*drift.Resource) string) string {
+	resources = slices.DeleteFunc(slices.Clone(resources), (*drift.Resource).IsUntouched)
+	reasons := parallel.Map(resources, reasonOf)
 	if i := slices.IndexFunc(reasons, func(reason string) bool { return reason != "" }); i >= 0 {
-		return subjects[i].Entry.Addr.String() + ": " + reasons[i]
+		return resources[i].Entry.Addr.String() + ": " + reasons[i]
 	}
 	return ""
 }
@@ -89,10 +89,10 @@ func (s *source) proofOfAge(t *schema.Type, attrs value.Value, object cloud.Obje
 	return gce.Outgrown(t, attrs, object, s.index)
 }
 
-// recordedSubjects are those that have a current state entry, and whose place was read.
-func (r *Root) recordedSubjects() []*drift.Subject {
-	return slices.DeleteFunc(slices.Clone(r.Analysis.Subjects), func(subject *drift.Subject) bool {
-		return subject.Entry == nil || subject.IsDeposed() || subject.Presence == drift.Unread
+// recordedResources are those that have a current state entry, and whose place was read.
+func (r *Root) recordedResources() []*drift.Resource {
+	return slices.DeleteFunc(slices.Clone(r.Analysis.Resources), func(resource *drift.Resource) bool {
+		return resource.Entry == nil || resource.IsDeposed() || resource.Presence == drift.Unread
 	})
 }
 
@@ -102,9 +102,9 @@ func (r *Root) record() gcpclient.StateRecord {
 		Lineage: r.State.Lineage, Workspace: r.Config.Workspace, Serial: r.State.Serial,
 		Salt: rand.Text(), Entries: map[string]gcpclient.EntryRecord{},
 	}
-	subjects := r.recordedSubjects()
-	for i, entry := range entryRecords(subjects, record.Salt) {
-		record.Entries[subjects[i].Entry.Addr.String()] = entry
+	resources := r.recordedResources()
+	for i, entry := range entryRecords(resources, record.Salt) {
+		record.Entries[resources[i].Entry.Addr.String()] = entry
 	}
 	return record
 }
@@ -115,22 +115,22 @@ var bindingAttributes = []string{
 	"instance_id", "disk_id", "labels", schema.TrackedLabels, schema.LiveLabels,
 }
 
-func entryRecords(subjects []*drift.Subject, salt string) []gcpclient.EntryRecord {
-	return parallel.Map(subjects, func(subject *drift.Subject) gcpclient.EntryRecord { return entryRecord(subject, salt) })
+func entryRecords(resources []*drift.Resource, salt string) []gcpclient.EntryRecord {
+	return parallel.Map(resources, func(resource *drift.Resource) gcpclient.EntryRecord { return entryRecord(resource, salt) })
 }
 
-func entryRecord(subject *drift.Subject, salt string) gcpclient.EntryRecord {
+func entryRecord(resource *drift.Resource, salt string) gcpclient.EntryRecord {
 	digest := func(ofBinding bool) string {
-		attrs := maps.Clone(subject.State().Attrs())
+		attrs := maps.Clone(resource.State().Attrs())
 		maps.DeleteFunc(attrs, func(name string, attr value.Value) bool {
 			return attr.IsNull() || slices.Contains(bindingAttributes, name) != ofBinding
 		})
 		whole := secret.Digest(salt, string(value.Object(attrs).JSON()))
 		return whole[len(whole)-16:]
 	}
-	record := gcpclient.EntryRecord{Binding: digest(true), Values: digest(false), Number: subject.State().Attr(subject.Type.NumericID).Text()}
-	if subject.Presence == drift.Present {
-		record.ID = subject.ID
+	record := gcpclient.EntryRecord{Binding: digest(true), Values: digest(false), Number: resource.State().Attr(resource.Type.NumericID).Text()}
+	if resource.Presence == drift.Present {
+		record.ID = resource.ID
 	}
 	return record
 }
@@ -138,12 +138,12 @@ func entryRecord(subject *drift.Subject, salt string) gcpclient.EntryRecord {
 // changeSince judges a state whose serial has risen. An apply or a refresh reads
 // every object anew, so it leaves the snapshot sound only if the two now agree.
 // State commands read nothing, so what disagreed before them may still disagree.
-func changeSince(record gcpclient.StateRecord, subjects []*drift.Subject) string {
-	agrees := parallel.Map(subjects, (*drift.Subject).IsAsRecorded)
-	entries := entryRecords(subjects, record.Salt)
+func changeSince(record gcpclient.StateRecord, resources []*drift.Resource) string {
+	agrees := parallel.Map(resources, (*drift.Resource).IsAsRecorded)
+	entries := entryRecords(resources, record.Salt)
 	left, held, wasEdited, disagreeing := maps.Clone(record.Entries), map[string]bool{}, false, ""
-	for i, subject := range subjects {
-		address, now := subject.Entry.Addr.String(), entries[i]
+	for i, resource := range resources {
+		address, now := resource.Entry.Addr.String(), entries[i]
 		earlier := address
 		if _, found := record.Entries[address]; !found {
 			// Making a block optional moves its entry to index 0.
@@ -151,7 +151,7 @@ func changeSince(record gcpclient.StateRecord, subjects []*drift.Subject) string
 		}
 		was := record.Entries[earlier]
 		delete(left, earlier)
-		held[subject.ID], wasEdited = true, wasEdited || was.ID != now.ID || (was.Values == now.Values && was.Binding != now.Binding)
+		held[resource.ID], wasEdited = true, wasEdited || was.ID != now.ID || (was.Values == now.Values && was.Binding != now.Binding)
 		switch {
 		case agrees[i]:
 		case was.Values != now.Values || (now.Number != "" && now.Number != was.Number) || (now.ID == "" && was.Binding != now.Binding):

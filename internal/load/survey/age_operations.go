@@ -31,26 +31,26 @@ var deletesOrigin = cloud.Derived[bool]{Build: func(live *cloud.Index) bool {
 }}
 
 // unexplained goes by a snapshot's operations, where it has no record of the state.
-func (s *source) unexplained(root *Root, subjects []*drift.Subject) string {
-	moved := map[*drift.Subject]bool{}
+func (s *source) unexplained(root *Root, resources []*drift.Resource) string {
+	moved := map[*drift.Resource]bool{}
 	for _, f := range root.Analysis.Findings {
-		moved[f.Subject] = f.Match != nil || f.MayHaveMoved || f.Kind == drift.Conflict
+		moved[f.Resource] = f.Match != nil || f.MayHaveMoved || f.Kind == drift.Conflict
 	}
 	operations := operationsByTarget.Of(s.index)
-	return firstReason(subjects, func(subject *drift.Subject) string {
-		if moved[subject] || subject.Type.Part != nil || !root.Analysis.IsTargeted(subject.Addr) {
+	return firstReason(resources, func(resource *drift.Resource) string {
+		if moved[resource] || resource.Type.Part != nil || !root.Analysis.IsTargeted(resource.Addr) {
 			return ""
 		}
 		// Both reasons rest on operations.
-		if len(operations) == 0 && !s.hasOperations(subject.ID) {
+		if len(operations) == 0 && !s.hasOperations(resource.ID) {
 			return ""
 		}
-		state, object := subject.State(), subject.Object()
-		number, isDated := state.Attr(subject.Type.NumericID).Text(), !gce.RecordedCreation(state).IsZero()
-		switch isRecorded := gce.IsRecorded(subject.Type, state, object); {
-		case !isRecorded && !isDated && number != "" && operations[number] == nil && s.hasOperations(subject.ID):
+		state, object := resource.State(), resource.Object()
+		number, isDated := state.Attr(resource.Type.NumericID).Text(), !gce.RecordedCreation(state).IsZero()
+		switch isRecorded := gce.IsRecorded(resource.Type, state, object); {
+		case !isRecorded && !isDated && number != "" && operations[number] == nil && s.hasOperations(resource.ID):
 			return "nothing shows that it existed by then"
-		case isRecorded && (isDated || number != "") && s.isAsCreated(object, operations) && !subject.IsAsRecorded():
+		case isRecorded && (isDated || number != "") && s.isAsCreated(object, operations) && !resource.IsAsRecorded():
 			return "it was still as created then, and the state has it changed"
 		}
 		return ""

@@ -72,8 +72,8 @@ func placeOf(t *schema.Type, entry *drift.Entry) value.Value {
 
 // Dispute is an address whose object another entry holds too.
 type Dispute struct {
-	Root    *Root
-	Subject *drift.Subject
+	Root     *Root
+	Resource *drift.Resource
 	// Others name the other entries, each with its root.
 	Others []string
 }
@@ -165,14 +165,14 @@ func (s *Survey) checkNeighbours(needs Needs) bool {
 func (c *claims) disputes(roots []*Root) []Dispute {
 	var disputes []Dispute
 	for _, root := range roots {
-		for _, subject := range root.Analysis.Subjects {
-			if subject.Entry == nil || subject.Presence != drift.Present || len(c.byID[subject.ID]) < 2 || !root.Analysis.IsTargeted(subject.Addr) {
+		for _, resource := range root.Analysis.Resources {
+			if resource.Entry == nil || resource.Presence != drift.Present || len(c.byID[resource.ID]) < 2 || !root.Analysis.IsTargeted(resource.Addr) {
 				continue
 			}
-			dispute := Dispute{Root: root, Subject: subject}
-			for _, held := range c.byID[subject.ID] {
-				isRival := !held.isOpaque || statedoc.Family(held.entry.Type) == statedoc.Family(subject.Type.Name)
-				if isRival && (held.root != root || held.entry != subject.Entry.Addr) {
+			dispute := Dispute{Root: root, Resource: resource}
+			for _, held := range c.byID[resource.ID] {
+				isRival := !held.isOpaque || statedoc.Family(held.entry.Type) == statedoc.Family(resource.Type.Name)
+				if isRival && (held.root != root || held.entry != resource.Entry.Addr) {
 					dispute.Others = append(dispute.Others, held.entry.String()+" in "+held.rootName)
 				}
 			}

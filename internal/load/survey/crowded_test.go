@@ -70,8 +70,8 @@ func TestACrowdedProjectIsReadWholeOrNotAtAll(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := map[drift.Presence]int{}
-		for _, subject := range s.Roots[0].Analysis.Subjects {
-			got[subject.Presence]++
+		for _, resource := range s.Roots[0].Analysis.Resources {
+			got[resource.Presence]++
 		}
 		if !struck || len(s.Gaps) != gaps || len(s.Unmanaged) != found || !maps.Equal(got, want) {
 			t.Errorf("with %s refused (%t): gaps %q, %d unmanaged and presences %v; want %d, %d and %v", refused, struck, s.Gaps, len(s.Unmanaged), got, gaps, found, want)

@@ -75,9 +75,9 @@ func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand 
 		if root.Analysis == nil {
 			continue
 		}
-		for _, subject := range root.Analysis.Subjects {
-			if subject.Instance != nil && subject.Presence != drift.Present {
-				want(root, cloud.ParseID(subject.Type.Owner(subject.ConfiguredID())).Project, func() *eval.Provider { return subject.Instance.Provider })
+		for _, resource := range root.Analysis.Resources {
+			if resource.Instance != nil && resource.Presence != drift.Present {
+				want(root, cloud.ParseID(resource.Type.Owner(resource.ConfiguredID())).Project, func() *eval.Provider { return resource.Instance.Provider })
 			}
 		}
 	}

@@ -36,8 +36,8 @@ func (p phase) needsStop() bool {
 // op is one gcloud command.
 type op struct {
 	object, address string
-	// subject replaces object in the command, for a VM that has another name now.
-	subject string
+	// renamed replaces object in the command, for a VM that has another name now.
+	renamed string
 	// member is the VM that a command on a group names.
 	member string
 	verb   string
@@ -83,8 +83,8 @@ func (o *op) item(flag string, items ...string) *op {
 }
 
 func (o *op) target() string {
-	if o.subject != "" {
-		return o.subject
+	if o.renamed != "" {
+		return o.renamed
 	}
 	return o.object
 }

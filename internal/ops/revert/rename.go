@@ -21,18 +21,18 @@ type rename struct {
 // findRenames goes by numeric ids, since a name may have passed to another VM.
 func findRenames(scan *drift.Analysis) []*rename {
 	live := scan.Input().Cloud
-	findings := map[*drift.Subject]*drift.Finding{}
+	findings := map[*drift.Resource]*drift.Finding{}
 	for _, f := range scan.Findings {
-		findings[f.Subject] = f
+		findings[f.Resource] = f
 	}
 	var renames []*rename
-	for _, s := range scan.Subjects {
+	for _, s := range scan.Resources {
 		if s.Entry == nil || s.Type.Part != nil || s.Type.Collection != "instances" {
 			continue
 		}
 		r := &rename{finding: findings[s], current: vmsByNumber.Of(live)[numbered(s.ID, s.State().Attr(s.Type.NumericID).Text())]}
 		if r.finding == nil {
-			r.finding = &drift.Finding{Subject: s}
+			r.finding = &drift.Finding{Resource: s}
 		}
 		if matched := r.finding.Match; r.current == "" && matched != nil && numbered(matched.ID, "") == numbered(s.ID, "") {
 			r.current = matched.ID
@@ -124,10 +124,10 @@ func (p *planner) planRenames(renames []*rename) {
 		if c.attribute, wanted[c.id] = "name", true; wanted[current] {
 			spare := cloud.ParseID(current)
 			spare.Name = "gcedrift-" + number
-			c.run("set-name", "--new-name="+spare.Name).in(parking).when(gcloud.ExistsWith(current, "id", number)).subject = current
+			c.run("set-name", "--new-name="+spare.Name).in(parking).when(gcloud.ExistsWith(current, "id", number)).renamed = current
 			current = spare.String()
 		}
-		c.run("set-name", "--new-name="+cloud.Name(c.id)).in(renaming).unless(gcloud.ExistsWith(c.id, "id", number)).subject = current
+		c.run("set-name", "--new-name="+cloud.Name(c.id)).in(renaming).unless(gcloud.ExistsWith(c.id, "id", number)).renamed = current
 		if c.showsSecret() {
 			c.leaveSecret()
 			p.tangled[c.id] = true

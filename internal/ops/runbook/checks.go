@@ -34,7 +34,7 @@ func (m *mover) findFollowers() {
 		}
 		return id
 	}
-	for _, s := range m.Analysis.Subjects {
+	for _, s := range m.Analysis.Resources {
 		to := moved(s.ID)
 		if part := s.Type.Part; part != nil && part.Follow != nil && s.ID != "" {
 			to = part.Follow(s.ID, s.State().Or(s.Config()), moved)
@@ -45,14 +45,14 @@ func (m *mover) findFollowers() {
 	}
 }
 
-func (m *mover) follows(s *drift.Subject) bool {
+func (m *mover) follows(s *drift.Resource) bool {
 	return slices.ContainsFunc(m.followers, func(f follower) bool { return f.Addr == s.Addr })
 }
 
 // checkDrift wants an empty plan before the move, or there can be none after it.
 func (m *mover) checkDrift() {
 	for _, f := range m.Analysis.Findings {
-		if m.follows(f.Subject) && (f.NeedsAttention() || f.Action != schema.None) {
+		if m.follows(f.Resource) && (f.NeedsAttention() || f.Action != schema.None) {
 			m.refuseAt(f.Addr, "the plan is not empty before the move: "+f.Summary, gcloud.Advice{Text: settleFirst})
 		}
 	}
@@ -110,7 +110,7 @@ func (m *mover) checkGroups() {
 // adopt does not know, such as IAM bindings and target pools.
 func (m *mover) checkBindings(id string) {
 	for _, entry := range m.Analysis.Input().State {
-		isForeign := strings.HasPrefix(entry.Addr.Type, "google_") && !entry.Addr.Data && m.Analysis.Subject(entry.Addr) == nil
+		isForeign := strings.HasPrefix(entry.Addr.Type, "google_") && !entry.Addr.Data && m.Analysis.Resource(entry.Addr) == nil
 		if isForeign && (bytes.Contains(entry.JSON, []byte(id+`"`)) || bytes.Contains(entry.JSON, []byte(id+"/"))) {
 			m.refuseAt(entry.Addr, "it is tied to "+id+", and the runbook cannot take it along", gcloud.Advice{
 				Text: "remove it for the move, and add it again afterwards",

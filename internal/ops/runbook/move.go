@@ -93,7 +93,7 @@ type mover struct {
 }
 
 type follower struct {
-	*drift.Subject
+	*drift.Resource
 	to string
 }
 
@@ -127,33 +127,33 @@ func Plan(request Request) (*Move, error) {
 }
 
 func newMover(request Request) (*mover, error) {
-	subject := request.Analysis.Subject(request.Address)
+	resource := request.Analysis.Resource(request.Address)
 	switch {
 	case len(request.Problems) > 0:
 		return nil, fmt.Errorf("no move is planned from an incomplete reading: %s",
 			secret.NewMasker(request.Secrets).Mask(request.Problems[0]))
 	case !zoneName.MatchString(request.Zone):
 		return nil, fmt.Errorf("--to-zone %s: not the name of a zone, such as us-central1-b", request.Zone)
-	case subject == nil || !isVM(subject):
+	case resource == nil || !isVM(resource):
 		return nil, fmt.Errorf("%s is not the address of a VM in this root%s", request.Address, suggestion(request))
-	case subject.Entry == nil || subject.Instance == nil:
+	case resource.Entry == nil || resource.Instance == nil:
 		return nil, fmt.Errorf("%s must be both configured and applied before it is moved", request.Address)
-	case cloud.ParseID(subject.ID).Place == request.Zone:
+	case cloud.ParseID(resource.ID).Place == request.Zone:
 		return nil, fmt.Errorf("%s is in %s already", request.Address, request.Zone)
 	}
 	m := &mover{
 		Request: request, cloud: request.Analysis.Input().Cloud, censor: gcloud.Censor{Masker: secret.NewMasker(request.Secrets)},
-		from: subject.ID, vm: subject.Object().API,
+		from: resource.ID, vm: resource.Object().API,
 	}
 	m.to = m.relocated(m.from)
 	m.moved = map[string]string{m.from: m.to}
 	return m, nil
 }
 
-func isVM(s *drift.Subject) bool { return s.Type.Part == nil && s.Type.Collection == "instances" }
+func isVM(s *drift.Resource) bool { return s.Type.Part == nil && s.Type.Collection == "instances" }
 
 func suggestion(request Request) string {
-	for _, s := range request.Analysis.Subjects {
+	for _, s := range request.Analysis.Resources {
 		if isVM(s) && s.Addr.Resource() == request.Address.Resource() && s.Addr != request.Address {
 			return "; name one instance, such as " + s.Addr.String()
 		}

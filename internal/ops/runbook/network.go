@@ -77,7 +77,7 @@ func (m *mover) subnetFor(nic value.Value) string {
 func (m *mover) keepsInternal(nic value.Value) bool {
 	ip := nic.Attr("networkIP").Text()
 	index := slices.IndexFunc(m.vm.Attr("networkInterfaces").Items(), func(other value.Value) bool { return value.Equal(nic, other) })
-	configured := m.Analysis.Subject(m.Address).Config().Attr("network_interface").Index(index).Attr("network_ip")
+	configured := m.Analysis.Resource(m.Address).Config().Attr("network_interface").Index(index).Attr("network_ip")
 	return !configured.IsEmpty() || gcloud.Reservation(m.cloud, m.from, ip) != ""
 }
 

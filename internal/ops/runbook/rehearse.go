@@ -50,12 +50,12 @@ func (m *mover) rehearse() {
 // checkDependants tells of the resources that refer to what the move changes.
 func (m *mover) checkDependants(after *drift.Analysis) {
 	for _, instance := range after.Evaluation.Instances {
-		before, subject := m.Analysis.Evaluation.Instance(instance.Addr), after.Subject(instance.Addr)
+		before, resource := m.Analysis.Evaluation.Instance(instance.Addr), after.Resource(instance.Addr)
 		switch {
-		case instance.Addr.Data || before == nil || (subject != nil && m.follows(subject)):
+		case instance.Addr.Data || before == nil || (resource != nil && m.follows(resource)):
 		case maps.EqualFunc(before.Args, instance.Args, cty.Value.RawEquals):
-		case subject != nil && subject.Action == schema.None:
-		case subject != nil && subject.Action.Destroys() && subject.Type.AtRisk != nil:
+		case resource != nil && resource.Action == schema.None:
+		case resource != nil && resource.Action.Destroys() && resource.Type.AtRisk != nil:
 			m.refuseAt(instance.Addr, "it refers to something that the move changes, and the next apply would replace it",
 				gcloud.Advice{Text: "put that argument in its ignore_changes first"})
 		default:

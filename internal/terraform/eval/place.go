@@ -76,8 +76,8 @@ func (p Place) UsesFallback() bool {
 
 // Route is how the walk came to a Place.
 type Route struct {
-	// Chain names the references passed, such as each.value.type.
-	Chain []string
+	// Hops names the references passed, such as each.value.type.
+	Hops []string
 	// Guards are the conditions and keys that chose the way.
 	Guards []Guard
 	// Holder is the object or tuple, written out, whose item at Index gives
@@ -95,7 +95,7 @@ type Route struct {
 	// Default is true for a constant that lookup, try or coalesce falls back on.
 	Default bool
 
-	// key is shown after the next reference in Chain.
+	// key is shown after the next reference in Hops.
 	key string
 }
 
@@ -158,7 +158,7 @@ func (r Route) item(s *Scope, container hclsyntax.Expression, index int, rest []
 }
 
 func (r Route) through(reference string) Route {
-	r.Chain, r.key = append(slices.Clip(r.Chain), reference+r.key), ""
+	r.Hops, r.key = append(slices.Clip(r.Hops), reference+r.key), ""
 	return r
 }
 

@@ -19,8 +19,8 @@ const (
 	Present
 )
 
-// Subject is one address of a compared type.
-type Subject struct {
+// Resource is one address of a compared type.
+type Resource struct {
 	Addr addr.Instance
 	Type *schema.Type
 	// Instance is nil if the address is not configured, Entry if it is not in state.
@@ -47,7 +47,7 @@ type Subject struct {
 	secrets, likelySecrets []string
 }
 
-// Comparison is how a subject's three values differ for one live object.
+// Comparison is how a resource's three values differ for one live object.
 type Comparison struct {
 	// Values hold the configuration as written, without ignore_changes.
 	schema.Values
@@ -64,8 +64,8 @@ type Comparison struct {
 	asRecorded bool
 }
 
-// Config is the subject's arguments; they are unknown if it has no instance.
-func (s *Subject) Config() value.Value {
+// Config is the resource's arguments; they are unknown if it has no instance.
+func (s *Resource) Config() value.Value {
 	if s.Instance == nil {
 		return value.Unknown
 	}
@@ -73,49 +73,49 @@ func (s *Subject) Config() value.Value {
 }
 
 // WritesAsList reports whether the configuration gives these blocks as an attribute.
-func (s *Subject) WritesAsList(field *schema.Field) bool {
+func (s *Resource) WritesAsList(field *schema.Field) bool {
 	return field.AsAttribute && s.Instance != nil && assigns(s.Instance.Body().Block, field.Name)
 }
 
-// State is the subject's recorded attributes, or null.
-func (s *Subject) State() value.Value {
+// State is the resource's recorded attributes, or null.
+func (s *Resource) State() value.Value {
 	if s.Entry == nil {
 		return value.Null
 	}
 	return s.Entry.Attributes()
 }
 
-// Object is the subject's live object.
-func (s *Subject) Object() cloud.Object { return s.Type.Find(s.ID, s.cloud) }
+// Object is the resource's live object.
+func (s *Resource) Object() cloud.Object { return s.Type.Find(s.ID, s.cloud) }
 
-// Defaults are the project, region and zone of the subject's provider.
-func (s *Subject) Defaults() schema.Place { return s.provider.place }
+// Defaults are the project, region and zone of the resource's provider.
+func (s *Resource) Defaults() schema.Place { return s.provider.place }
 
 // InheritedLabels are those that the provider adds to the live object's own.
-func (s *Subject) InheritedLabels() value.Value {
+func (s *Resource) InheritedLabels() value.Value {
 	return s.provider.labels(s.Object().API.Attr("labels"))
 }
 
 // ConfiguredID is the id that the configuration gives, or "".
-func (s *Subject) ConfiguredID() string {
+func (s *Resource) ConfiguredID() string {
 	return s.cloud.Canonical(s.Type.ID(s.Config(), s.provider.place))
 }
 
-// IsDeposed reports whether the subject is an old object that awaits
+// IsDeposed reports whether the resource is an old object that awaits
 // destruction. It shares its address with the current one.
-func (s *Subject) IsDeposed() bool { return s.Entry != nil && s.Entry.Deposed }
+func (s *Resource) IsDeposed() bool { return s.Entry != nil && s.Entry.Deposed }
 
 // IsTracked reports whether Terraform has, or is about to import, the object.
-func (s *Subject) IsTracked() bool { return s.Entry != nil || s.binding.ID != "" }
+func (s *Resource) IsTracked() bool { return s.Entry != nil || s.binding.ID != "" }
 
 // isImported reports whether the next plan starts from what an import reads.
-func (s *Subject) isImported() bool {
+func (s *Resource) isImported() bool {
 	return s.binding.ID != "" && (s.Entry == nil || s.binding.Reimports)
 }
 
-// examine finds the live object and works out the plan for a subject that is
+// examine finds the live object and works out the plan for a resource that is
 // still declared. It returns the comparison even if that shows nothing.
-func (s *Subject) examine() *Comparison {
+func (s *Resource) examine() *Comparison {
 	config, state := s.Config(), s.State()
 	s.likelySecrets = secretsIn(secretsIn(nil, s.Type.Fields, config), s.Type.Fields, state)
 	object := s.locate(config, state)
@@ -140,8 +140,8 @@ func (s *Subject) examine() *Comparison {
 	return comparison
 }
 
-// locate sets the subject's ID and Presence.
-func (s *Subject) locate(config, state value.Value) cloud.Object {
+// locate sets the resource's ID and Presence.
+func (s *Resource) locate(config, state value.Value) cloud.Object {
 	s.ID = s.binding.ID
 	if s.Entry != nil {
 		s.secrets = s.Entry.secretsOf(state)
@@ -168,24 +168,24 @@ func (s *Subject) locate(config, state value.Value) cloud.Object {
 	return object
 }
 
-func (s *Subject) fault(c *Comparison) *schema.Fault {
+func (s *Resource) fault(c *Comparison) *schema.Fault {
 	if s.Type.Broken == nil || c == nil || s.Entry == nil {
 		return nil
 	}
 	return s.Type.Broken(schema.Change{Values: c.Values, Block: c.Values, Resource: c.Values, ID: c.Object.ID, Cloud: s.cloud}, c.Object)
 }
 
-func (s *Subject) differ(object cloud.Object) differ {
+func (s *Resource) differ(object cloud.Object) differ {
 	return differ{id: object.ID, cloud: s.cloud, provider: s.provider}
 }
 
 // Plan is what the provider would find different, given this refreshed state.
-func (s *Subject) Plan(refreshed value.Value) []Difference {
+func (s *Resource) Plan(refreshed value.Value) []Difference {
 	return s.differ(cloud.Object{ID: s.ID}).plan(s.Type, s.Instance, schema.Values{Config: s.Config(), Live: refreshed})
 }
 
 // IsLive reports whether the provider would take v at a path for the live value.
-func (s *Subject) IsLive(path addr.Path, v value.Value) bool {
+func (s *Resource) IsLive(path addr.Path, v value.Value) bool {
 	if s.Presence != Present || !s.IsTracked() || s.Instance == nil {
 		return false
 	}
