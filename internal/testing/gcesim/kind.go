@@ -17,6 +17,10 @@ type kind struct {
 	fingerprint bool
 	// patchable lists the fields that PATCH and PUT may change.
 	patchable []string
+	// fixed, if it is not nil, takes the place of patchable: PATCH and PUT may change every field but these.
+	fixed []string
+	// blank lists the fields that a reply holds as "" when they are not set.
+	blank []string
 	// usedBy lists the collections whose links to an object block its deletion.
 	usedBy []string
 
@@ -42,6 +46,9 @@ func init() {
 		"autoscalers":           autoscalerKind(),
 		"disks":                 diskKind(),
 		"firewalls":             firewallKind(),
+		"healthChecks":          healthCheckKind(),
+		"httpHealthChecks":      legacyHealthCheckKind("httpHealthCheck", 80),
+		"httpsHealthChecks":     legacyHealthCheckKind("httpsHealthCheck", 443),
 		"images":                imageKind(),
 		"instanceGroupManagers": managerKind(),
 		"instanceGroups":        groupKind(),
@@ -65,9 +72,22 @@ func (k *kind) livesIn(scope string) bool {
 	return slices.Contains(k.scopes, level)
 }
 
+// identity lists the fields that the service sets for every kind.
+var identity = []string{"kind", "id", "name", "creationTimestamp", "selfLink", "selfLinkWithId", "zone", "region", "params"}
+
+func (k *kind) mayChange(field string) bool {
+	if k.fixed == nil {
+		return slices.Contains(k.patchable, field)
+	}
+	return !slices.Contains(k.fixed, field) && !slices.Contains(identity, field)
+}
+
 func (k *kind) finish(r ref, d doc) (claims []string) {
 	if k.labelled {
 		d["labelFingerprint"] = fingerprint(d["labels"])
+	}
+	for _, field := range k.blank {
+		d[field] = d.str(field)
 	}
 	if k.seal != nil {
 		claims = k.seal(r, d)
@@ -129,7 +149,7 @@ func (t *tx) change(k *kind, c *call, d doc) {
 		t.checkFingerprint(c.body.str("labelFingerprint"), d.str("labelFingerprint"))
 		t.checkLabels(c.body.child("labels"))
 		d.take(c.body, "labels")
-	case (action == "patch" || action == "update") && k.patchable != nil:
+	case (action == "patch" || action == "update") && (k.patchable != nil || k.fixed != nil):
 		t.patch(k, c, d)
 	default:
 		t.fail(noSuchMethod(c))
@@ -139,9 +159,9 @@ func (t *tx) change(k *kind, c *call, d doc) {
 func (t *tx) patch(k *kind, c *call, d doc) {
 	t.checkFingerprint(c.body.str("fingerprint"), d.str("fingerprint"))
 	if c.method == http.MethodPut {
-		d.drop(k.patchable...)
+		maps.DeleteFunc(d, func(key string, _ any) bool { return k.mayChange(key) })
 	}
-	maps.DeleteFunc(c.body, func(key string, _ any) bool { return !slices.Contains(k.patchable, key) })
+	maps.DeleteFunc(c.body, func(key string, _ any) bool { return !k.mayChange(key) })
 	d.merge(c.body)
 	if k.settle != nil {
 		k.settle(t, c.ref, d.tidy())
