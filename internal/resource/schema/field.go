@@ -2,8 +2,8 @@ package schema
 
 import (
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/secret"
-	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 )
 
@@ -188,11 +188,8 @@ type Change struct {
 	Rebuilt bool
 }
 
-// Advice is something for a person to know or do.
-type Advice struct {
-	Text     string
-	Commands []shell.Command
-}
+// Advice is the name that the type tables use for it.
+type Advice = diag.Advice
 
 // Always is a Declare or Unwanted that holds for every value.
 func Always(Change) bool { return true }

@@ -1,0 +1,91 @@
+package diag
+
+// Code names the cause of a message. Codes are permanent, and docs/codes.md explains each.
+// One cause has one code, whichever command meets it. Those of guard's rules are in that package.
+type Code string
+
+// What happened to an object.
+const (
+	Changed            Code = "changed"
+	Recreated          Code = "recreated"
+	Moved              Code = "moved"
+	Renamed            Code = "renamed"
+	Deleted            Code = "deleted"
+	Unmanaged          Code = "unmanaged"
+	Pending            Code = "pending"
+	DestructiveEdit    Code = "destructive-edit"
+	Undeclared         Code = "undeclared"
+	Tainted            Code = "tainted"
+	BrokenObject       Code = "broken-object"
+	KnockOn            Code = "knock-on"
+	EditConflict       Code = "edit-conflict"
+	AttachmentConflict Code = "attachment-conflict"
+	AmbiguousMatch     Code = "ambiguous-match"
+	HeldTwice          Code = "held-twice"
+	UnexplainedAction  Code = "unexplained-action"
+)
+
+// What could not be read or compared.
+const (
+	CloudUnread          Code = "cloud-unread"
+	RootUnread           Code = "root-unread"
+	ConfigError          Code = "config-error"
+	StateIncomplete      Code = "state-incomplete"
+	StaleInventory       Code = "stale-inventory"
+	BadSelection         Code = "bad-selection"
+	TypeNotCompared      Code = "type-not-compared"
+	AttributeNotCompared Code = "attribute-not-compared"
+	UnknownValue         Code = "unknown-value"
+	ProviderVersion      Code = "provider-version"
+)
+
+// Why a fix is refused.
+const (
+	NoEdit           Code = "no-edit"
+	DownloadedModule Code = "downloaded-module"
+	GeneratedFile    Code = "generated-file"
+	OutsideInput     Code = "outside-input"
+	Secret           Code = "secret"
+	SharedConfig     Code = "shared-config"
+	InUse            Code = "in-use"
+	PreventDestroy   Code = "prevent-destroy"
+	CannotImport     Code = "cannot-import"
+	WaitsForOther    Code = "waits-for-other"
+	SideEffect       Code = "side-effect"
+	FailedCondition  Code = "failed-condition"
+	InTransition     Code = "in-transition"
+	NameTaken        Code = "name-taken"
+	SearchLimit      Code = "search-limit"
+	Unproven         Code = "unproven"
+)
+
+// What to know about a fix.
+const (
+	RiskyValue        Code = "risky-value"
+	Refactored        Code = "refactored"
+	OutputChanges     Code = "output-changes"
+	LeftBehind        Code = "left-behind"
+	GitIgnored        Code = "git-ignored"
+	Reattach          Code = "reattach"
+	ImportUpdate      Code = "import-update"
+	DefaultLabels     Code = "default-labels"
+	EarlierPlanFailed Code = "earlier-plan-failed"
+)
+
+// What revert and runbooks cannot do.
+const (
+	NoCommand        Code = "no-command"
+	NotConfigured    Code = "not-configured"
+	LocalSSD         Code = "local-ssd"
+	CannotMove       Code = "cannot-move"
+	PlanNotEmpty     Code = "plan-not-empty"
+	EarlierAttempt   Code = "earlier-attempt"
+	DiffersAfterMove Code = "differs-after-move"
+)
+
+// Remarks on rules and plans.
+const (
+	ExpiredRule     Code = "expired-rule"
+	UnusedAllow     Code = "unused-allow"
+	DeferredChanges Code = "deferred-changes"
+)
