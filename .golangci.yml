@@ -34,7 +34,7 @@ linters:
         terraform:
           list-mode: lax
           files: ["**/internal/terraform/**", "!$test"]
-          allow: [gcedrift/internal/model, gcedrift/internal/terraform, gcedrift/hclgen]
+          allow: [gcedrift/internal/model, gcedrift/internal/resource, gcedrift/internal/terraform, gcedrift/hclgen]
           deny: *layer
         drift:
           list-mode: lax
@@ -58,7 +58,9 @@ linters:
         apply:
           list-mode: lax
           files: ["**/internal/apply/**", "!$test"]
-          allow: [gcedrift/internal/model, gcedrift/internal/terraform, gcedrift/internal/apply, gcedrift/statefile]
+          allow:
+            [gcedrift/internal/model, gcedrift/internal/resource, gcedrift/internal/terraform, gcedrift/internal/apply,
+            gcedrift/statefile]
           deny: *layer
         middle:
           list-mode: lax

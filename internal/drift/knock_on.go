@@ -110,8 +110,11 @@ func (k *knockOns) report(f *Forecast, effect string) *Finding {
 
 // noteHeldDisk finds a new attachment of a disk that another VM holds, and goes on holding.
 func (k *knockOns) noteHeldDisk(f *Finding) {
+	if f.Type.Part == nil || f.Type.Part.InTheWay == nil || f.ID == "" {
+		return
+	}
 	vm := f.Type.Owner(f.ID)
-	for _, holder := range gce.HoldersInTheWay(f.Type.Name, f.ID, f.Config(), k.input.Cloud) {
+	for _, holder := range f.Type.Part.InTheWay(f.ID, f.Config(), k.input.Cloud) {
 		isLettingGo := func(s *Resource) bool { return s != nil && s.Action != schema.None }
 		if !isLettingGo(k.owners[holder]) && !slices.ContainsFunc(k.partsOf()[holder], isLettingGo) {
 			f.Kind, f.Severity, f.IsKnockOn = Hazard, Change, true

@@ -136,7 +136,7 @@ func (p *planner) markMovedOn(s *Resource, c *Comparison) {
 		if d.Action != schema.Replace || d.Extent == Block || d.Extent == SetElement {
 			continue
 		}
-		isOrigin := gce.IsOrigin(s.Type.Name, d.Path)
+		isOrigin := s.Type.Links.IsOrigin(d.Path)
 		if d.Origin == Outside && !isOrigin {
 			continue
 		}

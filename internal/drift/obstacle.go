@@ -6,7 +6,6 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
-	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -18,9 +17,6 @@ type Obstacle struct {
 	// Why completes a sentence that starts with the path.
 	Why string
 }
-
-// bareCollections tell what a bare name in the holder's own zone stands for.
-var bareCollections = map[string]string{"instance": "instances", "disk": "disks", "source": "disks"}
 
 // Obstacles lists the links of a compared resource that lie in another zone or
 // region than it does, or at an id that isGone accepts.
@@ -41,12 +37,11 @@ func (f *Forecast) Obstacles(isGone func(id string) bool) []Obstacle {
 	var found []Obstacle
 	eachLink(s.Type.Fields, config, nil, func(path addr.Path, link string) {
 		to := cloud.ParseID(link)
-		if collection := bareCollections[path[len(path)-1].Name]; to.Name == "" && collection != "" && holder.Scope == "zones" {
+		if collection := s.Type.Links.Local[schema.Dotted(path)]; to.Name == "" && collection != "" && holder.Scope == "zones" {
 			to = cloud.ID{Project: holder.Project, Scope: holder.Scope, Place: holder.Place, Collection: collection, Name: cloud.Name(link)}
 		}
 		isActedOn := f.isUnborn() || anyOf(f.Differences, func(d *Difference) bool { return path.HasPrefix(d.Path) && !d.Config.IsNull() })
-		// A copy may be made from anywhere, and a disk is replicated across regions.
-		isFree := gce.IsOrigin(s.Type.Name, path) || path[0].Name == "async_primary_disk" || holder.Place == ""
+		isFree := s.Type.Links.MayLeadAnywhere(path) || holder.Place == ""
 		switch {
 		case to.Name == "" || !isActedOn:
 		case isGone(to.String()):

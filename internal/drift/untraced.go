@@ -75,8 +75,10 @@ func (a *Analysis) untracedCopies() map[string][]untraced {
 	}
 	isHeld := func(id string) bool { return a.owners[id] != nil || taken[id] || a.input.isOwnedElsewhere(id) }
 	copies := map[string][]untraced{}
-	for _, name := range []string{"google_compute_instance", "google_compute_disk"} {
-		t := a.input.Google.Catalog.Type(name)
+	for _, t := range a.input.Google.Catalog.Having(schema.VM, schema.Disk) {
+		if t.Unlisted || t.Scope != "zones" {
+			continue // Another type walks the same collection.
+		}
 		for _, id := range live.IDs(t.Collection) {
 			if isHeld(id) {
 				continue

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/terraform/tfplan"
 )
 
@@ -86,7 +86,7 @@ func (c Change) judge(after plan, before func() plan) []Action {
 			action.Allowed, action.Reason = true, "an import block; the object is not changed"
 		case action.Plan == "update" && stateOnly[address]:
 			action.Allowed, action.Reason = true, "the update that follows an import"
-		case pending[address] && (action.Plan == "update" || (action.Plan == "create" && isAttachment(address))):
+		case pending[address] && (action.Plan == "update" || (action.Plan == "create" && gce.RoleOf(typeOf(address)).Joins())):
 			action.Allowed, action.Reason = true, "expected; one apply remains"
 		case adopted[address]:
 			action.Reason = "the adoption should have left nothing to do here"
@@ -138,13 +138,6 @@ func (a Action) covers(later Action) bool {
 	}
 	sameOrWorse := a.Plan == later.Plan || (a.Plan == "replace" && later.Plan == "update")
 	return sameOrWorse && !slices.ContainsFunc(later.Attributes, func(name string) bool { return !slices.Contains(a.Attributes, name) })
-}
-
-// isAttachment reports whether creating a resource only joins two objects that exist.
-func isAttachment(address string) bool {
-	resourceType := typeOf(address)
-	return resourceType == "google_compute_attached_disk" ||
-		strings.HasSuffix(resourceType, "_attachment") || strings.HasSuffix(resourceType, "_membership")
 }
 
 func typeOf(address string) string {

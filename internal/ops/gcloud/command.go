@@ -3,32 +3,38 @@
 package gcloud
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
 )
 
-// groups are gcloud's names for the collections, where those differ.
-var groups = map[string]string{
-	cloud.Project:           "project-info",
-	"firewalls":             "firewall-rules",
-	"instanceGroups":        "instance-groups unmanaged",
-	"instanceGroupManagers": "instance-groups managed",
-	"machineTypes":          "machine-types",
-	"resourcePolicies":      "resource-policies",
-	"subnetworks":           "networks subnets",
+// namingOf is how gcloud names the objects of a collection and scope.
+func namingOf(collection, scope string) schema.Gcloud {
+	var naming schema.Gcloud
+	for _, t := range gce.Newest() {
+		if t.Collection == collection {
+			naming.Group = cmp.Or(naming.Group, t.Gcloud.Group)
+			naming.Global = naming.Global || (t.Gcloud.Global && t.Scope == scope)
+		}
+	}
+	if naming.Group == "" {
+		naming.Group = strings.ToLower(capital.ReplaceAllString(collection, "-$0"))
+	}
+	return naming
 }
 
+var capital = regexp.MustCompile(`[A-Z]`)
+
 func start(id, verb string) shell.Command {
-	group := cloud.CollectionOf(id)
-	if name, differs := groups[group]; differs {
-		group = name
-	}
-	return strings.Fields("gcloud compute " + group + " " + verb)
+	return strings.Fields("gcloud compute " + namingOf(cloud.CollectionOf(id), "").Group + " " + verb)
 }
 
 // On is a command on the object with this id. It relies on none of gcloud's defaults.
@@ -45,11 +51,32 @@ func Operand(id string) shell.Command {
 		return words[1:]
 	case object.Place != "":
 		return append(words, "--"+strings.TrimSuffix(object.Scope, "s")+"="+object.Place)
-	case object.Collection == "addresses":
+	case namingOf(object.Collection, object.Scope).Global:
 		return append(words, "--global")
 	default:
 		return words
 	}
+}
+
+// Spell writes a value as a type's flag takes it.
+func Spell(flag schema.Flag, v value.Value) string {
+	text := v.Text()
+	if flag.Spell != nil {
+		text = flag.Spell(v)
+	}
+	switch flag.Form {
+	case schema.AsSwitch:
+		return Switch(flag.Name, v.True())
+	case schema.AsList:
+		return List(flag.Name, v.Texts()...)
+	case schema.AsDict:
+		return Dict(flag.Name, v)
+	case schema.AsName:
+		text = cloud.Name(text)
+	case schema.AsChoice:
+		text = Choice(text)
+	}
+	return flag.Name + "=" + text
 }
 
 // List is a flag that takes a list. gcloud has no escape for a comma in an

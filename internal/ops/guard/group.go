@@ -10,10 +10,8 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-const instanceConfigs = "perInstanceConfigs"
-
-func isGroupManager(t *schema.Type) bool   { return t.Collection == "instanceGroupManagers" }
-func isInstanceConfig(t *schema.Type) bool { return t.Collection == instanceConfigs }
+func isGroupManager(t *schema.Type) bool   { return t.Role == schema.ManagedGroup }
+func isInstanceConfig(t *schema.Type) bool { return t.Role == schema.InstanceConfig }
 
 // groupOf is the id of the group that a per-instance config belongs to.
 func groupOf(config *change) string {

@@ -11,6 +11,7 @@ import (
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/tfplan"
 	"gcedrift/reconcile"
@@ -48,7 +49,7 @@ type judge struct {
 }
 
 func isJudged(t *schema.Type) bool {
-	return t.AtRisk != nil || t.Name == attachmentType || isGroupManager(t) || isInstanceConfig(t) || isNetwork(t)
+	return t.AtRisk != nil || t.Role == schema.DiskAttachment || isGroupManager(t) || isInstanceConfig(t) || isNetwork(t)
 }
 
 func (j *judge) run() []Finding {
@@ -56,7 +57,7 @@ func (j *judge) run() []Finding {
 	for _, c := range j.changes {
 		switch {
 		case c.action == tfplan.Keep || !isJudged(c.t):
-		case c.t.Name == attachmentType:
+		case c.t.Role == schema.DiskAttachment:
 			j.attachment(c)
 		case c.destroys():
 			j.destruction(c)
@@ -105,7 +106,7 @@ func (j *judge) index() {
 			j.reserved[c.before.Attr("address").Text()] = c
 		case isInstanceConfig(c.t) && !c.before.IsNull():
 			j.configs[groupOf(c)] = append(j.configs[groupOf(c)], c)
-		case c.t.Name == attachmentType && c.stays():
+		case c.t.Role == schema.DiskAttachment && c.stays():
 			j.attachments[cmp.Or(c.id, j.plannedID(c))] = c
 		}
 	}
@@ -135,7 +136,7 @@ func (f *Finding) advise(text string, commands ...shell.Command) {
 	advice := reconcile.Advice{Text: text}
 	for _, command := range commands {
 		// adopt would answer that there is nothing to adopt.
-		if len(command) > 1 && command[1] == "adopt" && catalog().Type(f.about.address.Type) == nil {
+		if len(command) > 1 && command[1] == "adopt" && gce.Newest().Type(f.about.address.Type) == nil {
 			f.WayOut = append(f.WayOut, reconcile.Advice{Text: "make the configuration match the live " + f.about.t.Noun + " by hand"})
 			return
 		}

@@ -11,7 +11,7 @@ import (
 	"gcedrift/internal/load/googlehttp"
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/cloud"
-	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/terraform/tfplan"
 )
 
@@ -104,7 +104,7 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 		return skip("no credentials were found; set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN, " +
 			"run `gcloud auth application-default login`, or give --inventory")
 	}
-	types := []*schema.Type{typeOf(vmType), typeOf("google_compute_snapshot"), typeOf("google_compute_image")}
+	types := gce.Newest().Lineage()
 	// A bad --inventory is an error even on a day when the plan has no need of it.
 	reading, err := survey.ReadCloud(ctx, survey.Inputs{Inventory: inputs.Inventory, Progress: inputs.Progress}, projects, types)
 	switch {

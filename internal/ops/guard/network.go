@@ -5,17 +5,15 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/tfplan"
 )
 
-func isNetwork(t *schema.Type) bool {
-	return t.Collection == "networks" || t.Collection == "subnetworks"
-}
+func isNetwork(t *schema.Type) bool { return t.Role == schema.Network }
 
 // resident is a resource of any type in the state, which may be on a network.
 type resident struct {
@@ -27,26 +25,23 @@ type resident struct {
 var networkLink = regexp.MustCompile(
 	`projects/[^/"]+/(global/networks|regions/[^/"]+/subnetworks|(global|regions/[^/"]+)/instanceTemplates)/[-\w]+`)
 
-// isFitting holds for what is part of a network and serves nobody by itself.
-var isFitting = regexp.MustCompile(
-	`^google_compute_(network|subnetwork|firewall|route|router|router_nat|network_peering|subnetwork_iam_\w+)$`).MatchString
-
 // networkUsers names what is still on each network and subnet when the apply comes to delete it.
 func (j *judge) networkUsers() map[string][]string {
 	users, templates := map[string][]string{}, map[string][]string{}
 	for _, c := range j.changes {
-		if c.t.Collection == "instanceTemplates" {
+		if c.t.Role == schema.Template {
 			templates[c.id] = networkLink.FindAllString(string(c.before.JSON()), -1)
 		}
 	}
 	for _, r := range j.residents {
+		role := gce.RoleOf(r.resourceType)
+		isFitting := role == schema.Network || role == schema.NetworkFitting
 		// A template holds nothing until a group makes VMs from it.
-		if r.action == tfplan.Delete || (r.action == tfplan.Replace && isFitting(r.resourceType)) ||
-			strings.HasSuffix(r.resourceType, "instance_template") {
+		if r.action == tfplan.Delete || (r.action == tfplan.Replace && isFitting) || role == schema.Template {
 			continue
 		}
 		for _, link := range networkLink.FindAllString(string(r.before), -1) {
-			if users[link] = append(users[link], r.address); strings.HasSuffix(r.resourceType, "instance_group_manager") {
+			if users[link] = append(users[link], r.address); role == schema.ManagedGroup {
 				for _, network := range templates[link] {
 					users[network] = append(users[network], r.address)
 				}

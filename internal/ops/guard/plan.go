@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"sync"
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
@@ -15,41 +14,13 @@ import (
 	"gcedrift/internal/terraform/tfplan"
 )
 
-// A plan does not name the provider's release. It does say what is replaced,
-// which is most of what differs between releases.
-var catalog = sync.OnceValue(func() gce.Catalog { return gce.ForRelease(schema.Version{}) })
+// A plan does not name the provider's release, so guard goes by the newest. A plan
+// does say what is replaced, which is most of what differs between releases.
+func typeOf(name string) *schema.Type { return gce.Named(name) }
 
-const (
-	vmType         = "google_compute_instance"
-	templatedType  = "google_compute_instance_from_template"
-	attachmentType = "google_compute_attached_disk"
-)
-
-func typeOf(name string) *schema.Type {
-	if name == "google_compute_instance_from_machine_image" {
-		name = templatedType
-	}
-	return cmp.Or(catalog().Type(name), uncompared[name])
-}
-
-// uncompared are the types that guard judges, though scan and adopt do not know them.
-var uncompared = map[string]*schema.Type{
-	"google_compute_per_instance_config":        {Noun: "per-instance config", Collection: instanceConfigs, Scope: "zones"},
-	"google_compute_region_per_instance_config": {Noun: "per-instance config", Collection: instanceConfigs, Scope: "regions"},
-	"google_compute_machine_image":              backup("machine image", "machineImages", "global"),
-	"google_compute_instant_snapshot":           backup("instant snapshot", "instantSnapshots", "zones"),
-	"google_compute_region_instant_snapshot":    backup("instant snapshot", "instantSnapshots", "regions"),
-}
-
-func backup(noun, collection, scope string) *schema.Type {
-	return &schema.Type{Noun: noun, Collection: collection, Scope: scope, AtRisk: func(object cloud.Object) []string {
-		return []string{"the data in " + noun + " " + cloud.Name(object.ID)}
-	}}
-}
-
-func isVM(t *schema.Type) bool      { return t.Collection == "instances" && t.Part == nil }
-func isDisk(t *schema.Type) bool    { return t.Collection == "disks" && t.Part == nil }
-func isAddress(t *schema.Type) bool { return t.Collection == "addresses" }
+func isVM(t *schema.Type) bool      { return t.Role == schema.VM }
+func isDisk(t *schema.Type) bool    { return t.Role == schema.Disk }
+func isAddress(t *schema.Type) bool { return t.Role == schema.Address }
 
 // change is what the plan does with one object of a type that gce describes.
 // Every such object in the state has one, if only to say that it is kept.

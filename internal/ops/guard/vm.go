@@ -71,7 +71,7 @@ func (j *judge) disksOf(vm *change) (disks []value.Value, guessed []string) {
 			disks = append(disks, live)
 		}
 	}
-	if vm.t.Name == templatedType && !j.live.Has(vm.id) && !j.templateKeepsDisks(vm) {
+	if vm.t.Inherits && !j.live.Has(vm.id) && !j.templateKeepsDisks(vm) {
 		guessed = slices.DeleteFunc(sources(vm.before, "attached_disk"), func(id string) bool { return j.held[id] != nil })
 	}
 	return disks, guessed

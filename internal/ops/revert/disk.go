@@ -10,24 +10,13 @@ import (
 	"gcedrift/internal/ops/gcloud"
 )
 
-const (
-	grownReason = "a disk can grow, but never shrink"
-	bootParams  = "boot_disk.0.initialize_params.0."
-)
-
-var diskRules = []rule{
-	labels,
-	{"provisioned_iops provisioned_throughput", func(c *change) { c.setPerformance(c.id, "") }},
-	alone(set(text("access_mode", "update", "--access-mode"))),
-	{"size", resize},
-	{"snapshot image source_disk source_instant_snapshot", never("the disk was made anew, and the one before it is gone")},
-}
+const bootParams = "boot_disk.0.initialize_params.0."
 
 // resize grows a disk that was made anew, and smaller.
 func resize(c *change) {
 	size := c.want.Attr("size")
 	if size.Int() < c.live.Attr("size").Int() {
-		never(grownReason)(c)
+		never("a disk can grow, but never shrink")(c)
 		return
 	}
 	c.run("resize", "--size="+size.Text()+"GB").unless(gcloud.Is(c.id, "sizeGb", size.Text()))

@@ -9,11 +9,11 @@ import (
 	"gcedrift/internal/ops/gcloud"
 )
 
-var namedPorts = rule{"named_port.*", func(c *change) {
+func setNamedPorts(c *change) {
 	c.run("set-named-ports", gcloud.List("--named-ports", textsOf(c.want.Attr("named_port"), func(port value.Value) string {
 		return port.Attr("name").Text() + ":" + port.Attr("port").Text()
 	})...))
-}}
+}
 
 func setMembers(c *change) {
 	live, want := c.live.Attr("instances").MapStrings(cloud.Link).Texts(), c.want.Attr("instances").MapStrings(cloud.Link).Texts()
@@ -34,24 +34,6 @@ func restoreMembership(c *change) {
 	vm := cloud.ParseID(c.id)
 	vm.Collection, vm.Name = "instances", cloud.Name(c.finding.ID)
 	c.addMember(vm.String())
-}
-
-var managerRules = []rule{
-	{"target_size", resizeGroup},
-	{"version version.instance_template version.name version.target_size.*", setTemplate},
-	namedPorts,
-	list("target_pools", "set-target-pools", "--target-pools"),
-	text("description", "update", "--description"),
-	{"auto_healing_policies.*", setAutohealing},
-	choice("list_managed_instances_results", "update", "--list-managed-instances-results"),
-	choice("distribution_policy_target_shape", "update", "--target-distribution-shape"),
-	choice("update_policy.type", "update", "--update-policy-type"),
-	choice("update_policy.minimal_action", "update", "--update-policy-minimal-action"),
-	choice("update_policy.most_disruptive_allowed_action", "update", "--update-policy-most-disruptive-action"),
-	choice("update_policy.replacement_method", "update", "--update-policy-replacement-method"),
-	choice("update_policy.instance_redistribution_type", "update", "--instance-redistribution-type"),
-	updateLimit("max_surge"),
-	updateLimit("max_unavailable"),
 }
 
 func resizeGroup(c *change) {
@@ -97,21 +79,15 @@ func setAutohealing(c *change) {
 	}
 }
 
-func updateLimit(name string) rule {
+func updateLimit(name string) func(*change) {
 	field := "update_policy." + name
-	return rule{field + "_fixed " + field + "_percent", func(c *change) {
+	return func(c *change) {
 		limit := c.wanted(pathOf(field + "_fixed")).Text()
 		if percent := c.want.Get(pathOf(field + "_percent")); !percent.IsEmpty() {
 			limit = percent.Text() + "%"
 		}
 		c.update("update", "--update-policy-"+gcloud.Choice(name)+"="+limit)
-	}}
-}
-
-var autoscalerRules = []rule{
-	{"autoscaling_policy.min_replicas autoscaling_policy.max_replicas autoscaling_policy.mode " +
-		"autoscaling_policy.cooldown_period autoscaling_policy.cpu_utilization.* " +
-		"autoscaling_policy.load_balancing_utilization.* description", setAutoscaling},
+	}
 }
 
 // setAutoscaling goes through the group, as gcloud does. One of its commands

@@ -10,44 +10,6 @@ import (
 	"gcedrift/internal/ops/gcloud"
 )
 
-var instanceRules = []rule{
-	labels,
-	metadata,
-	{"metadata_startup_script", each(setStartupScript)},
-	{"tags", setTags},
-	toggle("deletion_protection", "update", "--deletion-protection"),
-	{"resource_policies", func(c *change) { c.setPolicies(c.id, "resource_policies") }},
-	{"desired_status", setStatus},
-
-	{"machine_type", setMachineType},
-	{"min_cpu_platform", setCPUPlatform},
-	stoppedToggle("enable_display", "--enable-display-device", "displayDevice.enableDisplay"),
-	stoppedToggle("shielded_instance_config.enable_secure_boot", "--shielded-secure-boot", "shieldedInstanceConfig.enableSecureBoot"),
-	stoppedToggle("shielded_instance_config.enable_vtpm", "--shielded-vtpm", "shieldedInstanceConfig.enableVtpm"),
-	stoppedToggle("shielded_instance_config.enable_integrity_monitoring",
-		"--shielded-integrity-monitoring", "shieldedInstanceConfig.enableIntegrityMonitoring"),
-	{"service_account.*", setServiceAccount},
-	{"scheduling.automatic_restart scheduling.on_host_maintenance scheduling.preemptible scheduling.provisioning_model " +
-		"scheduling.instance_termination_action scheduling.min_node_cpus scheduling.max_run_duration.*", setScheduling},
-
-	{"network_interface.access_config.*", setAccess},
-	{"network_interface.network network_interface.subnetwork network_interface.subnetwork_project network_interface.network_ip " +
-		"network_interface.alias_ip_range.* network_interface.stack_type", setInterfaces},
-
-	{"attached_disk attached_disk.source attached_disk.device_name attached_disk.mode", setAttachedDisks},
-	{"boot_disk.device_name boot_disk.mode boot_disk.auto_delete", restoreBootDisk},
-	{"boot_disk.initialize_params.size", never(grownReason)},
-	{"boot_disk.initialize_params.labels", each(func(c *change, d *drift.Difference) { c.setLabel(c.bootDisk(), d) })},
-	{"boot_disk.initialize_params.resource_policies", func(c *change) { c.setPolicies(c.bootDisk(), bootParams+"resource_policies") }},
-	{"boot_disk.initialize_params.provisioned_iops boot_disk.initialize_params.provisioned_throughput", func(c *change) {
-		c.setPerformance(c.bootDisk(), bootParams)
-	}},
-	{"boot_disk.initialize_params.*", never("the boot disk is not the one that was configured, and that one is gone")},
-
-	{"description can_ip_forward advanced_machine_features.*",
-		never("gcloud changes it only with update-from-file, which rewrites the whole VM")},
-}
-
 func setStartupScript(c *change, d *drift.Difference) {
 	c.setMetadata("startup-script", nullIfEmpty(formerValue(d)), d.Secret)
 }
@@ -95,13 +57,6 @@ func setCPUPlatform(c *change) {
 		when = freeingStopped
 	}
 	c.run("update", "--min-cpu-platform="+platform).in(when).unless(done)
-}
-
-func stoppedToggle(field, flag, api string) rule {
-	return rule{field, func(c *change) {
-		on := c.want.Get(pathOf(field)).True()
-		c.update("update", gcloud.Switch(flag, on)).in(changingStopped).unless(gcloud.IsOn(c.id, api, on))
-	}}
 }
 
 func setServiceAccount(c *change) {

@@ -8,21 +8,6 @@ import (
 	"gcedrift/internal/ops/gcloud"
 )
 
-// firewallRules share one command: a rule that is half put back may be wide open.
-var firewallRules = []rule{
-	text("description", "update", "--description"),
-	text("priority", "update", "--priority"),
-	toggle("disabled", "update", "--disabled"),
-	list("source_ranges", "update", "--source-ranges"),
-	list("source_tags", "update", "--source-tags"),
-	list("source_service_accounts", "update", "--source-service-accounts"),
-	list("destination_ranges", "update", "--destination-ranges"),
-	list("target_tags", "update", "--target-tags"),
-	list("target_service_accounts", "update", "--target-service-accounts"),
-	{"allow.* deny.*", setProtocols},
-	{"log_config.*", setFirewallLogs},
-}
-
 func setProtocols(c *change) {
 	if c.live.Attr("allow").IsEmpty() != c.want.Attr("allow").IsEmpty() {
 		never("gcloud cannot turn a rule that allows into one that denies, or back")(c)
@@ -55,26 +40,11 @@ func setFirewallLogs(c *change) {
 	}
 }
 
-var networkRules = []rule{
-	alone(choice("routing_mode", "update", "--bgp-routing-mode")),
-	set(rule{"mtu", setMTU}),
-	alone(set(text("network_firewall_policy_enforcement_order", "update", "--network-firewall-policy-enforcement-order"))),
-	{"auto_create_subnetworks", never("a network in custom mode cannot go back to auto mode")},
-}
-
 func setMTU(c *change) {
 	mtu := c.want.Attr("mtu").Text()
 	o := c.run("update", "--mtu="+mtu).unless(gcloud.Is(c.id, "mtu", mtu))
 	o.asks = true
 	o.note("Running VMs on the network may lose connectivity until they are stopped and started.")
-}
-
-var subnetRules = []rule{
-	alone(toggle("private_ip_google_access", "update", "--enable-private-ip-google-access")),
-	alone(set(text("stack_type", "update", "--stack-type"))),
-	{"secondary_ip_range secondary_ip_range.range_name secondary_ip_range.ip_cidr_range", setSecondaryRanges},
-	{"log_config.*", setFlowLogs},
-	{"ip_cidr_range", never("a subnet's range can grow, but never shrink")},
 }
 
 func setSecondaryRanges(c *change) {

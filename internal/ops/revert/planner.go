@@ -84,7 +84,7 @@ func (p *planner) leaveAlone(f *drift.Finding, reason string) {
 
 // considerAbsence puts back an attachment; a whole object would be a new one.
 func (p *planner) considerAbsence(f *drift.Finding) {
-	c, restore := p.begin(f), restorers[f.Type.Name]
+	c, restore := p.begin(f), procedures[f.Type.Gcloud.Restore]
 	c.want = f.State()
 	if configured := f.ConfiguredID(); restore == nil || p.cloud.Get(c.id).IsNull() || (configured != "" && configured != f.ID) {
 		c.leave(f.Summary+"; it can only be created anew", adviceOf(f)...)
@@ -169,10 +169,10 @@ func (p *planner) applyRules(f *drift.Finding, outside []drift.Difference) {
 		ofBootDisk, outside = split(outside, "boot_disk.*")
 		run(restoreBootDisk, ofBootDisk)
 	}
-	for _, r := range rules[f.Type.Name] {
+	for _, setter := range f.Type.Gcloud.Updates {
 		var covered []drift.Difference
-		if covered, outside = split(outside, r.fields); len(covered) > 0 {
-			run(r.write, covered)
+		if covered, outside = split(outside, setter.Fields); len(covered) > 0 {
+			run(ruleOf(setter), covered)
 		}
 	}
 	for _, d := range outside {

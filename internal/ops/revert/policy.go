@@ -9,22 +9,6 @@ const (
 	updateSchedule  = "update instance-schedule"
 )
 
-var policyRules = []rule{
-	{"description", setPolicyDescription},
-	set(text("instance_schedule_policy.time_zone", updateSchedule, "--timezone")),
-	cron("vm_start_schedule", "--vm-start-schedule"),
-	cron("vm_stop_schedule", "--vm-stop-schedule"),
-	set(text("snapshot_schedule_policy.retention_policy.max_retention_days", updateSnapshots, "--max-retention-days")),
-	choice("snapshot_schedule_policy.retention_policy.on_source_disk_delete", updateSnapshots, "--on-source-disk-delete"),
-	{"snapshot_schedule_policy.schedule.*", setSnapshotCycle},
-}
-
-func cron(block, flag string) rule {
-	r := set(text("instance_schedule_policy."+block+".schedule", updateSchedule, flag))
-	r.fields = "instance_schedule_policy." + block + ".*"
-	return r
-}
-
 func setPolicyDescription(c *change) {
 	flag := "--description=" + c.want.Attr("description").Text()
 	switch {

@@ -7,6 +7,7 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/ops/gcloud"
+	"gcedrift/internal/resource/schema"
 )
 
 // rename is a VM that has another name than the state gives it.
@@ -27,7 +28,7 @@ func findRenames(scan *drift.Analysis) []*rename {
 	}
 	var renames []*rename
 	for _, s := range scan.Resources {
-		if s.Entry == nil || s.Type.Part != nil || s.Type.Collection != "instances" {
+		if s.Entry == nil || s.Type.Role != schema.VM {
 			continue
 		}
 		r := &rename{finding: findings[s], current: vmsByNumber.Of(live)[numbered(s.ID, s.State().Attr(s.Type.NumericID).Text())]}

@@ -7,98 +7,82 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
+	"gcedrift/internal/resource/schema"
 )
 
-// rule writes the commands for some fields; see split for how those are spelled.
-type rule struct {
-	fields string
-	write  func(*change)
-}
-
-// rules are those of each resource type. The first that covers a field has it.
-var rules = map[string][]rule{
-	"google_compute_instance":               instanceRules,
-	"google_compute_instance_from_template": instanceRules,
-	"google_compute_disk":                   diskRules,
-	"google_compute_region_disk":            diskRules,
-	"google_compute_attached_disk":          {{"device_name mode", reattachPart}},
-	"google_compute_resource_policy":        policyRules,
-	"google_compute_address":                {labels},
-	"google_compute_global_address":         {labels},
-	"google_compute_snapshot":               {labels},
-	"google_compute_image": {
-		labels, text("description", "update", "--description"), text("family", "update", "--family"),
-	},
-	"google_compute_firewall":                      firewallRules,
-	"google_compute_network":                       networkRules,
-	"google_compute_subnetwork":                    subnetRules,
-	"google_compute_instance_group":                {{"instances", setMembers}, namedPorts},
-	"google_compute_instance_group_manager":        managerRules,
-	"google_compute_region_instance_group_manager": managerRules,
-	"google_compute_autoscaler":                    autoscalerRules,
-	"google_compute_region_autoscaler":             autoscalerRules,
-	"google_compute_project_metadata":              {metadata},
-	"google_compute_project_metadata_item":         {{"value", setMetadataItem}},
-}
-
-// restorers put back a part that was taken off an object which still exists.
-var restorers = map[string]func(*change){
-	"google_compute_attached_disk":                          attachPart,
-	"google_compute_disk_resource_policy_attachment":        attachDiskPolicy,
-	"google_compute_region_disk_resource_policy_attachment": attachDiskPolicy,
-	"google_compute_instance_group_membership":              restoreMembership,
-	"google_compute_project_metadata_item":                  setMetadataItem,
+// procedures are the code that the types name, for what takes more than a flag.
+var procedures = map[schema.Procedure]func(*change){
+	schema.SetLabels:              each(func(c *change, d *drift.Difference) { c.setLabel(c.id, d) }),
+	schema.SetMetadata:            each(func(c *change, d *drift.Difference) { c.setMetadata(d.Key, formerValue(d), d.Secret) }),
+	schema.SetMetadataItem:        setMetadataItem,
+	schema.SetStartupScript:       each(setStartupScript),
+	schema.SetTags:                setTags,
+	schema.SetPolicies:            func(c *change) { c.setPolicies(c.id, "resource_policies") },
+	schema.SetStatus:              setStatus,
+	schema.SetMachineType:         setMachineType,
+	schema.SetCPUPlatform:         setCPUPlatform,
+	schema.SetServiceAccount:      setServiceAccount,
+	schema.SetScheduling:          setScheduling,
+	schema.SetAccess:              setAccess,
+	schema.SetInterfaces:          setInterfaces,
+	schema.SetAttachedDisks:       setAttachedDisks,
+	schema.SetBootDisk:            restoreBootDisk,
+	schema.SetBootDiskLabels:      each(func(c *change, d *drift.Difference) { c.setLabel(c.bootDisk(), d) }),
+	schema.SetBootDiskPolicies:    func(c *change) { c.setPolicies(c.bootDisk(), bootParams+"resource_policies") },
+	schema.SetBootDiskPerformance: func(c *change) { c.setPerformance(c.bootDisk(), bootParams) },
+	schema.SetPerformance:         func(c *change) { c.setPerformance(c.id, "") },
+	schema.ResizeDisk:             resize,
+	schema.AttachDisk:             attachPart,
+	schema.ReattachDisk:           reattachPart,
+	schema.AttachDiskPolicy:       attachDiskPolicy,
+	schema.SetPolicyDescription:   setPolicyDescription,
+	schema.SetSnapshotCycle:       setSnapshotCycle,
+	schema.SetProtocols:           setProtocols,
+	schema.SetFirewallLogs:        setFirewallLogs,
+	schema.SetMTU:                 setMTU,
+	schema.SetSecondaryRanges:     setSecondaryRanges,
+	schema.SetFlowLogs:            setFlowLogs,
+	schema.SetMembers:             setMembers,
+	schema.AddMember:              restoreMembership,
+	schema.SetNamedPorts:          setNamedPorts,
+	schema.ResizeGroup:            resizeGroup,
+	schema.SetTemplate:            setTemplate,
+	schema.SetAutohealing:         setAutohealing,
+	schema.SetMaxSurge:            updateLimit("max_surge"),
+	schema.SetMaxUnavailable:      updateLimit("max_unavailable"),
+	schema.SetAutoscaling:         setAutoscaling,
 }
 
 // pathOf leads to a field through the first block of each kind.
 func pathOf(field string) string { return strings.ReplaceAll(field, ".", ".0.") }
 
-// flagged is the rule for a field that one flag sets.
-func flagged(field, verb string, spell func(value.Value) string) rule {
-	return rule{field, func(c *change) { c.update(verb, spell(c.want.Get(pathOf(field)))) }}
-}
-
-func text(field, verb, flag string) rule {
-	return flagged(field, verb, func(v value.Value) string { return flag + "=" + v.Text() })
-}
-
-func choice(field, verb, flag string) rule {
-	return set(flagged(field, verb, func(v value.Value) string { return flag + "=" + gcloud.Choice(v.Text()) }))
-}
-
-func toggle(field, verb, flag string) rule {
-	return flagged(field, verb, func(v value.Value) string { return gcloud.Switch(flag, v.True()) })
-}
-
-func list(field, verb, flag string) rule {
-	return flagged(field, verb, func(v value.Value) string { return gcloud.List(flag, slices.Sorted(slices.Values(v.Texts()))...) })
-}
-
-// set narrows a rule to a flag that can change a value but not remove it.
-func set(r rule) rule {
-	return rule{r.fields, func(c *change) {
-		if c.want.Get(pathOf(r.fields)).IsEmpty() {
+// ruleOf writes the commands for the fields of a setter.
+func ruleOf(setter schema.Setter) func(*change) {
+	return func(c *change) {
+		want := c.want.Get(pathOf(setter.Path))
+		switch {
+		case setter.Never != "":
+			never(setter.Never)(c)
+		case setter.CannotRemove && want.IsEmpty():
 			never("gcloud can change it, but not remove it")(c)
-		} else {
-			r.write(c)
+		case setter.Procedure != schema.NoProcedure:
+			procedures[setter.Procedure](c)
+		default:
+			c.setFlag(setter, want)
 		}
-	}}
+	}
 }
 
-// alone is for a command that takes one kind of flag at a time.
-func alone(r rule) rule {
-	return rule{r.fields, func(c *change) {
-		r.write(c)
-		for i := range c.ops {
-			c.ops[i].shared = false
-		}
-	}}
+func (c *change) setFlag(setter schema.Setter, want value.Value) {
+	if setter.Flag.Form == schema.AsList {
+		byText := func(a, b value.Value) int { return strings.Compare(a.Text(), b.Text()) }
+		want = value.List(slices.SortedFunc(slices.Values(want.Items()), byText)...)
+	}
+	o := c.run(setter.Verb, gcloud.Spell(setter.Flag, want))
+	if o.shared = !setter.OwnCommand; setter.StoppedAt != "" {
+		o.in(changingStopped).unless(gcloud.IsOn(c.id, setter.StoppedAt, want.True()))
+	}
 }
-
-var (
-	labels   = rule{"labels", each(func(c *change, d *drift.Difference) { c.setLabel(c.id, d) })}
-	metadata = rule{"metadata", each(func(c *change, d *drift.Difference) { c.setMetadata(d.Key, formerValue(d), d.Secret) })}
-)
 
 func (c *change) setLabel(id string, d *drift.Difference) {
 	o := c.runOn(id, "update")

@@ -7,6 +7,7 @@ import (
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
+	"gcedrift/internal/resource/schema"
 )
 
 // disk is a zonal disk of the VM, which is copied through a snapshot.
@@ -18,23 +19,6 @@ type disk struct {
 }
 
 // A snapshot brings a disk's licences and guest features along.
-var diskFlags = passed(`kind id name zone selfLink status users labelFingerprint creationTimestamp lastAttachTimestamp lastDetachTimestamp
-	satisfiesPzi satisfiesPzs resourceStatus options locationHint licenses licenseCodes guestOsFeatures architecture resourcePolicies
-	sourceImage sourceImageId sourceImageEncryptionKey sourceSnapshot sourceSnapshotId sourceSnapshotEncryptionKey sourceDisk sourceDiskId
-	sourceInstantSnapshot sourceInstantSnapshotId sourceStorageObject physicalBlockSizeBytes
-	sourceMachineImage sourceMachineImageId sourceMachineImageDiskDeviceName sourceMachineImageEncryptionKey
-	sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`).and(flagTable{
-	"type":                         spelled("--type=", cloud.Name),
-	"sizeGb":                       spelled("--size=", func(size string) string { return size + "GB" }),
-	"description":                  text("--description="),
-	"labels":                       labels,
-	"provisionedIops":              unless("0", text("--provisioned-iops=")),
-	"provisionedThroughput":        unless("0", text("--provisioned-throughput=")),
-	"accessMode":                   unless("READ_WRITE_SINGLE", text("--access-mode=")),
-	"enableConfidentialCompute":    unless("false", toggle("--confidential-compute")),
-	"diskEncryptionKey.kmsKeyName": spelled("--kms-key=", keyOf),
-})
-
 func (m *mover) readDisks() {
 	var localSSDs []string
 	for _, attached := range m.vm.Attr("disks").Items() {
@@ -87,7 +71,7 @@ func (m *mover) readZonalDisk(id string, api value.Value) {
 	m.moved[id] = m.relocated(id)
 	m.disks = append(m.disks, disk{
 		id: id, to: m.moved[id], api: api,
-		flags: m.flagsOf(name, api, diskFlags, ""), policies: m.policyFlags(api.Attr("resourcePolicies").Texts(), true),
+		flags: m.flagsOf(name, api, copyFlags(schema.Disk), ""), policies: m.policyFlags(api.Attr("resourcePolicies").Texts(), true),
 	})
 }
 

@@ -7,21 +7,15 @@ import (
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
+	"gcedrift/internal/resource/schema"
 )
 
-var interfaceFlags = passed(`kind name fingerprint network subnetwork networkIP accessConfigs aliasIpRanges`).and(flagTable{
-	"nicType":    text("nic-type="),
-	"queueCount": text("queue-count="),
-	"stackType":  unless("IPV4_ONLY", text("stack-type=")),
-	"igmpQuery":  unless("IGMP_QUERY_DISABLED", text("igmp-query=")),
-})
-
-var accessFlags = passed(`kind name type natIP setPublicPtr publicPtrDomainName`).and(flagTable{"networkTier": text("network-tier=")})
+func interfaceKeys() schema.Flags { return copyFlags(schema.VM)["networkInterfaces"].Within }
 
 // interfaceFlag describes an interface at the new place, and at the old.
 func (m *mover) interfaceFlag(nic value.Value) (placed, former string) {
 	what := "interface " + nic.Attr("name").Text()
-	keys := slices.Concat(m.flagsOf(what, nic, interfaceFlags, ""), m.internalKeys(nic), m.externalKeys(what, nic.Get("accessConfigs.0")))
+	keys := slices.Concat(m.flagsOf(what, nic, interfaceKeys(), ""), m.internalKeys(nic), m.externalKeys(what, nic.Get("accessConfigs.0")))
 	flag := func(subnet string) string {
 		place := "subnet=" + gcloud.Near(m.from, subnet)
 		if subnet == "" {
@@ -105,7 +99,7 @@ func (m *mover) externalKeys(what string, access value.Value) []string {
 	if access.IsNull() {
 		return []string{"no-address"}
 	}
-	keys, ip := m.flagsOf(what, access, accessFlags, ""), access.Attr("natIP").Text()
+	keys, ip := m.flagsOf(what, access, interfaceKeys()["accessConfigs"].Within, ""), access.Attr("natIP").Text()
 	if m.isStatic(access) {
 		m.requireRegion("static address " + ip)
 		return append(keys, "address="+ip)

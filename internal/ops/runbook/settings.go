@@ -1,72 +1,28 @@
 package runbook
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
 )
 
-// flagTable says, for each path in an API object, which flags give its copy the
-// same value. A nil entry is for what is output only, or is copied elsewhere.
-type flagTable map[string]func(value.Value) []string
-
-func passed(paths string) flagTable {
-	c := flagTable{}
-	for _, path := range strings.Fields(paths) {
-		c[path] = nil
-	}
-	return c
-}
-
-func (c flagTable) and(more flagTable) flagTable {
-	maps.Copy(c, more)
-	return c
-}
-
-func spelled(prefix string, spell func(string) string) func(value.Value) []string {
-	return func(v value.Value) []string { return []string{prefix + spell(v.Text())} }
-}
-
-func text(prefix string) func(value.Value) []string { return spelled(prefix, strings.Clone) }
-
-func toggle(flag string) func(value.Value) []string {
-	return func(v value.Value) []string { return []string{gcloud.Switch(flag, v.True())} }
-}
-
-// unless leaves out a flag whose value is the default, as some machines refuse any.
-func unless(usual string, spell func(value.Value) []string) func(value.Value) []string {
-	return func(v value.Value) []string {
-		if v.Text() == usual {
-			return nil
-		}
-		return spell(v)
-	}
-}
-
-func labels(v value.Value) []string { return []string{gcloud.Dict("--labels", v)} }
-
-func seconds(text string) string { return text + "s" }
-
-// googleAccess spells ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE as enable-outbound-vm-access.
-func googleAccess(kind string) string { return gcloud.Choice(strings.TrimSuffix(kind, "_TO_GOOGLE")) }
-
-func keyOf(version string) string {
-	key, _, _ := strings.Cut(version, "/cryptoKeyVersions/")
-	return key
-}
+// copyFlags are the flags that make a copy of a zonal object with this role.
+func copyFlags(role schema.Role) schema.Flags { return gce.Newest().Having(role)[0].Gcloud.Create }
 
 // flagsOf turns an object into flags. It refuses the move over any setting that
 // it does not know, rather than lose it.
-func (m *mover) flagsOf(what string, object value.Value, known flagTable, prefix string) (flags []string) {
+func (m *mover) flagsOf(what string, object value.Value, known schema.Flags, prefix string) (flags []string) {
 	for _, key := range object.Keys() {
 		setting, path := object.Attr(key), prefix+key
-		switch spell, isKnown := known[path]; {
-		case spell != nil && (setting.Text() == "false" || !setting.IsEmpty()):
-			flags = append(flags, spell(setting)...)
+		switch flag, isKnown := known[path]; {
+		case flag.Usual != "" && setting.Text() == flag.Usual:
+		case flag.Name != "" && (setting.Text() == "false" || !setting.IsEmpty()):
+			flags = append(flags, gcloud.Spell(flag, setting))
 		case isKnown || setting.IsEmpty() || setting.Text() == "0" || strings.HasSuffix(setting.Text(), "UNSPECIFIED"):
 		case setting.IsObject():
 			flags = append(flags, m.flagsOf(what, setting, known, path+".")...)
@@ -78,54 +34,6 @@ func (m *mover) flagsOf(what string, object value.Value, known flagTable, prefix
 	return flags
 }
 
-var vmFlags = passed(`kind id name zone selfLink status statusMessage fingerprint labelFingerprint tags.fingerprint cpuPlatform
-	creationTimestamp lastStartTimestamp lastStopTimestamp lastSuspendedTimestamp startRestricted satisfiesPzi satisfiesPzs resourceStatus
-	sourceMachineImage sourceMachineImageEncryptionKey shieldedInstanceIntegrityPolicy scheduling.locationHint
-	disks metadata networkInterfaces resourcePolicies serviceAccounts`).and(flagTable{
-	"machineType":             spelled("--machine-type=", cloud.Name),
-	"minCpuPlatform":          unless("Automatic", text("--min-cpu-platform=")),
-	"description":             text("--description="),
-	"hostname":                text("--hostname="),
-	"labels":                  labels,
-	"tags.items":              func(v value.Value) []string { return []string{gcloud.List("--tags", v.Texts()...)} },
-	"canIpForward":            unless("false", toggle("--can-ip-forward")),
-	"deletionProtection":      unless("false", toggle("--deletion-protection")),
-	"keyRevocationActionType": unless("KEY_REVOCATION_ACTION_TYPE_UNSPECIFIED", spelled("--key-revocation-action-type=", gcloud.Choice)),
-	"privateIpv6GoogleAccess": unless("INHERIT_FROM_SUBNETWORK", spelled("--private-ipv6-google-access-type=", googleAccess)),
-	"guestAccelerators": func(v value.Value) []string {
-		return []string{
-			"--accelerator=type=" + cloud.Name(v.Get("0.acceleratorType").Text()) + ",count=" + v.Get("0.acceleratorCount").Text(),
-		}
-	},
-	"reservationAffinity.consumeReservationType": unless("ANY_RESERVATION", func(value.Value) []string {
-		return []string{"--reservation-affinity=none"}
-	}),
-
-	"displayDevice.enableDisplay":                          unless("false", toggle("--enable-display-device")),
-	"shieldedInstanceConfig.enableSecureBoot":              toggle("--shielded-secure-boot"),
-	"shieldedInstanceConfig.enableVtpm":                    toggle("--shielded-vtpm"),
-	"shieldedInstanceConfig.enableIntegrityMonitoring":     toggle("--shielded-integrity-monitoring"),
-	"confidentialInstanceConfig.enableConfidentialCompute": unless("false", toggle("--confidential-compute")),
-	"confidentialInstanceConfig.confidentialInstanceType":  text("--confidential-compute-type="),
-	"networkPerformanceConfig.totalEgressBandwidthTier":    text("--network-performance-configs=total-egress-bandwidth-tier="),
-
-	"advancedMachineFeatures.enableNestedVirtualization": toggle("--enable-nested-virtualization"),
-	"advancedMachineFeatures.enableUefiNetworking":       toggle("--enable-uefi-networking"),
-	"advancedMachineFeatures.threadsPerCore":             text("--threads-per-core="),
-	"advancedMachineFeatures.visibleCoreCount":           text("--visible-core-count="),
-	"advancedMachineFeatures.turboMode":                  text("--turbo-mode="),
-	"advancedMachineFeatures.performanceMonitoringUnit":  spelled("--performance-monitoring-unit=", gcloud.Choice),
-
-	"scheduling.automaticRestart":                toggle("--restart-on-failure"),
-	"scheduling.onHostMaintenance":               text("--maintenance-policy="),
-	"scheduling.preemptible":                     unless("false", toggle("--preemptible")),
-	"scheduling.provisioningModel":               text("--provisioning-model="),
-	"scheduling.instanceTerminationAction":       text("--instance-termination-action="),
-	"scheduling.maxRunDuration.seconds":          spelled("--max-run-duration=", seconds),
-	"scheduling.localSsdRecoveryTimeout.seconds": spelled("--local-ssd-recovery-timeout=", seconds),
-	"scheduling.hostErrorTimeoutSeconds":         text("--host-error-timeout-seconds="),
-})
-
 // settings are the flags of instances create.
 type settings struct {
 	// flags hold in any zone; placed, in the new one; former, in the old one.
@@ -135,7 +43,7 @@ type settings struct {
 }
 
 func (m *mover) settings() settings {
-	s := settings{flags: m.flagsOf("the VM", m.vm, vmFlags, ""), policies: m.vm.Attr("resourcePolicies").Texts()}
+	s := settings{flags: m.flagsOf("the VM", m.vm, copyFlags(schema.VM), ""), policies: m.vm.Attr("resourcePolicies").Texts()}
 	if !m.vm.Get("confidentialInstanceConfig.confidentialInstanceType").IsEmpty() {
 		// gcloud takes one or the other.
 		s.flags = slices.DeleteFunc(s.flags, func(flag string) bool { return flag == "--confidential-compute" })

@@ -10,8 +10,9 @@ import (
 
 func address(v schema.Version) schema.Type {
 	return schema.Type{
-		Name: "google_compute_address", Noun: "static address", Collection: "addresses", Scope: "regions",
+		Name: "google_compute_address", Noun: "static address", Role: schema.Address, Collection: "addresses", Scope: "regions",
 		NumericID: "address_id", AtRisk: releasedAddress, Foreign: isServiceAddress,
+		Gcloud: schema.Gcloud{Updates: []schema.Setter{setLabels}},
 		Fields: append(immutable(
 			ipAddress(),
 			schema.Field{Name: "address_type", Default: value.String("EXTERNAL"),

@@ -18,6 +18,10 @@ func anyAutoscaler(name, scope, filterSince string, filter value.Value) schema.T
 	target := schema.Field{Name: "target", API: "utilizationTarget", Kind: schema.Number, Required: true}
 	return schema.Type{
 		Name: name, Noun: "autoscaler", Collection: "autoscalers", Scope: scope, Foreign: madeByGKE,
+		Gcloud: schema.Gcloud{Updates: []schema.Setter{schema.SetThrough(schema.SetAutoscaling, "description",
+			"autoscaling_policy.min_replicas", "autoscaling_policy.max_replicas", "autoscaling_policy.mode",
+			"autoscaling_policy.cooldown_period", "autoscaling_policy.cpu_utilization.*", "autoscaling_policy.load_balancing_utilization.*",
+		)}},
 		Fields: []schema.Field{
 			{Name: "target", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath},
 			{Name: "description"},

@@ -4,6 +4,7 @@ package gce
 
 import (
 	"slices"
+	"sync"
 
 	"gcedrift/internal/resource/schema"
 )
@@ -55,6 +56,40 @@ func ForRelease(v schema.Version) Catalog {
 		}
 	}
 	return catalog
+}
+
+// Newest is the catalog of the newest release, for what has no lock file to go by. It must not be changed.
+var Newest = sync.OnceValue(func() Catalog { return ForRelease(schema.Version{}) })
+
+var typesByName = sync.OnceValue(func() map[string]*schema.Type {
+	types := map[string]*schema.Type{}
+	for _, t := range slices.Concat(uncompared(), Newest()) {
+		types[t.Name] = t
+	}
+	return types
+})
+
+// Named is the type of that name in the newest release, compared or not, or nil if nothing is known of it.
+func Named(name string) *schema.Type { return typesByName()[name] }
+
+// RoleOf is the role of the type of that name.
+func RoleOf(name string) schema.Role {
+	if t := Named(name); t != nil {
+		return t.Role
+	}
+	return schema.NoRole
+}
+
+// Having lists the types with any of these roles.
+func (c Catalog) Having(roles ...schema.Role) Catalog {
+	return slices.DeleteFunc(slices.Clone(c), func(t *schema.Type) bool { return !slices.Contains(roles, t.Role) })
+}
+
+// Lineage lists the types whose objects tell what a VM was copied from.
+func (c Catalog) Lineage() Catalog {
+	return slices.DeleteFunc(c.Having(schema.VM, schema.Backup), func(t *schema.Type) bool {
+		return t.Inherits || (t.Role == schema.Backup && t.Collection != "snapshots" && t.Collection != "images")
+	})
 }
 
 // Type is the type of that name, or nil if it is not compared.

@@ -39,9 +39,15 @@ func disk(v schema.Version) schema.Type {
 // anyDisk is what zonal and regional disks share.
 func anyDisk(v schema.Version, sameType func(config, state string) bool) schema.Type {
 	return schema.Type{
-		Noun: "disk", Collection: "disks", Joins: []string{"instances"},
+		Noun: "disk", Role: schema.Disk, Collection: "disks", Joins: []string{"instances"},
 		NumericID: "disk_id", Identity: diskIdentity(),
 		Stateful: true, AtRisk: dataOnDisk, Foreign: belongsToVM,
+		Gcloud: diskGcloud(),
+		Links: schema.Links{
+			Origins: []string{"image", "snapshot", "source_disk"},
+			Remote:  []string{"async_primary_disk.disk"},
+			Local:   map[string]string{"async_primary_disk.disk": "disks"},
+		},
 		NotCompared: betaOnly("resource_policies", "interface", "multi_writer"),
 		Fields: []schema.Field{
 			{Name: "type", Convert: cloud.Name, Default: value.String("pd-standard"), Same: sameType, Action: schema.Replace},
@@ -71,6 +77,34 @@ func anyDisk(v schema.Version, sameType func(config, state string) bool) schema.
 			{Name: "users", Kind: schema.List, Output: true, Unreported: true},
 			creationTime(),
 		},
+	}
+}
+
+func diskGcloud() schema.Gcloud {
+	return schema.Gcloud{
+		Updates: []schema.Setter{
+			setLabels,
+			schema.SetThrough(schema.SetPerformance, "provisioned_iops", "provisioned_throughput"),
+			setText("access_mode", "--access-mode").Unremovable().Alone(),
+			schema.SetThrough(schema.ResizeDisk, "size"),
+			schema.NeverSet("snapshot image source_disk source_instant_snapshot", "the disk was made anew, and the one before it is gone"),
+		},
+		Create: schema.Flags{
+			"type":                         {Name: "--type", Form: schema.AsName},
+			"sizeGb":                       {Name: "--size", Spell: inUnit("GB")},
+			"description":                  {Name: "--description"},
+			"labels":                       {Name: "--labels", Form: schema.AsDict},
+			"provisionedIops":              {Name: "--provisioned-iops", Usual: "0"},
+			"provisionedThroughput":        {Name: "--provisioned-throughput", Usual: "0"},
+			"accessMode":                   {Name: "--access-mode", Usual: "READ_WRITE_SINGLE"},
+			"enableConfidentialCompute":    onlyIfOn("--confidential-compute"),
+			"diskEncryptionKey.kmsKeyName": {Name: "--kms-key", Spell: func(version value.Value) string { return keyOf(version.Text()) }},
+		}.Passing(`kind id name zone selfLink status users labelFingerprint creationTimestamp lastAttachTimestamp lastDetachTimestamp
+			satisfiesPzi satisfiesPzs resourceStatus options locationHint licenses licenseCodes guestOsFeatures architecture resourcePolicies
+			sourceImage sourceImageId sourceImageEncryptionKey sourceSnapshot sourceSnapshotId sourceSnapshotEncryptionKey
+			sourceDisk sourceDiskId sourceInstantSnapshot sourceInstantSnapshotId sourceStorageObject physicalBlockSizeBytes
+			sourceMachineImage sourceMachineImageId sourceMachineImageDiskDeviceName sourceMachineImageEncryptionKey
+			sourceConsistencyGroupPolicy sourceConsistencyGroupPolicyId`),
 	}
 }
 

@@ -17,7 +17,6 @@ func regionDiskPolicyAttachment(schema.Version) schema.Type {
 	return policyAttachment("google_compute_region_disk_resource_policy_attachment", "regions")
 }
 
-// policyAttachment has ids of the form project/place/disk/policy.
 func policyAttachment(name, scope string) schema.Type {
 	idOf := func(disk, policy string) string {
 		id := cloud.ParseID(disk)
@@ -29,8 +28,11 @@ func policyAttachment(name, scope string) schema.Type {
 		return cloud.ID{Project: project, Scope: scope, Place: place, Collection: "disks", Name: disk}.String()
 	}
 	return schema.Type{
-		Name: name, Noun: "policy attachment", Collection: "disks", Scope: scope,
+		Name: name, Noun: "policy attachment", Role: schema.Attachment, Collection: "disks", Scope: scope,
+		Links:  schema.Links{Local: map[string]string{"disk": "disks"}},
+		Gcloud: schema.Gcloud{Restore: schema.AttachDiskPolicy},
 		Part: &schema.Part{
+			Template: "{project}/{" + strings.TrimSuffix(scope, "s") + "}/{disk}/{name}",
 			ID: func(attrs value.Value, defaults schema.Place) string {
 				disk, policy := defaults.ID(attrs, scope, "disks", attrs.Attr("disk")), attrs.Attr("name").Text()
 				if disk == "" || policy == "" {

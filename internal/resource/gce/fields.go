@@ -9,7 +9,29 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// Fields and readers that several types share.
+// Fields, readers and flags that several types share.
+
+var (
+	setLabels     = schema.SetThrough(schema.SetLabels, "labels")
+	setNamedPorts = schema.SetThrough(schema.SetNamedPorts, "named_port.*")
+)
+
+// setText is the Setter of a field that a flag of the update command sets.
+func setText(field, flag string) schema.Setter {
+	return schema.SetBy(field, "update", flag, schema.AsText)
+}
+
+func setChoice(field, flag string) schema.Setter {
+	return schema.SetBy(field, "update", flag, schema.AsChoice)
+}
+
+func onlyIfOn(flag string) schema.Flag {
+	return schema.Flag{Name: flag, Form: schema.AsSwitch, Usual: "false"}
+}
+
+func inUnit(unit string) func(value.Value) string {
+	return func(amount value.Value) string { return amount.Text() + unit }
+}
 
 func deletionPolicy() schema.Field {
 	return schema.Field{Name: "deletion_policy", Since: "7.33", WriteOnly: true, Computed: true}

@@ -25,7 +25,8 @@ func firewall(v schema.Version) schema.Type {
 			slices.Equal(c.Block.Live.Attr(destinations.Name).Texts(), []string{"0.0.0.0/0"})
 	}))
 	return schema.Type{
-		Name: "google_compute_firewall", Noun: "firewall rule", Collection: "firewalls", Scope: "global", Foreign: isProvidedRule,
+		Name: "google_compute_firewall", Noun: "firewall rule", Collection: "firewalls", Scope: "global",
+		Role: schema.NetworkFitting, Foreign: isProvidedRule, Gcloud: firewallGcloud(),
 		Fields: []schema.Field{
 			networkLink(schema.Update),
 			{Name: "description"},
@@ -47,6 +48,24 @@ func firewall(v schema.Version) schema.Type {
 			creationTime(),
 		},
 	}
+}
+
+// firewallGcloud sets everything in one command: a rule that is half put back may be wide open.
+func firewallGcloud() schema.Gcloud {
+	list := func(field, flag string) schema.Setter { return schema.SetBy(field, "update", flag, schema.AsList) }
+	return schema.Gcloud{Group: "firewall-rules", Updates: []schema.Setter{
+		setText("description", "--description"),
+		setText("priority", "--priority"),
+		schema.SetBy("disabled", "update", "--disabled", schema.AsSwitch),
+		list("source_ranges", "--source-ranges"),
+		list("source_tags", "--source-tags"),
+		list("source_service_accounts", "--source-service-accounts"),
+		list("destination_ranges", "--destination-ranges"),
+		list("target_tags", "--target-tags"),
+		list("target_service_accounts", "--target-service-accounts"),
+		schema.SetThrough(schema.SetProtocols, "allow.*", "deny.*"),
+		schema.SetThrough(schema.SetFirewallLogs, "log_config.*"),
+	}}
 }
 
 const defaultPriority = 1000

@@ -7,8 +7,9 @@ import (
 
 func globalAddress(v schema.Version) schema.Type {
 	return schema.Type{
-		Name: "google_compute_global_address", Noun: "static address", Collection: "addresses", Scope: "global",
+		Name: "google_compute_global_address", Noun: "static address", Role: schema.Address, Collection: "addresses", Scope: "global",
 		AtRisk: releasedAddress, Foreign: isServiceAddress,
+		Gcloud: schema.Gcloud{Global: true, Updates: []schema.Setter{setLabels}},
 		Fields: append(immutable(
 			ipAddress(),
 			schema.Field{Name: "address_type", Default: value.String("EXTERNAL"), Same: emptyOr("EXTERNAL")},

@@ -19,7 +19,9 @@ func image(v schema.Version) schema.Type {
 		return field
 	}
 	return schema.Type{
-		Name: "google_compute_image", Noun: "image", Collection: "images", Scope: "global", Foreign: madeByGKE,
+		Name: "google_compute_image", Noun: "image", Role: schema.Backup, Collection: "images", Scope: "global", Foreign: madeByGKE,
+		Links:  schema.Links{Origins: []string{"source_disk", "source_image", "source_snapshot"}},
+		Gcloud: schema.Gcloud{Updates: []schema.Setter{setLabels, setText("description", "--description"), setText("family", "--family")}},
 		AtRisk: func(image cloud.Object) []string {
 			return []string{"image " + cloud.Name(image.ID) + "; a new one would hold what its source holds today"}
 		},

@@ -13,10 +13,15 @@ import (
 
 func instance(v schema.Version) schema.Type {
 	return schema.Type{
-		Name: "google_compute_instance", Noun: "VM",
+		Name: "google_compute_instance", Noun: "VM", Role: schema.VM,
 		Collection: "instances", Scope: "zones", Joins: []string{"disks", "addresses"},
 		NumericID: "instance_id", Identity: instanceIdentity(),
 		Stateful: true, AtRisk: disksLostWithVM, Broken: missingBootDisk, Foreign: isGroupMember,
+		Gcloud: instanceGcloud(),
+		Links: schema.Links{
+			Origins: []string{"boot_disk.initialize_params.image", "boot_disk.initialize_params.snapshot"},
+			Local:   map[string]string{"boot_disk.source": "disks", "attached_disk.source": "disks"},
+		},
 		NotCompared: betaOnly("partner_metadata", "network_interface.security_policy", "scheduling.graceful_shutdown", "scheduling.maintenance_interval"),
 		Fields: slices.Concat(
 			machineFields(v),

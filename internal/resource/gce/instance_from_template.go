@@ -10,7 +10,8 @@ import (
 // instanceFromTemplate is a VM whose template supplies whatever it omits.
 func instanceFromTemplate(v schema.Version) schema.Type {
 	t := instance(v)
-	t.Name, t.NoImport, t.Unlisted = "google_compute_instance_from_template", true, true
+	t.Name, t.NoImport, t.Unlisted, t.Inherits = "google_compute_instance_from_template", true, true, true
+	t.Links.Origins = append(t.Links.Origins, "source_instance_template")
 	for _, name := range []string{"boot_disk", "machine_type", "network_interface"} {
 		schema.Find(t.Fields, name).Required = false
 	}

@@ -12,6 +12,10 @@ func instanceGroup(schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_instance_group", Noun: "instance group", Collection: "instanceGroups", Scope: "zones",
 		Joins: []string{"instanceGroupManagers"}, Lookup: cloud.GroupMembers, Foreign: hasManager,
+		Gcloud: schema.Gcloud{
+			Group:   "instance-groups unmanaged",
+			Updates: []schema.Setter{schema.SetThrough(schema.SetMembers, "instances"), setNamedPorts},
+		},
 		Fields: []schema.Field{
 			{Name: "description", Action: schema.Replace},
 			{Name: "network", Computed: true, Same: sameNameOrPath, Link: schema.Path, Action: schema.Replace},

@@ -19,6 +19,7 @@ func groupManager(v schema.Version) schema.Type {
 func anyGroupManager(v schema.Version, policiesSince string) schema.Type {
 	return schema.Type{
 		Noun: "managed instance group", Collection: "instanceGroupManagers", Joins: []string{"autoscalers"}, Foreign: madeByGKE,
+		Role: schema.ManagedGroup, Gcloud: managerGcloud(),
 		Fields: []schema.Field{
 			{Name: "base_instance_name", Required: true, Action: schema.Replace},
 			targetSize(),
@@ -69,6 +70,26 @@ func anyGroupManager(v schema.Version, policiesSince string) schema.Type {
 			{Name: "instance_group", Output: true, Unreported: true},
 		},
 	}
+}
+
+func managerGcloud() schema.Gcloud {
+	return schema.Gcloud{Group: "instance-groups managed", Updates: []schema.Setter{
+		schema.SetThrough(schema.ResizeGroup, "target_size"),
+		schema.SetThrough(schema.SetTemplate, "version", "version.instance_template", "version.name", "version.target_size.*"),
+		setNamedPorts,
+		schema.SetBy("target_pools", "set-target-pools", "--target-pools", schema.AsList),
+		setText("description", "--description"),
+		schema.SetThrough(schema.SetAutohealing, "auto_healing_policies.*"),
+		setChoice("list_managed_instances_results", "--list-managed-instances-results"),
+		setChoice("distribution_policy_target_shape", "--target-distribution-shape"),
+		setChoice("update_policy.type", "--update-policy-type"),
+		setChoice("update_policy.minimal_action", "--update-policy-minimal-action"),
+		setChoice("update_policy.most_disruptive_allowed_action", "--update-policy-most-disruptive-action"),
+		setChoice("update_policy.replacement_method", "--update-policy-replacement-method"),
+		setChoice("update_policy.instance_redistribution_type", "--instance-redistribution-type"),
+		schema.SetThrough(schema.SetMaxSurge, "update_policy.max_surge_fixed", "update_policy.max_surge_percent"),
+		schema.SetThrough(schema.SetMaxUnavailable, "update_policy.max_unavailable_fixed", "update_policy.max_unavailable_percent"),
+	}}
 }
 
 // autoscaled maps the id of a manager to that of the active autoscaler that sizes it.

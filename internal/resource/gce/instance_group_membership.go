@@ -9,16 +9,18 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// groupMembership has ids of the form project/zone/group/VM.
 func groupMembership(schema.Version) schema.Type {
 	idOf := func(group, vm string) string {
 		id := cloud.ParseID(group)
 		return path.Join(id.Project, id.Place, id.Name, cloud.Name(vm))
 	}
 	return schema.Type{
-		Name: "google_compute_instance_group_membership", Noun: "group membership", Since: "5.16",
+		Name: "google_compute_instance_group_membership", Noun: "group membership", Role: schema.Attachment, Since: "5.16",
 		Collection: "instanceGroups", Scope: "zones", Lookup: cloud.GroupMembers, Unlisted: true,
+		Links:  schema.Links{Local: map[string]string{"instance": "instances"}},
+		Gcloud: schema.Gcloud{Restore: schema.AddMember},
 		Part: &schema.Part{
+			Template: "{project}/{zone}/{instance_group}/{instance}",
 			ID: func(attrs value.Value, defaults schema.Place) string {
 				group, vm := defaults.ID(attrs, "zones", "instanceGroups", attrs.Attr("instance_group")), attrs.Attr("instance").Text()
 				if group == "" || vm == "" {

@@ -11,8 +11,10 @@ import (
 
 func instanceTemplate(v schema.Version) schema.Type {
 	t := schema.Type{
-		Name: "google_compute_instance_template", Noun: "instance template", Collection: "instanceTemplates", Scope: "global",
+		Name: "google_compute_instance_template", Noun: "instance template", Role: schema.Template,
+		Collection: "instanceTemplates", Scope: "global",
 		NumericID: "numeric_id", Gone: isOtherTemplate, Pin: "self_link_unique", Foreign: madeByGKE,
+		Links:       schema.Links{Origins: []string{"disk.source_image", "disk.source_snapshot"}},
 		NotCompared: betaOnly("partner_metadata", "scheduling.graceful_shutdown", "scheduling.maintenance_interval"),
 		Fields: immutable(slices.Concat(
 			[]schema.Field{

@@ -8,8 +8,15 @@ import (
 
 func network(v schema.Version) schema.Type {
 	return schema.Type{
-		Name: "google_compute_network", Noun: "network", Collection: "networks", Scope: "global", NumericID: "numeric_id",
+		Name: "google_compute_network", Noun: "network", Role: schema.Network,
+		Collection: "networks", Scope: "global", NumericID: "numeric_id",
 		Foreign: func(network cloud.Object, _ *cloud.Index) bool { return cloud.Name(network.ID) == defaultNetwork },
+		Gcloud: schema.Gcloud{Updates: []schema.Setter{
+			setChoice("routing_mode", "--bgp-routing-mode").Alone(),
+			schema.SetThrough(schema.SetMTU, "mtu").Unremovable(),
+			setText("network_firewall_policy_enforcement_order", "--network-firewall-policy-enforcement-order").Unremovable().Alone(),
+			schema.NeverSet("auto_create_subnetworks", "a network in custom mode cannot go back to auto mode"),
+		}},
 		Fields: []schema.Field{
 			{Name: "description", Action: schema.Replace},
 			{Name: "auto_create_subnetworks", Kind: schema.Bool, Default: value.Bool(true), Action: schema.Replace, Unwanted: becameCustomMode},

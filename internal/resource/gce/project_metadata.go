@@ -15,6 +15,7 @@ func projectMetadata(schema.Version) schema.Type {
 	owner := func(id string) string { return "projects/" + id }
 	return schema.Type{
 		Name: projectMetadataType, Noun: "project metadata", Collection: cloud.Project, Scope: "global", Unlisted: true,
+		Gcloud: schema.Gcloud{Group: "project-info", Updates: []schema.Setter{schema.SetThrough(schema.SetMetadata, "metadata")}},
 		Part: &schema.Part{
 			ID: projectOf, Owner: owner, Follow: staysPut,
 			List: func(project cloud.Object, _ *cloud.Index) []cloud.Object {

@@ -18,6 +18,10 @@ func projectMetadataItem(v schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_project_metadata_item", Noun: "project metadata item", Collection: cloud.Project, Scope: "global",
 		Foreign: isMachineWritten,
+		Gcloud: schema.Gcloud{
+			Group: "project-info", Restore: schema.SetMetadataItem,
+			Updates: []schema.Setter{schema.SetThrough(schema.SetMetadataItem, "value")},
+		},
 		Part: &schema.Part{
 			Owner: owner, Follow: staysPut, Whole: projectMetadataType,
 			ID: func(attrs value.Value, defaults schema.Place) string {

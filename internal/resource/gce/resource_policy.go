@@ -26,6 +26,7 @@ func resourcePolicy(v schema.Version) schema.Type {
 	cron := schema.Field{Name: "schedule", Required: true}
 	return schema.Type{
 		Name: "google_compute_resource_policy", Noun: "resource policy", Collection: "resourcePolicies", Scope: "regions",
+		Gcloud: policyGcloud(),
 		Fields: oneOf(
 			schema.Field{Name: "name", Required: true, Action: change},
 			schema.Field{Name: "description", Since: "3.69", Action: change},
@@ -77,4 +78,23 @@ func consistencyGroup(field schema.Field) schema.Field {
 	field.NotEmpty = false
 	field.Fields[0].Read = func(schema.Source) value.Value { return value.Bool(true) }
 	return field
+}
+
+func policyGcloud() schema.Gcloud {
+	const snapshots, instances = "update snapshot-schedule", "update instance-schedule"
+	const retention = "snapshot_schedule_policy.retention_policy."
+	cron := func(block, flag string) schema.Setter {
+		setter := schema.SetBy("instance_schedule_policy."+block+".schedule", instances, flag, schema.AsText).Unremovable()
+		setter.Fields = "instance_schedule_policy." + block + ".*"
+		return setter
+	}
+	return schema.Gcloud{Updates: []schema.Setter{
+		schema.SetThrough(schema.SetPolicyDescription, "description"),
+		schema.SetBy("instance_schedule_policy.time_zone", instances, "--timezone", schema.AsText).Unremovable(),
+		cron("vm_start_schedule", "--vm-start-schedule"),
+		cron("vm_stop_schedule", "--vm-stop-schedule"),
+		schema.SetBy(retention+"max_retention_days", snapshots, "--max-retention-days", schema.AsText).Unremovable(),
+		schema.SetBy(retention+"on_source_disk_delete", snapshots, "--on-source-disk-delete", schema.AsChoice),
+		schema.SetThrough(schema.SetSnapshotCycle, "snapshot_schedule_policy.schedule.*"),
+	}}
 }

@@ -10,7 +10,8 @@ import (
 
 func route(v schema.Version) schema.Type {
 	return schema.Type{
-		Name: "google_compute_route", Noun: "route", Collection: "routes", Scope: "global", Foreign: isGeneratedRoute,
+		Name: "google_compute_route", Noun: "route", Collection: "routes", Scope: "global",
+		Role: schema.NetworkFitting, Foreign: isGeneratedRoute,
 		Fields: append(immutable(
 			networkLink(schema.Replace),
 			schema.Field{Name: "description"},

@@ -9,7 +9,8 @@ func router(v schema.Version) schema.Type {
 	network := networkLink(schema.Replace)
 	network.Required = v.Before("7.8")
 	return schema.Type{
-		Name: "google_compute_router", Noun: "router", Collection: "routers", Scope: "regions", Foreign: madeByGKE,
+		Name: "google_compute_router", Noun: "router", Collection: "routers", Scope: "regions",
+		Role: schema.NetworkFitting, Foreign: madeByGKE,
 		Fields: []schema.Field{
 			network,
 			{Name: "description"},

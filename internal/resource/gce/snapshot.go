@@ -16,8 +16,10 @@ func snapshot(v schema.Version) schema.Type {
 		source.Convert = cloud.Name
 	}
 	return schema.Type{
-		Name: "google_compute_snapshot", Noun: "snapshot", Collection: "snapshots", Scope: "global",
+		Name: "google_compute_snapshot", Noun: "snapshot", Role: schema.Backup, Collection: "snapshots", Scope: "global",
 		AtRisk: dataInSnapshot, Foreign: isScheduledSnapshot,
+		Links:  schema.Links{Origins: []string{"source_disk", "zone"}},
+		Gcloud: schema.Gcloud{Updates: []schema.Setter{setLabels}},
 		Fields: append(immutable(
 			source,
 			schema.Field{Name: "zone", Computed: true, WriteOnly: true, Same: sameNameOrPath},

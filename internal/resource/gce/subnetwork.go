@@ -9,7 +9,15 @@ import (
 func subnetwork(v schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_subnetwork", Noun: "subnet", Collection: "subnetworks", Scope: "regions", Joins: []string{"networks"},
-		Foreign: isAutomaticSubnet,
+		Role: schema.Network, Foreign: isAutomaticSubnet,
+		Gcloud: schema.Gcloud{Group: "networks subnets", Updates: []schema.Setter{
+			schema.SetBy("private_ip_google_access", "update", "--enable-private-ip-google-access", schema.AsSwitch).Alone(),
+			setText("stack_type", "--stack-type").Unremovable().Alone(),
+			schema.SetThrough(schema.SetSecondaryRanges,
+				"secondary_ip_range", "secondary_ip_range.range_name", "secondary_ip_range.ip_cidr_range"),
+			schema.SetThrough(schema.SetFlowLogs, "log_config.*"),
+			schema.NeverSet("ip_cidr_range", "a subnet's range can grow, but never shrink"),
+		}},
 		Fields: []schema.Field{
 			networkLink(schema.Replace),
 			{

@@ -17,6 +17,7 @@ type Type struct {
 	Since string
 	// Noun is what a sentence calls the object.
 	Noun string
+	Role Role
 	// Collection and Scope ("zones", "regions" or "global") place the object in
 	// the API. A Part has those of its owner.
 	Collection, Scope string
@@ -32,6 +33,8 @@ type Type struct {
 	// NotCompared gives the reason for each configurable attribute that Fields
 	// lack, by dotted path without indexes.
 	NotCompared map[string]string
+	Links       Links
+	Gcloud      Gcloud
 
 	// NumericID is the state attribute that tells one incarnation from the next.
 	NumericID string
@@ -44,6 +47,8 @@ type Type struct {
 	Identity *Identity
 	// NoImport marks a type without an importer.
 	NoImport bool
+	// Inherits marks a VM that takes what it omits from a template or a machine image.
+	Inherits bool
 
 	// Stateful marks VMs and disks: destroying one is never a harmless edit.
 	Stateful bool
@@ -66,6 +71,9 @@ type Fault struct {
 
 // Part describes attachments, memberships and the like.
 type Part struct {
+	// Template is the id in the state, with each variable segment in braces and
+	// named after the attribute that holds it. Without it, no state edit re-points the part.
+	Template string
 	// ID makes the import id from state or configuration, or "" if it cannot.
 	ID func(attrs value.Value, defaults Place) string
 	// Owner is the id of the object that holds the part with this id.
@@ -83,6 +91,8 @@ type Part struct {
 	Whole string
 	// Import replaces the id in an import, or returns "" if no id would do.
 	Import func(id string, defaults Place) string
+	// InTheWay lists the objects that keep a new part, with this id and these arguments, from being made.
+	InTheWay func(id string, config value.Value, live *cloud.Index) []string
 }
 
 // Identity is how an object is recognised under another id.

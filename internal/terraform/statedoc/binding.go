@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"path"
 	"strings"
+
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
 )
 
 // An id template names its variable parts in braces, each after the attribute
@@ -14,11 +17,12 @@ const (
 	globalID   = "projects/{project}/global/{*}/{name}"
 )
 
-var specialIDs = map[string]string{
-	"google_compute_attached_disk":                          "projects/{project}/zones/{zone}/instances/{instance}/{disk}",
-	"google_compute_disk_resource_policy_attachment":        "{project}/{zone}/{disk}/{name}",
-	"google_compute_region_disk_resource_policy_attachment": "{project}/{region}/{disk}/{name}",
-	"google_compute_instance_group_membership":              "{project}/{zone}/{instance_group}/{instance}",
+// partID is the id template of a type that stands for part of an object, or "".
+func partID(resourceType string) string {
+	if t := gce.Named(resourceType); t != nil && t.Part != nil {
+		return t.Part.Template
+	}
+	return ""
 }
 
 // Binding is the parts of an id, by the name of the attribute that holds each.
@@ -30,7 +34,7 @@ type Binding struct {
 // ParseID splits the id of an object of a resource type.
 func ParseID(resourceType, id string) (Binding, error) {
 	templates := []string{zonalID, regionalID, globalID}
-	if special, ok := specialIDs[resourceType]; ok {
+	if special := partID(resourceType); special != "" {
 		templates = []string{special}
 	}
 	for _, template := range templates {
@@ -81,7 +85,7 @@ func (b Binding) SameKind(other Binding) bool {
 func BoundID(resourceType string, attributes Object) string {
 	id := attributes.Text("id")
 	// A membership's id ends in its VM as that was configured, which may be a link.
-	if count := strings.Count(specialIDs[resourceType], "/"); count > 0 && strings.Count(id, "/") > count {
+	if count := strings.Count(partID(resourceType), "/"); count > 0 && strings.Count(id, "/") > count {
 		id = strings.Join(append(strings.Split(id, "/")[:count], path.Base(id)), "/")
 	}
 	binding, err := ParseID(resourceType, id)
@@ -165,6 +169,8 @@ func relative(link string) string { return link[max(0, strings.Index(link, "proj
 // Family groups the types that own the same kind of object. Others, such as
 // IAM policies, share its id without owning it.
 func Family(resourceType string) string {
-	family, _, _ := strings.Cut(resourceType, "_from_")
-	return family
+	if t := gce.Named(resourceType); t != nil && t.Role == schema.VM {
+		return t.Collection
+	}
+	return resourceType
 }

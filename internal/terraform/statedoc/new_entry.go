@@ -5,14 +5,24 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/resource/gce"
+	"gcedrift/internal/resource/schema"
 )
 
-// insertable is the one compared type without an importer. Its schema has version 0.
-const insertable = "google_compute_instance_from_template"
+// insertable lists the VMs without an importer. Their schemas have version 0.
+func insertable() (names []string) {
+	for _, t := range gce.Newest().Having(schema.VM) {
+		if t.NoImport {
+			names = append(names, t.Name)
+		}
+	}
+	return names
+}
 
 // NewEntry makes an entry from an id and a JSON object of further attributes.
 // provider is a source address, such as registry.terraform.io/hashicorp/google.
@@ -21,8 +31,8 @@ func NewEntry(address, provider, id string, attributes []byte) (*Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	if instance.Type != insertable || instance.Data {
-		return nil, errors.New("only a " + insertable + " is inserted; use terraform import")
+	if !slices.Contains(insertable(), instance.Type) || instance.Data {
+		return nil, errors.New("only a " + strings.Join(insertable(), " or ") + " is inserted; use terraform import")
 	}
 	var fields Object
 	if err := json.Unmarshal(attributes, &fields); err != nil {
