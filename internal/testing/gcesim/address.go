@@ -78,6 +78,18 @@ func (t *tx) releaseIP(a ip) {
 	}
 }
 
+// holdAddress adds a user to a reserved address, which several forwarding rules may share, or takes one off.
+func (t *tx) holdAddress(reservation, user ref, held bool) {
+	d := t.edit(reservation)
+	d.removeString("users", user.link())
+	if held {
+		d.add("users", user.link())
+	}
+	if d["status"] = "RESERVED"; len(d.list("users")) > 0 {
+		d["status"] = "IN_USE"
+	}
+}
+
 func addressKind() *kind {
 	return &kind{
 		singular: "address", scopes: []string{"regions", global}, labelled: true,

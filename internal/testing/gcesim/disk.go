@@ -14,11 +14,14 @@ const (
 
 func diskKind() *kind {
 	return &kind{
-		singular: "disk", scopes: []string{"zones", "regions"}, labelled: true,
+		singular: "disk", scopes: []string{"zones", "regions"}, labelled: true, iam: true,
 		create: createDisk,
 		remove: func(t *tx, r ref, d doc) {
 			for _, user := range d.strings("users") {
 				t.fail(inUse(r, parseLink(user)))
+			}
+			for _, snapshot := range t.store.mentioning("instantSnapshots", r) {
+				t.delete(snapshot)
 			}
 		},
 		verbs: map[string]verb{

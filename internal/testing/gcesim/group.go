@@ -11,7 +11,7 @@ func membersOf(group ref) ref { return group.sibling(members, group.name) }
 func groupKind() *kind {
 	return &kind{
 		singular: "instanceGroup", scopes: []string{"zones", "regions"}, fingerprint: true,
-		usedBy: []string{"instanceGroupManagers"},
+		usedBy: []string{"instanceGroupManagers", "backendServices"},
 		create: func(t *tx, r ref, d doc) {
 			t.link(d, "network", r.inGlobal(), "networks")
 			d["size"] = 0

@@ -88,7 +88,7 @@ func (t *tx) resolveImage(base ref, text string) ref {
 
 func imageKind() *kind {
 	return &kind{
-		singular: "image", scopes: []string{global}, labelled: true,
+		singular: "image", scopes: []string{global}, labelled: true, iam: true,
 		patchable: []string{"description", "family"},
 		create:    createImage,
 		remove:    func(t *tx, r ref, _ doc) { t.forgetSource(r, "sourceImage") },
@@ -127,6 +127,9 @@ func (t *tx) inheritSource(r ref, d doc) (sizeGB int) {
 	if d.has("sourceDisk") {
 		sources["sourceDisk"] = r.resolve("disks", d.str("sourceDisk"))
 	}
+	if d.has("sourceInstantSnapshot") {
+		sources["sourceInstantSnapshot"] = r.resolve("instantSnapshots", d.str("sourceInstantSnapshot"))
+	}
 	t.require(len(sources) < 2, "'%s' may have only one source.", r)
 	for i, license := range d.strings("licenses") {
 		d.list("licenses")[i] = r.inGlobal().resolve("licenses", license).link()
@@ -150,7 +153,7 @@ func (t *tx) forgetSource(source ref, field string) {
 
 func snapshotKind() *kind {
 	return &kind{
-		singular: "snapshot", scopes: []string{global}, labelled: true,
+		singular: "snapshot", scopes: []string{global}, labelled: true, iam: true,
 		create: createSnapshot,
 		remove: func(t *tx, r ref, _ doc) {
 			if t.sim.forgetSnapshots {
@@ -161,7 +164,7 @@ func snapshotKind() *kind {
 }
 
 func createSnapshot(t *tx, r ref, d doc) {
-	t.require(d.has("sourceDisk"), "Required field 'resource.sourceDisk' not specified")
+	t.require(d.has("sourceDisk") || d.has("sourceInstantSnapshot"), "Required field 'resource.sourceDisk' not specified")
 	size := t.inheritSource(r, d)
 	d.merge(doc{"status": "READY", "diskSizeGb": size, "storageBytes": size << 26, "storageBytesStatus": "UP_TO_DATE"})
 	d.defaults(doc{"storageLocations": []any{multiRegion(parseLink(d.str("sourceDisk")))}})

@@ -15,7 +15,7 @@ const (
 
 func instanceKind() *kind {
 	return &kind{
-		singular: "instance", scopes: []string{"zones"}, labelled: true, fingerprint: true,
+		singular: "instance", scopes: []string{"zones"}, labelled: true, fingerprint: true, iam: true,
 		create: createInstance, remove: removeInstance, seal: sealInstance,
 		verbs: map[string]verb{
 			"start": startInstance, "startWithEncryptionKey": startInstance, "resume": startInstance,

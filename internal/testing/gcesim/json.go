@@ -168,6 +168,7 @@ func (d doc) merge(patch doc) {
 var int64Fields = map[string]bool{
 	"sizeGb": true, "diskSizeGb": true, "provisionedIops": true, "provisionedThroughput": true,
 	"physicalBlockSizeBytes": true, "seconds": true, "storageBytes": true, "archiveSizeBytes": true,
+	"totalStorageBytes": true, "signedUrlCacheMaxAgeSec": true, "minimumRingSize": true, "rangeStart": true, "rangeEnd": true,
 }
 
 // tidy drops nulls and empty values, as the service does, and returns d.

@@ -1,6 +1,7 @@
 package gcesim
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"net/http"
@@ -15,6 +16,7 @@ type kind struct {
 	scopes      []string // of "zones", "regions" and "global"
 	labelled    bool
 	fingerprint bool
+	iam         bool // each object has an IAM policy
 	// patchable lists the fields that PATCH and PUT may change.
 	patchable []string
 	// fixed, if it is not nil, takes the place of patchable: PATCH and PUT may change every field but these.
@@ -44,8 +46,13 @@ func init() {
 	kinds = map[string]*kind{
 		"addresses":             addressKind(),
 		"autoscalers":           autoscalerKind(),
+		"backendBuckets":        backendBucketKind(),
+		"backendServices":       backendServiceKind(),
 		"disks":                 diskKind(),
+		"externalVpnGateways":   externalGatewayKind(),
+		"firewallPolicies":      firewallPolicyKind(),
 		"firewalls":             firewallKind(),
+		"forwardingRules":       forwardingRuleKind(),
 		"healthChecks":          healthCheckKind(),
 		"httpHealthChecks":      legacyHealthCheckKind("httpHealthCheck", 80),
 		"httpsHealthChecks":     legacyHealthCheckKind("httpsHealthCheck", 443),
@@ -54,13 +61,30 @@ func init() {
 		"instanceGroups":        groupKind(),
 		"instanceTemplates":     templateKind(),
 		"instances":             instanceKind(),
+		"instantSnapshots":      instantSnapshotKind(),
+		"machineImages":         machineImageKind(),
+		"networkEndpointGroups": endpointGroupKind(),
 		"networks":              networkKind(),
 		"operations":            operationKind(),
 		"resourcePolicies":      policyKind(),
 		"routers":               routerKind(),
 		"routes":                routeKind(),
+		"securityPolicies":      securityPolicyKind(),
+		"serviceAttachments":    serviceAttachmentKind(),
 		"snapshots":             snapshotKind(),
+		"sslCertificates":       certificateKind(),
+		"sslPolicies":           sslPolicyKind(),
 		"subnetworks":           subnetworkKind(),
+		"targetHttpProxies":     httpProxyKind(),
+		"targetHttpsProxies":    httpsProxyKind(),
+		"targetInstances":       targetInstanceKind(),
+		"targetPools":           targetPoolKind(),
+		"targetSslProxies":      sslProxyKind(),
+		"targetTcpProxies":      tcpProxyKind(),
+		"targetVpnGateways":     classicGatewayKind(),
+		"urlMaps":               urlMapKind(),
+		"vpnGateways":           vpnGatewayKind(),
+		"vpnTunnels":            tunnelKind(),
 	}
 }
 
@@ -107,6 +131,10 @@ func (t *tx) serveKind(k *kind, c *call) any {
 	case action == "get", action == "wait":
 		t.existing(c.ref)
 		return t.store.get(c.ref)
+	case k.iam && action == "getIamPolicy":
+		return getIamPolicy(t, c)
+	case k.iam && action == "setIamPolicy" && c.method == http.MethodPost:
+		return setIamPolicy(t, c)
 	case k.reads[action] != nil:
 		return k.reads[action](t, c)
 	case c.method == http.MethodGet, c.scope == aggregated, c.collection == "operations":
@@ -136,6 +164,10 @@ func (t *tx) applyInsertQuery(c *call) {
 		overrides := c.body.tidy()
 		c.body = t.instanceFromTemplate(c.inGlobal().resolve("instanceTemplates", template))
 		maps.Copy(c.body, overrides)
+	}
+	if image := cmp.Or(c.query.Get("sourceMachineImage"), c.body.str("sourceMachineImage")); image != "" {
+		c.body["sourceMachineImage"] = image
+		c.body = t.instanceFromMachineImage(c)
 	}
 }
 

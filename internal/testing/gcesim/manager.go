@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"strconv"
+	"strings"
 )
 
 const maxGroupSize = 2000
@@ -19,6 +20,7 @@ func managerKind() *kind {
 		usedBy: []string{"autoscalers"},
 		create: createManager, settle: settleManager,
 		remove: func(t *tx, r ref, d doc) {
+			t.requireUnused(groupOf(r), "backendServices")
 			d["targetSize"] = 0
 			t.resizeGroup(r, d)
 			t.put(groupOf(r), nil)
@@ -34,8 +36,11 @@ func managerKind() *kind {
 			},
 			"deleteInstances":  dismissMembers((*tx).delete),
 			"abandonInstances": dismissMembers((*tx).abandon),
+
+			"createInstances": createInstances, "applyUpdatesToInstances": applyUpdates, "deletePerInstanceConfigs": deleteConfigs,
+			"updatePerInstanceConfigs": writeConfigs(false), "patchPerInstanceConfigs": writeConfigs(true),
 		},
-		reads: map[string]func(*tx, *call) any{"listManagedInstances": listManagedInstances},
+		reads: map[string]func(*tx, *call) any{"listManagedInstances": listManagedInstances, "listPerInstanceConfigs": listPerInstanceConfigs},
 	}
 }
 
@@ -91,6 +96,12 @@ func settleManager(t *tx, r ref, d doc) {
 			d["instanceTemplate"] = template.link()
 		}
 	}
+	t.linkEach(d, "targetPools", r.inRegion(), "targetPools")
+	for _, healing := range d.children("autoHealingPolicies") {
+		if check := healing.str("healthCheck"); strings.Contains(check, "/") {
+			healing["healthCheck"] = r.resolve(path.Base(path.Dir(check)), check).link()
+		}
+	}
 	zones := max(1, len(d.child("distributionPolicy").list("zones")))
 	policy := d.ensure("updatePolicy")
 	policy.defaults(doc{
@@ -115,7 +126,10 @@ func (t *tx) resizeGroup(r ref, d doc) {
 	}
 	for n := len(current); n > size && t.err == nil; n-- {
 		t.delete(parseLink(current[n-1]))
+		t.dropConfig(r, path.Base(current[n-1]))
 	}
+	t.syncPools(r, d)
+	d.ensure("status").ensure("stateful")["hasStatefulConfig"] = d.has("statefulPolicy") || len(t.view(membersOf(r)).list(configs)) > 0
 	d["currentActions"] = doc{"none": size}
 	for _, version := range d.children("versions") {
 		target := version.ensure("targetSize")
@@ -129,6 +143,15 @@ func (t *tx) createMember(r ref, d doc, position int) {
 	if zones := d.child("distributionPolicy").children("zones"); len(zones) > 0 {
 		member.scope = "zones/" + path.Base(zones[position%len(zones)].str("zone"))
 	}
+	config := t.configWithoutVM(r)
+	if config != nil {
+		member.name = config.str("name")
+		for _, disk := range config.child("preservedState").child("disks") {
+			if source := parseLink(asDoc(disk).str("source")); source.zonal() {
+				member.scope = source.scope
+			}
+		}
+	}
 	template := parseLink(d.str("instanceTemplate"))
 	body := t.instanceFromTemplate(template)
 	for i, source := range []ref{template, r} {
@@ -137,6 +160,9 @@ func (t *tx) createMember(r ref, d doc, position int) {
 	}
 	t.insert(member, body)
 	t.addMember(groupOf(r), member)
+	if config != nil {
+		t.applyConfig(member, config)
+	}
 }
 
 func (t *tx) abandon(instance ref) {
@@ -154,6 +180,7 @@ func dismissMembers(dismiss func(*tx, ref)) verb {
 			instance := c.resolve("instances", text)
 			t.require(t.view(membersOf(c.ref)).contains("instances", instance.link()), "'%s' is not a member of '%s'.", instance, c.ref)
 			dismiss(t, instance)
+			t.dropConfig(c.ref, instance.name)
 			d["targetSize"] = d.num("targetSize") - 1
 		}
 		t.resizeGroup(c.ref, d)

@@ -10,13 +10,19 @@ func networkKind() *kind {
 	return &kind{
 		singular: "network", scopes: []string{global},
 		patchable: []string{"routingConfig", "mtu", "networkFirewallPolicyEnforcementOrder", "enableUlaInternalIpv6"},
-		usedBy:    []string{"instances", "firewalls", "routers", "addresses"},
-		create:    createNetwork, remove: removeNetwork,
+		usedBy: []string{
+			"instances", "firewalls", "routers", "addresses", "forwardingRules", "backendServices", "networkEndpointGroups",
+			"vpnGateways", "targetVpnGateways", "firewallPolicies",
+		},
+		create: createNetwork, remove: removeNetwork,
 		settle: func(_ *tx, _ ref, d doc) {
 			d.defaults(doc{"networkFirewallPolicyEnforcementOrder": "AFTER_CLASSIC_FIREWALL"})
 			d.ensure("routingConfig").defaults(doc{"routingMode": "REGIONAL", "bgpBestPathSelectionMode": "LEGACY"})
 		},
-		verbs: map[string]verb{"switchToCustomMode": func(_ *tx, _ *call, d doc) { d["autoCreateSubnetworks"] = false }},
+		verbs: map[string]verb{
+			"switchToCustomMode": func(_ *tx, _ *call, d doc) { d["autoCreateSubnetworks"] = false },
+			"addPeering":         addPeering, "updatePeering": updatePeering, "removePeering": removePeering,
+		},
 	}
 }
 
@@ -38,6 +44,9 @@ func createNetwork(t *tx, r ref, d doc) {
 
 // removeNetwork takes along the routes and subnetworks that the service made.
 func removeNetwork(t *tx, r ref, d doc) {
+	for _, peering := range d.children("peerings") {
+		t.fail(inUse(r, parseLink(peering.str("network"))))
+	}
 	for _, part := range append(t.store.mentioning("routes", r), t.store.mentioning("subnetworks", r)...) {
 		automatic := strings.HasPrefix(part.name, defaultRoutePrefix) || (d.flag("autoCreateSubnetworks") && part.name == r.name)
 		if !automatic {
@@ -49,9 +58,9 @@ func removeNetwork(t *tx, r ref, d doc) {
 
 func subnetworkKind() *kind {
 	return &kind{
-		singular: "subnetwork", scopes: []string{"regions"}, fingerprint: true,
+		singular: "subnetwork", scopes: []string{"regions"}, fingerprint: true, iam: true,
 		patchable: []string{"secondaryIpRanges", "logConfig", "enableFlowLogs", "purpose", "role", "stackType", "ipv6AccessType", "privateIpv6GoogleAccess", "allowSubnetCidrRoutesOverlap"},
-		usedBy:    []string{"instances", "addresses"},
+		usedBy:    []string{"instances", "addresses", "forwardingRules", "networkEndpointGroups", "routers", "serviceAttachments"},
 		create:    createSubnetwork, settle: settleSubnetwork,
 		remove: func(t *tx, r ref, d doc) { t.edit(parseLink(d.str("network"))).removeString("subnetworks", r.link()) },
 		verbs: map[string]verb{
@@ -132,27 +141,13 @@ func routeKind() *kind {
 		d.defaults(doc{"network": "default", "priority": 1000})
 		t.link(d, "network", r, "networks")
 		t.link(d, "nextHopInstance", r, "instances")
+		t.link(d, "nextHopVpnTunnel", r, "vpnTunnels")
+		if strings.Contains(d.str("nextHopIlb"), "/") {
+			t.link(d, "nextHopIlb", r, "forwardingRules")
+		}
 		t.require(d.has("destRange"), "Required field 'resource.destRange' not specified")
 		if d.has("nextHopGateway") {
 			d["nextHopGateway"] = r.resolve("gateways", d.str("nextHopGateway")).link()
 		}
 	}}
-}
-
-func routerKind() *kind {
-	return &kind{
-		singular: "router", scopes: []string{"regions"},
-		patchable: []string{"description", "bgp", "bgpPeers", "interfaces", "nats", "md5AuthenticationKeys"},
-		settle: func(t *tx, r ref, d doc) {
-			t.require(d.has("network"), "Required field 'resource.network' not specified")
-			t.link(d, "network", r.inGlobal(), "networks")
-			d.defaults(doc{"encryptedInterconnectRouter": false})
-			if bgp := d.child("bgp"); bgp != nil {
-				bgp.defaults(doc{"advertiseMode": "DEFAULT", "keepaliveInterval": 20})
-			}
-			for _, key := range d.children("md5AuthenticationKeys") {
-				key.drop("key")
-			}
-		},
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -126,6 +127,8 @@ func (c *call) route(parts []string) bool {
 		if len(parts) > 2 {
 			c.scope, parts = parts[0]+"/"+parts[1], parts[2:]
 		}
+	case len(parts) == 3 && strings.HasPrefix(parts[0], "targetHttp"): // some verbs of global proxies name no scope
+		c.scope = global
 	default:
 		c.verb = parts[0]
 		return len(parts) == 1
@@ -158,6 +161,15 @@ func (c *call) action() string {
 	return strings.ToLower(c.method)
 }
 
+// These collections have permissions of their own for their global or their regional objects.
+var (
+	globalPermissions = []string{"addresses", "forwardingRules", "networkEndpointGroups"}
+	regionPermissions = []string{
+		"backendBuckets", "backendServices", "firewallPolicies", "healthChecks", "networkEndpointGroups", "securityPolicies",
+		"sslCertificates", "sslPolicies", "targetHttpProxies", "targetHttpsProxies", "targetTcpProxies", "urlMaps",
+	}
+)
+
 // permission is the IAM permission that the call needs.
 func (c *call) permission() string {
 	collection, action := c.collection, c.action()
@@ -170,15 +182,17 @@ func (c *call) permission() string {
 		collection = "regionOperations"
 	case collection == "operations":
 		collection = "globalOperations"
-	case collection == "addresses" && c.scope == global:
-		collection = "globalAddresses"
+	case c.scope == global && slices.Contains(globalPermissions, collection):
+		collection = "global" + strings.ToUpper(collection[:1]) + collection[1:]
+	case c.regional() && slices.Contains(regionPermissions, collection):
+		collection = "region" + strings.ToUpper(collection[:1]) + collection[1:]
 	}
 	switch action {
 	case "insert":
 		action = "create"
 	case "patch":
 		action = "update"
-	case "wait":
+	case "wait", "getRule", "getAssociation", "listPerInstanceConfigs", "listNetworkEndpoints":
 		action = "get"
 	case "listInstances", "listManagedInstances":
 		action = "list"

@@ -136,6 +136,6 @@ func (s *store) newID() string {
 // pacific is the offset in which the service writes its timestamps.
 var pacific = time.FixedZone("", -8*60*60)
 
-func timestamp() string {
-	return time.Now().In(pacific).Format("2006-01-02T15:04:05.000-07:00")
-}
+const timeLayout = "2006-01-02T15:04:05.000-07:00"
+
+func timestamp() string { return time.Now().In(pacific).Format(timeLayout) }

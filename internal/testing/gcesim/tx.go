@@ -113,13 +113,7 @@ func setLocation(r ref, d doc) {
 
 func (t *tx) delete(r ref) {
 	k, d := kinds[r.collection], t.view(r)
-	for _, collection := range k.usedBy {
-		for _, user := range t.store.mentioning(collection, r) {
-			if t.exists(user) {
-				t.fail(inUse(r, user))
-			}
-		}
-	}
+	t.requireUnused(r, k.usedBy...)
 	if k.remove != nil && t.err == nil {
 		k.remove(t, r, d)
 	}
@@ -162,13 +156,6 @@ func (t *tx) checkLabels(labels doc) {
 	for key := range labels {
 		t.require(validLabelKey.MatchString(key) && validLabelValue.MatchString(labels.str(key)),
 			"Invalid value for field 'labels': '%s=%s' violates format constraints.", key, labels.str(key))
-	}
-}
-
-// link expands the reference at key to a full link to an object that exists.
-func (t *tx) link(d doc, key string, base ref, collection string) {
-	if d.str(key) != "" {
-		d[key] = t.existing(base.resolve(collection, d.str(key)))
 	}
 }
 
