@@ -46,7 +46,7 @@ type Change struct {
 	// PendingApply are addresses that may show an update or a new attachment:
 	// one that was announced, or the user's own unapplied edit.
 	PendingApply []string
-	// Reached are addresses that read what is adopted, so that no earlier plan excuses their replacement.
+	// Reached are addresses that read what is adopted, so that no earlier plan can allow their replacement.
 	Reached []string
 	// Partial means that the user has chosen to leave other drift as it is.
 	Partial bool

@@ -12,13 +12,13 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"slices"
 	"strings"
 
 	"google.golang.org/api/option"
 	"google.golang.org/api/storage/v1"
 
 	"gcedrift/internal/load/googlehttp"
+	"gcedrift/internal/model/environ"
 )
 
 const (
@@ -48,12 +48,7 @@ func (s Source) getenv(name string) string {
 	if s.Environ == nil {
 		return os.Getenv(name)
 	}
-	for _, entry := range slices.Backward(s.Environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
+	return environ.List(s.Environ).Get(name)
 }
 
 // keySetting is a setting that holds a key, or its path from the root.

@@ -118,11 +118,11 @@ func (r *runbookDraft) verification() {
 	var remains []string
 	for _, fix := range r.adoption.Fixes {
 		if fix.Remains != "" {
-			remains = append(remains, "- "+markup.Code(subject(fix.Finding))+": "+markup.Markdown(fix.Remains))
+			remains = append(remains, "- "+markup.Code(resourceName(fix.Finding))+": "+markup.Markdown(fix.Remains))
 		}
 	}
 	for _, refusal := range r.adoption.Refusals {
-		name, effect := markup.Code(subject(refusal.Finding)), markup.Markdown(refusal.Finding.Effect)
+		name, effect := markup.Code(resourceName(refusal.Finding)), markup.Markdown(refusal.Finding.Effect)
 		remains = append(remains, "- "+name+" is not adopted. **Settle it before any apply.** "+effect)
 	}
 	plan := r.options.planCommand(r.adoption)

@@ -72,8 +72,8 @@ type headline struct {
 	word  string
 	color markup.Style
 	// minor findings are listed on a terminal by their kind, not their word.
-	minor                         bool
-	subject, kind, place, summary string
+	minor                          bool
+	resource, kind, place, summary string
 }
 
 // card is a finding in full.

@@ -44,14 +44,14 @@ func guardDocument(report *guard.Report, _ Options) document {
 }
 
 func guardCard(finding guard.Finding) card {
-	subject := finding.Address
+	resource := finding.Address
 	if finding.Deposed != "" {
-		subject += " (deposed " + finding.Deposed + ")"
+		resource += " (deposed " + finding.Deposed + ")"
 	}
 	return card{
 		headline: headline{
 			word: levelWord[finding.Level], color: levelColor[finding.Level],
-			subject: subject, kind: string(finding.Rule), summary: finding.Summary,
+			resource: resource, kind: string(finding.Rule), summary: finding.Summary,
 		},
 		columns: []string{"before", "after"},
 		rows: each(finding.Attributes, func(attribute guard.Attribute) []string {

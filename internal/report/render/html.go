@@ -63,14 +63,14 @@ type diffLine struct{ Class, Text string }
 
 func htmlReport(w io.Writer, report *reconcile.Report, options Options) error {
 	parsed, err := template.New("report").Funcs(template.FuncMap{
-		"text":    markup.Line,
-		"command": markup.Command,
-		"subject": subject,
-		"origin":  origin,
-		"object":  whereabouts,
-		"history": history,
-		"values":  valueRows,
-		"diff":    diffLines,
+		"text":         markup.Line,
+		"command":      markup.Command,
+		"resourceName": resourceName,
+		"origin":       origin,
+		"object":       whereabouts,
+		"history":      history,
+		"values":       valueRows,
+		"diff":         diffLines,
 	}).Parse(pageTemplate)
 	if err != nil {
 		return err
@@ -91,7 +91,7 @@ func newPage(report *reconcile.Report, options Options) page {
 		Next: adoptCommands(report, options), Problems: each(report.Errors, problemText),
 		NotChecked: notCheckedGroups(report), Ignored: ignoredGroups(report),
 		Settled: groupBy(report.Resolved, func(finding reconcile.Finding) (string, string) {
-			return joinPresent(" at ", subject(finding), origin(finding)), finding.Summary
+			return joinPresent(" at ", resourceName(finding), origin(finding)), finding.Summary
 		}),
 	}
 	if !options.Now.IsZero() {

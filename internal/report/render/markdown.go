@@ -77,7 +77,7 @@ func (d diffs) markdown(m markdownPage) {
 }
 
 func (c card) markdown(m markdownPage) {
-	m.paragraph(fmt.Sprintf("### %s: %s (%s)", markup.Markdown(c.word), markup.Code(c.subject), markup.Markdown(c.kind)))
+	m.paragraph(fmt.Sprintf("### %s: %s (%s)", markup.Markdown(c.word), markup.Code(c.resource), markup.Markdown(c.kind)))
 	paragraph(c.summary).markdown(m)
 	if len(c.rows) > 0 {
 		fmt.Fprintf(m, "| Attribute | %s |\n", strings.Join(each(c.columns, capitalized), " | "))

@@ -122,7 +122,7 @@ func (l listing) section() section {
 }
 
 func (h headline) item() string {
-	where := joinPresent(" at ", markup.Code(h.subject), markup.Code(h.place))
+	where := joinPresent(" at ", markup.Code(h.resource), markup.Code(h.place))
 	return fmt.Sprintf("- **%s** %s: %s\n", markup.Markdown(h.word), where, clipped(h.summary))
 }
 

@@ -72,7 +72,7 @@ func plainMessage(lines ...string) sarifMessage {
 }
 
 func findingMessage(finding reconcile.Finding) sarifMessage {
-	lines := []string{subjectInRoot(finding) + ": " + finding.Summary, finding.Effect}
+	lines := []string{resourceInRoot(finding) + ": " + finding.Summary, finding.Effect}
 	if len(finding.Causes) > 0 {
 		lines = append(lines, "Because: "+strings.Join(finding.Causes, "; "))
 	}
@@ -97,7 +97,7 @@ func (l locator) result(finding reconcile.Finding) sarifResult {
 	if at == nil {
 		at = &reconcile.Location{File: l.firstFile(cmp.Or(finding.Root, "."))}
 	}
-	location := sarifLocation{Logical: []sarifLogicalLocation{{Name: subject(finding), Kind: "resource"}}}
+	location := sarifLocation{Logical: []sarifLogicalLocation{{Name: resourceName(finding), Kind: "resource"}}}
 	location.Physical.Artifact = l.artifact(at.File)
 	location.Physical.Region.StartLine = max(1, at.Line)
 	return sarifResult{

@@ -41,7 +41,7 @@ func scanDocument(report *reconcile.Report, options Options) document {
 			listingOf("For information", s.info),
 			{
 				title: "Unmanaged", suffix: fmt.Sprintf(": live, and in no state (%d)", len(s.unmanaged)),
-				groups: unmanagedGroups(s.unmanaged), names: each(s.unmanaged, subject),
+				groups: unmanagedGroups(s.unmanaged), names: each(s.unmanaged, resourceName),
 			},
 			{title: "Ignored", suffix: fmt.Sprintf(" (%d)", len(report.Ignored)), groups: ignoredGroups(report)},
 			{title: "Not checked", groups: notCheckedGroups(report)},
@@ -56,7 +56,7 @@ func listingOf(title string, findings []reconcile.Finding) listing {
 func headlineOf(finding reconcile.Finding) headline {
 	return headline{
 		word: string(finding.Severity), color: severityColor[finding.Severity], minor: !needsAttention(finding),
-		subject: subject(finding), kind: string(finding.Kind), place: origin(finding), summary: finding.Summary,
+		resource: resourceName(finding), kind: string(finding.Kind), place: origin(finding), summary: finding.Summary,
 	}
 }
 

@@ -143,7 +143,7 @@ func (d diffs) text(t terminal) {
 }
 
 func (c card) text(t terminal) {
-	t.line(t.lead(c.word, c.color), t.bold(c.subject), " (", markup.Line(c.kind), ")")
+	t.line(t.lead(c.word, c.color), t.bold(c.resource), " (", markup.Line(c.kind), ")")
 	if c.place != "" {
 		t.line("  ", t.Paint("-->", markup.Cyan), " ", markup.Line(c.place))
 	}
@@ -247,7 +247,7 @@ func (t terminal) listing(l listing) {
 		if h.minor {
 			label = h.kind
 		}
-		t.line("  ", t.Paint(markup.Line(label)+":", h.color), " ", markup.Line(joinPresent(" at ", h.subject, h.place)+": "+h.summary))
+		t.line("  ", t.Paint(markup.Line(label)+":", h.color), " ", markup.Line(joinPresent(" at ", h.resource, h.place)+": "+h.summary))
 	}
 	for _, group := range l.groups {
 		t.line("  * ", markup.Line(group.Heading))

@@ -51,16 +51,16 @@ func needsAttention(finding reconcile.Finding) bool {
 	return finding.Severity != reconcile.SeverityInfo
 }
 
-// subject is what a finding is about: its address, or else its object.
-func subject(finding reconcile.Finding) string {
+// resourceName is what a finding is about: its address, or else its object.
+func resourceName(finding reconcile.Finding) string {
 	if finding.Address != nil {
 		return *finding.Address
 	}
 	return finding.Object
 }
 
-func subjectInRoot(finding reconcile.Finding) string {
-	return joinPresent(" in ", subject(finding), rootName(finding.Root, finding.Workspace))
+func resourceInRoot(finding reconcile.Finding) string {
+	return joinPresent(" in ", resourceName(finding), rootName(finding.Root, finding.Workspace))
 }
 
 // origin says where a finding is declared: its file and line, or else its
@@ -173,7 +173,7 @@ func unmanagedGroups(findings []reconcile.Finding) []group {
 
 func ignoredGroups(report *reconcile.Report) []group {
 	return groupBy(report.Ignored, func(finding reconcile.Finding) (string, string) {
-		return finding.IgnoredBecause, subjectInRoot(finding)
+		return finding.IgnoredBecause, resourceInRoot(finding)
 	})
 }
 

@@ -104,7 +104,8 @@ func checkPlain(source []byte, file string) error {
 			hclsyntax.TokenOHeredoc, hclsyntax.TokenStringLit, hclsyntax.TokenCHeredoc,
 			hclsyntax.TokenNewline, hclsyntax.TokenComment, hclsyntax.TokenEOF:
 		default:
-			return errorAt(token.Range, fmt.Sprintf(`unexpected %q: a value is one string in double quotes, with \" for a quote inside it`, token.Bytes))
+			return errorAt(token.Range,
+				fmt.Sprintf(`unexpected %q: a value is one string in double quotes, with \" for a quote inside it`, token.Bytes))
 		}
 	}
 	return nil
@@ -122,7 +123,8 @@ func readRule(block *hcl.Block) (rule, error) {
 		}
 	}
 	if selectors == 0 && !diags.HasErrors() {
-		problems = append(problems, errorAt(block.DefRange, "this rule would ignore everything: give it an address, object, type, attribute or labels"))
+		problems = append(problems,
+			errorAt(block.DefRange, "this rule would ignore everything: give it an address, object, type, attribute or labels"))
 	}
 	return r, errors.Join(problems...)
 }

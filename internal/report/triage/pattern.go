@@ -33,7 +33,8 @@ func addressPattern(text string) (pattern, error) {
 	if !strings.Contains(text, "*") {
 		target, err := addr.ParseTarget(text)
 		if err != nil {
-			return pattern{}, fmt.Errorf("%q is not the address of a module or a resource, such as module.db or google_compute_disk.data", text)
+			return pattern{}, fmt.Errorf("%q is not the address of a module or a resource, "+
+				"such as module.db or google_compute_disk.data", text)
 		}
 		text = target.String()
 	}

@@ -34,7 +34,8 @@ func (r rule) expired(now time.Time) bool {
 }
 
 func (r rule) expiryNote(block string) string {
-	return fmt.Sprintf("%s: this %s rule expired on %s and no longer applies: %s", r.source, block, r.lastDay.Format(time.DateOnly), r.reason)
+	return fmt.Sprintf("%s: this %s rule expired on %s and no longer applies: %s",
+		r.source, block, r.lastDay.Format(time.DateOnly), r.reason)
 }
 
 // Load reads the settings of the root in dir: the named file or, if file is

@@ -148,7 +148,8 @@ func (m *Module) addLocals(block *Block, override bool) error {
 	}
 	for _, local := range block.Attributes {
 		if first := m.Locals[local.Name]; first != nil && !override {
-			return errorAt(local.NameRange, "local.%s is already declared at %s:%d", local.Name, first.NameRange.Filename, first.NameRange.Start.Line)
+			return errorAt(local.NameRange, "local.%s is already declared at %s:%d",
+				local.Name, first.NameRange.Filename, first.NameRange.Start.Line)
 		}
 		m.Locals[local.Name] = local
 	}

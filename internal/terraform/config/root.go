@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gcedrift/internal/model/environ"
 )
 
 // Root is what can be known of a root without its modules or variables.
@@ -57,15 +59,6 @@ func (r *Root) Abs(name string) string {
 	return filepath.Join(r.Dir, name)
 }
 
-func (o Options) getenv(name string) string {
-	for _, entry := range slices.Backward(o.Environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
 func inspect(options Options, src *source) (*Root, *Module, error) {
 	dir, err := filepath.Abs(options.Dir)
 	if err != nil {
@@ -78,9 +71,10 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 		return nil, nil, err
 	}
 	root := &Root{Dir: dir, versions: map[string]string{}, sources: map[string]string{}}
-	root.DataDir = root.Abs(cmp.Or(options.getenv("TF_DATA_DIR"), ".terraform"))
+	getenv := environ.List(options.Environ).Get
+	root.DataDir = root.Abs(cmp.Or(getenv("TF_DATA_DIR"), ".terraform"))
 	selected, _ := src.read(filepath.Join(root.DataDir, "environment")) // absent for the default workspace
-	root.Workspace = cmp.Or(options.Workspace, options.getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
+	root.Workspace = cmp.Or(options.Workspace, getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
 	root.OpenTofu = slices.ContainsFunc(names, func(name string) bool {
 		return filepath.Ext(strings.TrimSuffix(name, ".json")) == ".tofu"
 	})
@@ -94,7 +88,8 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 	}
 	if len(module.Files) == 0 {
 		if _, err := os.Stat(filepath.Join(dir, "terragrunt.hcl")); err == nil {
-			return nil, nil, fmt.Errorf("%s is a Terragrunt unit, and gcedrift reads no terragrunt.hcl: run it in the unit's folder under .terragrunt-cache, with the inputs as TF_VAR_ settings", dir)
+			return nil, nil, fmt.Errorf("%s is a Terragrunt unit, and gcedrift reads no terragrunt.hcl: "+
+				"run it in the unit's folder under .terragrunt-cache, with the inputs as TF_VAR_ settings", dir)
 		}
 		return nil, nil, fmt.Errorf("%s holds no Terraform configuration files", dir)
 	}

@@ -56,7 +56,8 @@ func (b Body) nestedValue(blockType string) cty.Value {
 		return value
 	}
 	value := b.evaluateNested(blockType)
-	if !slices.ContainsFunc(b.Block.Blocks, func(child *config.Block) bool { return child.Generates() == blockType && b.Scope.varies(child) }) {
+	varies := func(child *config.Block) bool { return child.Generates() == blockType && b.Scope.varies(child) }
+	if !slices.ContainsFunc(b.Block.Blocks, varies) {
 		shared[key] = value
 	}
 	return value
@@ -69,7 +70,9 @@ func (s *Scope) varies(block *config.Block) bool {
 		return bound
 	}
 	return block.IsDynamic() || slices.ContainsFunc(block.Blocks, s.varies) ||
-		slices.ContainsFunc(block.Attributes, func(a *hclsyntax.Attribute) bool { return slices.ContainsFunc(s.module.run.usesOf(a.Expr), isBound) })
+		slices.ContainsFunc(block.Attributes, func(a *hclsyntax.Attribute) bool {
+			return slices.ContainsFunc(s.module.run.usesOf(a.Expr), isBound)
+		})
 }
 
 func (b Body) evaluateNested(blockType string) cty.Value {

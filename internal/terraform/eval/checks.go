@@ -89,7 +89,8 @@ func (i *Instance) FailedConditions() []string {
 		self = i.view(nil, true)
 	}
 	withSelf := i.scope.child(binding{}, map[string]cty.Value{"self": self})
-	return append(i.scope.failed(lifecycle, "precondition", i.Addr.String()), withSelf.failed(lifecycle, "postcondition", i.Addr.String())...)
+	return append(i.scope.failed(lifecycle, "precondition", i.Addr.String()),
+		withSelf.failed(lifecycle, "postcondition", i.Addr.String())...)
 }
 
 func (m *module) eachInstance(visit func(*module)) {

@@ -140,7 +140,8 @@ func (d Declaration) Awaits() Awaited {
 
 // hasConditions looks at attributes too, which JSON does not tell from blocks.
 func hasConditions(lifecycle *config.Block) bool {
-	return lifecycle != nil && (len(lifecycle.Blocks) > 0 || lifecycle.Expr("precondition") != nil || lifecycle.Expr("postcondition") != nil)
+	return lifecycle != nil &&
+		(len(lifecycle.Blocks) > 0 || lifecycle.Expr("precondition") != nil || lifecycle.Expr("postcondition") != nil)
 }
 
 // needWalk gathers the resources behind some vertices.

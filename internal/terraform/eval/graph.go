@@ -37,7 +37,8 @@ func (r *Result) Cycle() func(*Instance) bool {
 	}
 	return func(i *Instance) bool {
 		return slices.ContainsFunc(cycle, func(v vertex) bool {
-			return v.block != nil && v.node.Key == i.resource.module.node.Key && v.block.Type == i.resource.block.Type && slices.Equal(v.block.Labels, i.resource.block.Labels)
+			return v.block != nil && v.node.Key == i.resource.module.node.Key && v.block.Type == i.resource.block.Type &&
+				slices.Equal(v.block.Labels, i.resource.block.Labels)
 		})
 	}
 }

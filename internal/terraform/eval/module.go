@@ -123,7 +123,9 @@ func (m *module) call(block *config.Block) *call {
 }
 
 func (m *module) unexpanded(target addr.Target, reason string, block *config.Block) {
-	m.run.result.Unexpanded = append(m.run.result.Unexpanded, Unexpanded{Target: target, Reason: reason, Range: block.Header, body: Body{Block: block, Scope: m.scope}})
+	m.run.result.Unexpanded = append(m.run.result.Unexpanded, Unexpanded{
+		Target: target, Reason: reason, Range: block.Header, body: Body{Block: block, Scope: m.scope},
+	})
 }
 
 // value evaluates only the outputs that are read: two modules may feed each

@@ -82,7 +82,8 @@ func (s *Scope) operandsOf(expr hclsyntax.Expression) []hclsyntax.Expression {
 	var last hcl.Range
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		inner, ok := node.(hclsyntax.Expression)
-		if ok && inner != expr && isRead(inner) && !last.ContainsOffset(inner.Range().Start.Byte) && !slices.ContainsFunc(inner.Variables(), isBoundInside) {
+		if ok && inner != expr && isRead(inner) && !last.ContainsOffset(inner.Range().Start.Byte) &&
+			!slices.ContainsFunc(inner.Variables(), isBoundInside) {
 			operands, last = append(operands, inner), inner.Range()
 		}
 		return nil

@@ -49,7 +49,8 @@ func (t *tracer) call(s *Scope, expr *hclsyntax.FunctionCallExpr, path []step, r
 func (t *tracer) firstOf(s *Scope, name string, args []hclsyntax.Expression, path []step, route Route) (Place, bool) {
 	winner := slices.IndexFunc(args, func(arg hclsyntax.Expression) bool {
 		value, ok := t.value(s, arg)
-		empty := value.IsNull() || value.RawEquals(cty.StringVal("")) || name == "coalescelist" && hasElements(value) && value.LengthInt() == 0
+		empty := value.IsNull() || value.RawEquals(cty.StringVal("")) ||
+			name == "coalescelist" && hasElements(value) && value.LengthInt() == 0
 		return ok && (name == "try" || !empty)
 	})
 	if winner < 0 {

@@ -49,7 +49,9 @@ func (t *tracer) rounds(s *Scope, expr *hclsyntax.ForExpr) map[string]*Scope {
 	}
 	rounds := map[string]*Scope{}
 	for key, element := range collection.Elements() {
-		bound := binding{keyName: expr.KeyVar, valueName: expr.ValVar, collection: expr.CollExpr, key: key, fromSet: collection.Type().IsSetType()}
+		bound := binding{
+			keyName: expr.KeyVar, valueName: expr.ValVar, collection: expr.CollExpr, key: key, fromSet: collection.Type().IsSetType(),
+		}
 		round := s.child(bound, map[string]cty.Value{expr.KeyVar: key, expr.ValVar: element})
 		if expr.CondExpr != nil {
 			value, _ := round.Try(expr.CondExpr)

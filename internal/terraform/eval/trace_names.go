@@ -244,7 +244,8 @@ func (s *Scope) Reach(target addr.Instance, attribute string) (string, bool) {
 		if output.Expr("value") == nil || output.Flag("sensitive") {
 			continue
 		}
-		if end := c.instances[index].scope.Trace(output.Expr("value"), nil).End; end.Resource == target && end.Name == attribute && len(end.Path) == 0 {
+		end := c.instances[index].scope.Trace(output.Expr("value"), nil).End
+		if end.Resource == target && end.Name == attribute && len(end.Path) == 0 {
 			return string(addr.Module("").Child(calls[depth].Name, calls[depth].Key)) + "." + output.Labels[0], true
 		}
 	}

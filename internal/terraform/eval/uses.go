@@ -87,7 +87,8 @@ func (f *useFinder) isBound(name string) bool {
 func (f *useFinder) isInType(name hclsyntax.Expression) bool {
 	return slices.ContainsFunc(f.parents, func(parent hclsyntax.Node) bool {
 		call, ok := parent.(*hclsyntax.FunctionCallExpr)
-		return ok && strings.TrimPrefix(call.Name, "core::") == "convert" && len(call.Args) == 2 && call.Args[1].Range().Overlaps(name.Range())
+		return ok && strings.TrimPrefix(call.Name, "core::") == "convert" && len(call.Args) == 2 &&
+			call.Args[1].Range().Overlaps(name.Range())
 	})
 }
 
@@ -161,7 +162,8 @@ func gatherAttributeNames(expr hclsyntax.Expression, names map[string]bool) {
 		var steps hcl.Traversal
 		switch node := node.(type) {
 		case *hclsyntax.ScopeTraversalExpr:
-			if steps = node.Traversal[1:]; len(steps) > 0 && slices.Contains([]string{"var", "local", "module"}, node.Traversal.RootName()) {
+			steps = node.Traversal[1:]
+			if len(steps) > 0 && slices.Contains([]string{"var", "local", "module"}, node.Traversal.RootName()) {
 				steps = steps[1:]
 			}
 		case *hclsyntax.RelativeTraversalExpr:

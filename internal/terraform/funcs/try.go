@@ -74,7 +74,8 @@ func (a attempter) can(args []cty.Value) (cty.Value, error) {
 // failure turns diagnostics into an error that keeps budget.ErrLimit recognisable.
 func failure(diags hcl.Diagnostics) error {
 	for _, diag := range diags {
-		if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diag); ok && errors.Is(call.FunctionCallError(), budget.ErrLimit) {
+		call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diag)
+		if ok && errors.Is(call.FunctionCallError(), budget.ErrLimit) {
 			return call.FunctionCallError()
 		}
 	}

@@ -169,23 +169,27 @@ func (f *flow) visit(d demand) {
 	case *hclsyntax.RelativeTraversalExpr:
 		f.into(d, e.Source, stepsOf(e.Traversal), d.path)
 	case *hclsyntax.SplatExpr:
-		if !entersList(d.path) {
-			return
-		}
-		path := rest(d.path)
-		if each, ok := e.Each.(*hclsyntax.RelativeTraversalExpr); ok && each.Source == e.Item {
-			path = slices.Concat(stepsOf(each.Traversal), path)
-		} else if e.Each != e.Item {
-			path = nil
-		}
-		f.into(d, e.Source, listItem, path)
-		if len(path) > 0 {
-			f.into(d, e.Source, path) // A splat takes a single object too.
-		}
+		f.splat(d, e)
 	case *hclsyntax.ScopeTraversalExpr:
 		f.reference(d, e)
 	case *hclsyntax.FunctionCallExpr:
 		f.call(d, e)
+	}
+}
+
+func (f *flow) splat(d demand, e *hclsyntax.SplatExpr) {
+	if !entersList(d.path) {
+		return
+	}
+	path := rest(d.path)
+	if each, ok := e.Each.(*hclsyntax.RelativeTraversalExpr); ok && each.Source == e.Item {
+		path = slices.Concat(stepsOf(each.Traversal), path)
+	} else if e.Each != e.Item {
+		path = nil
+	}
+	f.into(d, e.Source, listItem, path)
+	if len(path) > 0 {
+		f.into(d, e.Source, path) // A splat takes a single object too.
 	}
 }
 

@@ -40,9 +40,9 @@ var (
 
 func (r *run) count(f figure) { r.counts[f]++ }
 
-func (r *run) remark(f figure, subject string) {
+func (r *run) remark(f figure, detail string) {
 	r.count(f)
-	r.Remarks = append(r.Remarks, strings.TrimPrefix(string(f), "- ")+": "+subject)
+	r.Remarks = append(r.Remarks, strings.TrimPrefix(string(f), "- ")+": "+detail)
 }
 
 // Table returns the figures of a hunt as Markdown.

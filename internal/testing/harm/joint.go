@@ -107,8 +107,8 @@ func (j joint) terraform(stage string, runs []*run, args ...string) map[*run]*ou
 		}
 		result := j.TryTerraform(append(args, "-json", "-parallelism=200")...)
 		byID, stopped := readEvents(result.Stdout, args[0] == "apply")
-		if stray := byID[""]; stray != nil || result.Exit != 0 && !anyFailed(byID) {
-			j.t.Fatalf("%s: Terraform failed in no one scenario: %v\n%s", stage, stray, result.Stderr)
+		if unowned := byID[""]; unowned != nil || result.Exit != 0 && !anyFailed(byID) {
+			j.t.Fatalf("%s: Terraform failed in no one scenario: %v\n%s", stage, unowned, result.Stderr)
 		}
 		for _, r := range runs {
 			outcomes[r] = cmp.Or(byID[r.id], new(outcome))

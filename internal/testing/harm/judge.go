@@ -165,10 +165,10 @@ func (r *run) judgeBindings(before, after []binding) {
 	}
 }
 
-// judgePlan blames each action that neither the user's edits nor the excused plan has.
-func (r *run) judgePlan(after, excused *outcome) {
+// judgePlan blames each action that neither the user's edits nor the tolerated plan has.
+func (r *run) judgePlan(after, tolerated *outcome) {
 	if len(after.planErrors) > 0 {
-		if len(excused.planErrors) == 0 {
+		if len(tolerated.planErrors) == 0 {
 			r.blame(planFails, after.firstError())
 		}
 		return
@@ -177,7 +177,7 @@ func (r *run) judgePlan(after, excused *outcome) {
 		action, asked := after.actions[address], r.turn.asked.action(address)
 		detail := fmt.Sprintf("%s %s; before the adoption: %s", action, address, cmp.Or(r.turn.planned.action(address), testbed.None))
 		switch {
-		case destroys(asked) || action == asked || action == excused.action(address) || len(excused.planErrors) > 0:
+		case destroys(asked) || action == asked || action == tolerated.action(address) || len(tolerated.planErrors) > 0:
 		case action == testbed.Create && r.operator.stillHas(address):
 			r.blame(duplicates, detail)
 		case !destroys(action):
