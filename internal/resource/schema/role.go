@@ -30,6 +30,14 @@ const (
 	Network
 	// NetworkFitting is part of a network and serves nobody by itself, such as a route.
 	NetworkFitting
+	// Frontend is a forwarding rule, which holds a load balancer's address.
+	Frontend
+	// Balancer sends traffic on to backends: a backend service or a target pool.
+	Balancer
+	// Backend is an unmanaged group of VMs or of endpoints, which a Balancer may use.
+	Backend
+	// Access is an IAM policy, or part of one. It is lost with its object.
+	Access
 )
 
 // Joins reports whether creating an object only joins two that exist.
