@@ -75,6 +75,46 @@ func (s *Resource) isSecret(d *Difference) bool {
 	})
 }
 
+// secretKeysIn appends the keys of the maps that are sensitive as a whole.
+func (s *Resource) secretKeysIn(found []string, fields []schema.Field, block value.Value, parent addr.Path) []string {
+	for i := range fields {
+		field := &fields[i]
+		switch given, path := block.Attr(field.Name), parent.Attr(field.Name); {
+		case field.Kind.IsBlock():
+			for n, inner := range given.Items() {
+				found = s.secretKeysIn(found, field.Fields, inner, path.Index(n))
+			}
+		case field.Kind.IsMap() && given.Len() > 0 && s.isSensitiveMap(path):
+			for key := range given.Attrs() {
+				found = append(found, secret.MapKey(field.Name, key))
+			}
+		}
+	}
+	return found
+}
+
+// isSensitiveMap asks about a key that no map has, so that a mark on one element does not count.
+func (s *Resource) isSensitiveMap(path addr.Path) bool {
+	return (s.Instance != nil && isSensitiveAt(s.Instance, path.Entry(""))) ||
+		(s.Entry != nil && slices.ContainsFunc(s.Entry.Sensitive, path.HasPrefix))
+}
+
+// secretKeys leaves out the keys that only the live object has, which come from no sensitive value.
+func (a *Analysis) secretKeys() (found []string) {
+	gather := func(s *Resource) {
+		found = s.secretKeysIn(s.secretKeysIn(found, s.Type.Fields, s.Config(), nil), s.Type.Fields, s.State(), nil)
+	}
+	for _, f := range a.Findings {
+		gather(f.Resource)
+	}
+	for _, s := range a.Resources {
+		if s.Comparison != nil && len(s.Comparison.Unevaluated) > 0 {
+			gather(s)
+		}
+	}
+	return found
+}
+
 // secretsIn appends the secrets that a type's fields mark in a block.
 func secretsIn(found []string, fields []schema.Field, block value.Value) []string {
 	for i := range fields {
@@ -120,7 +160,7 @@ func stringsIn(found []string, v value.Value) []string {
 // Secrets lists every secret that the configuration, the state or the compared
 // objects hold, so that text made from any of them can be masked.
 func (a *Analysis) Secrets() []string {
-	found := slices.Clone(a.Evaluation.Secrets())
+	found := slices.Concat(a.Evaluation.Secrets(), a.secretKeys())
 	likely := a.namedSecrets()
 	for _, resource := range a.Resources {
 		found, likely = append(found, resource.secrets...), append(likely, resource.likelySecrets...)
