@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/tfplan"
 )
@@ -29,7 +30,7 @@ func (j *judge) destruction(c *change) {
 }
 
 // destroyed starts the finding about a destroy, with its cause and the ways to avoid it.
-func (j *judge) destroyed(c *change, level Level, rule Rule) *Finding {
+func (j *judge) destroyed(c *change, level Level, rule diag.Code) *Finding {
 	summary := "the plan deletes " + c.title()
 	if c.action == tfplan.Replace {
 		summary = fmt.Sprintf("the plan destroys %s and creates a new one", c.title())

@@ -50,7 +50,7 @@ func (j *judge) diskDestruction(c *change) {
 		j.strand(finding, vm)
 	}
 	if c.action == tfplan.Replace && shrinks(c, diskSize) {
-		finding.Rule = DiskShrunk
+		finding.Rule, finding.Code = DiskShrunk, DiskShrunk
 	}
 	if c.before.Attr("create_snapshot_before_destroy").True() {
 		finding.AtRisk[0] += ", apart from the snapshot that create_snapshot_before_destroy takes"
@@ -99,7 +99,7 @@ func (j *judge) strand(f *Finding, vmID string) {
 		f.AtRisk = append(f.AtRisk, name+" is not rebuilt: the disk is detached from it, and this plan attaches none in its place")
 	}
 	if disk.action == tfplan.Replace {
-		f.Rule = DiskUnderVM
+		f.Rule, f.Code = DiskUnderVM, DiskUnderVM
 	}
 }
 

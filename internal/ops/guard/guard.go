@@ -11,6 +11,7 @@ import (
 
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/report/triage"
 )
@@ -69,12 +70,14 @@ func Run(ctx context.Context, inputs Inputs) (*Report, error) {
 		FormatVersion: FormatVersion, Complete: len(problems) == 0, Changes: p.acts, Findings: j.run(),
 		Checks:     []Check{{Name: "plan", Status: Ran, Detail: planChecks}, live},
 		NotChecked: append([]string{}, slices.Compact(slices.Sorted(slices.Values(p.unjudged)))...),
-		Notes:      []string{}, Errors: append([]string{}, problems...),
+		Notes:      []string{}, NoteCodes: []diag.Code{},
+		Errors: append([]string{}, problems...), ErrorCodes: slices.Repeat([]diag.Code{diag.CloudUnread}, len(problems)),
 	}
+	report.NotCheckedCodes = slices.Repeat([]diag.Code{diag.TypeNotCompared}, len(report.NotChecked))
 	if p.deferred > 0 {
-		report.Notes = append(report.Notes, "the plan defers some changes; guard the plan that makes them too")
+		report.note(diag.DeferredChanges, "the plan defers some changes; guard the plan that makes them too")
 	}
-	p.mask(report)
+	report = p.masked(report)
 	allowances.apply(report)
 	conclude(report)
 	return report, nil
@@ -139,10 +142,12 @@ func (a allowances) apply(report *Report) {
 	}
 	for i, target := range a.targets {
 		if !used[i] {
-			report.Notes = append(report.Notes, fmt.Sprintf("--allow %s matches nothing that this plan is blocked for", target))
+			report.note(diag.UnusedAllow, fmt.Sprintf("--allow %s matches nothing that this plan is blocked for", target))
 		}
 	}
-	report.Notes = append(report.Notes, a.settings.ExpiredAllows(a.now)...)
+	for _, text := range a.settings.ExpiredAllows(a.now) {
+		report.note(diag.ExpiredRule, text)
+	}
 }
 
 func conclude(report *Report) {

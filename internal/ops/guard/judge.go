@@ -9,6 +9,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
@@ -123,10 +124,10 @@ func (j *judge) plannedID(c *change) string {
 	return c.t.ID(attrs, c.provider.place(j.environment))
 }
 
-func (j *judge) report(c *change, level Level, rule Rule, summary string) *Finding {
+func (j *judge) report(c *change, level Level, rule diag.Code, summary string) *Finding {
 	finding := &Finding{
-		Address: c.address.String(), Deposed: c.deposed, Object: c.id, Level: level, Rule: rule, Plan: string(c.action),
-		Summary: summary, about: c,
+		Address: c.address.String(), Deposed: c.deposed, Object: c.id, Level: level, Rule: rule, Code: rule,
+		Plan: string(c.action), Summary: summary, about: c,
 	}
 	j.findings = append(j.findings, finding)
 	return finding

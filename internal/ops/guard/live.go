@@ -73,14 +73,11 @@ func (j *judge) wanted(further []string) (projects map[string]gcpclient.Options,
 // readLive fills j.live if it can, and says what it did and what went wrong.
 func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, error) {
 	j.live = &cloud.Index{}
-	check := func(status Status, format string, args ...any) Check {
-		return Check{Name: "live", Status: status, Detail: fmt.Sprintf(format, args...)}
-	}
 	skip := func(why string) (Check, []string, error) {
 		if inputs.Live == LiveRequire {
-			return check(Failed, "%s were not checked", liveChecks), []string{"--live require: " + why}, nil
+			return liveCheck(Failed, "%s were not checked", liveChecks), []string{"--live require: " + why}, nil
 		}
-		return check(Skipped, "%s\nnot checked: %s", why, liveChecks), nil, nil
+		return liveCheck(Skipped, "%s\nnot checked: %s", why, liveChecks), nil, nil
 	}
 	if inputs.Live == LiveOff {
 		return skip("--live off")
@@ -111,7 +108,7 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 	case err != nil:
 		return Check{}, nil, err
 	case len(projects) == 0:
-		return check(NotNeeded, "the cloud has nothing to add about these changes"), nil, nil
+		return liveCheck(NotNeeded, "the cloud has nothing to add about these changes"), nil, nil
 	}
 	j.live = reading.Index
 	for _, c := range j.changes {
@@ -123,9 +120,19 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 			j.held[id] = c
 		}
 	}
-	source := "project " + and(slices.Sorted(maps.Keys(projects))) + ", from the API"
-	if inputs.Inventory != "" {
-		source = fmt.Sprintf("%s, taken %s", inputs.Inventory, reading.Taken.UTC().Format("2006-01-02 15:04 UTC"))
+	check, gaps := describeReading(reading, slices.Sorted(maps.Keys(projects)), inputs.Inventory, unseen)
+	return check, gaps, nil
+}
+
+func liveCheck(status Status, format string, args ...any) Check {
+	return Check{Name: "live", Status: status, Detail: fmt.Sprintf(format, args...)}
+}
+
+// describeReading says what was read, and lists what was not. unseen says what the plan hides of the provider's sign-in.
+func describeReading(reading *survey.Reading, projects []string, inventory, unseen string) (Check, []string) {
+	source := "project " + and(projects) + ", from the API"
+	if inventory != "" {
+		source = fmt.Sprintf("%s, taken %s", inventory, reading.Taken.UTC().Format("2006-01-02 15:04 UTC"))
 	}
 	if unseen != "" {
 		source += ", with the environment's credentials, since " + unseen
@@ -135,9 +142,9 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 			"guard signed in as the environment says, since "+unseen+"; GCEDRIFT_ACCESS_TOKEN gives it a token")
 	}
 	if len(reading.Gaps) > 0 {
-		return check(Failed, "not all was read of %s\nnot fully checked: %s", source, liveChecks), reading.Gaps, nil
+		return liveCheck(Failed, "not all was read of %s\nnot fully checked: %s", source, liveChecks), reading.Gaps
 	}
-	return check(Ran, "%s\nread: %s", liveChecks, source), nil, nil
+	return liveCheck(Ran, "%s\nread: %s", liveChecks, source), nil
 }
 
 // canSignIn holds if anyone has named credentials, good or bad, or the machine has its own.

@@ -6,6 +6,7 @@ package guard
 import (
 	"encoding/json"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/reconcile"
 )
 
@@ -14,7 +15,7 @@ const FormatVersion = "1"
 
 // Report is the judgement of one plan. docs/guard.schema.json describes it.
 type Report struct {
-	FormatVersion string  `json:"format_version"`
+	FormatVersion string  `json:"format_version" mask:"-"`
 	Verdict       Verdict `json:"verdict"`
 	Complete      bool    `json:"complete"`
 	// Changes counts the resource instances that the plan acts on.
@@ -22,9 +23,13 @@ type Report struct {
 	Findings []Finding `json:"findings"`
 	Checks   []Check   `json:"checks"`
 	// NotChecked are the addresses that are destroyed, of types without a rule.
-	NotChecked []string `json:"not_checked"`
+	NotChecked []string `json:"not_checked" mask:"-"`
 	Notes      []string `json:"notes"`
 	Errors     []string `json:"errors"`
+	// These are the codes of the three lists, in their order.
+	NotCheckedCodes []diag.Code `json:"not_checked_codes"`
+	NoteCodes       []diag.Code `json:"note_codes"`
+	ErrorCodes      []diag.Code `json:"error_codes"`
 }
 
 // Verdict is the outcome for the whole plan.
@@ -47,39 +52,38 @@ const (
 	Warning Level = "warning"
 )
 
-// Rule names a kind of harm.
-type Rule string
-
-// The rules, as docs/guard.md lists them.
+// The rules each name a kind of harm, as docs/guard.md lists them.
 const (
-	DiskShrunk       Rule = "disk-shrunk"
-	DiskDestroyed    Rule = "disk-destroyed"
-	DiskUnderVM      Rule = "disk-under-vm"
-	DiskDetached     Rule = "disk-detached"
-	VMDestroyed      Rule = "vm-destroyed"
-	VMStopped        Rule = "vm-stopped"
-	GroupDestroyed   Rule = "group-destroyed"
-	GroupShrunk      Rule = "group-shrunk"
-	StateDropped     Rule = "state-dropped"
-	NetworkDestroyed Rule = "network-destroyed"
-	BackupDestroyed  Rule = "backup-destroyed"
-	AttachmentFlap   Rule = "attachment-flap"
-	AddressLost      Rule = "address-lost"
-	LiveTwin         Rule = "live-twin"
-	Vanished         Rule = "vanished"
-	Abandoned        Rule = "abandoned"
+	DiskShrunk       diag.Code = "disk-shrunk"
+	DiskDestroyed    diag.Code = "disk-destroyed"
+	DiskUnderVM      diag.Code = "disk-under-vm"
+	DiskDetached     diag.Code = "disk-detached"
+	VMDestroyed      diag.Code = "vm-destroyed"
+	VMStopped        diag.Code = "vm-stopped"
+	GroupDestroyed   diag.Code = "group-destroyed"
+	GroupShrunk      diag.Code = "group-shrunk"
+	StateDropped     diag.Code = "state-dropped"
+	NetworkDestroyed diag.Code = "network-destroyed"
+	BackupDestroyed  diag.Code = "backup-destroyed"
+	AttachmentFlap   diag.Code = "attachment-flap"
+	AddressLost      diag.Code = "address-lost"
+	LiveTwin         diag.Code = "live-twin"
+	Vanished         diag.Code = "vanished"
+	Abandoned        diag.Code = "abandoned"
 )
 
 // Finding is one harm that the plan would do.
 type Finding struct {
-	Address string `json:"address"`
+	Address string `json:"address" mask:"-"`
 	// Deposed is the key of an object that an earlier replacement left over.
-	Deposed string `json:"deposed,omitempty"`
-	Object  string `json:"object,omitempty"`
-	Level   Level  `json:"level"`
-	Rule    Rule   `json:"rule"`
+	Deposed string    `json:"deposed,omitempty" mask:"-"`
+	Object  string    `json:"object,omitempty"`
+	Level   Level     `json:"level"`
+	Rule    diag.Code `json:"rule"`
+	// Code is the rule again, under the name that every command has for it.
+	Code diag.Code `json:"code"`
 	// Plan is create, update, replace, delete or forget.
-	Plan       string             `json:"plan"`
+	Plan       string             `json:"plan" mask:"-"`
 	Summary    string             `json:"summary"`
 	Cause      string             `json:"cause"`
 	Attributes []Attribute        `json:"attributes,omitempty"`
@@ -104,7 +108,7 @@ type Attribute struct {
 // Check says whether a group of checks ran.
 type Check struct {
 	// Name is "plan" or "live".
-	Name   string `json:"name"`
+	Name   string `json:"name" mask:"-"`
 	Status Status `json:"status"`
 	Detail string `json:"detail"`
 }
@@ -119,6 +123,10 @@ const (
 	Skipped   Status = "skipped"
 	Failed    Status = "failed"
 )
+
+func (r *Report) note(code diag.Code, text string) {
+	r.Notes, r.NoteCodes = append(r.Notes, text), append(r.NoteCodes, code)
+}
 
 // Count is the number of findings of a level.
 func (r *Report) Count(level Level) int {

@@ -8,10 +8,10 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/masking"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
-	"gcedrift/internal/terraform/tfplan"
 )
 
 // quotedInProse are the attributes whose values sentences and commands hold.
@@ -45,6 +45,23 @@ func eachMarked(name string, v, marks value.Value, visit func(name, text string)
 
 func (p *plan) keepSecret(v, marks value.Value) {
 	eachMarked("", v, marks, func(_, text string) { p.secrets = append(p.secrets, text) })
+	p.keepSecretKeys("", v, marks)
+}
+
+// keepSecretKeys notes the keys of the maps that are sensitive as a whole.
+func (p *plan) keepSecretKeys(name string, v, marks value.Value) {
+	if marks.IsEmpty() {
+		return
+	}
+	for i, item := range v.Items() {
+		p.keepSecretKeys(name, item, marks.Index(i))
+	}
+	for key, attr := range v.Attrs() {
+		if marks.True() && name != "" {
+			p.secrets = append(p.secrets, secret.MapKey(name, key))
+		}
+		p.keepSecretKeys(key, attr, marks.Attr(key))
+	}
 }
 
 // isSensitive holds if either side of the change marks the path, something
@@ -99,8 +116,8 @@ func fieldAt(fields []schema.Field, path addr.Path) *schema.Field {
 	return field
 }
 
-// mask hides sensitive values where they turn up unmarked, as a name does in an id.
-func (p *plan) mask(report *Report) {
+// masked hides sensitive values where they turn up unmarked, as a name does in an id.
+func (p *plan) masked(report *Report) *Report {
 	masker := secret.NewMasker(slices.Compact(slices.Sorted(slices.Values(p.secrets))))
 	names := map[string]bool{}
 	for _, c := range p.changes {
@@ -108,12 +125,12 @@ func (p *plan) mask(report *Report) {
 			names[c.before.Attr("name").Text()], names[c.after.Attr("name").Text()] = true, true
 		}
 	}
-	for i := range report.Findings {
-		finding := &report.Findings[i]
+	report = masking.Apply(report, masker.Mask)
+	for i, finding := range report.Findings {
 		own := finding.about.sensitiveWords()
 		// The masker passes over short secrets, which any text may hold by chance.
-		finding.rewrite(func(text string) string {
-			return word.ReplaceAllStringFunc(masker.Mask(text), func(w string) string {
+		report.Findings[i] = masking.Apply(finding, func(text string) string {
+			return word.ReplaceAllStringFunc(text, func(w string) string {
 				if own[w] || names[w] {
 					return secret.Mask
 				}
@@ -121,10 +138,7 @@ func (p *plan) mask(report *Report) {
 			})
 		})
 	}
-	rewriteAll(report.Errors, masker.Mask)
-	for i := range report.Checks {
-		report.Checks[i].Detail = masker.Mask(report.Checks[i].Detail)
-	}
+	return report
 }
 
 func (c *change) sensitiveWords() map[string]bool {
@@ -139,26 +153,4 @@ func (c *change) sensitiveWords() map[string]bool {
 		}
 	}
 	return words
-}
-
-// rewrite passes all but the address, which is never sensitive, through change.
-func (f *Finding) rewrite(change func(string) string) {
-	f.Object, f.Summary, f.Cause = change(f.Object), change(f.Summary), change(f.Cause)
-	rewriteAll(f.AtRisk, change)
-	rewriteAll(f.Evidence, change)
-	for i := range f.Attributes {
-		attribute := &f.Attributes[i]
-		attribute.Before = tfplan.Value(attribute.Before).MapStrings(change).JSON()
-		attribute.After = tfplan.Value(attribute.After).MapStrings(change).JSON()
-	}
-	for i := range f.WayOut {
-		f.WayOut[i].Text = change(f.WayOut[i].Text)
-		rewriteAll(f.WayOut[i].Commands, change)
-	}
-}
-
-func rewriteAll(texts []string, change func(string) string) {
-	for i, text := range texts {
-		texts[i] = change(text)
-	}
 }
