@@ -88,6 +88,10 @@ func (s *Sim) serve(r *http.Request) (answer reply, cut bool) {
 	if version == "beta" {
 		answer.body = bytes.ReplaceAll(answer.body, []byte(linkPrefix), []byte("https://www.googleapis.com/compute/beta/"))
 	}
+	// Providers 4 and 5 manage firewall policies through a library that polls an operation at its own link.
+	if strings.Contains(request.UserAgent, "DeclarativeClientLib") && bytes.Contains(answer.body, []byte(`"compute#operation"`)) {
+		answer.body = bytes.ReplaceAll(answer.body, []byte(`"selfLink":"`+linkPrefix), []byte(`"selfLink":"http://`+r.Host+"/compute/v1/"))
+	}
 	request.Status, _ = answer.wire()
 	request.Items = answer.items
 	s.traffic.finish(r.Context(), request, fault.Delay)
