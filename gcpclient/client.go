@@ -26,7 +26,8 @@ import (
 
 const (
 	defaultEndpoint = "https://compute.googleapis.com/compute/v1/"
-	maxInFlight     = 48
+	// maxInFlight lets all the lists of a project start at once.
+	maxInFlight = 64
 )
 
 // Client is safe for concurrent use. It reads each scope once and remembers
@@ -74,8 +75,8 @@ func New(ctx context.Context, options Options) (*Client, error) {
 	// Google compresses replies only for agents that name gzip.
 	api.UserAgent = "gcedrift (gzip)"
 	return &Client{
-		api: api, patience: cmp.Or(options.RetryFor, googlehttp.Patience), notify: options.Progress, chargesAnother: options.QuotaProject != "",
-		inFlight: semaphore.NewWeighted(maxInFlight), readings: map[question]*reading{},
+		api: api, patience: cmp.Or(options.RetryFor, googlehttp.Patience), notify: options.Progress,
+		chargesAnother: options.QuotaProject != "", inFlight: semaphore.NewWeighted(maxInFlight), readings: map[question]*reading{},
 	}, nil
 }
 

@@ -61,7 +61,7 @@ type Scope struct {
 	Project    string `json:"project"`
 	Collection string `json:"collection"`
 	// Location is "" for everywhere, or "zones/z", "regions/r" or "global".
-	// For the lookups GroupMembers and ImageFamilies it is the ID asked for.
+	// For GroupMembers, ImageFamilies and Details it is the ID asked for.
 	Location string `json:"location,omitempty"`
 }
 

@@ -1,6 +1,7 @@
 package gcpclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,10 +16,8 @@ import (
 // Request names what to list in one project.
 type Request struct {
 	Project string
-	// Collections are named as in the API: instances, disks, resourcePolicies,
-	// snapshots, images, addresses, firewalls, networks, subnetworks, routes,
-	// routers, instanceGroups, instanceGroupManagers, instanceTemplates and
-	// autoscalers, each with its zonal, regional and global objects. There are
+	// Collections are named as in the objects' links, such as instances, disks or
+	// urlMaps, and each has its zonal, regional and global objects. There are
 	// also "project", the project itself, and "operations", the newest changes.
 	Collections []string
 	// Zones, if any, narrows the lists to these zones, their regions and global
@@ -112,6 +111,7 @@ func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 	}
 	add := func(location string, send request, aggregated bool) {
 		l := c.listing(Scope{scope.Project, scope.Collection, location}, send, aggregated, filter)
+		l.permission = kind.permission(l.scope)
 		jobs = append(jobs, job{scope: l.scope, filter: filter, read: func(ctx context.Context) *Inventory { return c.list(ctx, l) }})
 	}
 	if kind.aggregated == nil {
@@ -143,7 +143,7 @@ func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 }
 
 func (c *Client) listing(scope Scope, send request, aggregated bool, filter string) listing {
-	l := listing{scope: scope, send: send, decode: decodeList, permission: listPermission(scope), patience: c.patience}
+	l := listing{scope: scope, send: send, decode: decodeList, patience: c.patience}
 	fields := "items(" + operationFields + "),nextPageToken,warning"
 	if aggregated {
 		l.decode = decodeAggregated(scope.Collection)
@@ -163,15 +163,17 @@ func (c *Client) listing(scope Scope, send request, aggregated bool, filter stri
 	return l
 }
 
-func listPermission(scope Scope) string {
+func (kind collection) permission(scope Scope) string {
 	name := scope.Collection
 	switch level, _, _ := strings.Cut(scope.Location, "/"); {
-	case name == operations && (level == "zones" || level == "regions"):
-		name = strings.TrimSuffix(level, "s") + "Operations"
+	case level == "regions":
+		name = cmp.Or(kind.regionalAs, name)
+	case name == operations && level == "zones":
+		name = "zoneOperations"
 	case name == operations:
 		name = "globalOperations"
-	case name == "addresses" && level == "global":
-		name = "globalAddresses"
+	case level == "global":
+		name = cmp.Or(kind.globalAs, name)
 	}
 	return "compute." + name + ".list"
 }

@@ -1,8 +1,10 @@
 package gcpclient
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"regexp"
 	"slices"
@@ -30,11 +32,14 @@ func (c *Client) GroupMembers(ctx context.Context, groupIDs ...string) *Inventor
 			continue
 		}
 		owner, level, place, name := parts[1], parts[2], parts[3], parts[4]
-		l := listing{scope: Scope{owner, groupMembers, id}, decode: decodeList, permission: "compute.instanceGroups.list", patience: c.patience}
+		l := listing{scope: Scope{owner, groupMembers, id}, decode: decodeList, patience: c.patience}
+		l.permission = "compute.instanceGroups.list"
 		if level == "zones" {
-			l.send = requestOf(c.api.InstanceGroups.ListInstances(owner, place, name, &compute.InstanceGroupsListInstancesRequest{InstanceState: "ALL"}))
+			all := &compute.InstanceGroupsListInstancesRequest{InstanceState: "ALL"}
+			l.send = requestOf(c.api.InstanceGroups.ListInstances(owner, place, name, all))
 		} else {
-			l.send = requestOf(c.api.RegionInstanceGroups.ListInstances(owner, place, name, &compute.RegionInstanceGroupsListInstancesRequest{InstanceState: "ALL"}))
+			all := &compute.RegionInstanceGroupsListInstancesRequest{InstanceState: "ALL"}
+			l.send = requestOf(c.api.RegionInstanceGroups.ListInstances(owner, place, name, all))
 		}
 		jobs = append(jobs, job{scope: l.scope, read: func(ctx context.Context) *Inventory { return c.members(ctx, l) }})
 	}
@@ -42,21 +47,28 @@ func (c *Client) GroupMembers(ctx context.Context, groupIDs ...string) *Inventor
 }
 
 func (c *Client) members(ctx context.Context, l listing) *Inventory {
-	links, partial := []string{}, ""
-	err := c.eachPage(ctx, l, func(p page) {
-		for _, item := range p.items {
-			links = append(links, textMember(item, "instance"))
-		}
-		for _, why := range p.unread {
-			partial = why
-		}
-	})
-	if partial != "" {
-		return failed(l.scope, partial)
+	items, err := c.allItems(ctx, l)
+	links := []string{}
+	for _, item := range items {
+		links = append(links, textMember(item, "instance"))
 	}
 	slices.Sort(links)
 	body, _ := json.Marshal(map[string][]string{"instances": links})
 	return lookedUp(l.scope, body, err, l.permission)
+}
+
+// allItems fails if a page says that it leaves something out.
+func (c *Client) allItems(ctx context.Context, l listing) ([]json.RawMessage, error) {
+	items, partial := []json.RawMessage{}, error(nil)
+	err := c.eachPage(ctx, l, func(p page) {
+		for _, item := range p.items {
+			items = append(items, json.RawMessage(item))
+		}
+		for _, why := range p.unread {
+			partial = errors.New(why)
+		}
+	})
+	return items, cmp.Or(partial, err)
 }
 
 // ImageFamilies reads the newest image of each family, given as

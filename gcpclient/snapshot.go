@@ -58,7 +58,8 @@ func ReadSnapshot(r io.Reader) (*Inventory, error) {
 	err = jsonv2.Unmarshal(data, &saved, fast)
 	switch {
 	case saved.Version > snapshotVersion:
-		return nil, fmt.Errorf("the snapshot is in format %d, and this gcedrift reads format %d; upgrade gcedrift", saved.Version, snapshotVersion)
+		return nil, fmt.Errorf("the snapshot is in format %d, and this gcedrift reads format %d; upgrade gcedrift",
+			saved.Version, snapshotVersion)
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, errors.New("the snapshot is cut off; take another with `gcedrift snapshot`")
 	case saved.Version <= 0:
@@ -127,6 +128,11 @@ func (r redactor) holdsSecret(text string) bool {
 	return r.short[text] || len(r.eraser.Replace(text)) < len(text)
 }
 
+// secretMembers hold a secret wherever they are. The API should return none of them.
+var secretMembers = map[string]bool{
+	"rawKey": true, "rsaEncryptedKey": true, "privateKey": true, "sharedSecret": true, "oauth2ClientSecret": true, "accessKey": true,
+}
+
 // object knows metadata in both of its shapes: a list of {key, value}, and the
 // plain map of an instance group manager.
 func (r redactor) object(object map[string]any, isSecret bool) {
@@ -139,7 +145,7 @@ func (r redactor) object(object map[string]any, isSecret bool) {
 				}
 			}
 		}
-		hidden := name == "rawKey" || name == "rsaEncryptedKey" || (name == "value" && secret.IsKey(key))
+		hidden := secretMembers[name] || (name == "value" && secret.IsKey(key))
 		object[name] = r.value(member, isSecret || hidden)
 	}
 }

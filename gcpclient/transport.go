@@ -17,14 +17,15 @@ import (
 	"gcedrift/internal/load/googlehttp"
 )
 
-// listInstances is the one read that Compute serves by POST.
-var listInstances = regexp.MustCompile(`/(zones|regions)/[^/]+/instanceGroups/[^/]+/listInstances$`)
+// readByPost matches the reads that Compute serves by POST.
+var readByPost = regexp.MustCompile(
+	`/(zones|regions)/[^/]+/(instanceGroups/[^/]+/listInstances|instanceGroupManagers/[^/]+/listPerInstanceConfigs)$`)
 
 // readOnly refuses every request that could change something.
 type readOnly struct{ next http.RoundTripper }
 
 func (t readOnly) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.Method == http.MethodGet || (request.Method == http.MethodPost && listInstances.MatchString(request.URL.Path)) {
+	if request.Method == http.MethodGet || (request.Method == http.MethodPost && readByPost.MatchString(request.URL.Path)) {
 		return t.next.RoundTrip(request)
 	}
 	return nil, fmt.Errorf("refusing %s %s: this client only reads", request.Method, request.URL.Path)
@@ -70,7 +71,9 @@ func requestOf[Reply any, Call libraryCall[Call, Reply]](call Call) request {
 }
 
 // fetch sends a request until it gets a reply that decodes.
-func (c *Client) fetch(ctx context.Context, patience time.Duration, send request, options []googleapi.CallOption, decode decoder) (page, error) {
+func (c *Client) fetch(
+	ctx context.Context, patience time.Duration, send request, options []googleapi.CallOption, decode decoder,
+) (page, error) {
 	return googlehttp.Retry(ctx, patience, func(ctx context.Context) (page, error) {
 		if err := c.inFlight.Acquire(ctx, 1); err != nil {
 			return page{}, err

@@ -65,7 +65,9 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 			RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
 			Workspaces: hasOtherWorkspaces(root, options), FromSnapshot: inputs.Inventory != "",
 		},
-		make:   func(options repair.Options) *repair.Plan { return repair.Make(root.Analysis, options) },
+		make: func(options repair.Options) *repair.Plan {
+			return survey.Settle(s, func() *repair.Plan { return repair.Make(root.Analysis, options) })
+		},
 		change: func(plan *repair.Plan) journal.Change { return changeOf(root, plan, inputs) },
 	}
 	var plan *repair.Plan
@@ -92,6 +94,9 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	}
 	if masked {
 		adoption.Warnings = append(adoption.Warnings, Advice{Text: "the commands hide a sensitive value, so they will not run as printed; use --script or --apply"})
+	}
+	for _, text := range s.Cautions() {
+		adoption.Warnings = append(adoption.Warnings, Advice{Text: present.text(text)})
 	}
 	adoption.Warnings = append(adoption.Warnings, present.ignoredByGit(ctx, root, adoption.change.Files)...)
 	return adoption, nil

@@ -29,6 +29,10 @@ func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, err
 	if err != nil {
 		return nil, err
 	}
+	return survey.Settle(s, func() *Report { return reportOf(s, options) }), nil
+}
+
+func reportOf(s *survey.Survey, options ScanOptions) *Report {
 	report := &Report{FormatVersion: formatVersion, Findings: []Finding{}, NotChecked: []NotChecked{}}
 	present := newPresenter(s)
 	for _, root := range s.Roots {
@@ -60,9 +64,22 @@ func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, err
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
 		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())
 	})
+	report.NotChecked = append(report.NotChecked, present.unchecked()...)
 	report.Errors = present.problems()
 	report.Complete = len(report.Errors) == 0
-	return report, nil
+	return report
+}
+
+// unchecked belongs to no root if there are several, as an unmanaged object does.
+func (p *presenter) unchecked() (listed []NotChecked) {
+	for _, unchecked := range p.survey.Unchecked {
+		item := NotChecked{Type: unchecked.Type, Reason: p.text(unchecked.Reason)}
+		if roots := p.survey.Roots; len(roots) == 1 {
+			item.Root, item.Workspace = filepath.ToSlash(roots[0].Dir), roots[0].Config.Workspace
+		}
+		listed = append(listed, item)
+	}
+	return listed
 }
 
 func notChecked(root *survey.Root) []NotChecked {

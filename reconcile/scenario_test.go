@@ -216,15 +216,14 @@ func (w *world) record(text, id, prior string) {
 	version, err := schema.ParseVersion(w.provider)
 	check(w.t, err)
 	t := gce.ForRelease(version).Type(address.Type)
-	var live cloud.Index
-	live.Add(t.Collection, t.Owner(id), w.call("GET", t.Owner(id), ""))
+	live := cloud.New(nil).WithObject(t.Collection, t.Owner(id), w.call("GET", t.Owner(id), ""))
 	for _, disk := range live.Get(t.Owner(id)).Attr("disks").Items() {
 		source := cloud.Relative(disk.Attr("source").Text())
-		live.Add("disks", source, w.call("GET", source, ""))
+		live = live.WithObject("disks", source, w.call("GET", source, ""))
 	}
 	known, _ := value.FromJSON([]byte(prior))
 	known = known.With(schema.TrackedLabels, known.Attr(schema.TrackedLabels).Or(known.Attr("labels")))
-	w.enter(address, t.Refresh(known, t.Find(id, &live), &live).JSON())
+	w.enter(address, t.Refresh(known, t.Find(id, live), live).JSON())
 }
 
 func (w *world) enter(address addr.Instance, attributes json.RawMessage) {

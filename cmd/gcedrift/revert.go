@@ -2,14 +2,17 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
 	"gcedrift/internal/load/survey"
+	"gcedrift/internal/model/secret"
 	"gcedrift/internal/ops/revert"
 	"gcedrift/internal/report/render"
+	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
 
@@ -34,14 +37,14 @@ func revertDrift(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := surveyOne(c, dirs)
+	plan, root, err := planFor(c, dirs, func(s *survey.Survey, root *survey.Root) (*revert.Plan, error) {
+		return revert.Make(revert.Input{
+			Analysis: root.Analysis, Root: filepath.ToSlash(root.Dir), Secrets: s.Secrets(), Problems: s.Problems(),
+		}), nil
+	})
 	if err != nil {
 		return err
 	}
-	root := s.Roots[0]
-	plan := revert.Make(revert.Input{
-		Analysis: root.Analysis, Root: filepath.ToSlash(root.Dir), Secrets: s.Secrets(), Problems: s.Problems(),
-	})
 	if err := writeScript(c, plan.Script(root.Config.Dir)); err != nil {
 		return err
 	}
@@ -64,15 +67,31 @@ func revertDrift(c *cli.Context) error {
 	}
 }
 
-// surveyOne reads one root as the command's flags say.
-func surveyOne(c *cli.Context, dirs []string) (*survey.Survey, error) {
+// planFor reads one root as the command's flags say, and plans until nothing more is to be looked up.
+func planFor[Plan any](
+	c *cli.Context, dirs []string, work func(*survey.Survey, *survey.Root) (*Plan, error),
+) (*Plan, *survey.Root, error) {
 	inputs, err := inputsOf(c, dirs)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return reading(c, inputs, func(ctx context.Context, inputs reconcile.Inputs) (*survey.Survey, error) {
+	var plan *Plan
+	s, err := reading(c, inputs, func(ctx context.Context, inputs reconcile.Inputs) (*survey.Survey, error) {
 		// A disk or an address that a target needs may be held by any other object.
-		s, _, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Everything: true})
-		return s, err
+		s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Everything: true})
+		if err != nil {
+			return nil, err
+		}
+		return s, survey.Settle(s, func() (err error) {
+			plan, err = work(s, root)
+			return err
+		})
 	})
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, caution := range s.Cautions() {
+		fmt.Fprintln(c.App.ErrWriter, "gcedrift:", markup.Lines("", secret.NewMasker(s.Secrets()).Mask(caution)))
+	}
+	return plan, s.Roots[0], nil
 }

@@ -51,14 +51,11 @@ func planMove(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	s, err := surveyOne(c, c.Args().Tail())
-	if err != nil {
-		return err
-	}
-	root := s.Roots[0]
-	move, err := runbook.Plan(runbook.Request{
-		Address: address, Zone: c.String("to-zone"), DiscardLocalSSD: c.Bool("discard-local-ssd"),
-		Analysis: root.Analysis, Secrets: s.Secrets(), Problems: s.Problems(), Tools: toolsOf(c, root),
+	move, root, err := planFor(c, c.Args().Tail(), func(s *survey.Survey, root *survey.Root) (*runbook.Move, error) {
+		return runbook.Plan(runbook.Request{
+			Address: address, Zone: c.String("to-zone"), DiscardLocalSSD: c.Bool("discard-local-ssd"),
+			Analysis: root.Analysis, Secrets: s.Secrets(), Problems: s.Problems(), Tools: toolsOf(c, root),
+		})
 	})
 	if err != nil {
 		return err

@@ -44,6 +44,10 @@ func ListUnmanaged(analyses []*Analysis, projects []string) []UnmanagedObject {
 		if t.Part != nil && holds[holding{t.Part.Whole, id}] {
 			return nil
 		}
+		// Parts that take a request for each owner are looked for only where the state has led to that request.
+		if t.Part != nil && t.Lookup != "" && !in.Cloud.Answers(cloud.Question{Collection: t.Lookup, ID: id}) {
+			return nil
+		}
 		for _, object := range objectsOf(t, id, claimed[id], in.Cloud) {
 			if claimed[object.ID] == nil && !in.isOwnedElsewhere(object.ID) && (t.Foreign == nil || !t.Foreign(object, in.Cloud)) {
 				found = append(found, UnmanagedObject{t, object})

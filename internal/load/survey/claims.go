@@ -146,7 +146,7 @@ func (c *claims) isHeldOutside(root *Root, id string) bool {
 
 // checkNeighbours reports whether the states of all other workspaces were read.
 // If not, it makes a gap of that where something would be adopted on the strength of it.
-func (s *Survey) checkNeighbours(needs Needs) bool {
+func (s *Survey) checkNeighbours() bool {
 	allRead := true
 	for _, root := range s.Roots {
 		if root.unreadNeighbour == nil {
@@ -154,9 +154,11 @@ func (s *Survey) checkNeighbours(needs Needs) bool {
 		}
 		allRead = false
 		hasMoved := func(f *drift.Finding) bool { return f.Match != nil && f.Match.ID != f.Match.FormerID }
-		if needs.NoState || slices.ContainsFunc(root.Analysis.Findings, hasMoved) {
+		if s.needs.NoState || slices.ContainsFunc(root.Analysis.Findings, hasMoved) {
 			s.source.fail(root.unreadNeighbour.Error())
-			s.source.markUnread("")
+			for _, doubted := range s.Roots {
+				doubted.Analysis = doubted.Analysis.WithGaps(allOf(""))
+			}
 		}
 	}
 	return allRead
@@ -166,7 +168,8 @@ func (c *claims) disputes(roots []*Root) []Dispute {
 	var disputes []Dispute
 	for _, root := range roots {
 		for _, resource := range root.Analysis.Resources {
-			if resource.Entry == nil || resource.Presence != drift.Present || len(c.byID[resource.ID]) < 2 || !root.Analysis.IsTargeted(resource.Addr) {
+			isHeld := resource.Entry != nil && resource.Presence == drift.Present
+			if !isHeld || len(c.byID[resource.ID]) < 2 || !root.Analysis.IsTargeted(resource.Addr) {
 				continue
 			}
 			dispute := Dispute{Root: root, Resource: resource}

@@ -48,7 +48,9 @@ func ReadCloud(ctx context.Context, inputs Inputs, projects map[string]gcpclient
 	}
 	reading.Taken = s.snapshot.Taken
 	for _, project := range projectsOf(demands) {
-		lacks := func(collection string) bool { return !s.index.CoversAll(project, collection) }
+		lacks := func(collection string) bool {
+			return !s.predates(collection) && !s.index.CoversAll(project, collection)
+		}
 		if len(reading.Gaps) == 0 && slices.ContainsFunc(types.Collections(), lacks) {
 			reading.Gaps = []string{fmt.Sprintf("%s holds only part of project %s; take a new snapshot", inputs.Inventory, project)}
 		}

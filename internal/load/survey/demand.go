@@ -17,6 +17,8 @@ type demand struct {
 	// types and zones are those of the state's objects there.
 	types gce.Catalog
 	zones []string
+	// configured are the types that the configuration would put there. They are known after an analysis.
+	configured gce.Catalog
 	// zonal counts those that are in a zone.
 	zonal int
 	// isUsed means that a state has objects there.
@@ -30,58 +32,82 @@ func (d *demand) isCrowded() bool { return d.zonal > pageSize && len(d.zones) > 
 
 // demands are the projects that the roots use, by id. Those that only the
 // configuration names are known once it has been analysed.
-func (s *Survey) demands(inputs Inputs, selection selection) map[string]*demand {
-	demands := map[string]*demand{}
-	want := func(root *Root, project string, provider func() *eval.Provider) *demand {
-		if project == "" {
-			return &demand{}
-		}
-		if cloud.IsNumber(project) {
-			project = s.source.projectID(project, func() signIn { return root.signInOf(provider(), inputs) })
-		}
-		if demands[project] == nil {
-			demands[project] = &demand{credentials: root.signInOf(provider(), inputs)}
-		}
-		return demands[project]
+func (s *Survey) demands() map[string]*demand {
+	w := wants{s, map[string]*demand{}}
+	// A project is read as the provider of the state's objects there, if it has any.
+	for _, root := range s.Roots {
+		w.addHeld(root)
 	}
 	for _, root := range s.Roots {
-		for _, held := range root.holdings {
-			if held.t == nil {
-				continue
-			}
-			id := cloud.ParseID(held.t.Owner(held.id))
-			d := want(root, id.Project, func() *eval.Provider { return root.providerNamed(held.provider) })
-			if d.isUsed = true; !slices.Contains(d.types, held.t) {
-				d.types = append(d.types, held.t)
-			}
-			if id.Scope != "zones" {
-				continue
-			}
-			if d.zonal++; !slices.Contains(d.zones, id.Place) {
-				d.zones = append(d.zones, id.Place)
-			}
+		w.addNamed(root)
+		if root.Analysis != nil {
+			w.addConfigured(root)
 		}
 	}
-	for _, root := range s.Roots {
-		main := func() *eval.Provider { return root.providerNamed("") }
-		// The default project is where a VM may have moved to, or an unmanaged object may be.
-		want(root, drift.PlaceOf(main(), root.input.Environment).Project, main)
-		for _, project := range inputs.Projects {
-			want(root, project, main)
-		}
-		for _, id := range selection.matches {
-			want(root, cloud.ParseID(id).Project, main)
-		}
-		if root.Analysis == nil {
+	return w.demands
+}
+
+// wants gathers demands.
+type wants struct {
+	survey  *Survey
+	demands map[string]*demand
+}
+
+func (w wants) add(root *Root, project string, provider func() *eval.Provider) *demand {
+	if project == "" {
+		return &demand{}
+	}
+	as := func() signIn { return root.signInOf(provider(), w.survey.inputs) }
+	if cloud.IsNumber(project) {
+		project = w.survey.source.projectID(project, as)
+	}
+	if w.demands[project] == nil {
+		w.demands[project] = &demand{credentials: as()}
+	}
+	return w.demands[project]
+}
+
+func (w wants) addHeld(root *Root) {
+	for _, held := range root.holdings {
+		if held.t == nil {
 			continue
 		}
-		for _, resource := range root.Analysis.Resources {
-			if resource.Instance != nil && resource.Presence != drift.Present {
-				want(root, cloud.ParseID(resource.Type.Owner(resource.ConfiguredID())).Project, func() *eval.Provider { return resource.Instance.Provider })
-			}
+		id := cloud.ParseID(held.t.Owner(held.id))
+		d := w.add(root, id.Project, func() *eval.Provider { return root.providerNamed(held.provider) })
+		d.isUsed, d.types = true, including(d.types, held.t)
+		if id.Scope == "zones" {
+			d.zonal, d.zones = d.zonal+1, including(d.zones, id.Place)
 		}
 	}
-	return demands
+}
+
+// addNamed adds the projects that an object may have moved to, or an unmanaged one may be in.
+func (w wants) addNamed(root *Root) {
+	main := func() *eval.Provider { return root.providerNamed("") }
+	w.add(root, drift.PlaceOf(main(), root.input.Environment).Project, main)
+	for _, project := range w.survey.inputs.Projects {
+		w.add(root, project, main)
+	}
+	for _, id := range w.survey.selection.matches {
+		w.add(root, cloud.ParseID(id).Project, main)
+	}
+}
+
+func (w wants) addConfigured(root *Root) {
+	for _, resource := range root.Analysis.Resources {
+		if resource.Instance != nil && resource.Presence != drift.Present {
+			project := cloud.ParseID(resource.Type.Owner(resource.ConfiguredID())).Project
+			d := w.add(root, project, func() *eval.Provider { return resource.Instance.Provider })
+			d.configured = including(d.configured, resource.Type)
+		}
+	}
+}
+
+func including[List ~[]Item, Item comparable](list List, item Item) List {
+	if slices.Contains(list, item) {
+		return list
+	}
+	return append(list, item)
 }
 
 func projectsOf(demands map[string]*demand) []string { return slices.Sorted(maps.Keys(demands)) }

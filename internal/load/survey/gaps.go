@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"gcedrift/gcpclient"
+	"gcedrift/internal/model/cloud"
 )
 
 var (
@@ -16,22 +17,45 @@ var (
 	permission  = regexp.MustCompile(`compute\.\w+\.\w+`)
 )
 
-// gaps says what could not be read, one sentence for each project and cause.
+// gaps says what could not be read and was needed.
 func (s *source) gaps() []string {
-	type cause struct{ project, reason string }
-	byCause := map[cause][]gcpclient.Gap{}
-	for _, reading := range s.readings {
-		for _, gap := range reading.Gaps {
-			c := cause{gap.Project, particulars.ReplaceAllString(gap.Reason, "")}
-			byCause[c] = append(byCause[c], gap)
+	sentences := slices.Collect(maps.Keys(s.failures))
+	gaps := slices.DeleteFunc(s.listGaps(), s.isOptional)
+	for _, failed := range s.unanswered() {
+		if failed.isError() {
+			gaps = append(gaps, failed.gaps...)
+		}
+		if s.lacksFamily(failed) {
+			sentences = append(sentences, fmt.Sprintf("%s does not hold %s; take a new snapshot", s.snapshotFile, failed.ID))
 		}
 	}
-	sentences := slices.Collect(maps.Keys(s.failures))
-	for _, gaps := range byCause {
-		sentences = append(sentences, describeGaps(gaps))
+	for _, alike := range byCause(gaps) {
+		sentences = append(sentences, describeGaps(alike))
 	}
 	slices.Sort(sentences)
 	return sentences
+}
+
+func (s *source) lacksFamily(failed reply) bool {
+	return s.snapshot != nil && failed.Collection == cloud.ImageFamilies
+}
+
+func (s *source) listGaps() (gaps []gcpclient.Gap) {
+	for _, list := range s.lists {
+		gaps = append(gaps, list.Gaps...)
+	}
+	return gaps
+}
+
+// byCause groups the gaps of one project that have one cause.
+func byCause(gaps []gcpclient.Gap) [][]gcpclient.Gap {
+	type cause struct{ project, reason string }
+	groups := map[cause][]gcpclient.Gap{}
+	for _, gap := range gaps {
+		c := cause{gap.Project, particulars.ReplaceAllString(gap.Reason, "")}
+		groups[c] = append(groups[c], gap)
+	}
+	return slices.Collect(maps.Values(groups))
 }
 
 // describeGaps quotes one of the replies, and names the permissions that they all asked for.

@@ -38,6 +38,8 @@ type Root struct {
 
 	input     drift.Input
 	providers []*eval.Provider
+	// catalog also has the types that a snapshot is too old for.
+	catalog gce.Catalog
 	// holdings are the objects of this state; neighbours, those of the states
 	// of the root's other workspaces, where those are cheap to read.
 	holdings   []holding
@@ -67,7 +69,8 @@ func stateSource(root *config.Root, inputs Inputs) backend.Source {
 }
 
 // loadRoot returns no root, and no error, for one that a search should pass over.
-func loadRoot(ctx context.Context, at site, inputs Inputs, needs Needs) (*Root, error) {
+func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
+	inputs, needs := s.inputs, s.needs
 	options := configOptions(at, inputs)
 	inspected, err := config.Inspect(options)
 	if err != nil {
@@ -79,10 +82,7 @@ func loadRoot(ctx context.Context, at site, inputs Inputs, needs Needs) (*Root, 
 		root.VarArgs = append(root.VarArgs, varArg(inspected, options.Vars[i]))
 	}
 	root.input.Environment = EnvironmentPlace(getenv(inputs.Environ))
-	if root.input.Google, err = releaseOf(inspected, "google"); err != nil {
-		return nil, err
-	}
-	if root.input.GoogleBeta, err = releaseOf(inspected, "google-beta"); err != nil {
+	if err := root.setReleases(inspected, s.source); err != nil {
 		return nil, err
 	}
 	source := stateSource(inspected, inputs)
@@ -111,6 +111,18 @@ func loadRoot(ctx context.Context, at site, inputs Inputs, needs Needs) (*Root, 
 		return nil, nil
 	}
 	return root, cmp.Or(configErr, err)
+}
+
+func (r *Root) setReleases(inspected *config.Root, from *source) error {
+	google, err := releaseOf(inspected, "google")
+	if err != nil {
+		return err
+	}
+	beta, err := releaseOf(inspected, "google-beta")
+	r.catalog = google.Catalog
+	google.Catalog, beta.Catalog = from.readable(google.Catalog), from.readable(beta.Catalog)
+	r.input.Google, r.input.GoogleBeta = google, beta
+	return err
 }
 
 // varArg spells a variable for Terraform, which looks for a file in the root only.
@@ -178,7 +190,9 @@ func entriesOf(state *statefile.State) ([]*drift.Entry, error) {
 		if err != nil {
 			return nil, err
 		}
-		entries[i] = &drift.Entry{Addr: address, Provider: object.Provider, Tainted: object.Tainted, Deposed: object.Deposed != "", JSON: object.Attributes}
+		entries[i] = &drift.Entry{
+			Addr: address, Provider: object.Provider, Tainted: object.Tainted, Deposed: object.Deposed != "", JSON: object.Attributes,
+		}
 		for _, text := range object.SensitivePaths {
 			if paths[text] == nil {
 				if paths[text], err = addr.ParsePath(text); err != nil {

@@ -19,23 +19,29 @@ var lineageCollections = []string{"snapshots", "images"}
 
 // source is the cloud, as the API or a snapshot tells it.
 type source struct {
-	ctx      context.Context // Lookups happen during evaluation, which takes none.
+	ctx      context.Context // It is the command's, and lookups follow until that ends.
 	progress func(string)
-	index    *cloud.Index
+	// index holds the lists and the answers so far. Each new one is watched afresh.
+	index *cloud.Index
 	// snapshot is set when no API is to be called.
 	snapshot     *gcpclient.Inventory
 	snapshotFile string
-	history      func() *gcpclient.Inventory
-	historyOf    []string
+	// tried are the collections that the snapshot has, or has a gap in.
+	tried     map[string]bool
+	history   func() *gcpclient.Inventory
+	historyOf []string
 	// projectIDs are by number; numbered are the replies that told them, which a snapshot keeps.
 	projectIDs map[string]string
 	numbered   []gcpclient.Object
 
+	demands map[string]*demand
+	// lists are the latest reading of the projects; replies, what came of each question.
+	lists   []*gcpclient.Inventory
+	replies map[cloud.Question]reply
+
+	// mu guards these, since projects are read side by side.
 	mu       sync.Mutex
 	clients  map[string]func() (*gcpclient.Client, error)
-	demands  map[string]*demand
-	looked   map[string]func()
-	readings []*gcpclient.Inventory
 	failures map[string]bool
 }
 
@@ -43,6 +49,7 @@ func newSource(ctx context.Context, inputs Inputs) (*source, error) {
 	s := &source{
 		ctx: ctx, progress: inputs.Progress, snapshotFile: inputs.Inventory,
 		clients: map[string]func() (*gcpclient.Client, error){}, projectIDs: map[string]string{},
+		replies: map[cloud.Question]reply{},
 	}
 	if inputs.Inventory == "" {
 		return s, nil
@@ -55,6 +62,7 @@ func newSource(ctx context.Context, inputs Inputs) (*source, error) {
 	if s.snapshot, err = gcpclient.ReadSnapshot(file); err != nil {
 		return nil, fmt.Errorf("%s: %w", inputs.Inventory, err)
 	}
+	s.tried = collectionsIn(s.snapshot)
 	return s, nil
 }
 
@@ -64,7 +72,10 @@ func (s *source) client(as signIn) (*gcpclient.Client, error) {
 		return nil, as.refusal
 	}
 	options := as.options
-	key := fmt.Sprintf("%q", []any{options.Endpoint, options.AccessToken, options.Credentials, options.ImpersonateServiceAccount, options.ImpersonateDelegates, options.QuotaProject})
+	key := fmt.Sprintf("%q", []any{
+		options.Endpoint, options.AccessToken, options.Credentials,
+		options.ImpersonateServiceAccount, options.ImpersonateDelegates, options.QuotaProject,
+	})
 	options.Progress = func(p gcpclient.Progress) {
 		s.progress(fmt.Sprintf("reading the cloud: %d objects in %d requests", p.Objects, p.Requests))
 	}
@@ -88,50 +99,75 @@ const (
 	wholeSoon
 )
 
-// read starts a new index of the projects.
+// read starts a new index of the projects. It keeps the answers to earlier questions.
 func (s *source) read(demands map[string]*demand, extent extent) {
-	s.index, s.demands = &cloud.Index{Lookup: s.lookup}, demands
-	s.index.NameProjects(maps.Clone(s.projectIDs))
-	s.readings, s.looked, s.failures = nil, map[string]func(){}, map[string]bool{}
+	s.index, s.demands, s.failures = cloud.New(s.projectIDs), demands, map[string]bool{}
+	// A question that failed may be one for a project whose credentials are known only now.
+	maps.DeleteFunc(s.replies, func(_ cloud.Question, r reply) bool { return r.answer == nil })
+	projects := projectsOf(demands)
+	wasRead := make([]bool, len(projects))
 	if s.snapshot != nil {
-		s.add(s.snapshot)
-		for project := range demands {
-			if !slices.ContainsFunc(s.snapshot.Read, func(read gcpclient.Scope) bool { return s.index.ProjectID(read.Project) == project }) {
-				s.fail(fmt.Sprintf("%s does not hold project %s; take a new snapshot", s.snapshotFile, project))
-				s.markUnread(project)
-			}
+		s.lists = []*gcpclient.Inventory{s.snapshot}
+		for i, project := range projects {
+			wasRead[i] = s.checkSnapshot(project)
 		}
-		return
-	}
-	var reading sync.WaitGroup
-	for project, d := range demands {
-		request := gcpclient.Request{Project: project, Collections: everything(), MayBeUnused: !d.isUsed}
-		switch {
-		case s.isUnnamed(project):
-			request.Collections = []string{cloud.Project}
-		case extent == narrow:
-			request.Collections, request.Zones = d.types.Collections(), d.zones
-		case extent == wholeSoon && d.isCrowded():
-			request.CrowdedZones = d.zones
+	} else {
+		s.lists = make([]*gcpclient.Inventory, len(projects))
+		var reading sync.WaitGroup
+		for i, project := range projects {
+			reading.Go(func() { s.lists[i], wasRead[i] = s.readProject(project, extent) })
 		}
-		reading.Go(func() {
-			inventory := s.list(d, request)
-			// The plain lists have the last word, in case it was the filter that failed.
-			if len(inventory.Gaps) > 0 && request.CrowdedZones != nil {
-				request.CrowdedZones = nil
-				inventory = s.list(d, request)
-			}
-			if s.isUnnamed(project) && len(inventory.Gaps) > 0 {
-				s.markUnread(project)
-			} else if s.isUnnamed(project) {
-				// Compute is not enabled there.
-				request.Collections = everything()
-				inventory = s.list(d, request)
-			}
-			s.add(inventory)
-		})
+		reading.Wait()
 	}
-	reading.Wait()
+	update := s.updateOf(append(s.answers(), s.lists...))
+	for i, project := range projects {
+		if !wasRead[i] {
+			update.Gaps = append(update.Gaps, allOf(project)...)
+		}
+	}
+	s.index = s.index.With(update).Watched()
+}
+
+func (s *source) checkSnapshot(project string) (holds bool) {
+	holds = slices.ContainsFunc(s.snapshot.Read, func(read gcpclient.Scope) bool { return s.index.ProjectID(read.Project) == project })
+	if !holds {
+		s.fail(fmt.Sprintf("%s does not hold project %s; take a new snapshot", s.snapshotFile, project))
+	}
+	return holds
+}
+
+// readProject reports false if the inventory's gaps do not tell all that is unread.
+func (s *source) readProject(project string, extent extent) (_ *gcpclient.Inventory, wasRead bool) {
+	d := s.demands[project]
+	client, err := s.client(d.credentials)
+	if err != nil {
+		s.fail(err.Error())
+		return &gcpclient.Inventory{}, false
+	}
+	request := gcpclient.Request{Project: project, Collections: everything(), MayBeUnused: !d.isUsed}
+	switch {
+	case s.isUnnamed(project):
+		probe := request
+		probe.Collections = []string{cloud.Project}
+		if inventory := client.List(s.ctx, probe); len(inventory.Gaps) > 0 {
+			return inventory, false
+		}
+		// Compute is not enabled there.
+	case extent == narrow:
+		request.Collections, request.Zones = d.types.Collections(), d.zones
+	case extent == wholeSoon && d.isCrowded():
+		crowded := request
+		crowded.CrowdedZones = d.zones
+		// After a gap the plain lists have the last word, in case it was the filter that failed.
+		if inventory := client.List(s.ctx, crowded); !slices.ContainsFunc(inventory.Gaps, isFiltered) {
+			return inventory, true
+		}
+	}
+	return client.List(s.ctx, request), true
+}
+
+func isFiltered(gap gcpclient.Gap) bool {
+	return gap.Collection == "instances" || gap.Collection == "disks"
 }
 
 var everything = sync.OnceValue(func() []string {
@@ -140,42 +176,35 @@ var everything = sync.OnceValue(func() []string {
 	return slices.Compact(collections)
 })
 
-func (s *source) list(d *demand, request gcpclient.Request) *gcpclient.Inventory {
-	client, err := s.client(d.credentials)
-	if err != nil {
-		s.fail(err.Error())
-		s.markUnread(request.Project)
-		return &gcpclient.Inventory{}
-	}
-	return client.List(s.ctx, request)
-}
-
-func (s *source) add(inventory *gcpclient.Inventory) {
-	s.mu.Lock()
-	s.readings = append(s.readings, inventory)
-	s.mu.Unlock()
-	for _, object := range inventory.Objects {
-		if object.Collection == cloud.Project {
-			if object.ID = s.index.Canonical(object.ID); cloud.IsNumber(cloud.ProjectOf(object.ID)) {
-				continue
+// updateOf spells inventories as the index keeps them, with projects by their ids.
+func (s *source) updateOf(inventories []*gcpclient.Inventory) (update cloud.Update) {
+	for _, inventory := range inventories {
+		for _, object := range inventory.Objects {
+			if object.Collection == cloud.Project {
+				if object.ID = s.index.Canonical(object.ID); cloud.IsNumber(cloud.ProjectOf(object.ID)) {
+					continue
+				}
 			}
+			update.Objects = append(update.Objects, cloud.Encoded{Collection: object.Collection, ID: object.ID, JSON: object.JSON})
 		}
-		s.index.Add(object.Collection, object.ID, object.JSON)
+		for _, scope := range inventory.Read {
+			scope.Project = s.index.ProjectID(scope.Project)
+			update.Read = append(update.Read, cloud.Scope(scope))
+		}
+		for _, gap := range inventory.Gaps {
+			project := s.index.ProjectID(gap.Project)
+			update.Gaps = append(update.Gaps, cloud.Scope{Project: project, Collection: gap.Collection, Location: gap.Location})
+		}
 	}
-	for _, scope := range inventory.Read {
-		scope.Project = s.index.ProjectID(scope.Project)
-		s.index.MarkRead(cloud.Scope(scope))
-	}
-	for _, gap := range inventory.Gaps {
-		s.index.MarkGap(cloud.Scope{Project: s.index.ProjectID(gap.Project), Collection: gap.Collection, Location: gap.Location})
-	}
+	return update
 }
 
-// markUnread keeps what may have moved to a project from passing for deleted.
-func (s *source) markUnread(project string) {
+// allOf is every scope of a project. As gaps, they keep what may have moved there from passing for deleted.
+func allOf(project string) (scopes []cloud.Scope) {
 	for _, collection := range everything() {
-		s.index.MarkGap(cloud.Scope{Project: project, Collection: collection})
+		scopes = append(scopes, cloud.Scope{Project: project, Collection: collection})
 	}
+	return scopes
 }
 
 func (s *source) fail(message string) {
@@ -190,10 +219,15 @@ func (s *Survey) Inventory() *gcpclient.Inventory {
 		return gcpclient.Merge(s.source.snapshot)
 	}
 	beside := &gcpclient.Inventory{Objects: s.source.numbered}
+	for _, failed := range s.source.unanswered() {
+		if failed.isError() {
+			beside.Gaps = append(beside.Gaps, failed.gaps...)
+		}
+	}
 	for _, root := range s.Roots {
 		beside.States = append(beside.States, root.record())
 	}
-	readings := append(slices.Clone(s.source.readings), beside)
+	readings := append(slices.Concat(s.source.lists, s.source.answers()), beside)
 	if s.source.history != nil {
 		readings = append(readings, s.source.history())
 	}

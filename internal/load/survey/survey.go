@@ -1,5 +1,5 @@
 // Package survey reads roots, their states and the cloud, and compares them.
-// It is all the input of a command; what follows it is pure.
+// It is all the input of a command. What follows it is pure, and runs under Settle.
 package survey
 
 import (
@@ -55,12 +55,20 @@ type Survey struct {
 	Roots    []*Root
 	Failures []Failure
 	// Gaps say what could not be read of the cloud.
-	Gaps      []string
+	Gaps []string
+	// Unchecked is what else could not be read. It makes no result incomplete.
+	Unchecked []Unchecked
 	Unmanaged []drift.UnmanagedObject
 	// Disputes are the objects that two entries both hold.
 	Disputes []Dispute
 
-	source *source
+	inputs    Inputs
+	needs     Needs
+	selection selection
+	source    *source
+	claims    *claims
+	// searched means that Unmanaged was looked for.
+	searched bool
 }
 
 // Failure is a root that could not be loaded.
@@ -81,46 +89,72 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{}
+	s := &Survey{inputs: inputs, needs: needs, selection: selection}
 	if s.source, err = newSource(ctx, inputs); err != nil {
 		return nil, err
 	}
-	if err := s.loadRoots(ctx, inputs, needs); err != nil {
+	if err := s.loadRoots(ctx); err != nil {
 		return nil, err
 	}
-	demands := s.demands(inputs, selection)
-	if needs.History {
-		s.source.startHistory(demands, s.targetedNames(selection))
-	}
-	first := wholeSoon
-	if len(selection.targets) > 0 && !needs.Everything && inputs.Inventory == "" {
-		first = narrow
-	}
-	s.source.read(demands, first)
-	claims := s.analyse(inputs, selection)
-	// What is missing from its place, or configured in a further project, is
-	// known only now.
-	numbers := len(s.source.projectIDs)
-	wider := s.demands(inputs, selection)
-	isWider := len(wider) > len(demands) || len(s.source.projectIDs) > numbers
-	if isWider || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
-		demands = wider
-		s.source.read(demands, whole)
-		claims = s.analyse(inputs, selection)
-	}
+	s.readAndCompare()
 	if err := ctx.Err(); errors.Is(err, context.Canceled) {
 		return nil, errors.New("interrupted")
 	}
 	if err := s.refuseNewerStates(); err != nil {
 		return nil, err
 	}
-	// A state that could not be read may hold any object.
-	allStatesRead := s.checkNeighbours(needs) && len(s.Failures) == 0
-	s.Gaps, s.Disputes = s.source.gaps(), claims.disputes(s.Roots)
-	if needs.Unmanaged && len(selection.targets) == 0 && allStatesRead {
-		s.Unmanaged = drift.ListUnmanaged(s.analyses(), projectsOf(demands))
+	s.conclude()
+	// The search for unmanaged objects may have asked something too.
+	return Settle(s, func() *Survey { return s }), nil
+}
+
+func (s *Survey) readAndCompare() {
+	demands := s.demands()
+	if s.needs.History {
+		s.source.startHistory(demands, s.targetedNames(s.selection))
 	}
-	return s, nil
+	first := wholeSoon
+	if len(s.selection.targets) > 0 && !s.needs.Everything && s.inputs.Inventory == "" {
+		first = narrow
+	}
+	s.source.read(demands, first)
+	s.foresee()
+	s.compare()
+	// What is missing from its place, or configured in a further project, is known only now.
+	numbers := len(s.source.projectIDs)
+	s.source.demands = s.demands()
+	isWider := len(s.source.demands) > len(demands) || len(s.source.projectIDs) > numbers
+	if isWider || (first == narrow && slices.ContainsFunc(s.Roots, (*Root).isSeeking)) {
+		s.source.read(s.source.demands, whole)
+		s.foresee()
+		s.compare()
+	}
+}
+
+// compare analyses every root, and again as long as that asks something new that can be read.
+func (s *Survey) compare() {
+	s.analyse()
+	for s.source.fetch(s.source.index.Missing()) {
+		s.analyse()
+	}
+}
+
+// conclude works out what takes the analyses of all roots.
+func (s *Survey) conclude() {
+	// A state that could not be read may hold any object.
+	allStatesRead := s.checkNeighbours() && len(s.Failures) == 0
+	s.Disputes = s.claims.disputes(s.Roots)
+	if s.searched = s.needs.Unmanaged && len(s.selection.targets) == 0 && allStatesRead; s.searched {
+		s.Unmanaged = drift.ListUnmanaged(s.analyses(), projectsOf(s.source.demands))
+	}
+	s.noteGaps()
+}
+
+func (s *Survey) noteGaps() {
+	s.Gaps, s.Unchecked = s.source.gaps(), s.source.failedLookups()
+	if s.searched {
+		s.Unchecked = append(s.Unchecked, s.source.unsearched(s.Roots[0].catalog)...)
+	}
 }
 
 // One surveys a single root, for the commands that change or describe one.
@@ -135,7 +169,8 @@ func One(ctx context.Context, inputs Inputs, needs Needs) (*Survey, *Root, error
 	return s, s.Roots[0], nil
 }
 
-func (s *Survey) loadRoots(ctx context.Context, inputs Inputs, needs Needs) error {
+func (s *Survey) loadRoots(ctx context.Context) error {
+	inputs := s.inputs
 	inputs.Progress("reading configuration and state")
 	sites, failures := findSites(ctx, inputs)
 	if len(sites) > 1 && inputs.State != "" {
@@ -147,7 +182,7 @@ func (s *Survey) loadRoots(ctx context.Context, inputs Inputs, needs Needs) erro
 	group.SetLimit(4 * runtime.GOMAXPROCS(0))
 	for i, site := range sites {
 		group.Go(func() error {
-			roots[i], errs[i] = loadRoot(ctx, site, inputs, needs)
+			roots[i], errs[i] = s.loadRoot(ctx, site)
 			return nil
 		})
 	}
@@ -181,25 +216,27 @@ func joined(failures []Failure) error {
 	return errors.Join(all...)
 }
 
-func (s *Survey) analyse(inputs Inputs, selection selection) *claims {
+func (s *Survey) analyse() {
 	claims, matches := newClaims(s.Roots, s.source.index), map[addr.Instance]string{}
-	for address, id := range selection.matches {
+	for address, id := range s.selection.matches {
 		matches[address] = s.source.index.Canonical(id)
 	}
+	s.claims = claims
 	for i, root := range s.Roots {
-		inputs.Progress(fmt.Sprintf("comparing root %d of %d", i+1, len(s.Roots)))
+		s.inputs.Progress(fmt.Sprintf("comparing root %d of %d", i+1, len(s.Roots)))
 		in := root.input
-		in.Cloud, in.Targets, in.Matches = s.source.index, selection.targets, matches
+		in.Cloud, in.Targets, in.Matches = s.source.index, s.selection.targets, matches
 		in.OwnedElsewhere = func(id string) bool { return claims.isHeldOutside(root, id) }
+		// Two analyses of a large root would not fit the memory.
+		root.Analysis = nil
 		root.Analysis = drift.Analyse(in)
 	}
-	for _, target := range selection.targets {
+	for _, target := range s.selection.targets {
 		if !slices.ContainsFunc(s.Roots, func(root *Root) bool { return root.has(target) }) {
-			analysis := s.Roots[0].Analysis
-			analysis.Problems = append(analysis.Problems, fmt.Sprintf("--target %s names nothing in the configuration or the state", target))
+			problem := fmt.Sprintf("--target %s names nothing in the configuration or the state", target)
+			s.Roots[0].Analysis.Problems = append(s.Roots[0].Analysis.Problems, problem)
 		}
 	}
-	return claims
 }
 
 func (s *Survey) analyses() []*drift.Analysis {

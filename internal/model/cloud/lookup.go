@@ -3,7 +3,6 @@ package cloud
 import (
 	"crypto/sha256"
 	"fmt"
-	"strings"
 
 	"gcedrift/internal/model/value"
 )
@@ -11,13 +10,14 @@ import (
 // Lookups holds the API's answers to what data sources ask, each under its LookupID.
 const Lookups = "lookups"
 
-// isLookedUp reports whether a collection is read object by object, when one is
-// first asked for.
+// isLookedUp reports whether a collection is read object by object, and only as far as it is needed.
 func isLookedUp(collection string) bool {
-	return collection == GroupMembers || collection == ImageFamilies || collection == Lookups
+	switch collection {
+	case GroupMembers, ImageFamilies, IAMPolicies, InstanceConfigs, Lookups:
+		return true
+	}
+	return false
 }
-
-const filterMark = "?filter="
 
 // LookupID names the answer for an object's id, or for a list and its filter.
 // Snapshots keep ids as they are and a filter can hold a secret, so it is hashed.
@@ -25,13 +25,7 @@ func LookupID(path, filter string) string {
 	if filter == "" {
 		return path
 	}
-	return fmt.Sprintf("%s%s%x", path, filterMark, sha256.Sum256([]byte(filter)))
-}
-
-// SplitQuestion gives the path and filter of what Index.Lookup is asked for in Lookups.
-func SplitQuestion(question string) (path, filter string) {
-	path, filter, _ = strings.Cut(question, filterMark)
-	return path, filter
+	return fmt.Sprintf("%s?filter=%x", path, sha256.Sum256([]byte(filter)))
 }
 
 // Ask is the API's answer for an object's id, or for a list and its filter, as
@@ -42,10 +36,12 @@ func (x *Index) Ask(path, filter string) value.Value {
 	if answer, decoded := x.derived.Load(id); decoded {
 		return answer.(value.Value)
 	}
-	if x.encoded(Lookups, id) == nil && x.Lookup != nil {
-		x.Lookup(Lookups, path+filterMark+filter)
+	encoded := x.find(Lookups, id)
+	if encoded == nil {
+		x.missed.note(Question{Lookups, path, filter})
+		return value.Null
 	}
-	answer, _ := value.FromJSON(x.encoded(Lookups, id)) // What is missing gives null.
+	answer := encoded.decode()
 	if answer.Attr("items").Len() > 1 {
 		x.derived.Store(id, answer)
 	}
@@ -65,8 +61,5 @@ func (x *Index) Find(id string) (object value.Value, wasRead bool) {
 // Newest is the newest image of the family projects/P/global/images/family/F.
 // It is null if the family has none or was not read.
 func (x *Index) Newest(family string) (image value.Value, wasRead bool) {
-	image = x.In(ImageFamilies, family)
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	return image, !image.IsNull() || x.read[Scope{ParseID(family).Project, ImageFamilies, family}]
+	return x.In(ImageFamilies, family), x.Answers(Question{Collection: ImageFamilies, ID: family})
 }

@@ -10,9 +10,6 @@ import (
 // IsNumber reports whether a project is named by its number. An id has letters.
 func IsNumber(project string) bool { return project != "" && strings.Trim(project, "0123456789") == "" }
 
-// NameProjects gives the ids of projects by their numbers. It comes before any other use of the Index.
-func (x *Index) NameProjects(ids map[string]string) { x.projects = ids }
-
 // ProjectID is the id of a project that is named either way.
 func (x *Index) ProjectID(project string) string { return cmp.Or(x.projects[project], project) }
 

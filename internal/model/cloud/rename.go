@@ -2,7 +2,6 @@ package cloud
 
 import (
 	"bytes"
-	"maps"
 	"strings"
 
 	"gcedrift/internal/model/value"
@@ -16,32 +15,30 @@ func (x *Index) WithVMsRenamed(ids map[string]string) *Index {
 		pairs = append(pairs, from+`"`, to+`"`)
 	}
 	links := strings.NewReplacer(pairs...)
-	renamed := &Index{}
-	add := func(collection, id string, json []byte) {
-		// These follow a VM, whereas a route keeps the name that it was given.
-		follows := collection == "instances" || collection == "disks" || collection == "addresses" || collection == GroupMembers
-		if follows && bytes.Contains(json, []byte("/instances/")) {
-			json = []byte(links.Replace(string(json)))
-		}
-		if to, isRenamed := ids[id]; isRenamed && collection == "instances" {
-			vm, _ := value.FromJSON(json) // It was valid JSON when it was listed.
-			id, json = to, vm.With("name", value.String(Name(to))).JSON()
-		}
-		renamed.Add(collection, id, json)
-	}
-	renamed.Lookup = func(collection, id string) {
-		if object := x.In(collection, id); !object.IsNull() {
-			add(collection, id, object.JSON())
-		}
-	}
-	x.mu.RLock()
-	defer x.mu.RUnlock()
-	renamed.read, renamed.gaps = maps.Clone(x.read), maps.Clone(x.gaps)
-	renamed.incomplete, renamed.projects = maps.Clone(x.incomplete), maps.Clone(x.projects)
-	for collection, objects := range x.objects {
-		for id, object := range objects {
-			add(collection, id, object.json)
+	var update Update
+	// These follow a VM, whereas a route keeps the name that it was given.
+	for _, collection := range []string{"instances", "disks", "addresses", GroupMembers} {
+		for _, id := range x.IDs(collection) {
+			listed := x.find(collection, id).json
+			object := Encoded{collection, id, listed}
+			if bytes.Contains(listed, []byte("/instances/")) {
+				object.JSON = []byte(links.Replace(string(listed)))
+			}
+			if to, isRenamed := ids[id]; isRenamed {
+				vm, _ := value.FromJSON(object.JSON) // It was valid JSON when it was listed.
+				object.ID, object.JSON = to, vm.With("name", value.String(Name(to))).JSON()
+				update.Gone = append(update.Gone, id)
+			}
+			if object.ID != id || !bytes.Equal(object.JSON, listed) {
+				update.Objects = append(update.Objects, object)
+			}
 		}
 	}
-	return renamed
+	// A VM keeps its policy. The API does not know it by its other name.
+	for from, to := range ids {
+		if policy := x.find(IAMPolicies, from); policy != nil {
+			update.Objects = append(update.Objects, Encoded{IAMPolicies, to, policy.json})
+		}
+	}
+	return x.With(update)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/testing/story"
@@ -32,7 +33,10 @@ var (
 
 // requestFor moves the VM db to another zone of its region.
 func requestFor(t *testing.T, configuration, lines string) Request {
-	read := story.Survey(t, configuration, lines)
+	return requestOf(story.Survey(t, configuration, lines))
+}
+
+func requestOf(read *survey.Survey) Request {
 	return Request{
 		Address: addr.Instance{Type: "google_compute_instance", Name: "db"}, Zone: "us-central1-b",
 		Analysis: read.Roots[0].Analysis, Secrets: read.Secrets(), Tools: Tools{Root: ".", Terraform: "terraform"},
@@ -124,11 +128,14 @@ func TestWhatRefusesAMove(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			request := requestFor(t, test.configuration, test.story)
-			if test.zone != "" {
-				request.Zone = test.zone
-			}
-			move := planned(t, request)
+			read := story.Survey(t, test.configuration, test.story)
+			move := survey.Settle(read, func() *Move {
+				request := requestOf(read)
+				if test.zone != "" {
+					request.Zone = test.zone
+				}
+				return planned(t, request)
+			})
 			if len(move.Refusals) != 1 || !strings.Contains(move.Refusals[0].Reason, test.says) || len(move.Steps)+len(move.Rollback) > 0 {
 				t.Errorf("want one refusal with %q, got %v and %d steps", test.says, move.Refusals, len(move.Steps))
 			}
@@ -164,16 +171,19 @@ func TestAMoveCanBePlannedTwiceFromOneReading(t *testing.T) {
 	}
 }
 
-func TestTheSimulatedCloudAnswersNewQuestions(t *testing.T) {
-	original := &cloud.Index{}
-	original.Lookup = func(collection, question string) {
-		if collection == cloud.Lookups {
-			question = cloud.LookupID(cloud.SplitQuestion(question))
-		}
-		original.Add(collection, question, []byte(`{"name":"answer"}`))
+func TestWhatADataSourceAsksOnlyAfterTheMoveIsRead(t *testing.T) {
+	const lookup = "data \"google_compute_snapshot\" \"s\" { filter = \"name = ${google_compute_instance.db.zone}\" }\n" +
+		"resource \"terraform_data\" \"d\" { input = data.google_compute_snapshot.s.name }\n"
+	const snapshots = `POST global/snapshots {"name":"us-central1-a","sourceDisk":"A/disks/db"}
+		POST global/snapshots {"name":"us-central1-b","sourceDisk":"A/disks/db"}`
+	read := story.Survey(t, plainVM+lookup, db+snapshots)
+	question := cloud.Question{Collection: cloud.Lookups, ID: "projects/p/global/snapshots", Filter: "name = us-central1-b"}
+	isAnswered := func() bool { return read.Roots[0].Analysis.Input().Cloud.Answers(question) }
+	if isAnswered() {
+		t.Fatal("it was asked before the move")
 	}
-	copied := copyOf(original)
-	if copied.Ask("projects/p/zones", "name=a").IsNull() || copied.In(cloud.GroupMembers, "group").IsNull() {
-		t.Error("a question did not reach the original")
+	move := survey.Settle(read, func() *Move { return planned(t, requestOf(read)) })
+	if !isAnswered() || len(move.Steps) == 0 {
+		t.Errorf("answered: %t; refusals: %v", isAnswered(), move.Refusals)
 	}
 }

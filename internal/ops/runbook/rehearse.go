@@ -64,9 +64,9 @@ func (m *mover) checkDependants(after *drift.Analysis) {
 	}
 }
 
-// simulate is a copy of the cloud, with the snapshots, the disks and the VM that the move would make.
+// simulate is the cloud with the snapshots, the disks and the VM that the move would make.
 func (m *mover) simulate() *cloud.Index {
-	after := copyOf(m.cloud)
+	var made cloud.Update
 	relink := func(text string) string {
 		if to, moves := m.moved[cloud.Relative(text)]; moves {
 			return cloud.Link(to)
@@ -79,7 +79,7 @@ func (m *mover) simulate() *cloud.Index {
 	}
 	add := func(id string, api value.Value) {
 		api = api.With("id", value.String(api.Attr("id").Text()+"0")).With("zone", value.String(m.Zone))
-		after.Add(cloud.CollectionOf(id), id, api.JSON())
+		made.Objects = append(made.Objects, cloud.Encoded{Collection: cloud.CollectionOf(id), ID: id, JSON: api.JSON()})
 	}
 	vm := m.vm.With("networkInterfaces", m.simulatedInterfaces())
 	for i, d := range m.disks {
@@ -88,24 +88,7 @@ func (m *mover) simulate() *cloud.Index {
 		add(d.to, copied.With("sourceImage", value.Null).With("sourceDisk", value.Null).With("sourceInstantSnapshot", value.Null))
 	}
 	add(m.to, vm.MapStrings(relink))
-	return after
-}
-
-// copyOf passes on to the original what a data source asks only after the move.
-func copyOf(original *cloud.Index) *cloud.Index {
-	copied := original.WithVMsRenamed(nil)
-	lookUpObject := copied.Lookup
-	copied.Lookup = func(collection, question string) {
-		if collection != cloud.Lookups {
-			lookUpObject(collection, question)
-			return
-		}
-		path, filter := cloud.SplitQuestion(question)
-		if answer := original.Ask(path, filter); !answer.IsNull() {
-			copied.Add(cloud.Lookups, cloud.LookupID(path, filter), answer.JSON())
-		}
-	}
-	return copied
+	return m.cloud.With(made)
 }
 
 func (m *mover) simulatedInterfaces() value.Value {

@@ -162,7 +162,7 @@ func whollyRead(report *reconcile.Report, root reconcile.Root) bool {
 
 func (c coverage) includes(finding reconcile.Finding) bool {
 	if finding.Address == nil {
-		return c.estate
+		return c.estate && !c.unchecked[subject{keyOf(finding.Root, finding.Workspace), finding.Type}]
 	}
 	root := keyOf(finding.Root, finding.Workspace)
 	instance, err := addr.Parse(*finding.Address)

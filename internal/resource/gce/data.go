@@ -106,8 +106,7 @@ func withBootDisk(vm cloud.Object, live *cloud.Index) (_ *cloud.Index, wasRead b
 		return alone, false
 	}
 	disk, _ := live.Find(id)
-	alone.Add("disks", id, disk.JSON())
-	return alone, !disk.IsNull()
+	return alone.WithObject("disks", id, disk.JSON()), !disk.IsNull()
 }
 
 // withoutDigests leaves out what a snapshot holds only as a digest.

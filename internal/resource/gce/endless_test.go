@@ -16,11 +16,11 @@ func TestEndlessTellsASpellingFromAnEdit(t *testing.T) {
 		image  = "instance.boot_disk.initialize_params.image"
 	)
 	live := &cloud.Index{}
-	live.MarkRead(cloud.Scope{Project: "p", Collection: "images"})
-	live.Add("images", "projects/p/global/images/build-7", []byte(`{"family": "golden"}`))
-	live.Add("images", "projects/p/global/images/build-8", []byte(`{"family": "twice"}`))
-	live.Add("images", "projects/p/global/images/twice", []byte(`{}`))
-	live.Add(cloud.Lookups, "projects/123", []byte(`{"items": [{"name": "p"}]}`))
+	live = live.With(cloud.Update{Read: []cloud.Scope{{Project: "p", Collection: "images"}}})
+	live = live.WithObject("images", "projects/p/global/images/build-7", []byte(`{"family": "golden"}`))
+	live = live.WithObject("images", "projects/p/global/images/build-8", []byte(`{"family": "twice"}`))
+	live = live.WithObject("images", "projects/p/global/images/twice", []byte(`{}`))
+	live = live.WithObject(cloud.Lookups, "projects/123", []byte(`{"items": [{"name": "p"}]}`))
 	for _, test := range []struct {
 		release, field, config, live string
 		isEndless                    bool

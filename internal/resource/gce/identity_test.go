@@ -44,8 +44,7 @@ func TestLineageFollowsCopiesBack(t *testing.T) {
 
 // withSnapshotsRead makes a snapshot that the index lacks a deleted one.
 func withSnapshotsRead(live *cloud.Index) *cloud.Index {
-	live.MarkRead(cloud.Scope{Project: cloud.ProjectOf(global), Collection: "snapshots"})
-	return live
+	return live.With(cloud.Update{Read: []cloud.Scope{{Project: cloud.ProjectOf(global), Collection: "snapshots"}}})
 }
 
 func TestEvidenceThatAnObjectIsTheSame(t *testing.T) {

@@ -18,7 +18,7 @@ func TestPartsAreFoundByTheirImportID(t *testing.T) {
 		zoneA + "instanceGroups/g": `{}`,
 		"projects/p":               `{"commonInstanceMetadata": {"items": [{"key": "k", "value": "v"}]}}`,
 	})
-	live.Add(cloud.GroupMembers, zoneA+"instanceGroups/g", []byte(`{"instances": ["`+zoneA+`instances/vm"]}`))
+	live = live.WithObject(cloud.GroupMembers, zoneA+"instanceGroups/g", []byte(`{"instances": ["`+zoneA+`instances/vm"]}`))
 	for _, test := range []struct{ resource, config, id string }{
 		{"attached_disk", `{"instance": "vm", "disk": "d"}`, zoneA + "instances/vm/d"},
 		{"disk_resource_policy_attachment", `{"name": "daily", "disk": "d"}`, "p/us-central1-a/d/daily"},
@@ -44,7 +44,7 @@ func TestPartsAreFoundByTheirImportID(t *testing.T) {
 
 func TestUnreadMembersAreNotMissing(t *testing.T) {
 	live := indexOf(map[string]string{zoneA + "instanceGroups/g": `{}`})
-	live.MarkRead(cloud.Scope{Project: "p", Collection: "instanceGroups"})
+	live = live.With(cloud.Update{Read: []cloud.Scope{{Project: "p", Collection: "instanceGroups"}}})
 	membership := typeOf(t, "7.33.0", "instance_group_membership")
 	if membership.WasRead("p/us-central1-a/g/vm", live) {
 		t.Error("a group's members count as read")

@@ -61,7 +61,7 @@ func parse(t *testing.T, text string) value.Value {
 func indexOf(objects map[string]string) *cloud.Index {
 	live := new(cloud.Index)
 	for id, json := range objects {
-		live.Add(cloud.CollectionOf(id), id, []byte(json))
+		live = live.WithObject(cloud.CollectionOf(id), id, []byte(json))
 	}
 	return live
 }

@@ -116,10 +116,10 @@ func TestDataSourcesReadAsTheProviderReadsThem(t *testing.T) {
 				}
 			}
 			readings, failures := readByProvider(t, bed)
-			for _, live := range []*cloud.Index{askingIndex(t, bed), askingIndex(t, bed, gce.ForRelease(version).Collections()...)} {
+			for _, listed := range [][]string{nil, gce.ForRelease(version).Collections()} {
+				read := dataReader(t, bed, listed)
 				for address, query := range queries {
-					query.Cloud = live
-					answer, label := gce.ReadData(query), address+" "+query.Config.String()
+					answer, label := read(query), address+" "+query.Config.String()
 					switch {
 					case failures[address] != (answer.Failure != ""):
 						t.Errorf("%s: the plan fails: %t, but the answer is %+v", label, failures[address], answer)
@@ -153,31 +153,41 @@ func readByProvider(t *testing.T, bed *testbed.Bed) (readings map[string]value.V
 	return readings, failures
 }
 
-// askingIndex lists these collections of the default project, and asks for all else.
-func askingIndex(t *testing.T, bed *testbed.Bed, collections ...string) *cloud.Index {
+// dataReader lists these collections of the default project, and asks for all else.
+func dataReader(t *testing.T, bed *testbed.Bed, collections []string) func(gce.Query) gce.Answer {
 	t.Helper()
 	client, err := gcpclient.New(t.Context(), gcpclient.Options{Endpoint: bed.URL + "/compute/v1/", AccessToken: testbed.GcedriftToken})
 	if err != nil {
 		t.Fatal(err)
 	}
-	live := new(cloud.Index)
+	live := cloud.New(nil)
 	add := func(inventory *gcpclient.Inventory) {
+		var update cloud.Update
 		for _, object := range inventory.Objects {
-			live.Add(object.Collection, object.ID, object.JSON)
+			update.Objects = append(update.Objects, cloud.Encoded{Collection: object.Collection, ID: object.ID, JSON: object.JSON})
 		}
 		for _, scope := range inventory.Read {
-			live.MarkRead(cloud.Scope(scope))
+			update.Read = append(update.Read, cloud.Scope(scope))
 		}
-	}
-	live.Lookup = func(collection, id string) {
-		if path, filter := cloud.SplitQuestion(id); collection == cloud.Lookups {
-			add(client.Lookup(t.Context(), path, filter))
-		} else if collection == cloud.ImageFamilies {
-			add(client.ImageFamilies(t.Context(), id))
-		}
+		live = live.With(update)
 	}
 	add(client.List(t.Context(), gcpclient.Request{Project: testbed.Project, Collections: collections}))
-	return live
+	return func(query gce.Query) gce.Answer {
+		for asked := map[cloud.Question]bool{}; ; {
+			query.Cloud = live.Watched()
+			answer, before := gce.ReadData(query), len(asked)
+			for _, question := range query.Cloud.Missing() {
+				if asked[question] = true; question.Collection == cloud.ImageFamilies {
+					add(client.ImageFamilies(t.Context(), question.ID))
+				} else {
+					add(client.Lookup(t.Context(), question.ID, question.Filter))
+				}
+			}
+			if len(asked) == before {
+				return answer
+			}
+		}
+	}
 }
 
 // expectSameReading skips the attributes that the release does not have.

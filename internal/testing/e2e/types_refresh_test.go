@@ -102,7 +102,7 @@ func indexOfCloud(t *testing.T, bed *testbed.Bed, catalog gce.Catalog) *cloud.In
 			t.Fatal(inventory.Gaps)
 		}
 		for _, object := range inventory.Objects {
-			live.Add(object.Collection, object.ID, object.JSON)
+			live = live.WithObject(object.Collection, object.ID, object.JSON)
 		}
 	}
 	add(client.List(t.Context(), gcpclient.Request{Project: testbed.Project, Collections: catalog.Collections()}))

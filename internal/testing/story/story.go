@@ -96,7 +96,7 @@ func (s *Story) record(text, id, prior string) {
 	for _, object := range []string{id, strings.Replace(id, "/instances/", "/disks/", 1)} {
 		data, err := s.sim.Do("GET", object, "")
 		s.check(err)
-		live.Add(cloud.CollectionOf(object), object, data)
+		live = live.WithObject(cloud.CollectionOf(object), object, data)
 	}
 	version, err := schema.ParseVersion(release)
 	s.check(err)
