@@ -146,8 +146,14 @@ func (c *change) leaveSecret(advice ...gcloud.Advice) {
 	c.leave("the command would hold a secret, which is never printed", append(advice, c.adviseApply())...)
 }
 
-// noCommand is the rule for a field that has none.
-func noCommand(c *change) { never("gcloud has no command that changes it in place")(c) }
+// noCommand is the rule for a field that its type gives none. Only what Terraform cannot change in place is known to have none.
+func noCommand(c *change) {
+	if c.differences[0].Action.Destroys() {
+		never("gcloud has no command that changes it in place")(c)
+	} else {
+		never("gcedrift knows no gcloud command that changes it on this " + c.finding.Type.Noun)(c)
+	}
+}
 
 func never(reason string) func(*change) {
 	return func(c *change) { c.leave(reason, adviseAdopt, c.adviseApply()) }

@@ -86,6 +86,10 @@ func (p *planner) leaveAlone(f *drift.Finding, reason string) {
 func (p *planner) considerAbsence(f *drift.Finding) {
 	c, restore := p.begin(f), procedures[f.Type.Gcloud.Restore]
 	c.want = f.State()
+	if restore == nil && f.Type.Part != nil && c.cloud.Has(c.id) {
+		c.leave(f.Summary+"; gcedrift knows no gcloud command that puts it back", adviceOf(f)...)
+		return
+	}
 	if configured := f.ConfiguredID(); restore == nil || p.cloud.Get(c.id).IsNull() || (configured != "" && configured != f.ID) {
 		c.leave(f.Summary+"; it can only be created anew", adviceOf(f)...)
 		return
