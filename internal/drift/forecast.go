@@ -187,8 +187,8 @@ func (p *planner) pullTriggers(f *Forecast) bool {
 func (p *planner) changesAt(f *Forecast, path addr.Path) bool {
 	before, after := p.attributes(f)
 	now := after.At(path)
-	// A new object has null where a refreshed one has "" or 0.
-	if was := before.At(path); f.isUnborn() && (lacks(after, path[0].Name) || (now.IsNull() && !was.IsNull() && !was.IsList() && !was.IsObject())) {
+	// A new object has null where a refreshed one has "", 0 or an empty collection.
+	if f.isUnborn() && (lacks(after, path[0].Name) || (now.IsNull() && !before.At(path).IsNull())) {
 		return true
 	}
 	return !isUnevaluated(now) && !isAlike(before.At(path), now)
