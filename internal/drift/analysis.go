@@ -32,6 +32,8 @@ type Analysis struct {
 	owners map[string]*Resource
 	// untracked maps configured ids to the addresses that lack a state entry.
 	untracked map[string]addr.Instance
+	// matched holds the live objects that some resource became.
+	matched map[string]*candidate
 	// partsOf holds the attachments and memberships in the state, by their owner's id.
 	partsOf func() map[string][]*Resource
 }

@@ -223,6 +223,9 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 	case f.Entry != nil && f.Entry.Tainted:
 		f.Advice = append(f.Advice, schema.Advice{Text: "if it is sound, clear the mark", Commands: []shell.Command{{"terraform", "untaint", f.Entry.Addr.String()}}})
 	}
+	if f.WasAltered {
+		f.Advice = append(f.Advice, schema.Advice{Text: "if that is your own edit, apply; to keep the live value, run gcedrift adopt --include-pending"})
+	}
 	if !trigger.IsZero() && f.NeedsAttention() {
 		f.Advice = append(f.Advice, schema.Advice{Text: fmt.Sprintf("to keep the %s, take %s out of its replace_triggered_by", f.Type.Noun, trigger)})
 	}
@@ -268,6 +271,9 @@ func (f *Finding) event(trigger addr.Instance) string {
 		return fmt.Sprintf("never settles on %s, because %s", names(differences[endless:endless+1], from(Edit)), differences[endless].Endless)
 	case unwanted != "":
 		return "cannot become what is configured without being destroyed: " + unwanted
+	case f.WasAltered:
+		return "was changed lately, so this may be no edit of yours, but a change by hand that a refresh has recorded: " +
+			names(differences, func(d *Difference) bool { return d.Action.Destroys() })
 	case anyOf(differences, from(Edit)) || f.Entry == nil:
 		return "has an edit that is not applied yet: " + names(differences, func(d *Difference) bool { return d.Origin != Upstream })
 	default:

@@ -57,6 +57,8 @@ type Finding struct {
 	IsKnockOn bool
 	// FollowsEdit means that what sets it off is an update which looks like the user's own edit.
 	FollowsEdit bool
+	// WasAltered means that an edit which replaces the object may be a change by hand, since Compute has logged one.
+	WasAltered bool
 
 	Summary, Effect string
 	// Causes lead from the resource, through others, to the change that sets it off.
@@ -153,11 +155,19 @@ func (f *Finding) judgeTies(ties []*candidate) {
 
 // judgeAbsence handles an object that the plan would create.
 func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
+	var misses []*candidate
 	if became != nil {
-		f.noteNearMisses(became.nearMisses)
+		misses = became.nearMisses
 	}
+	mayBeLive := slices.ContainsFunc(misses, f.mayBe)
+	if !mayBeLive {
+		if copies := a.laterCopies(f); len(copies) > 0 {
+			misses, mayBeLive = copies, true
+		}
+	}
+	f.noteNearMisses(misses)
 	f.Effect = f.effect()
-	if !f.IsTracked() && became != nil && slices.ContainsFunc(became.nearMisses, f.mayBe) {
+	if !f.IsTracked() && mayBeLive {
 		// A refresh drops the entry of an object that has moved.
 		f.Kind, f.Severity = Conflict, f.severityOfCreation(true)
 		f.Summary = fmt.Sprintf("%s is not in the state, and an unmanaged %s like it may be the real one", f.title(), f.Type.Noun)
@@ -239,7 +249,9 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 	}
 	tainted := f.Entry != nil && f.Entry.Tainted
 	holdsData := f.Type.Stateful || f.Type.AtRisk != nil
-	endangered := (f.Type.Stateful && tainted) || (holdsData && !trigger.IsZero()) || anyOf(f.Differences(), func(d *Difference) bool {
+	f.WasAltered = a.wasAltered(f)
+	endangered := f.WasAltered || (f.Type.Stateful && tainted) || (holdsData && !trigger.IsZero())
+	endangered = endangered || anyOf(f.Differences(), func(d *Difference) bool {
 		// After a refresh, what was attached by hand looks like an edit that detaches it.
 		isDetached := d.Origin == Edit && !d.InConflict && d.Detaches()
 		return d.Origin != Outside && (d.Unwanted || isDetached || (d.Action.Destroys() && (f.Type.Stateful || (holdsData && d.Origin == Upstream))))

@@ -26,6 +26,8 @@ type Input struct {
 	Matches map[addr.Instance]string
 	// OwnedElsewhere, if set, reports whether another state holds an id.
 	OwnedElsewhere func(id string) bool
+	// Operations are the types of Compute's logged operations, for the ids that Analysis.ReplacedByEdits lists.
+	Operations map[string][]string
 	// Assuming, if set, is an adoption to take as made.
 	Assuming *Assumption
 }

@@ -46,6 +46,11 @@ func (k *knockOns) judge(f *Forecast) {
 		k.noteHeldDisk(finding)
 	case f.Action == schema.Replace && k.followsFromQuietChange(f) && !k.intent().Asks(f):
 		k.report(f, "replaces it")
+	case f.Action == schema.Replace && k.UnsetSourceOf(f).Forecast != nil:
+		source := k.UnsetSourceOf(f)
+		finding = k.report(f, "replaces it")
+		finding.Summary = fmt.Sprintf("%s follows the %s of %s, which may have changed outside Terraform before the last refresh",
+			finding.title(), source.Attribute, source.Addr)
 	case f.Action == schema.Replace:
 		k.judgeSideEffect(f)
 	case !f.IsForeseen() && !f.Deferred && len(f.Changes) > 0 && k.followsFromQuietChange(f) && k.doubted()[f.Addr.Block().String()]:

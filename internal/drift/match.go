@@ -85,6 +85,7 @@ func (a *Analysis) findMatches() map[*Resource]*searchResult {
 			s.findWithoutSearch(resource)
 		}
 	}
+	a.matched = s.taken
 	return s.found
 }
 

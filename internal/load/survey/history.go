@@ -85,6 +85,34 @@ func (s *source) startHistory(demands map[string]*demand, names []string) {
 	})
 }
 
+// readOperationsOfReplaced gives each root the operations on what its edits seem to replace.
+// It reports whether there are any to weigh.
+func (s *Survey) readOperationsOfReplaced() (found bool) {
+	replaced := map[*Root][]string{}
+	for _, root := range s.Roots {
+		if ids := root.Analysis.ReplacedByEdits(); len(ids) > 0 {
+			replaced[root] = ids
+		}
+	}
+	if len(replaced) == 0 {
+		return false
+	}
+	if s.source.history == nil {
+		s.source.startHistory(s.source.demands, nil)
+	}
+	history := s.History()
+	for root, ids := range replaced {
+		root.input.Operations = map[string][]string{}
+		for _, id := range ids {
+			for _, operation := range history.Of(id) {
+				root.input.Operations[id] = append(root.input.Operations[id], operation.Type)
+				found = found || operation.Type != "insert"
+			}
+		}
+	}
+	return found
+}
+
 // History waits for the operations. It is empty unless Needs asked for them.
 func (s *Survey) History() *History {
 	history := &History{byTarget: map[string][]Operation{}, whole: map[string]bool{}, names: s.source.historyOf}

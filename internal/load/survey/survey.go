@@ -129,6 +129,9 @@ func (s *Survey) readAndCompare() {
 		s.foresee()
 		s.compare()
 	}
+	if s.readOperationsOfReplaced() {
+		s.compare()
+	}
 }
 
 // compare analyses every root, and again as long as that asks something new that can be read.
