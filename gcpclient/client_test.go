@@ -38,7 +38,8 @@ func serve(t *testing.T, handle func(w http.ResponseWriter, r *http.Request, nth
 	}))
 	t.Cleanup(server.Close)
 	var err error
-	if fake.Client, err = New(t.Context(), Options{Endpoint: server.URL + "/compute/v1", AccessToken: "token", RetryFor: time.Second}); err != nil {
+	options := Options{Endpoint: server.URL + "/compute/v1", AccessToken: "token", RetryFor: time.Second}
+	if fake.Client, err = New(t.Context(), options); err != nil {
 		t.Fatal(err)
 	}
 	return fake
@@ -64,7 +65,9 @@ var disks = Request{Project: "p", Collections: []string{"disks"}}
 func TestListKeepsEveryPageAsSent(t *testing.T) {
 	fake := serve(t, func(w http.ResponseWriter, r *http.Request, _ int) {
 		if r.FormValue("pageToken") == "" {
-			fmt.Fprintf(w, `{"items":{"zones/r-a":{"disks":[%s]},"zones/r-b":{"warning":{"code":"NO_RESULTS_ON_PAGE"}}},"nextPageToken":"2"}`, item("zones/r-a/disks/d"))
+			fmt.Fprintf(w, `{"items":{"zones/r-a":{"disks":[%s]},`+
+				`"zones/r-b":{"warning":{"code":"NO_RESULTS_ON_PAGE"}}},"nextPageToken":"2"}`,
+				item("zones/r-a/disks/d"))
 			return
 		}
 		fmt.Fprintf(w, `{"items":{"regions/r":{"disks":[%s]}}}`, item("regions/r/disks/d"))
@@ -90,7 +93,9 @@ func TestListKeepsEveryPageAsSent(t *testing.T) {
 
 func TestZonesNarrowTheLists(t *testing.T) {
 	fake := serve(t, func(w http.ResponseWriter, _ *http.Request, _ int) { fmt.Fprint(w, "{}") })
-	got := fake.List(t.Context(), Request{Project: "p", Collections: []string{"disks", "addresses", "firewalls"}, Zones: []string{"r-a", "r-b"}})
+	got := fake.List(t.Context(), Request{
+		Project: "p", Collections: []string{"disks", "addresses", "firewalls"}, Zones: []string{"r-a", "r-b"},
+	})
 	want := []string{"global/addresses", "global/firewalls", "regions/r/addresses", "regions/r/disks", "zones/r-a/disks", "zones/r-b/disks"}
 	if diff := cmp.Diff(want, fake.asked()); diff != "" {
 		t.Error(diff)
@@ -177,9 +182,11 @@ func TestAnInterruptedListIsAGapAndIsNotRemembered(t *testing.T) {
 
 func TestOperationsAreBoundedAndNewestFirst(t *testing.T) {
 	got := serve(t, func(w http.ResponseWriter, _ *http.Request, nth int) {
-		fmt.Fprintf(w, `{"items":{"global":{"operations":[{"selfLink":"projects/p/global/operations/%d","insertTime":"2024-01-01T12:00:00.000+0%[1]d:00"}]}},"nextPageToken":"%[1]d"}`, nth)
+		fmt.Fprintf(w, `{"items":{"global":{"operations":[{"selfLink":"projects/p/global/operations/%d",`+
+			`"insertTime":"2024-01-01T12:00:00.000+0%[1]d:00"}]}},"nextPageToken":"%[1]d"}`, nth)
 	}).List(t.Context(), Request{Project: "p", Collections: []string{"operations"}})
-	if len(got.Objects) != maxOperationPages || !strings.HasSuffix(got.Objects[0].ID, "/1") || len(got.Gaps) != 0 || len(got.Lost) != 1 || len(got.Read) != 1 {
+	if len(got.Objects) != maxOperationPages || !strings.HasSuffix(got.Objects[0].ID, "/1") || len(got.Gaps) != 0 ||
+		len(got.Lost) != 1 || len(got.Read) != 1 {
 		t.Errorf("%+v", got)
 	}
 }
@@ -200,7 +207,9 @@ func TestLookups(t *testing.T) {
 	const group, family = "projects/p/zones/r-a/instanceGroups/g", "projects/p/global/images/family/f"
 	got := Merge(fake.GroupMembers(t.Context(), group, "projects/p/regions/r/instanceGroups/gone", "bad"), nil,
 		fake.ImageFamilies(t.Context(), family, "projects/p/global/images/family/gone"))
-	want := []Object{{family, "imageFamilies", []byte(`{"name":"image-2"}`)}, {group, "instanceGroupMembers", []byte(`{"instances":["a","b"]}`)}}
+	want := []Object{
+		{family, "imageFamilies", []byte(`{"name":"image-2"}`)}, {group, "instanceGroupMembers", []byte(`{"instances":["a","b"]}`)},
+	}
 	if diff := cmp.Diff(want, got.Objects); diff != "" || len(got.Read) != 4 || len(got.Gaps) != 1 {
 		t.Errorf("%s\n%+v", diff, got)
 	}
@@ -216,7 +225,9 @@ func TestWritesNeverLeaveTheProcess(t *testing.T) {
 }
 
 func TestOptionsFollowTheProvidersPrecedence(t *testing.T) {
-	env := map[string]string{"GOOGLE_OAUTH_ACCESS_TOKEN": "t", "GCLOUD_KEYFILE_JSON": "k", "GOOGLE_BILLING_PROJECT": "b", "GOOGLE_COMPUTE_CUSTOM_ENDPOINT": "e"}
+	env := map[string]string{
+		"GOOGLE_OAUTH_ACCESS_TOKEN": "t", "GCLOUD_KEYFILE_JSON": "k", "GOOGLE_BILLING_PROJECT": "b", "GOOGLE_COMPUTE_CUSTOM_ENDPOINT": "e",
+	}
 	fromEnv := OptionsFromEnv(func(name string) string { return env[name] })
 	if diff := cmp.Diff(Options{Endpoint: "e", AccessToken: "t", Credentials: "k"}, fromEnv); diff != "" {
 		t.Error(diff)
@@ -236,15 +247,19 @@ func TestAKeyIsTradedForAReadOnlyToken(t *testing.T) {
 		fmt.Fprint(w, `{"access_token":"traded","expires_in":3600}`)
 	}))
 	defer server.Close()
-	key, _ := json.Marshal(map[string]string{"type": "service_account", "client_email": "a@p.example", "private_key": privateKey(t), "token_uri": server.URL + "/token"})
+	key, _ := json.Marshal(map[string]string{
+		"type": "service_account", "client_email": "a@p.example", "private_key": privateKey(t), "token_uri": server.URL + "/token",
+	})
 	client, err := New(t.Context(), Options{Endpoint: server.URL, Credentials: string(key)})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := client.List(t.Context(), disks); len(got.Gaps) != 0 || scope != compute.ComputeReadonlyScope || authorization != "Bearer traded" {
+	got := client.List(t.Context(), disks)
+	if len(got.Gaps) != 0 || scope != compute.ComputeReadonlyScope || authorization != "Bearer traded" {
 		t.Errorf("scope %q, authorization %q, %+v", scope, authorization, got)
 	}
-	if _, err := New(t.Context(), Options{Endpoint: server.URL, Credentials: string(key[:200])}); err == nil || strings.Contains(err.Error(), "PRIVATE") {
+	cutOff := Options{Endpoint: server.URL, Credentials: string(key[:200])}
+	if _, err := New(t.Context(), cutOff); err == nil || strings.Contains(err.Error(), "PRIVATE") {
 		t.Errorf("a damaged key: %v", err)
 	}
 }

@@ -137,7 +137,7 @@ func unique[T comparable](list []T, compare func(a, b T) int) []T {
 }
 
 func compareScopes(a, b Scope) int {
-	return cmp.Or(strings.Compare(a.Project, b.Project), strings.Compare(a.Collection, b.Collection), strings.Compare(a.Location, b.Location))
+	return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.Collection, b.Collection), cmp.Compare(a.Location, b.Location))
 }
 
 func compareGaps(a, b Gap) int {

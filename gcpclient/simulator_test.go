@@ -67,7 +67,8 @@ func TestAZoneThatIsDownSpoilsOnlyItself(t *testing.T) {
 	sim, client := simulate(t, 1)
 	sim.Unreachable("us-east1-b")
 	got := client().List(t.Context(), disks)
-	if len(got.Objects) != 1 || !got.Covers(Scope{"p", "disks", "zones/us-central1-a"}) || got.Covers(Scope{"p", "disks", "zones/us-east1-b"}) {
+	if len(got.Objects) != 1 || !got.Covers(Scope{"p", "disks", "zones/us-central1-a"}) ||
+		got.Covers(Scope{"p", "disks", "zones/us-east1-b"}) {
 		t.Errorf("%+v", got.Gaps)
 	}
 }

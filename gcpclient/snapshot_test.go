@@ -37,7 +37,8 @@ func TestASnapshotHoldsDigestsInPlaceOfSecrets(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := saved.String()
-	if strings.Contains(text, "hush") || !strings.Contains(text, `"db"`) || !strings.Contains(text, "18446744073709551615") || string(inv.Objects[0].JSON) != vm {
+	if strings.Contains(text, "hush") || !strings.Contains(text, `"db"`) || !strings.Contains(text, "18446744073709551615") ||
+		string(inv.Objects[0].JSON) != vm {
 		t.Fatal(text)
 	}
 	digests := regexp.MustCompile(`gcedrift-digest:[^"]+`).FindAllString(text, -1)

@@ -36,7 +36,9 @@ func (a *Analysis) Causes(f *Forecast, changes []addr.Path) (causes []Cause, gro
 			causes = append(causes, Cause{a.planner.forecast(feeder.Instance), path, feeder.Attribute})
 		}
 		for _, read := range f.Instance.Declaration().Reads(around(path)) {
-			isTraced := slices.ContainsFunc(feeders, func(feeder eval.Feeder) bool { return feeder.Instance.Declaration() == read.Declaration })
+			isTraced := slices.ContainsFunc(feeders, func(feeder eval.Feeder) bool {
+				return feeder.Instance.Declaration() == read.Declaration
+			})
 			if group := f.Instance.GroupOf(read.Declaration); !isTraced && !slices.Contains(groups, group) {
 				groups = append(groups, group)
 			}
@@ -101,7 +103,8 @@ func (a *Analysis) chain(f *Forecast) []string {
 func (a *Analysis) mainCause(f *Forecast) Cause {
 	causes, groups := a.Causes(f, f.Changes[:min(len(f.Changes), maxChain)])
 	isAtWork := func(c Cause) bool {
-		return c.Argument == nil || c.Deferred || c.isUnborn() || (c.IsPending() && a.planner.changesAt(c.Forecast, addr.Path{}.Attr(c.Attribute)))
+		return c.Argument == nil || c.Deferred || c.isUnborn() ||
+			(c.IsPending() && a.planner.changesAt(c.Forecast, addr.Path{}.Attr(c.Attribute)))
 	}
 	hasNewValue := func(c Cause) bool {
 		recorded := c.before

@@ -22,15 +22,7 @@ func (s *Resource) compare(config, state value.Value, object cloud.Object, forme
 	against := func(config, current value.Value) []Difference {
 		return base.diff(s.Type, schema.Values{Config: config, State: state, Live: current})
 	}
-	var outside []Difference
-	if s.Entry != nil {
-		literal := base
-		literal.literal = true
-		outside = literal.diff(s.Type, schema.Values{Config: state, State: state, Live: c.Live})
-		c.asRecorded = len(outside) == 0
-		recorded := state.Attr(s.Type.NumericID).Text()
-		c.Recreated = recorded != "" && recorded != object.API.Attr("id").Text()
-	}
+	outside := s.changesOutside(c)
 	planned := base.plan(s.Type, s.Instance, c.Values)
 	if len(planned) == 0 && len(outside) == 0 {
 		return c
@@ -51,7 +43,27 @@ func (s *Resource) compare(config, state value.Value, object cloud.Object, forme
 		})
 		c.Differences = append(c.Differences, d)
 	}
-	written := against(c.Config, c.Live)
+	c.Quiet = s.quietOf(c, outside, edits, against(c.Config, c.Live))
+	return c
+}
+
+// changesOutside compares the state entry with the object, and notes in the comparison what that shows.
+func (s *Resource) changesOutside(c *Comparison) []Difference {
+	if s.Entry == nil {
+		return nil
+	}
+	literal := s.differ(c.Object)
+	literal.literal = true
+	outside := literal.diff(s.Type, schema.Values{Config: c.State, State: c.State, Live: c.Live})
+	c.asRecorded = len(outside) == 0
+	recorded := c.State.Attr(s.Type.NumericID).Text()
+	c.Recreated = recorded != "" && recorded != c.Object.API.Attr("id").Text()
+	return outside
+}
+
+// quietOf picks the outside changes that no plan acts on, and that the configuration
+// has not followed. written is how the configuration differs from the object without ignore_changes.
+func (s *Resource) quietOf(c *Comparison, outside, edits, written []Difference) (quiet []Difference) {
 	for _, change := range outside {
 		settled := change.overlapping(edits) != nil && change.overlapping(written) == nil
 		if !settled && !isRestated(&change, c.Differences) {
@@ -60,10 +72,10 @@ func (s *Resource) compare(config, state value.Value, object cloud.Object, forme
 				change.Config = c.Config.At(change.Path)
 			}
 			change.Secret = s.isSecret(&change)
-			c.Quiet = append(c.Quiet, change)
+			quiet = append(quiet, change)
 		}
 	}
-	return c
+	return quiet
 }
 
 // isRestated reports whether a planned difference already tells of a change.
@@ -109,7 +121,8 @@ func (s *Resource) classify(d *Difference, edits []Difference) {
 func (s *Resource) cameAlong(edit *Difference) bool {
 	configured, recorded := cloud.ParseID(edit.Config.Text()), cloud.ParseID(edit.Live.Text())
 	from, to := cloud.ParseID(s.binding.FormerID), cloud.ParseID(s.binding.ID)
-	return configured.Name != "" && recorded.Name != "" && from.Place != to.Place && recorded.Place == from.Place && configured.Place == to.Place
+	return configured.Name != "" && recorded.Name != "" &&
+		from.Place != to.Place && recorded.Place == from.Place && configured.Place == to.Place
 }
 
 // sameButForAPI overlooks that provider 3.x records links of the beta API.

@@ -128,7 +128,8 @@ func same(field *schema.Field, config, live value.Value) bool {
 		return secret.Equal(cloud.Name(config.Text()), cloud.Name(live.Text())) || secret.Equal(config.Text(), live.Text())
 	default:
 		// Terraform composes accents in every string that it takes in.
-		return secret.Equal(norm.NFC.String(config.Text()), norm.NFC.String(live.Text())) || (field.Same != nil && field.Same(config.Text(), live.Text()))
+		return secret.Equal(norm.NFC.String(config.Text()), norm.NFC.String(live.Text())) ||
+			(field.Same != nil && field.Same(config.Text(), live.Text()))
 	}
 }
 
@@ -190,7 +191,9 @@ func (d *differ) change(values schema.Values, f *frame) schema.Change {
 // record notes a difference. The detail is its map key, or else what tells it
 // from the other elements or blocks of the field.
 func (d *differ) record(field *schema.Field, extent Extent, values schema.Values, detail string, f *frame) *Difference {
-	found := Difference{Change: d.change(values, f), Field: field, Extent: extent, Path: f.path().Attr(field.Name), Action: field.Action, frame: f}
+	found := Difference{
+		Change: d.change(values, f), Field: field, Extent: extent, Path: f.path().Attr(field.Name), Action: field.Action, frame: f,
+	}
 	if extent == MapKey {
 		found.Key, found.Path, detail = detail, found.Path.Entry(detail), ""
 	}

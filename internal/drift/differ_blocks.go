@@ -120,7 +120,9 @@ func pairByKey(field *schema.Field, values schema.Values) []int {
 			partners[i] = unpaired
 		case same(key, configured(i), live.Attr(key.Name)):
 			partners[i], next = next, next+1
-		case slices.ContainsFunc(values.Live.Items(), func(other value.Value) bool { return same(key, configured(i), other.Attr(key.Name)) }):
+		case slices.ContainsFunc(values.Live.Items(), func(other value.Value) bool {
+			return same(key, configured(i), other.Attr(key.Name))
+		}):
 			return pairByIndex(values)
 		case !isConfigured(live) || configured(i).IsUnknown():
 			partners[i], next = next, next+1

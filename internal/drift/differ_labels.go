@@ -11,7 +11,9 @@ const attributionLabel = "goog-terraform-provisioned"
 // labels compares as provider 5.0 and later do. It plans three maps: those
 // configured, those with the provider's own added, and all that are live.
 func (d *differ) labels(field *schema.Field, values schema.Values, f *frame) {
-	all := schema.Values{Config: f.Config.Attr(schema.LiveLabels), State: f.State.Attr(schema.LiveLabels), Live: f.Live.Attr(schema.LiveLabels)}
+	all := schema.Values{
+		Config: f.Config.Attr(schema.LiveLabels), State: f.State.Attr(schema.LiveLabels), Live: f.Live.Attr(schema.LiveLabels),
+	}
 	if d.literal {
 		if !all.Config.IsNull() {
 			d.entries(field, all, f)

@@ -121,7 +121,8 @@ func (f *Forecast) foreseeStateOnly(config value.Value) {
 // its type, or in how it is empty. Values from other resources do not keep their types.
 func (f *Forecast) isRetyped(name string) bool {
 	path := addr.Path{}.Attr(name)
-	isIgnored := f.Instance.IgnoreAll || slices.ContainsFunc(f.Instance.IgnoreChanges, func(ignored addr.Path) bool { return ignored.HasPrefix(path) })
+	isIgnored := f.Instance.IgnoreAll ||
+		slices.ContainsFunc(f.Instance.IgnoreChanges, func(ignored addr.Path) bool { return ignored.HasPrefix(path) })
 	if name == "output" || isIgnored || len(f.Instance.Declaration().Reads(around(path))) > 0 {
 		return false
 	}

@@ -12,7 +12,8 @@ func (s *search) known(resource *Resource) value.Value {
 	attrs := resource.State().Or(s.configured(resource))
 	for _, attached := range s.parts[resource.ID] {
 		part := attached.Type.Part
-		attrs = attrs.With(part.ListedIn, value.List(append(slices.Clone(attrs.Attr(part.ListedIn).Items()), part.Entry(attached.State()))...))
+		blocks := append(slices.Clone(attrs.Attr(part.ListedIn).Items()), part.Entry(attached.State()))
+		attrs = attrs.With(part.ListedIn, value.List(blocks...))
 	}
 	return attrs
 }

@@ -47,7 +47,8 @@ func (f *Forecast) Obstacles(isGone func(id string) bool) []Obstacle {
 		case isGone(to.String()):
 			found = append(found, Obstacle{path, to.String(), fmt.Sprintf("still names %s, which is gone", to)})
 		case !isFree && to.Place != "" && (to.Region() != holder.Region() || (to.Scope == holder.Scope && to.Place != holder.Place)):
-			found = append(found, Obstacle{path, to.String(), fmt.Sprintf("would name %s in %s, while it stays in %s", to.Name, to.Place, holder.Place)})
+			why := fmt.Sprintf("would name %s in %s, while it stays in %s", to.Name, to.Place, holder.Place)
+			found = append(found, Obstacle{path, to.String(), why})
 		}
 	})
 	return found

@@ -36,7 +36,9 @@ func PlaceOf(provider *eval.Provider, environment schema.Place) schema.Place {
 		}
 		return fallback
 	}
-	place := schema.Place{Project: or("project", environment.Project), Region: or("region", environment.Region), Zone: or("zone", environment.Zone)}
+	place := schema.Place{
+		Project: or("project", environment.Project), Region: or("region", environment.Region), Zone: or("zone", environment.Zone),
+	}
 	place.Region = cmp.Or(place.Region, cloud.RegionOf(place.Zone))
 	return place
 }

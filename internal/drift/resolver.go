@@ -62,7 +62,9 @@ func (p *planner) planned(f *Forecast, c *Comparison) value.Value {
 		c = s.compare(s.Config(), s.State(), s.Object(), s.binding.FormerID)
 	}
 	// A label that only the state lacks is one that references see.
-	mistracked := slices.DeleteFunc(slices.Clone(c.Differences), func(d Difference) bool { return !d.IsMistracked() || d.Origin == Outside })
+	mistracked := slices.DeleteFunc(slices.Clone(c.Differences), func(d Difference) bool {
+		return !d.IsMistracked() || d.Origin == Outside
+	})
 	return inOrder(s.Type.Fields, withConfigured(withConfigured(c.Live, mistracked), f.Differences))
 }
 

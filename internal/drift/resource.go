@@ -134,7 +134,8 @@ func (s *Resource) examine() *Comparison {
 	if s.Entry != nil && s.Entry.Tainted {
 		s.Action = schema.Replace
 	}
-	if s.Action != schema.None || comparison.Recreated || len(comparison.Quiet)+len(comparison.Unevaluated) > 0 || s.fault(comparison) != nil {
+	hasRemarks := comparison.Recreated || len(comparison.Quiet)+len(comparison.Unevaluated) > 0
+	if s.Action != schema.None || hasRemarks || s.fault(comparison) != nil {
 		s.Comparison = comparison
 	}
 	return comparison
@@ -160,7 +161,8 @@ func (s *Resource) locate(config, state value.Value) cloud.Object {
 		s.Presence = Unread
 	case object.API.IsNull():
 		s.Presence = Missing
-	case s.Entry != nil && s.binding.ID == "" && s.Type.Gone != nil && s.Type.Gone(schema.Source{API: object.API, Prior: state, Object: object, State: state, Cloud: s.cloud}):
+	case s.Entry != nil && s.binding.ID == "" && s.Type.Gone != nil &&
+		s.Type.Gone(schema.Source{API: object.API, Prior: state, Object: object, State: state, Cloud: s.cloud}):
 		s.Presence = Missing
 	default:
 		s.Presence = Present

@@ -41,7 +41,8 @@ func shownField(field *schema.Field, given value.Value) value.Value {
 		return value.List(blocks...)
 	case field.Kind == schema.Set:
 		// In one order, so that a block is known by what it shows.
-		return value.List(slices.SortedFunc(slices.Values(given.Items()), func(a, b value.Value) int { return strings.Compare(a.Text(), b.Text()) })...)
+		byText := func(a, b value.Value) int { return strings.Compare(a.Text(), b.Text()) }
+		return value.List(slices.SortedFunc(slices.Values(given.Items()), byText)...)
 	case field.Kind == schema.Metadata:
 		for _, key := range slices.DeleteFunc(given.Keys(), func(key string) bool { return !secret.IsKey(key) }) {
 			given = given.With(key, value.String(secret.Mask))

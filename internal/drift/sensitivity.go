@@ -29,7 +29,8 @@ func (p *planner) withMarks(f *Forecast) *Forecast {
 		isMarked := given.HasMarkDeep(eval.Sensitive)
 		wasMarked := slices.ContainsFunc(recorded, func(marked addr.Path) bool { return marked.HasPrefix(path) })
 		// gcedrift marks a resource's attributes more coarsely than Terraform does.
-		if isMarked == wasMarked || (wasMarked && f.mayBeSecret(name)) || (!isImported && len(f.Instance.Declaration().Reads(around(path))) > 0) {
+		if isMarked == wasMarked || (wasMarked && f.mayBeSecret(name)) ||
+			(!isImported && len(f.Instance.Declaration().Reads(around(path))) > 0) {
 			continue
 		}
 		remarked := *f

@@ -18,50 +18,68 @@ type UnmanagedObject struct {
 // ListUnmanaged lists the untracked objects in these projects, given the analyses of
 // every state that may hold one. It leaves out what belongs to something else.
 func ListUnmanaged(analyses []*Analysis, projects []string) []UnmanagedObject {
-	in := analyses[0].input
-	claimed := map[string]*Resource{}
-	type holding struct{ typeName, owner string }
-	holds := map[holding]bool{}
+	u := unmanagedSearch{Input: analyses[0].input, projects: projects, claimed: map[string]*Resource{}, holds: map[holding]bool{}}
 	for _, a := range analyses {
-		for id, s := range a.owners {
-			claimed[id], holds[holding{s.Type.Name, s.Type.Owner(id)}] = s, true
-		}
-		for _, f := range a.Findings {
-			if f.Match != nil {
-				claimed[f.Match.ID] = f.Resource
-			}
-		}
-	}
-	unmanagedAt := func(t *schema.Type, id string) (found []UnmanagedObject) {
-		place := cloud.ParseID(id)
-		if !slices.Contains(projects, place.Project) || (place.Scope != t.Scope && t.Collection != cloud.Project) {
-			return nil
-		}
-		// What an object belongs to may be in a collection that was not read.
-		if !in.Cloud.Covers(id, t.Joins...) {
-			return nil
-		}
-		if t.Part != nil && holds[holding{t.Part.Whole, id}] {
-			return nil
-		}
-		// Parts that take a request for each owner are looked for only where the state has led to that request.
-		if t.Part != nil && t.Lookup != "" && !in.Cloud.Answers(cloud.Question{Collection: t.Lookup, ID: id}) {
-			return nil
-		}
-		for _, object := range objectsOf(t, id, claimed[id], in.Cloud) {
-			if claimed[object.ID] == nil && !in.isOwnedElsewhere(object.ID) && (t.Foreign == nil || !t.Foreign(object, in.Cloud)) {
-				found = append(found, UnmanagedObject{t, object})
-			}
-		}
-		return found
+		u.claim(a)
 	}
 	var found [][]UnmanagedObject
-	for _, t := range in.Google.Catalog {
+	for _, t := range u.Google.Catalog {
 		if !t.Unlisted {
-			found = append(found, parallel.Map(in.Cloud.IDs(t.Collection), func(id string) []UnmanagedObject { return unmanagedAt(t, id) })...)
+			found = append(found, parallel.Map(u.Cloud.IDs(t.Collection), func(id string) []UnmanagedObject { return u.at(t, id) })...)
 		}
 	}
 	return slices.Concat(found...)
+}
+
+// unmanagedSearch knows what the states hold, or would once their matches were adopted.
+type unmanagedSearch struct {
+	*Input
+	projects []string
+	claimed  map[string]*Resource
+	holds    map[holding]bool
+}
+
+// holding is a type of which a state has an object, or a part, at this owner's id.
+type holding struct{ typeName, owner string }
+
+func (u unmanagedSearch) claim(a *Analysis) {
+	for id, s := range a.owners {
+		u.claimed[id], u.holds[holding{s.Type.Name, s.Type.Owner(id)}] = s, true
+	}
+	for _, f := range a.Findings {
+		if f.Match != nil {
+			u.claimed[f.Match.ID] = f.Resource
+		}
+	}
+}
+
+// at lists the unmanaged objects of a type that the live object with this id is or holds.
+func (u unmanagedSearch) at(t *schema.Type, id string) (found []UnmanagedObject) {
+	if !u.looksAt(t, id) {
+		return nil
+	}
+	for _, object := range objectsOf(t, id, u.claimed[id], u.Cloud) {
+		if u.claimed[object.ID] == nil && !u.isOwnedElsewhere(object.ID) && (t.Foreign == nil || !t.Foreign(object, u.Cloud)) {
+			found = append(found, UnmanagedObject{t, object})
+		}
+	}
+	return found
+}
+
+func (u unmanagedSearch) looksAt(t *schema.Type, id string) bool {
+	switch place := cloud.ParseID(id); {
+	case !slices.Contains(u.projects, place.Project) || (place.Scope != t.Scope && t.Collection != cloud.Project):
+		return false
+	case !u.Cloud.Covers(id, t.Joins...):
+		// What an object belongs to may be in a collection that was not read.
+		return false
+	case t.Part == nil:
+		return true
+	case u.holds[holding{t.Part.Whole, id}]:
+		return false
+	}
+	// Parts that take a request for each owner are looked for only where the state has led to that request.
+	return t.Lookup == "" || u.Cloud.Answers(cloud.Question{Collection: t.Lookup, ID: id})
 }
 
 // Substitutes lists the untracked objects that an adoption would name in place

@@ -65,7 +65,8 @@ func (s Source) noState(origin string) error {
 	if s.Override != "" {
 		return fmt.Errorf("%w in %s, which --state names; pass the output of `terraform state pull`", ErrNoState, origin)
 	}
-	return fmt.Errorf("%w for the workspace %q in %s; run gcedrift where you run `terraform apply`, choose another --workspace, or pass --state", ErrNoState, s.workspace(), origin)
+	return fmt.Errorf("%w for the workspace %q in %s; run gcedrift where you run `terraform apply`, "+
+		"choose another --workspace, or pass --state", ErrNoState, s.workspace(), origin)
 }
 
 func (s Source) readOverride(ctx context.Context) ([]byte, string, error) {

@@ -52,7 +52,9 @@ func TestLocalStateAndOverrides(t *testing.T) {
 	expect(t, Source{Type: "s3", Override: "-", Stdin: strings.NewReader("piped")}, "piped")
 	expect(t, Source{Type: "s3", Override: filepath.Join(dir, "s/main.json")}, "moved")
 	expectWorkspaces(t, Source{Dir: dir}, "default", "prod")
-	for _, source := range []Source{{Dir: dir, Workspace: "new"}, {Dir: dir, Workspace: "none"}, {Override: "-", Stdin: strings.NewReader("\n")}} {
+	for _, source := range []Source{
+		{Dir: dir, Workspace: "new"}, {Dir: dir, Workspace: "none"}, {Override: "-", Stdin: strings.NewReader("\n")},
+	} {
 		if _, _, err := Read(t.Context(), source); !errors.Is(err, ErrNoState) {
 			t.Errorf("%+v: %v", source, err)
 		}
@@ -94,8 +96,9 @@ func TestGCS(t *testing.T) {
 	}))
 	defer server.Close()
 	source := Source{
-		Dir: writeFiles(t, map[string]string{"key": key + "\n"}), Type: "gcs", Settings: map[string]string{"bucket": "bucket", "prefix": "/env"},
-		Environ: []string{"GOOGLE_OAUTH_ACCESS_TOKEN=token", "GOOGLE_STORAGE_CUSTOM_ENDPOINT=" + server.URL + "/storage/v1/b"},
+		Dir: writeFiles(t, map[string]string{"key": key + "\n"}), Type: "gcs",
+		Settings: map[string]string{"bucket": "bucket", "prefix": "/env"},
+		Environ:  []string{"GOOGLE_OAUTH_ACCESS_TOKEN=token", "GOOGLE_STORAGE_CUSTOM_ENDPOINT=" + server.URL + "/storage/v1/b"},
 	}
 	refused := func(want string) {
 		t.Helper()

@@ -75,7 +75,8 @@ func (s Source) storage(ctx context.Context) (*storage.Service, error) {
 	transport, err := googlehttp.Transport(googlehttp.Identity{
 		AccessToken: s.setting("access_token", "GOOGLE_OAUTH_ACCESS_TOKEN"),
 		Credentials: s.keySetting("credentials", "GOOGLE_BACKEND_CREDENTIALS", "GOOGLE_CREDENTIALS"),
-		Impersonate: s.setting("impersonate_service_account", "GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"),
+		Impersonate: s.setting("impersonate_service_account",
+			"GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT", "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT"),
 		Delegates: strings.FieldsFunc(s.Settings["impersonate_service_account_delegates"], func(r rune) bool {
 			return strings.ContainsRune("[]\", \n", r)
 		}),
@@ -83,7 +84,8 @@ func (s Source) storage(ctx context.Context) (*storage.Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	endpoint := cmp.Or(s.setting("storage_custom_endpoint", "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT"), storageEndpoint)
+	custom := s.setting("storage_custom_endpoint", "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT", "GOOGLE_STORAGE_CUSTOM_ENDPOINT")
+	endpoint := cmp.Or(custom, storageEndpoint)
 	if parsed, err := url.Parse(endpoint); err != nil || parsed.Host == "" {
 		return nil, fmt.Errorf("the storage endpoint %q is not a URL like %s", endpoint, storageEndpoint)
 	}

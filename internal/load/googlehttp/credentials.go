@@ -89,13 +89,15 @@ func (i Identity) findCredentials(scope string) (*auth.Credentials, error) {
 		var key struct{ Type credentials.CredType }
 		if json.Unmarshal([]byte(text), &key) != nil || key.Type == "" {
 			// The value may be a damaged key, so it is not shown.
-			return nil, errors.New("the credentials (GOOGLE_CREDENTIALS, or `credentials` in the configuration) are neither a JSON key nor the path of one")
+			return nil, errors.New("the credentials (GOOGLE_CREDENTIALS, or `credentials` in the configuration) " +
+				"are neither a JSON key nor the path of one")
 		}
 		return credentials.NewCredentialsFromJSON(key.Type, []byte(text), options)
 	}
 	creds, err := credentials.DetectDefault(options)
 	if err != nil {
-		return nil, fmt.Errorf("%w; run `gcloud auth application-default login`, or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN", err)
+		return nil, fmt.Errorf("%w; run `gcloud auth application-default login`, "+
+			"or set GOOGLE_CREDENTIALS or GOOGLE_OAUTH_ACCESS_TOKEN", err)
 	}
 	return creds, nil
 }

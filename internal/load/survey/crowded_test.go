@@ -41,7 +41,9 @@ func crowded(t *testing.T) (*gcesim.Sim, Inputs) {
 			t.Fatal(err)
 		}
 	}
-	return sim, Inputs{Dirs: []string{dir}, Environ: []string{"GOOGLE_OAUTH_ACCESS_TOKEN=token", "GOOGLE_COMPUTE_CUSTOM_ENDPOINT=" + server.URL + "/compute/v1/"}}
+	return sim, Inputs{Dirs: []string{dir}, Environ: []string{
+		"GOOGLE_OAUTH_ACCESS_TOKEN=token", "GOOGLE_COMPUTE_CUSTOM_ENDPOINT=" + server.URL + "/compute/v1/",
+	}}
 }
 
 func call(t *testing.T, sim *gcesim.Sim, method, path, body string) {
@@ -74,7 +76,8 @@ func TestACrowdedProjectIsReadWholeOrNotAtAll(t *testing.T) {
 			got[resource.Presence]++
 		}
 		if !struck || len(s.Gaps) != gaps || len(s.Unmanaged) != found || !maps.Equal(got, want) {
-			t.Errorf("with %s refused (%t): gaps %q, %d unmanaged and presences %v; want %d, %d and %v", refused, struck, s.Gaps, len(s.Unmanaged), got, gaps, found, want)
+			t.Errorf("with %s refused (%t): gaps %q, %d unmanaged and presences %v; want %d, %d and %v",
+				refused, struck, s.Gaps, len(s.Unmanaged), got, gaps, found, want)
 		}
 	}
 	expect("us-central1-b/disks", 0, 1, map[drift.Presence]int{drift.Present: crowd})

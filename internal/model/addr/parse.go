@@ -44,7 +44,8 @@ func ParseTarget(text string) (Target, error) {
 			return target, nil
 		}
 	}
-	return Target{}, fmt.Errorf(`%q is not an address like module.db.google_compute_disk.data["a"]; a shell needs single quotes around it`, text)
+	return Target{}, fmt.Errorf(`%q is not an address like module.db.google_compute_disk.data["a"]; `+
+		`a shell needs single quotes around it`, text)
 }
 
 // TargetOf reads a target from a traversal, and reports whether it is one.

@@ -107,7 +107,8 @@ func TestWhatWasAskedInVainIsMissing(t *testing.T) {
 func TestTwoVMsCanTradeNames(t *testing.T) {
 	const a, b = "projects/p/zones/z/instances/a", "projects/p/zones/z/instances/b"
 	live := New(nil).With(Update{Objects: []Encoded{
-		{"instances", a, []byte(`{"id": "1"}`)}, {"instances", b, []byte(`{"id": "2"}`)}, {"disks", disk, []byte(`{"users": ["` + a + `"]}`)},
+		{"instances", a, []byte(`{"id": "1"}`)}, {"instances", b, []byte(`{"id": "2"}`)},
+		{"disks", disk, []byte(`{"users": ["` + a + `"]}`)},
 	}})
 	traded := live.WithVMsRenamed(map[string]string{a: b, b: a})
 	got := []string{traded.Get(a).Attr("id").Text(), traded.Get(b).Attr("name").Text(), traded.Get(disk).Get("users.0").Text()}

@@ -31,7 +31,8 @@ func TestJSONKeepsEveryDigitAndCharacter(t *testing.T) {
 func TestReadingNeverFails(t *testing.T) {
 	vm := parse(t, `{"disks": [{"size": "10"}], "labels": {"0": "zero"}}`)
 	for path, want := range map[string]string{
-		"disks.0.size": "10", "labels.0": "zero", "disks.1.size": "", "disks.-1": "", "disks.size": "", "disks.0.size.more": "", "absent.0": "",
+		"disks.0.size": "10", "labels.0": "zero", "disks.1.size": "", "disks.-1": "",
+		"disks.size": "", "disks.0.size.more": "", "absent.0": "",
 	} {
 		if got := vm.Get(path).Text(); got != want {
 			t.Errorf("%s is %q, want %q", path, got, want)
@@ -95,7 +96,8 @@ func TestEditsLeaveTheOriginalAlone(t *testing.T) {
 
 func TestCtyRoundTrip(t *testing.T) {
 	const later = "after apply"
-	original := parse(t, `{"n": 9007199254740993, "share": 0.6, "list": ["a", true], "none": null}`).With("id", AfterApply).With("opaque", Unknown)
+	original := parse(t, `{"n": 9007199254740993, "share": 0.6, "list": ["a", true], "none": null}`).
+		With("id", AfterApply).With("opaque", Unknown)
 	if got := FromCty(ToCty(original, later), later); got.String() != original.String() {
 		t.Errorf("got %s, want %s", got, original)
 	}
