@@ -18,7 +18,7 @@ import (
 	"gcedrift/internal/fix/repair"
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/cloud"
-	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/model/diag"
 )
 
 // AdoptOptions widen what is adopted, and choose how.
@@ -93,7 +93,10 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 		adoption.Commands, masked = append(adoption.Commands, shown), masked || shown != command.String()
 	}
 	if masked {
-		adoption.Warnings = append(adoption.Warnings, Advice{Text: "the commands hide a sensitive value, so they will not run as printed; use --script or --apply"})
+		adoption.Warnings = append(adoption.Warnings, Advice{
+			Code: string(diag.Secret),
+			Text: "the commands hide a sensitive value, so they will not run as printed; use --script or --apply",
+		})
 	}
 	for _, text := range s.Cautions() {
 		adoption.Warnings = append(adoption.Warnings, Advice{Text: present.text(text)})
@@ -167,7 +170,7 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 	adoption := &Adoption{
 		FormatVersion: formatVersion, Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace,
 		Fixes: []Fix{}, Refusals: []Refusal{}, Files: []FileDiff{}, Commands: []string{},
-		Warnings: p.advice(root, plan.Warnings), Errors: p.problems(),
+		Warnings: p.warnings(root, plan.Warnings), Errors: p.problems(),
 	}
 	adoption.Complete = len(adoption.Errors) == 0
 	findingOf := func(c repair.Case) Finding {
@@ -177,21 +180,22 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 		return p.unmanaged(c.Unmanaged)
 	}
 	for _, fix := range plan.Fixes {
-		steps := slices.Concat(fix.Traces, fix.Notes)
-		if fix.Unmanaged != nil {
-			steps = slices.Insert(steps, 0, "it is declared as "+fix.Addr.String())
-		}
-		if len(steps) == 0 && fix.Remains == "" {
-			steps = []string{"it needs no edit of its own"}
-		}
-		adoption.Fixes = append(adoption.Fixes, Fix{Finding: findingOf(fix.Case), Steps: append([]string{}, p.texts(steps)...), Remains: fix.Remains})
+		adoption.Fixes = append(adoption.Fixes, Fix{
+			Finding: findingOf(fix.Case), Steps: append([]string{}, p.texts(stepsOf(fix))...),
+			Remains: fix.Remains.Summary, RemainsCode: string(fix.Remains.Code), Removed: fix.Removed,
+		})
 	}
 	for _, refusal := range plan.Refusals {
-		adoption.Refusals = append(adoption.Refusals, Refusal{Finding: findingOf(refusal.Case), Reason: p.text(refusal.Reason), Advice: p.advice(root, refusal.Advice)})
+		adoption.Refusals = append(adoption.Refusals, Refusal{
+			Finding: findingOf(refusal.Case), Code: string(refusal.Code),
+			Reason: p.text(refusal.String()), Advice: p.advice(root, refusal.Advice),
+		})
 	}
 	for _, dispute := range p.survey.Disputes {
 		finding := p.dispute(dispute)
-		adoption.Refusals = append(adoption.Refusals, Refusal{Finding: finding, Reason: "which state should keep it is your decision", Advice: finding.Advice})
+		adoption.Refusals = append(adoption.Refusals, Refusal{
+			Finding: finding, Code: string(diag.HeldTwice), Reason: "which state should keep it is your decision", Advice: finding.Advice,
+		})
 	}
 	base := p.diffBase(plan.Files)
 	up, _ := filepath.Rel(p.workingDir, base) // base is at or above it.
@@ -200,6 +204,22 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 		adoption.Files = append(adoption.Files, p.fileDiff(base, file))
 	}
 	return adoption
+}
+
+// stepsOf explains a fix, one sentence for each edit and each change to the state.
+func stepsOf(fix repair.Fix) []string {
+	var steps []string
+	if fix.Unmanaged != nil {
+		steps = append(steps, "it is declared as "+fix.Addr.String())
+	}
+	steps = append(steps, fix.Refactorings...)
+	for _, trace := range fix.Traces {
+		steps = append(steps, trace.String())
+	}
+	if steps = append(steps, fix.Notes...); len(steps) == 0 && fix.Remains.Code == "" {
+		return []string{"it needs no edit of its own"}
+	}
+	return steps
 }
 
 func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Change {
@@ -227,7 +247,7 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 		}
 		if fix.StateOnly {
 			change.StateOnly = append(change.StateOnly, address)
-		} else if fix.Remains != "" {
+		} else if fix.Remains.Code != "" {
 			change.PendingApply = append(change.PendingApply, address)
 		}
 	}
@@ -255,14 +275,15 @@ func filesNamedBy(root *survey.Root) []string {
 
 // ignoredByGit warns of edits that a commit would leave behind.
 func (p *presenter) ignoredByGit(ctx context.Context, root *survey.Root, files []journal.File) []Advice {
-	var warnings []schema.Advice
+	var warnings []diag.Diagnostic
 	for _, file := range files {
 		// Without git, or outside a repository, the check fails and nothing is ignored.
 		check := exec.CommandContext(ctx, "git", "check-ignore", "--quiet", "--", file.Path)
 		check.Dir = root.Config.Dir
 		if check.Run() == nil {
-			warnings = append(warnings, schema.Advice{Text: p.path(file.Path) + " is ignored by git, so a commit will not carry this edit to anyone else"})
+			warnings = append(warnings, diag.Newf(diag.GitIgnored,
+				"%s is ignored by git, so a commit will not carry this edit to anyone else", p.path(file.Path)))
 		}
 	}
-	return p.advice(root, warnings)
+	return p.warnings(root, warnings)
 }

@@ -38,13 +38,19 @@ type Fix struct {
 	Steps []string `json:"steps"`
 	// Remains says what the next plan will still do, if anything.
 	Remains string `json:"remains,omitempty"`
+	// RemainsCode is the code of Remains.
+	RemainsCode string `json:"remains_code,omitempty"`
+	// Removed means that the resource is taken out of the configuration.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // Refusal is a finding that the adoption leaves alone.
 type Refusal struct {
-	Finding Finding  `json:"finding"`
-	Reason  string   `json:"reason"`
-	Advice  []Advice `json:"advice"`
+	Finding Finding `json:"finding"`
+	// Code names the cause; docs/codes.md lists the codes.
+	Code   string   `json:"code,omitempty"`
+	Reason string   `json:"reason"`
+	Advice []Advice `json:"advice"`
 }
 
 // FileDiff is the edit of one file as a unified diff.

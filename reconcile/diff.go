@@ -2,8 +2,6 @@ package reconcile
 
 import (
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -14,6 +12,7 @@ import (
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 )
 
@@ -86,8 +85,6 @@ func lineEdits(before, after string) []udiff.Edit {
 	return edits
 }
 
-var traceEnd = regexp.MustCompile(`([^ ]+):(\d+)\b`)
-
 // diffsByFinding adopts the root once, and gives each finding the hunks at the
 // ends of its traces. An adoption for each finding would take quadratic time.
 func (p *presenter) diffsByFinding(root *survey.Root) func(*drift.Finding) string {
@@ -96,18 +93,19 @@ func (p *presenter) diffsByFinding(root *survey.Root) func(*drift.Finding) strin
 	for _, file := range plan.Files {
 		hunks[root.Config.Rel(file.Path)] = hunksOf(p.fileDiff(base, file).Diff)
 	}
-	traces := map[addr.Instance]string{}
+	edited := map[addr.Instance][]diag.Range{}
 	for _, fix := range plan.Fixes {
-		traces[fix.Addr] = strings.Join(fix.Traces, "\n")
+		for _, trace := range fix.Traces {
+			edited[fix.Addr] = append(edited[fix.Addr], trace.Ranges()...)
+		}
 	}
 	return func(f *drift.Finding) string {
 		var diff strings.Builder
 		written := map[string]bool{}
-		for _, place := range traceEnd.FindAllStringSubmatch(traces[f.Addr], -1) {
-			line, _ := strconv.Atoi(place[2])
-			for _, h := range hunks[place[1]] {
+		for _, at := range edited[f.Addr] {
+			for _, h := range hunks[at.File] {
 				for _, part := range []string{h.header, h.text} {
-					if h.first <= line && line <= h.last && !written[part] {
+					if (at.Line == 0 || h.first <= at.Line && at.Line <= h.last) && !written[part] {
 						written[part] = true
 						diff.WriteString(part)
 					}

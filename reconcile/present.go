@@ -15,6 +15,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
@@ -86,12 +87,25 @@ func (p *presenter) path(absolute string) string {
 	return filepath.ToSlash(absolute)
 }
 
-func (p *presenter) advice(root *survey.Root, all []schema.Advice) []Advice {
+func (p *presenter) advice(root *survey.Root, all []diag.Advice) []Advice {
 	shown := []Advice{}
 	for _, advice := range all {
 		item := Advice{Text: p.text(advice.Text)}
 		for _, command := range advice.Commands {
 			item.Commands = append(item.Commands, p.text(inRoot(root, command)))
+		}
+		shown = append(shown, item)
+	}
+	return shown
+}
+
+// warnings hold their advice's commands, which the summary introduces.
+func (p *presenter) warnings(root *survey.Root, all []diag.Diagnostic) []Advice {
+	shown := []Advice{}
+	for _, warning := range all {
+		item := Advice{Code: string(warning.Code), Text: p.text(warning.String())}
+		for _, advice := range p.advice(root, warning.Advice) {
+			item.Text, item.Commands = strings.TrimSuffix(item.Text+"; "+advice.Text, "; "), append(item.Commands, advice.Commands...)
 		}
 		shown = append(shown, item)
 	}
@@ -164,6 +178,7 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 		finding.FormerObject = p.text(f.ID)
 	}
 	finding.Kind, finding.Plan, finding.Severity = Kind(f.Kind), Action(f.Action.String()), Severity(f.Severity)
+	finding.Code = string(f.Code())
 	finding.Summary, finding.Effect = p.text(f.Summary), p.text(f.Effect)
 	finding.AtRisk, finding.Evidence, finding.Advice = p.texts(f.AtRisk), p.texts(f.Evidence), p.advice(root, f.Advice)
 	finding.Causes = p.texts(f.Causes)
@@ -232,7 +247,7 @@ func (p *presenter) operations(ids ...string) []Operation {
 func (p *presenter) unmanaged(unmanaged *drift.UnmanagedObject) Finding {
 	id := unmanaged.Object.ID
 	finding := p.about(unmanaged.Type, id, unmanaged.Type.Name, id)
-	finding.Kind, finding.Effect = KindUnmanaged, "changes nothing"
+	finding.Kind, finding.Code, finding.Effect = KindUnmanaged, string(diag.Unmanaged), "changes nothing"
 	finding.Summary = p.text(unmanaged.Type.Noun + " " + cloud.Name(id) + " is in no state")
 	finding.Labels, finding.History = p.labels(unmanaged.Object.API.Attr("labels")), p.operations(unmanaged.Type.Owner(id))
 	if len(p.survey.Roots) == 1 {
@@ -246,7 +261,7 @@ func (p *presenter) dispute(dispute survey.Dispute) Finding {
 	finding := p.aboutResource(dispute.Root, s, s.ID, "dispute")
 	finding.Kind, finding.Severity, finding.Plan = KindConflict, SeverityChange, Action(s.Action.String())
 	finding.Summary = p.text(s.Type.Noun + " " + cloud.Name(s.ID) + " is also held by " + strings.Join(dispute.Others, " and "))
-	finding.Effect = "an apply or destroy in either place changes it for both"
+	finding.Code, finding.Effect = string(diag.HeldTwice), "an apply or destroy in either place changes it for both"
 	finding.Advice = []Advice{{Text: "keep one: in the other, remove its block and run terraform state rm"}}
 	return finding
 }

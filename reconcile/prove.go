@@ -12,7 +12,7 @@ import (
 	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/fix/repair"
 	"gcedrift/internal/model/addr"
-	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/model/diag"
 )
 
 // prover has a real plan vouch for the fixes that reach what gcedrift cannot foresee.
@@ -59,8 +59,9 @@ func needsProof(plan *repair.Plan) bool {
 
 func (p *prover) refuseUnproven(plan *repair.Plan, err error) {
 	first := plan.Unforeseen[0]
-	p.refuse(plan, plan.Reaching, fmt.Sprintf("%s %s, so only a real plan can vouch for this fix; but %v", first.Address, first.Why, err),
-		schema.Advice{Text: "make `terraform plan` work in this root, then adopt again"})
+	summary := fmt.Sprintf("%s %s, so only a real plan can vouch for this fix; but %v", first.Address, first.Why, err)
+	advice := diag.Advice{Text: "make `terraform plan` work in this root, then adopt again"}
+	p.refuse(plan, plan.Reaching, diag.New(diag.Unproven, summary, advice))
 }
 
 func (p *prover) refuseFailed(plan *repair.Plan, rehearsal *journal.Rehearsal) {
@@ -74,17 +75,18 @@ func (p *prover) refuseFailed(plan *repair.Plan, rehearsal *journal.Rehearsal) {
 		if len(suspects) == 0 {
 			p.unexplained = append(p.unexplained, action)
 		}
-		advice := []schema.Advice{{Text: fmt.Sprintf("to keep %s as it is, put what it reads in its ignore_changes", action.Address)}}
+		advice := []diag.Advice{{Text: fmt.Sprintf("to keep %s as it is, put what it reads in its ignore_changes", action.Address)}}
 		if slices.Contains(suspects, address) {
-			advice = []schema.Advice{{Text: "make it match the live object by hand"}}
+			advice = []diag.Advice{{Text: "make it match the live object by hand"}}
 		} else if action.Plan == "replace" && !strings.HasPrefix(address.Type, "google_") {
 			advice = append(advice, repair.TaintAdvice(address))
 		}
-		p.refuse(plan, suspects, fmt.Sprintf("with it adopted, the real plan would %s %s", action.Plan, action.Address), advice...)
+		summary := fmt.Sprintf("with it adopted, the real plan would %s %s", action.Plan, action.Address)
+		p.refuse(plan, suspects, diag.New(diag.SideEffect, summary, advice...))
 	}
 }
 
-func (p *prover) refuse(plan *repair.Plan, addresses []addr.Instance, reason string, advice ...schema.Advice) {
+func (p *prover) refuse(plan *repair.Plan, addresses []addr.Instance, why diag.Diagnostic) {
 	isSuspect := map[addr.Instance]bool{}
 	for _, address := range addresses {
 		isSuspect[address] = true
@@ -94,20 +96,20 @@ func (p *prover) refuse(plan *repair.Plan, addresses []addr.Instance, reason str
 	}
 	for _, fix := range plan.Fixes {
 		if isSuspect[fix.Addr] {
-			p.options.Refused = append(p.options.Refused, repair.Refusal{Case: fix.Case, Reason: reason, Advice: advice})
+			p.options.Refused = append(p.options.Refused, repair.Refusal{Case: fix.Case, Diagnostic: why})
 		}
 	}
 }
 
 // unprovenWarnings name what an adoption reaches that no real plan has vouched for.
-func unprovenWarnings(plan *repair.Plan) []schema.Advice {
+func unprovenWarnings(plan *repair.Plan) []diag.Diagnostic {
 	const most = 5
-	var warnings []schema.Advice
+	var warnings []diag.Diagnostic
 	for _, u := range plan.Unforeseen[:min(len(plan.Unforeseen), most)] {
-		warnings = append(warnings, schema.Advice{Text: fmt.Sprintf("%s %s; only a real plan can tell what happens to it", u.Address, u.Why)})
+		warnings = append(warnings, diag.Newf(diag.Unproven, "%s %s; only a real plan can tell what happens to it", u.Address, u.Why))
 	}
 	if more := len(plan.Unforeseen) - most; more > 0 {
-		warnings = append(warnings, schema.Advice{Text: fmt.Sprintf("the same holds for %d more", more)})
+		warnings = append(warnings, diag.Newf(diag.Unproven, "the same holds for %d more", more))
 	}
 	return warnings
 }
@@ -119,11 +121,14 @@ func (a *Adoption) refusalOf(action journal.Action) Refusal {
 	finding := Finding{
 		ID: hex.EncodeToString(sum[:8]), Root: a.Root, Workspace: a.Workspace,
 		Address: &action.Address, Type: address.Type, Place: "global", Attributes: []Attribute{},
-		Kind: KindHazard, Plan: ActionUnknown, Severity: SeverityOutage,
+		Kind: KindHazard, Code: string(diag.UnexplainedAction), Plan: ActionUnknown, Severity: SeverityOutage,
 		Summary: "a real plan acts on this resource, and no edit of yours asks for that", Effect: action.Plan + "s it",
 	}
 	if slices.Contains([]Action{ActionCreate, ActionUpdate, ActionReplace, ActionDelete}, Action(action.Plan)) {
 		finding.Plan = Action(action.Plan)
 	}
-	return Refusal{Finding: finding, Reason: action.Reason, Advice: []Advice{{Text: "read `terraform plan`, and settle it by hand"}}}
+	return Refusal{
+		Finding: finding, Code: finding.Code, Reason: action.Reason,
+		Advice: []Advice{{Text: "read `terraform plan`, and settle it by hand"}},
+	}
 }

@@ -49,8 +49,10 @@ type Finding struct {
 	FormerObject string `json:"former_object,omitempty"`
 	Project      string `json:"project"`
 	// Place is the object's zone or region, or "global".
-	Place      string      `json:"place"`
-	Kind       Kind        `json:"kind"`
+	Place string `json:"place"`
+	Kind  Kind   `json:"kind"`
+	// Code names the cause; docs/codes.md lists the codes.
+	Code       string      `json:"code,omitempty"`
 	Plan       Action      `json:"plan"`
 	Severity   Severity    `json:"severity"`
 	Attributes []Attribute `json:"attributes"`
@@ -99,6 +101,8 @@ type Location struct {
 
 // Advice is something for a person to know or do. Commands are shell lines.
 type Advice struct {
+	// Code is set in a warning, and names its cause.
+	Code     string   `json:"code,omitempty"`
 	Text     string   `json:"text"`
 	Commands []string `json:"commands,omitempty"`
 }

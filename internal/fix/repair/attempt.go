@@ -10,6 +10,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
@@ -135,9 +136,11 @@ func (a *attempt) bind() {
 
 func (a *attempt) bindMatch(c Case, f *drift.Finding) {
 	if _, leaderRefused := a.refused[f.Match.Follows]; leaderRefused {
-		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not adopted", f.Match.Follows), schema.Advice{Text: "settle that first"}))
+		a.refuse(refuse(c, diag.WaitsForOther, fmt.Sprintf("it went with %s, which is not adopted", f.Match.Follows),
+			diag.Advice{Text: "settle that first"}))
 	} else if leader := f.Match.Follows; !leader.IsZero() && !a.active[leader] {
-		a.refuse(refuse(c, fmt.Sprintf("it went with %s, which is not targeted", leader), schema.Advice{Text: "target that too, or the move is left half adopted"}))
+		a.refuse(refuse(c, diag.WaitsForOther, fmt.Sprintf("it went with %s, which is not targeted", leader),
+			diag.Advice{Text: "target that too, or the move is left half adopted"}))
 	} else if !a.refuse(unbindable(c, f, a.scan.Input().Cloud, a.options)) {
 		binding := *f.Match
 		binding.Reimports = a.options.Reimport
@@ -249,10 +252,11 @@ func (a *attempt) edit() {
 	for _, c := range a.cases {
 		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))
 	}
-	a.plan.Warnings = writer.warnings
-	for _, warning := range a.rewritten.Warnings {
-		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: warning})
-	}
+	a.plan.Warnings = slices.Concat(writer.warnings, a.rewritten.Warnings)
+}
+
+func (a *attempt) warn(code diag.Code, format string, args ...any) {
+	a.plan.Warnings = append(a.plan.Warnings, diag.Newf(code, format, args...))
 }
 
 // isLive lets an edit of a shared value reach an object that already has it.
@@ -271,10 +275,10 @@ func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {
 	if outcome.Refusal == nil {
 		return nil
 	}
-	refusal := refuse(c, outcome.Refusal.Reason, schema.Advice{Text: outcome.Refusal.ManualFix})
+	refusal := refuse(c, outcome.Refusal.Code, outcome.Refusal.Summary, slices.Clone(outcome.Refusal.Advice)...)
 	refusal.edit = outcome.Refusal
 	for _, setting := range outcome.Outside {
-		refusal.Advice = append(refusal.Advice, schema.Advice{Text: "set " + setting})
+		refusal.Advice = append(refusal.Advice, diag.Advice{Text: "set " + setting})
 	}
 	return refusal
 }

@@ -6,6 +6,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -162,15 +163,16 @@ func (s suspect) route(h harm) string {
 	return ", through " + s.reader.String()
 }
 
-func (s suspect) advice(h harm) []schema.Advice {
-	var advice []schema.Advice
+func (s suspect) advice(h harm) []diag.Advice {
+	var advice []diag.Advice
 	switch {
 	case h.names != "":
-		return []schema.Advice{{Text: fmt.Sprintf("first change %s so that it does without that link, then adopt again", h.Addr)}}
+		return []diag.Advice{{Text: fmt.Sprintf("first change %s so that it does without that link, then adopt again", h.Addr)}}
 	case s.argument == nil || s.reader.Data:
-		advice = []schema.Advice{{Text: fmt.Sprintf("first make %s independent of what changed, or adopt both by hand", s.reader)}}
+		advice = []diag.Advice{{Text: fmt.Sprintf("first make %s independent of what changed, or adopt both by hand", s.reader)}}
 	default:
-		advice = []schema.Advice{{Text: fmt.Sprintf("to keep %s as it is, put %s in its ignore_changes, then adopt again", s.reader, s.argument)}}
+		advice = []diag.Advice{{Text: fmt.Sprintf("to keep %s as it is, put %s in its ignore_changes, then adopt again", s.reader,
+			s.argument)}}
 	}
 	if h.Resource == nil && h.Action == schema.Replace {
 		advice = append(advice, TaintAdvice(h.Addr))
@@ -179,8 +181,8 @@ func (s suspect) advice(h harm) []schema.Advice {
 }
 
 // TaintAdvice tells how to ask for a replacement, so that it no longer stands in an adoption's way.
-func TaintAdvice(address addr.Instance) schema.Advice {
-	return schema.Advice{
+func TaintAdvice(address addr.Instance) diag.Advice {
+	return diag.Advice{
 		Text:     fmt.Sprintf("if %s may be replaced, ask for that, then adopt again", address),
 		Commands: []shell.Command{{"terraform", "taint", address.String()}},
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -37,7 +38,7 @@ func (a *attempt) checkBystanders() {
 	blame := a.newBlame()
 	for _, h := range harms {
 		for _, suspect := range blame.suspects(h) {
-			a.refuse(refuse(a.caseAt(suspect.Addr), h.reason+suspect.route(h), suspect.advice(h)...))
+			a.refuse(refuse(a.caseAt(suspect.Addr), diag.SideEffect, h.reason+suspect.route(h), suspect.advice(h)...))
 		}
 	}
 	a.checkSideEffects(forecasts)
@@ -62,11 +63,12 @@ func (a *attempt) checkSideEffects(forecasts []*drift.Forecast) {
 			blame.upstreamOf(f.Addr)
 		}
 		for _, address := range blame.addresses() {
-			advice := []schema.Advice{{Text: "if that comes from a change by hand that a refresh has recorded, add --include-pending"}}
+			advice := []diag.Advice{{Text: "if that comes from a change by hand that a refresh has recorded, add --include-pending"}}
 			if f.Resource == nil {
 				advice = append(advice, TaintAdvice(f.Addr))
 			}
-			a.refuse(refuse(a.caseAt(address), fmt.Sprintf("the plan would still %s %s, and so replace %s", cause.Action, cause.Addr, f.Addr), advice...))
+			a.refuse(refuse(a.caseAt(address), diag.SideEffect,
+				fmt.Sprintf("the plan would still %s %s, and so replace %s", cause.Action, cause.Addr, f.Addr), advice...))
 		}
 	}
 }
@@ -134,9 +136,7 @@ func (a *attempt) harmInUpdate(h harm, before *drift.Forecast) (harm, bool) {
 		return h, true
 	}
 	if h.changes = h.Changes; !h.isNew && len(follows) > 0 && !isAdopted && hasOrigin(before.Resource, drift.Upstream) && !hasOrigin(h.Resource, drift.Upstream) {
-		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
-			Text: fmt.Sprintf("the next apply will still %s %s, which refers to a value that has changed", h.Action, h.Addr),
-		})
+		a.warn(diag.KnockOn, "the next apply will still %s %s, which refers to a value that has changed", h.Action, h.Addr)
 	}
 	return h, h.isNew
 }

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"gcedrift/internal/drift"
-	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/eval"
 )
 
@@ -58,7 +58,8 @@ func (a *attempt) refuseOverInstances() bool {
 }
 
 func (a *attempt) refuseOver(c Case, failure string) {
-	a.refuse(refuse(c, "with the live values, the plan would fail "+failure, schema.Advice{Text: "mend that first, then adopt again"}))
+	a.refuse(refuse(c, diag.FailedCondition, "with the live values, the plan would fail "+failure,
+		diag.Advice{Text: "mend that first, then adopt again"}))
 }
 
 func firstNew(failures []string, earlier func() []string) string {

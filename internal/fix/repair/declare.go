@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
@@ -84,7 +86,11 @@ func (a *attempt) declare() *config.Config {
 		if c.Unmanaged != nil {
 			block, err := printer.resource(c)
 			if err != nil {
-				a.refuse(refuse(c, err.Error(), schema.Advice{Text: "write its block by hand, and import it"}))
+				code := diag.CannotImport
+				if errors.Is(err, errSecret) {
+					code = diag.Secret
+				}
+				a.refuse(refuse(c, code, err.Error(), diag.Advice{Text: "write its block by hand, and import it"}))
 			}
 			blocks = append(blocks, block)
 		}
@@ -103,7 +109,7 @@ func (a *attempt) declare() *config.Config {
 	if err != nil {
 		for _, c := range a.cases {
 			if c.Unmanaged != nil || a.importsByBlock(c) {
-				a.refuse(refuse(c, fmt.Sprintf("%s cannot take the new blocks: %v", declarationsFile, err)))
+				a.refuse(refuse(c, diag.NoEdit, fmt.Sprintf("%s cannot take the new blocks: %v", declarationsFile, err)))
 			}
 		}
 	}
@@ -173,7 +179,7 @@ func (p *printer) resource(c Case) (hclgen.Block, error) {
 		return hclgen.Block{}, secretError(draft.secrets[0])
 	}
 	if p.holdsSecret(draft.String()) {
-		return hclgen.Block{}, fmt.Errorf("the %s holds a secret, and a secret is never copied into a file", t.Noun)
+		return hclgen.Block{}, fmt.Errorf("the %s holds a secret, and %w", t.Noun, errSecret)
 	}
 	if project := live.Attr("project"); project.Text() != p.scan.DefaultPlace().Project {
 		draft.set("project", project)

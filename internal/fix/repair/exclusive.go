@@ -1,11 +1,11 @@
 package repair
 
 import (
-	"fmt"
 	"slices"
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/model/diag"
 )
 
 // keepOneOf leaves a valid choice among blocks that rule each other out, even
@@ -25,7 +25,7 @@ func (g *goalDraft) keepOneOf(d *drift.Difference) {
 		}
 		switch isWritten := g.resource.Config().At(path).Len() > 0; {
 		case isWritten && !d.Live.IsNull():
-			g.err = fmt.Errorf("%s cannot stand beside %s, which is ignored or is your own edit", d.Path, path)
+			g.obstacle = diag.Newf(diag.NoEdit, "%s cannot stand beside %s, which is ignored or is your own edit", d.Path, path)
 		case !isWritten && d.Live.IsNull():
 			for _, block := range d.Block.Live.Attr(other.Name).Items() {
 				g.add(rewrite.AddBlock, path, g.newBlock(other.Fields, block, d.Change).Value)

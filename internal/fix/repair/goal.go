@@ -1,12 +1,14 @@
 package repair
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -18,7 +20,7 @@ type goalWriter struct {
 	speller
 	options    Options
 	references map[string]rewrite.Reference
-	warnings   []schema.Advice
+	warnings   []diag.Diagnostic
 }
 
 func newGoalWriter(analysis *drift.Analysis, options Options) *goalWriter {
@@ -40,7 +42,8 @@ type goalDraft struct {
 	resource *drift.Resource
 	// replaced are the paths that an earlier change has dealt with as a whole.
 	replaced []addr.Path
-	err      error
+	// obstacle is why the goal cannot be written, if it cannot.
+	obstacle diag.Diagnostic
 }
 
 func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
@@ -61,21 +64,24 @@ func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	if f.Comparison != nil {
 		draft.complete(adopted, f.Comparison.Quiet)
 	}
-	if draft.err != nil {
-		return draft.Goal, refuse(c, draft.err.Error(), schema.Advice{Text: "set it by hand where it comes from" + f.OrApply("to put the configured value back")})
+	if obstacle := draft.obstacle; obstacle.Code != "" {
+		return draft.Goal, refuse(c, obstacle.Code, obstacle.Summary,
+			diag.Advice{Text: "set it by hand where it comes from" + f.OrApply("to put the configured value back")})
 	}
 	return draft.Goal, nil
 }
 
 func (g *goalDraft) add(op rewrite.Op, path addr.Path, v value.Value) {
 	if g.holdsSecret(v.String()) {
-		g.err = secretError(path)
+		g.obstacle = diag.New(diag.Secret, secretError(path).Error())
 	}
 	g.Changes = append(g.Changes, rewrite.Change{Op: op, Path: path, Value: value.ToCty(v, eval.AfterApply)})
 }
 
+var errSecret = errors.New("a secret is never copied into a file")
+
 func secretError(path addr.Path) error {
-	return fmt.Errorf("the live value of %s is secret, and a secret is never copied into a file", path)
+	return fmt.Errorf("the live value of %s is secret, and %w", path, errSecret)
 }
 
 func (g *goalDraft) isReplaced(path addr.Path) bool {
@@ -94,9 +100,9 @@ func (g *goalDraft) warn(field *schema.Field, change schema.Change) {
 		return
 	}
 	if advice := field.Warn(change); advice != nil {
-		advice.Text = g.Addr.String() + ": " + advice.Text
-		if !slices.ContainsFunc(g.warnings, func(earlier schema.Advice) bool { return earlier.Text == advice.Text }) {
-			g.warnings = append(g.warnings, *advice)
+		warning := diag.New(diag.RiskyValue, g.Addr.String()+": "+advice.Text, diag.Advice{Commands: advice.Commands})
+		if !slices.ContainsFunc(g.warnings, func(earlier diag.Diagnostic) bool { return earlier.Summary == warning.Summary }) {
+			g.warnings = append(g.warnings, warning)
 		}
 	}
 }
@@ -129,7 +135,7 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 	g.warn(d.Field, d.Change)
 	switch {
 	case d.Secret && !d.Live.IsEmpty():
-		g.err = secretError(d.Path)
+		g.obstacle = diag.New(diag.Secret, secretError(d.Path).Error())
 	case d.Field.Kind == schema.Labels && d.Extent == drift.MapKey && d.Live.IsNull():
 		g.removeLabel(d)
 	case d.Extent == drift.Block && g.resource.WritesAsList(d.Field):
@@ -155,7 +161,7 @@ func (g *goalDraft) removeLabel(d *drift.Difference) {
 	if !d.Inherited {
 		g.add(rewrite.Unset, d.Path, value.Null)
 	} else if !isDefault {
-		g.err = fmt.Errorf("%s was removed, but the provider's PROACTIVE strategy gives it to every resource", d.Path)
+		g.obstacle = diag.Newf(diag.NoEdit, "%s was removed, but the provider's PROACTIVE strategy gives it to every resource", d.Path)
 	}
 	if isDefault {
 		g.add(rewrite.Disinherit, d.Path, value.Null)

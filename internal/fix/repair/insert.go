@@ -6,6 +6,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -16,8 +17,10 @@ import (
 func (a *attempt) insert(fix *Fix, resource *drift.Resource) {
 	seed := seedOf(resource, a.scan.Input().Cloud)
 	if _, unknown := seed.FirstUnknown(); unknown || a.speller.holdsSecret(seed.String()) {
-		a.refuse(refuse(fix.Case, fmt.Sprintf("the provider cannot import a %s, and what its state entry needs is secret or cannot be worked out", resource.Type.Name),
-			schema.Advice{Text: "restore its entry from a backup of the state"}))
+		a.refuse(refuse(fix.Case, diag.CannotImport,
+			fmt.Sprintf("the provider cannot import a %s, and what its state entry needs is secret or cannot be worked out",
+				resource.Type.Name),
+			diag.Advice{Text: "restore its entry from a backup of the state"}))
 		return
 	}
 	attributes, _ := json.Marshal(seed.JSON()) // A known value always encodes.

@@ -9,8 +9,8 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/stateop"
-	"gcedrift/internal/resource/schema"
 )
 
 // Options widen what is adopted, and choose how.
@@ -39,7 +39,7 @@ type Plan struct {
 	Refusals []Refusal
 	Files    []rewrite.File
 	Steps    []stateop.Step
-	Warnings []schema.Advice
+	Warnings []diag.Diagnostic
 	// Installs means that a module's source changes, which Terraform must be told of.
 	Installs bool
 	// Unforeseen is what only a real plan can vouch for, and Reaching the fixes that lead there.
@@ -59,10 +59,16 @@ type Case struct {
 // Fix is a case that the plan settles.
 type Fix struct {
 	Case
-	// Traces explain the edits; Notes, the changes to the state.
-	Traces, Notes []string
-	// Remains says what the next plan will still do here.
-	Remains string
+	// Refactorings tell what made the edits possible.
+	Refactorings []string
+	// Traces lead to the edits.
+	Traces []rewrite.Trace
+	// Notes tell of the changes to the state.
+	Notes []string
+	// Remains says what the next plan will still do here. It has no code if that is nothing.
+	Remains diag.Diagnostic
+	// Removed means that the instance is taken out of the configuration.
+	Removed bool
 	// StateOnly means that this is the update which follows an import.
 	StateOnly bool
 	// ImportBlock means that an import block, not a command, imports the object.
@@ -72,8 +78,7 @@ type Fix struct {
 // Refusal is a case that is left for a person.
 type Refusal struct {
 	Case
-	Reason string
-	Advice []schema.Advice
+	diag.Diagnostic
 	// edit is set if no edit was found.
 	edit *rewrite.Refusal
 }

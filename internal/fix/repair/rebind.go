@@ -9,6 +9,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
@@ -24,7 +25,7 @@ func (a *attempt) rebind(fix *Fix) {
 	}
 	resource, address := a.final.Resource(fix.Addr), a.stateAddress(fix.Addr)
 	if resource.Entry != nil && a.scan.Resource(fix.Addr).Presence == drift.Present && resource.Type.Part == nil {
-		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: binding.FormerID + " still exists, and Terraform will no longer manage it"})
+		a.warn(diag.LeftBehind, "%s still exists, and Terraform will no longer manage it", binding.FormerID)
 	}
 	if resource.Entry != nil && binding.ID == binding.FormerID && resource.Type.Pin != "" {
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: resource.Type.Pin})
@@ -58,7 +59,8 @@ func (a *attempt) rebind(fix *Fix) {
 // removeEntry refuses where terraform state rm would take a deposed object along.
 func (a *attempt) removeEntry(fix *Fix, entry *drift.Entry, id string) {
 	if a.deposed()[entry.Addr.Resource()] {
-		a.refuse(refuse(fix.Case, "its block has a deposed object, which removing the state entry could lose", schema.Advice{Text: "settle that object first"}))
+		a.refuse(refuse(fix.Case, diag.CannotImport, "its block has a deposed object, which removing the state entry could lose",
+			diag.Advice{Text: "settle that object first"}))
 	}
 	a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Remove, Address: entry.Addr.String(), From: id})
 }
@@ -97,10 +99,13 @@ func (a *attempt) checkRead(fix *Fix, resource *drift.Resource, read value.Value
 		switch {
 		case d.Action == schema.Undecided || d.Origin == drift.Upstream:
 		case d.Action.Destroys():
-			a.refuse(refuse(fix.Case, fmt.Sprintf("an import cannot read %s back, so the next plan would replace the %s", d.Path, resource.Type.Noun), importAdvice(resource, fix)))
+			a.refuse(refuse(fix.Case, diag.CannotImport, fmt.Sprintf("an import cannot read %s back, so the next plan would replace the %s",
+				d.Path, resource.Type.Noun), importAdvice(resource, fix)))
 			return
 		case d.Field.Disrupts && !d.Live.IsEmpty() && resource.Entry != nil:
-			a.refuse(refuse(fix.Case, fmt.Sprintf("an import lists %s in another order, so the next apply would detach and attach it", d.Path), importAdvice(resource, fix)))
+			a.refuse(refuse(fix.Case, diag.CannotImport,
+				fmt.Sprintf("an import lists %s in another order, so the next apply would detach and attach it",
+					d.Path), importAdvice(resource, fix)))
 			return
 		case !slices.Contains(forced, d.Path[0].Name):
 			forced = append(forced, d.Path[0].Name)
@@ -114,17 +119,19 @@ func (a *attempt) checkRead(fix *Fix, resource *drift.Resource, read value.Value
 	}
 	if len(forced) > 0 {
 		fix.StateOnly = true
-		fix.Remains = "the provider forces one update after an import, which only records " + strings.Join(forced, ", ") + " in the state"
+		fix.Remains = diag.Newf(diag.ImportUpdate,
+			"the provider forces one update after an import, which only records %s in the state", strings.Join(forced, ", "))
 	}
 }
 
-func importAdvice(resource *drift.Resource, fix *Fix) schema.Advice {
+func importAdvice(resource *drift.Resource, fix *Fix) diag.Advice {
 	switch {
 	case resource.Entry != nil:
-		return schema.Advice{Text: "leave out --reimport: re-pointing the state entry keeps what an import loses"}
+		return diag.Advice{Text: "leave out --reimport: re-pointing the state entry keeps what an import loses"}
 	case fix.ImportBlock:
-		return schema.Advice{Text: "leave out --import-blocks, or take that attribute out of the configuration"}
+		return diag.Advice{Text: "leave out --import-blocks, or take that attribute out of the configuration"}
 	default:
-		return schema.Advice{Text: "restore its entry from a backup of the state and adopt again, or take that attribute out of the configuration"}
+		return diag.Advice{Text: "restore its entry from a backup of the state and adopt again, " +
+			"or take that attribute out of the configuration"}
 	}
 }

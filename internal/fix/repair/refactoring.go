@@ -12,8 +12,8 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/stateop"
-	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
 )
@@ -69,7 +69,7 @@ func withRefactorings(scan *drift.Analysis, options Options, kinds []refactoring
 	}
 	for i, refusal := range plan.Refusals {
 		if err := failures[refusal.Addr]; err != nil {
-			plan.Refusals[i].Reason += fmt.Sprintf("; %s: %v", kind.failed, err)
+			plan.Refusals[i].Summary += fmt.Sprintf("; %s: %v", kind.failed, err)
 		}
 	}
 	return plan
@@ -205,7 +205,7 @@ func (j job) holds(instance *eval.Instance) bool {
 func (l *refactored) unhelpful(plan *Plan) []error {
 	reasons := map[addr.Instance]string{}
 	for _, refusal := range plan.Refusals {
-		reasons[refusal.Addr] = refusal.Reason
+		reasons[refusal.Addr] = refusal.Summary
 	}
 	faults := make([]error, len(l.jobs))
 	for i, j := range l.jobs {
@@ -224,7 +224,7 @@ func (l *refactored) under(plan *Plan) *Plan {
 		findings[l.after(address)] = f
 	}
 	for _, j := range l.jobs {
-		plan.Warnings = append(plan.Warnings, schema.Advice{Text: l.warning(j.waiting[0])})
+		plan.Warnings = append(plan.Warnings, diag.New(diag.Refactored, l.warning(j.waiting[0])))
 		for _, instance := range j.waiting {
 			notes[l.after(instance.Addr)] = l.note(instance)
 		}
@@ -238,7 +238,7 @@ func (l *refactored) under(plan *Plan) *Plan {
 	}
 	for i := range plan.Fixes {
 		if note := restore(&plan.Fixes[i].Case); note != "" {
-			plan.Fixes[i].Traces = slices.Insert(plan.Fixes[i].Traces, 0, note)
+			plan.Fixes[i].Refactorings = slices.Insert(plan.Fixes[i].Refactorings, 0, note)
 		}
 	}
 	for i := range plan.Refusals {

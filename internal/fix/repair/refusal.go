@@ -6,11 +6,12 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/schema"
 )
 
-func refuse(c Case, reason string, advice ...schema.Advice) *Refusal {
-	return &Refusal{Case: c, Reason: reason, Advice: advice}
+func refuse(c Case, code diag.Code, summary string, advice ...diag.Advice) *Refusal {
+	return &Refusal{Case: c, Diagnostic: diag.New(code, summary, advice...)}
 }
 
 // hopeless refuses what no other fix can change.
@@ -20,21 +21,22 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 	case f == nil:
 		return nil
 	case f.Action == schema.Delete && !f.IsKnockOn:
-		return refuse(c, "the configuration no longer declares it", f.Advice...)
+		return refuse(c, diag.Undeclared, "the configuration no longer declares it", f.Advice...)
 	case !f.NowAt.IsZero():
-		return refuse(c, fmt.Sprintf("its VM now has the name that %s looks for, so adopting would fit each block to the other's VM", f.NowAt),
-			schema.Advice{Text: "rename the VMs back, as gcedrift revert shows; or, if the trade should stay, " +
+		return refuse(c, diag.NameTaken,
+			fmt.Sprintf("its VM now has the name that %s looks for, so adopting would fit each block to the other's VM", f.NowAt),
+			diag.Advice{Text: "rename the VMs back, as gcedrift revert shows; or, if the trade should stay, " +
 				"record it with terraform apply -refresh-only, and adopt with --include-pending"})
 	case f.IsKnockOn && f.Action.Destroys():
-		return refuse(c, "whether it should follow that value is your decision", f.Advice...)
+		return refuse(c, diag.KnockOn, "whether it should follow that value is your decision", f.Advice...)
 	case f.IsKnockOn:
-		return refuse(c, "what it should name instead is your decision", f.Advice...)
+		return refuse(c, diag.KnockOn, "what it should name instead is your decision", f.Advice...)
 	case f.Fault != nil:
-		return refuse(c, "only a change in the cloud repairs this, and gcedrift never makes one", f.Advice...)
+		return refuse(c, diag.BrokenObject, "only a change in the cloud repairs this, and gcedrift never makes one", f.Advice...)
 	case f.Entry != nil && f.Entry.Tainted:
-		return refuse(c, "a tainted object is replaced whatever the configuration says", f.Advice...)
+		return refuse(c, diag.Tainted, "a tainted object is replaced whatever the configuration says", f.Advice...)
 	case f.Kind == drift.Conflict && f.Comparison == nil:
-		return refuse(c, "no one live object clearly fits", f.Advice...)
+		return refuse(c, diag.AmbiguousMatch, "no one live object clearly fits", f.Advice...)
 	case isGone(f) && f.Type.Part == nil:
 		return unremovable(c, f, live, options)
 	default:
@@ -55,7 +57,8 @@ func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *R
 	former := cloud.ParseID(f.Type.Owner(f.Match.FormerID))
 	switch {
 	case f.Match.ID != f.Match.FormerID && !live.CoversAll(former.Project, former.Collection):
-		return refuse(c, "not every zone, snapshot or state could be read, so the match is not certain", schema.Advice{Text: "adopt again once the scan is complete"})
+		return refuse(c, diag.CloudUnread, "not every zone, snapshot or state could be read, so the match is not certain",
+			diag.Advice{Text: "adopt again once the scan is complete"})
 	case f.Entry == nil && f.Type.NoImport:
 		return nil
 	case (f.Entry == nil || options.Reimport) && f.Type.ImportID(f.Match.ID, f.Defaults()) == "":
@@ -63,7 +66,7 @@ func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *R
 		if f.Entry != nil {
 			advice = "leave out --reimport, so that its state entry is re-pointed"
 		}
-		return refuse(c, fmt.Sprintf("the provider cannot import this %s", f.Type.Name), schema.Advice{Text: advice})
+		return refuse(c, diag.CannotImport, fmt.Sprintf("the provider cannot import this %s", f.Type.Name), diag.Advice{Text: advice})
 	default:
 		return nil
 	}
@@ -75,26 +78,32 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 	for _, d := range f.Differences() {
 		switch {
 		case d.Action == schema.Undecided:
-			return refuse(c, fmt.Sprintf("the configured value of %s cannot be worked out, so no edit to it could be checked", d.Path),
-				schema.Advice{Text: "pass the variables that it needs, or make it match the live value by hand"})
+			return refuse(c, diag.UnknownValue,
+				fmt.Sprintf("the configured value of %s cannot be worked out, so no edit to it could be checked", d.Path),
+				diag.Advice{Text: "pass the variables that it needs, or make it match the live value by hand"})
 		case options.adopts(&d) && d.Field.Passing != nil && d.Field.Passing(d.Change) != "":
-			return refuse(c, d.Field.Passing(d.Change), schema.Advice{Text: "adopt again once that is over"})
+			return refuse(c, diag.InTransition, d.Field.Passing(d.Change), diag.Advice{Text: "adopt again once that is over"})
 		case options.adopts(&d):
 		case d.HidesDrift:
-			return refuse(c, fmt.Sprintf("the configured value of %s is not known until the apply, which would overwrite the live one", d.Path),
-				schema.Advice{Text: "first settle or apply, with -target, what it waits for; then adopt again"})
+			return refuse(c, diag.UnknownValue,
+				fmt.Sprintf("the configured value of %s is not known until the apply, which would overwrite the live one", d.Path),
+				diag.Advice{Text: "first settle or apply, with -target, what it waits for; then adopt again"})
 		case d.Origin == drift.Both:
-			return refuse(c, fmt.Sprintf("%s was changed both outside Terraform and in the configuration", d.Path), f.Advice...)
+			return refuse(c, diag.EditConflict, fmt.Sprintf("%s was changed both outside Terraform and in the configuration", d.Path),
+				f.Advice...)
 		case d.Origin == drift.Edit && d.Detaches():
-			return refuse(c, fmt.Sprintf("the plan would detach what is live in %s; that may be your edit, or a change by hand that a refresh has recorded", d.Path),
-				schema.Advice{Text: "to keep it attached, add --include-pending; to detach it, apply"})
+			return refuse(c, diag.DestructiveEdit,
+				fmt.Sprintf("the plan would detach what is live in %s; "+
+					"that may be your edit, or a change by hand that a refresh has recorded", d.Path),
+				diag.Advice{Text: "to keep it attached, add --include-pending; to detach it, apply"})
 		case !f.Type.Stateful || !d.Action.Destroys():
 		case d.Origin == drift.Upstream:
-			return refuse(c, fmt.Sprintf("%s refers to something that the plan would still create or replace", d.Path),
-				append(slices.Clone(f.Advice), schema.Advice{Text: "settle that resource first"})...)
+			return refuse(c, diag.WaitsForOther, fmt.Sprintf("%s refers to something that the plan would still create or replace", d.Path),
+				append(slices.Clone(f.Advice), diag.Advice{Text: "settle that resource first"})...)
 		default:
-			return refuse(c, fmt.Sprintf("%s differs only in the configuration, so it may be an edit that you want", d.Path),
-				append(slices.Clone(f.Advice), schema.Advice{Text: "if it is not, add --include-pending to put the live value back"})...)
+			return refuse(c, diag.DestructiveEdit,
+				fmt.Sprintf("%s differs only in the configuration, so it may be an edit that you want", d.Path),
+				append(slices.Clone(f.Advice), diag.Advice{Text: "if it is not, add --include-pending to put the live value back"})...)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
@@ -23,19 +24,23 @@ func unremovable(c Case, f *drift.Finding, live *cloud.Index, options Options) *
 	owner := cloud.ParseID(f.Type.Owner(f.ID))
 	switch {
 	case !options.RemoveDeleted && isUnborn(f):
-		return refuse(c, "it is not created yet, or was deleted before the last refresh; a block is never removed unasked", f.Advice...)
+		return refuse(c, diag.Pending, "it is not created yet, or was deleted before the last refresh; a block is never removed unasked",
+			f.Advice...)
 	case !options.RemoveDeleted:
-		return refuse(c, "whether it should come back is your decision; a block is never removed unasked", f.Advice...)
+		return refuse(c, diag.Deleted, "whether it should come back is your decision; a block is never removed unasked", f.Advice...)
 	case isUnborn(f) && !options.IncludePending:
-		return refuse(c, "the state does not have it, so it may be a new block of yours", schema.Advice{Text: "if it is not, add --include-pending"})
+		return refuse(c, diag.Pending, "the state does not have it, so it may be a new block of yours",
+			diag.Advice{Text: "if it is not, add --include-pending"})
 	case options.FromSnapshot:
-		return refuse(c, "it may be newer than the snapshot, so it is not removed", schema.Advice{Text: "leave out --inventory"})
+		return refuse(c, diag.StaleInventory, "it may be newer than the snapshot, so it is not removed",
+			diag.Advice{Text: "leave out --inventory"})
 	case f.MayHaveMoved:
-		return refuse(c, "it may have been moved or renamed, so it is not removed", f.Advice...)
+		return refuse(c, diag.AmbiguousMatch, "it may have been moved or renamed, so it is not removed", f.Advice...)
 	case f.Instance.PreventDestroy:
-		return refuse(c, "its block has prevent_destroy, so it is not removed", f.Advice...)
+		return refuse(c, diag.PreventDestroy, "its block has prevent_destroy, so it is not removed", f.Advice...)
 	case f.Type.Part == nil && (f.Presence != drift.Missing || (f.Type.Identity != nil && !live.CoversAll(owner.Project, owner.Collection))):
-		return refuse(c, "not every place where it may be could be read, so it is not removed", schema.Advice{Text: "adopt again once the scan is complete"})
+		return refuse(c, diag.CloudUnread, "not every place where it may be could be read, so it is not removed",
+			diag.Advice{Text: "adopt again once the scan is complete"})
 	default:
 		return nil
 	}
@@ -51,12 +56,14 @@ func (a *attempt) drop(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	for _, referred := range f.Instance.References() {
 		if absent, found := a.absent()[referred]; found && f.Type.Part != nil {
 			if joinsDropped = true; !a.active[absent] {
-				return rewrite.Goal{}, refuse(c, fmt.Sprintf("it refers to %s, which is not adopted", absent), schema.Advice{Text: "settle that first"})
+				return rewrite.Goal{}, refuse(c, diag.WaitsForOther, fmt.Sprintf("it refers to %s, which is not adopted", absent),
+					diag.Advice{Text: "settle that first"})
 			}
 		}
 	}
 	if f.Presence != drift.Missing && !joinsDropped {
-		return rewrite.Goal{}, refuse(c, "what it joins cannot be worked out, so it is not removed", schema.Advice{Text: "pass the variables that it needs"})
+		return rewrite.Goal{}, refuse(c, diag.UnknownValue, "what it joins cannot be worked out, so it is not removed",
+			diag.Advice{Text: "pass the variables that it needs"})
 	}
 	a.dropped[c.Addr] = true
 	return rewrite.Goal{Addr: c.Addr, Changes: []rewrite.Change{{Op: rewrite.Drop}}}, nil
@@ -76,7 +83,7 @@ func (a *attempt) absentInstances() map[addr.Instance]addr.Instance {
 // forget drops the state entry too. Left there, it would have the next apply
 // destroy whatever took the object's name meanwhile.
 func (a *attempt) forget(fix *Fix) {
-	fix.Notes = append(fix.Notes, "it is taken out of the configuration")
+	fix.Removed, fix.Notes = true, append(fix.Notes, "it is taken out of the configuration")
 	if resource := a.assumed.Resource(fix.Addr); resource.Entry != nil {
 		a.removeEntry(fix, resource.Entry, resource.AsRecorded(resource.ID))
 		fix.Notes = append(fix.Notes, "its state entry is removed")

@@ -9,9 +9,9 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
-	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
 )
 
@@ -47,7 +47,8 @@ func (r *reach) noteTies() {
 		switch {
 		case r.isGone(named) && (isPolicy || isLookup):
 			reason := fmt.Sprintf("adopting it would leave %s unable to apply: it still names %s, which is gone", f.Addr, named)
-			r.refuse(refuse(r.caseAt(still), reason, schema.Advice{Text: fmt.Sprintf("first have %s take its name and zone from %s, then adopt again", f.Addr, still)}))
+			r.refuse(refuse(r.caseAt(still), diag.SideEffect, reason,
+				diag.Advice{Text: fmt.Sprintf("first have %s take its name and zone from %s, then adopt again", f.Addr, still)}))
 			continue
 		case isLookup:
 			continue
@@ -56,7 +57,7 @@ func (r *reach) noteTies() {
 		default:
 			text += ", and its block still names that: change it by hand"
 		}
-		r.plan.Warnings = append(r.plan.Warnings, schema.Advice{Text: text})
+		r.warn(diag.TypeNotCompared, "%s", text)
 	}
 }
 

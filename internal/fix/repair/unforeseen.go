@@ -11,6 +11,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
@@ -62,7 +63,7 @@ func (a *attempt) noteUnforeseen() {
 	}
 	r.noteTies()
 	if caveat := a.scan.ProviderCaveat(); caveat != "" {
-		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: caveat + "; adopt --verify tries the fix with a real plan"})
+		a.warn(diag.ProviderVersion, "%s; adopt --verify tries the fix with a real plan", caveat)
 	}
 	if len(a.plan.Unforeseen) == 0 {
 		// Suspects would keep the whole attempt in memory.

@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -22,26 +23,25 @@ func (a *attempt) verify() {
 		outcome := a.rewritten.Outcomes[c.Addr]
 		fix := Fix{Case: c, Traces: outcome.Traces}
 		if outcome.Unverified != "" {
-			a.plan.Warnings = append(a.plan.Warnings, schema.Advice{Text: fmt.Sprintf("the fix of %s is unverified: %s; adopt --verify tries it with a real plan", c.Addr, outcome.Unverified)})
+			a.warn(diag.Unproven, "the fix of %s is unverified: %s; adopt --verify tries it with a real plan", c.Addr, outcome.Unverified)
 		}
 		a.rebind(&fix)
 		switch {
 		case a.dropped[c.Addr]:
 			a.forget(&fix)
 		case awaiting[c.Addr]:
-			fix.Remains = "one apply remains, which attaches it again"
+			fix.Remains = diag.New(diag.Reattach, "one apply remains, which attaches it again")
 		default:
 			a.settle(&fix, before[c.Addr], after[c.Addr])
 		}
 		if f := before[c.Addr]; f != nil && f.AttachmentConflict != nil && slices.ContainsFunc(f.AttachmentConflict.Attachments, func(attachment *drift.Resource) bool { return awaiting[attachment.Addr] }) {
-			fix.Remains = "one apply remains, which attaches what is now detached"
+			fix.Remains = diag.New(diag.Reattach, "one apply remains, which attaches what is now detached")
 		}
 		a.plan.Fixes = append(a.plan.Fixes, fix)
 	}
 	if len(a.dropped) > 0 {
-		a.plan.Warnings = append(a.plan.Warnings, schema.Advice{
-			Text: "if these files also serve a state that gcedrift cannot see, as through -backend-config, its next apply destroys what is taken out",
-		})
+		a.warn(diag.SharedConfig, "if these files also serve a state that gcedrift cannot see, as through -backend-config, "+
+			"its next apply destroys what is taken out")
 	}
 	a.checkBystanders()
 	a.plan.Files = a.files()
@@ -57,24 +57,26 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 		isKept := func(earlier drift.Difference) bool { return !a.options.adopts(&earlier) && earlier.Field == d.Field }
 		switch {
 		case d.Origin == drift.Upstream && a.unsettledUpstream(after) != nil:
-			a.refuse(refuse(fix.Case, fmt.Sprintf("%s refers to %s, which is not adopted", d.Path, a.unsettledUpstream(after).Addr), schema.Advice{Text: "adopt the two together"}))
+			a.refuse(refuse(fix.Case, diag.WaitsForOther, fmt.Sprintf("%s refers to %s, which is not adopted", d.Path,
+				a.unsettledUpstream(after).Addr), diag.Advice{Text: "adopt the two together"}))
 			return
 		case imported && d.StateOnly:
 		case imported && d.Inherited && d.Live.IsNull() && fix.Unmanaged != nil:
-			fix.Remains, fix.StateOnly = "the next apply adds the provider's default labels", true
+			fix.Remains, fix.StateOnly = diag.New(diag.DefaultLabels, "the next apply adds the provider's default labels"), true
 		case d.IsMistracked() && a.options.IncludePending:
 			a.retrack(fix, &d)
 		case before != nil && slices.ContainsFunc(before.Differences(), isKept) && d.Origin != drift.Both && (d.Origin != drift.Outside || !d.StateOnly):
-			fix.Remains = "your own unapplied edit of " + d.Path.String() + " stays"
+			fix.Remains = diag.Newf(diag.Pending, "your own unapplied edit of %s stays", d.Path)
 		case d.IsMistracked(), isOverruled(after, &d):
 			a.retrack(fix, &d)
 		default:
-			a.refuse(refuse(fix.Case, fmt.Sprintf("no edit was found after which the plan leaves %s alone", d.Path), schema.Advice{Text: "make it match the live value by hand"}))
+			a.refuse(refuse(fix.Case, diag.NoEdit, fmt.Sprintf("no edit was found after which the plan leaves %s alone", d.Path),
+				diag.Advice{Text: "make it match the live value by hand"}))
 			return
 		}
 	}
 	if after.AttachmentConflict != nil || after.Action == schema.Create || (after.Action.Destroys() && after.NeedsAttention()) {
-		a.refuse(refuse(fix.Case, "even after the edits, the next apply "+after.Effect, after.Advice...))
+		a.refuse(refuse(fix.Case, diag.NoEdit, "even after the edits, the next apply "+after.Effect, after.Advice...))
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/hclgen"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/datafile"
 )
@@ -16,7 +17,7 @@ import (
 type edited struct {
 	// files holds the new contents of the files that changed.
 	files    map[string][]byte
-	warnings []string
+	warnings []diag.Diagnostic
 	// rejected holds the tasks whose edits could not be made. err is such a failure of no one task.
 	rejected map[*task]reason
 	err      error
@@ -69,7 +70,7 @@ type draft struct {
 	locals   map[*config.Block]*newLocals
 	claims   map[site][]claim
 	deferred []func()
-	warnings []string
+	warnings []diag.Diagnostic
 	rejected map[*task]reason
 }
 
@@ -173,7 +174,7 @@ func (d *draft) isFirst(key any) bool {
 func (d *draft) checkFile(node *config.Node, path string) bool {
 	refusal := d.policy.forbids(d.task, node, path)
 	if refusal != nil {
-		d.rejected[d.task] = reason{kind: forbiddenFile, detail: refusal.Reason}
+		d.rejected[d.task] = reason{kind: forbiddenFile, code: refusal.Code, detail: refusal.Summary}
 	}
 	return refusal == nil
 }

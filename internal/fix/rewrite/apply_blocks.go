@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 
 	"gcedrift/hclgen"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/datafile"
 	"gcedrift/internal/terraform/eval"
@@ -175,7 +175,7 @@ func (e ignorePath) apply(d *draft) {
 	}).add([]cty.Value{cty.StringVal(e.path.String())}, nil)
 	if e.instances > e.asking {
 		const format = "%s: ignoring %s applies to all %d instances of this block"
-		d.warnings = append(d.warnings, fmt.Sprintf(format, d.files.line(e.resource.Header), e.path, e.instances))
+		d.warnings = append(d.warnings, diag.Newf(diag.Refactored, format, d.files.line(e.resource.Header), e.path, e.instances))
 	}
 }
 

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/hclgen"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
 )
@@ -62,7 +62,7 @@ func (d *draft) copyProvider(provider eval.Body, alias string, without []string)
 	}
 	d.editor(original.Header.Filename).AddBlockAfter(original.Syntax, copied)
 	const format = "provider %s.%s is a copy of the one at %s; keep the two in step"
-	d.warnings = append(d.warnings, fmt.Sprintf(format, original.Labels[0], alias, d.files.line(original.Header)))
+	d.warnings = append(d.warnings, diag.Newf(diag.Refactored, format, original.Labels[0], alias, d.files.line(original.Header)))
 }
 
 func (d *draft) copyOf(block *config.Block) hclgen.Block {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"gcedrift/internal/model/diag"
 )
 
 func TestBudgetFor(t *testing.T) {
@@ -65,14 +67,14 @@ resource "google_compute_instance" "vm" {
 		result, refused := planWithin(request, trials), ""
 		for _, g := range request.Goals {
 			if refusal := result.Outcomes[g.Addr].Refusal; refusal != nil {
-				if refused += g.Addr.Name; !strings.HasPrefix(refusal.Reason, test.reason) {
-					t.Errorf("%s: %s is refused since %s", name, g.Addr, refusal.Reason)
+				if refused += g.Addr.Name; !strings.HasPrefix(refusal.Summary, test.reason) {
+					t.Errorf("%s: %s is refused since %s", name, g.Addr, refusal.Summary)
 				}
 			} else if size, _ := textOf(result.After.Instance(g.Addr).Args["size"]); size != "20" {
 				t.Errorf("%s: %s has size %s", name, g.Addr, size)
 			}
 		}
-		warns := slices.ContainsFunc(result.Warnings, func(warning string) bool { return strings.HasPrefix(warning, "the search used up") })
+		warns := slices.ContainsFunc(result.Warnings, func(warning diag.Diagnostic) bool { return warning.Code == diag.SearchLimit })
 		if refused != test.refused || warns != test.warns || trials.spent != test.spent {
 			t.Errorf("%s: refused %q after %d trials, with warnings %q", name, refused, trials.spent, result.Warnings)
 		}

@@ -19,7 +19,7 @@ type candidate struct {
 	references bool
 	// outside takes the place of edits under setOutside.
 	outside *outsideChange
-	trace   trace
+	trace   Trace
 	cost    cost
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
 )
@@ -80,7 +81,7 @@ func (s *goalSet) add(given Goal, references map[string]Reference) {
 	g := &goal{Goal: given, instance: s.before.Instance(given.Addr), references: map[string]Reference{}}
 	s.all, s.byAddr[g.Addr] = append(s.all, g), g
 	if err := s.split(g, references); err != nil {
-		g.tasks, g.refusal = nil, &Refusal{Reason: err.Error(), ManualFix: "edit the configuration of " + g.Addr.String() + " by hand"}
+		g.tasks, g.refusal = nil, refuse(diag.NoEdit, err.Error(), "edit the configuration of "+g.Addr.String()+" by hand")
 	}
 	for _, t := range g.tasks {
 		s.alike[t.sameChange()]++
@@ -212,8 +213,8 @@ func (g *goal) outcome() Outcome {
 		if len(t.candidates) > 0 && (g.refusal == nil || t.current().strategy == setOutside) {
 			shown = t.current().trace
 		}
-		if text := shown.String(); !slices.Contains(outcome.Traces, text) {
-			outcome.Traces = append(outcome.Traces, text)
+		if !slices.ContainsFunc(outcome.Traces, shown.equals) {
+			outcome.Traces = append(outcome.Traces, shown)
 		}
 		if g.refusal == nil && t.unverified {
 			outcome.Unverified = t.doubt.String()

@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
 )
@@ -19,7 +20,7 @@ import (
 type listing struct {
 	candidates []*candidate
 	// trace leads to where the value is now written.
-	trace trace
+	trace Trace
 	// obstacle is what ruled out the most direct edit.
 	obstacle *Refusal
 	// inputs names the argument that feeds the value, at each module call on its way.
@@ -138,12 +139,12 @@ func (l *lister) offerAtPlace(place eval.Place, alter valueChange, edits ...edit
 func (l *lister) obstruct(refusal *Refusal) { l.found.obstacle = cmp.Or(l.found.obstacle, refusal) }
 
 // traceTo explains how the task's argument comes from a place.
-func (l *lister) traceTo(place eval.Place) trace {
-	return trace{argument: l.task.path.String(), hops: slices.Clone(place.Hops), end: l.files.position(place)}
+func (l *lister) traceTo(place eval.Place) Trace {
+	return Trace{argument: l.task.path.String(), hops: slices.Clone(place.Hops), end: l.files.position(place)}
 }
 
-func (l *lister) traceToLine(argument string, where hcl.Range) trace {
-	return trace{argument: argument, end: l.files.line(where)}
+func (l *lister) traceToLine(argument string, where hcl.Range) Trace {
+	return Trace{argument: argument, end: l.files.line(where)}
 }
 
 // follow traces the task's argument, and stops the listing where the value is
@@ -177,10 +178,8 @@ func (l *lister) stop(refusal *Refusal) {
 }
 
 func (l *lister) sensitive() *Refusal {
-	return &Refusal{
-		Reason:    fmt.Sprintf("%s comes from a sensitive value, which gcedrift never writes", l.task.path),
-		ManualFix: "copy the live value to its source by hand: " + l.found.trace.String(),
-	}
+	return refuse(diag.Secret, fmt.Sprintf("%s comes from a sensitive value, which gcedrift never writes", l.task.path),
+		"copy the live value to its source by hand: "+l.found.trace.String())
 }
 
 // mayChange reports whether the value at a place may be edited.

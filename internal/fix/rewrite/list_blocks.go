@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
 )
@@ -47,10 +48,9 @@ func (l *lister) addBlocks() {
 }
 
 func (l *lister) inJSON(file string) *Refusal {
-	return &Refusal{
-		Reason:    fmt.Sprintf("one instance would need a dynamic block, and gcedrift writes none in JSON (%s)", l.config.Rel(file)),
-		ManualFix: fmt.Sprintf("with a dynamic block, %s for %s alone", l.task.instruction(), l.task.goal.Addr),
-	}
+	return refuse(diag.NoEdit,
+		fmt.Sprintf("one instance would need a dynamic block, and gcedrift writes none in JSON (%s)", l.config.Rel(file)),
+		fmt.Sprintf("with a dynamic block, %s for %s alone", l.task.instruction(), l.task.goal.Addr))
 }
 
 func isBlocks(value cty.Value) bool {

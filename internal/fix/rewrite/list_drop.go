@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/eval"
 )
 
@@ -22,12 +23,11 @@ func (l *lister) drop() {
 	enabled := block.Child("lifecycle").Expr("enabled")
 	switch {
 	case imported:
-		l.obstruct(&Refusal{Reason: "an import block names it", ManualFix: "remove that block, and run gcedrift again"})
+		l.obstruct(refuse(diag.InUse, "an import block names it", "remove that block, and run gcedrift again"))
 	case l.policy.unread != "":
-		l.obstruct(&Refusal{
-			Reason:    l.policy.unread + " suggests that another environment shares this configuration, and would destroy its own object",
-			ManualFix: "give this environment a variable file too, and name it with --var-file",
-		})
+		l.obstruct(refuse(diag.SharedConfig,
+			l.policy.unread+" suggests that another environment shares this configuration, and would destroy its own object",
+			"give this environment a variable file too, and name it with --var-file"))
 	case t.name == "for_each":
 		l.dropKey(s)
 	case t.name == "count":
@@ -35,15 +35,15 @@ func (l *lister) drop() {
 	case enabled != nil:
 		t.path, l.found.trace = addr.Path{}.Attr("enabled"), l.traceToLine("enabled", enabled.Range())
 		l.flip(eval.Place{Scope: s.scope}, enabled, null)
-		l.obstruct(&Refusal{Reason: "no edit was found that turns its lifecycle.enabled off", ManualFix: "turn that off by hand"})
+		l.obstruct(refuse(diag.NoEdit, "no edit was found that turns its lifecycle.enabled off", "turn that off by hand"))
 	default:
 		l.found.trace = l.traceToLine("its block", block.Header)
 		l.dropBlock()
-		l.obstruct(&Refusal{
-			Reason:    fmt.Sprintf("%s has no count, and other module calls, environments or roots may need it", block.Address()),
-			ManualFix: "give it a count that a new variable switches off, and move the other state entries to index 0",
-			Optional:  len(l.found.candidates) == 0 && block.Type != "module",
-		})
+		refusal := refuse(diag.SharedConfig,
+			fmt.Sprintf("%s has no count, and other module calls, environments or roots may need it", block.Address()),
+			"give it a count that a new variable switches off, and move the other state entries to index 0")
+		refusal.Optional = len(l.found.candidates) == 0 && block.Type != "module"
+		l.obstruct(refusal)
 	}
 }
 
@@ -55,7 +55,7 @@ func (l *lister) dropBlock() {
 	for _, part := range parts {
 		file := part.Header.Filename
 		if part.Syntax == nil {
-			l.obstruct(&Refusal{Reason: "gcedrift removes no block from JSON (" + l.config.Rel(file) + ")", ManualFix: "remove it by hand"})
+			l.obstruct(refuse(diag.NoEdit, "gcedrift removes no block from JSON ("+l.config.Rel(file)+")", "remove it by hand"))
 			return
 		}
 		if !l.mayEdit(node, file) || !l.policy.private(node, file) {
@@ -84,10 +84,9 @@ func (l *lister) dropIndex(s slot) {
 	index, _ := strconv.Atoi(u.key)
 	left := l.goals.leaving[u.series].countLeft(count)
 	if index < left {
-		l.obstruct(&Refusal{
-			Reason:    fmt.Sprintf("%s has a count, and taking out index %d would renumber those after it", u.block.Address(), index),
-			ManualFix: "turn the count into a for_each, with a moved block for each instance that stays",
-		})
+		l.obstruct(refuse(diag.NoEdit,
+			fmt.Sprintf("%s has a count, and taking out index %d would renumber those after it", u.block.Address(), index),
+			"turn the count into a for_each, with a moved block for each instance that stays"))
 		return
 	}
 	switch expr := eval.Unwrap(s.expr).(type) {

@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
@@ -22,10 +23,9 @@ func (l *lister) disinherit() {
 		l.removeAlong(provider.Scope.Trace(labels, t.below), cty.StringVal(key))
 	}
 	if why := l.againstAlias(s, provider); why != "" {
-		l.obstruct(&Refusal{
-			Reason:    fmt.Sprintf("%s was removed, but the provider's default_labels give it to every resource, and %s", t.path, why),
-			ManualFix: "apply to put the label back, or give this resource a provider alias without it",
-		})
+		l.obstruct(refuse(diag.NoEdit,
+			fmt.Sprintf("%s was removed, but the provider's default_labels give it to every resource, and %s", t.path, why),
+			"apply to put the label back, or give this resource a provider alias without it"))
 		return
 	}
 	start := len(l.found.candidates)
@@ -36,7 +36,7 @@ func (l *lister) disinherit() {
 		l.offerException(s, keepOverride(s), switchLabel{provider, key})
 	}
 	for _, c := range l.found.candidates[start:] {
-		c.trace = trace{argument: t.path.String(), hops: []string{defaultLabels}, end: l.files.line(labels.Range()), alias: true}
+		c.trace = Trace{argument: t.path.String(), hops: []string{defaultLabels}, end: l.files.line(labels.Range()), alias: true}
 	}
 }
 

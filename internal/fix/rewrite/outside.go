@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
@@ -19,12 +20,10 @@ type outsideChange struct {
 }
 
 func (s *search) outsideRefusal(place eval.Place) *Refusal {
-	refusal := &Refusal{
-		Reason:    fmt.Sprintf("var.%s is set by %s, not in a file", place.Variable, s.files.position(place)),
-		ManualFix: "give it the live value wherever Terraform is run, then run gcedrift again",
-	}
+	refusal := refuse(diag.OutsideInput, fmt.Sprintf("var.%s is set by %s, not in a file", place.Variable, s.files.position(place)),
+		"give it the live value wherever Terraform is run, then run gcedrift again")
 	if s.files.policy.terragrunt {
-		refusal.ManualFix = "give it the live value in the inputs of this unit's terragrunt.hcl, then run gcedrift again"
+		refusal.Advice[0].Text = "give it the live value in the inputs of this unit's terragrunt.hcl, then run gcedrift again"
 	}
 	return refusal
 }
@@ -97,7 +96,7 @@ func (s *search) explainOutside() {
 		for _, t := range v.tasks {
 			if g := t.goal; !slices.Contains(g.outside, setting) {
 				if g.outside = append(g.outside, setting); v.objection.given() {
-					g.refusal.Reason += "; take care, since " + v.caution()
+					g.refusal.Summary += "; take care, since " + v.caution()
 				}
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
 )
@@ -53,17 +54,13 @@ func (p *policy) generator(path string) string {
 func (p *policy) forbids(t *task, node *config.Node, path string) *Refusal {
 	switch {
 	case strings.Contains(filepath.ToSlash(path), "/.terragrunt-cache/"):
-		return &Refusal{
-			Reason:    "this root is a copy in Terragrunt's cache, which the next run overwrites",
-			ManualFix: fmt.Sprintf("%s through inputs in the terragrunt.hcl of this unit, not in a file that it includes", t.instruction()),
-		}
+		return refuse(diag.GeneratedFile, "this root is a copy in Terragrunt's cache, which the next run overwrites",
+			fmt.Sprintf("%s through inputs in the terragrunt.hcl of this unit, not in a file that it includes", t.instruction()))
 	case node.Downloaded:
 		return downloaded(t, node)
 	case p.generator(path) != "":
-		return &Refusal{
-			Reason:    fmt.Sprintf("%s is generated (%q)", p.config.Rel(path), p.generator(path)),
-			ManualFix: fmt.Sprintf("%s for %s in the generator's input, and run the generator", t.instruction(), t.goal.Addr),
-		}
+		return refuse(diag.GeneratedFile, fmt.Sprintf("%s is generated (%q)", p.config.Rel(path), p.generator(path)),
+			fmt.Sprintf("%s for %s in the generator's input, and run the generator", t.instruction(), t.goal.Addr))
 	}
 	return nil
 }
@@ -105,13 +102,14 @@ func (p *policy) varFile() (path string, ok bool) {
 var moduleFile = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
 
 // warnings tell of an edited file that roots unseen may read.
-func (p *policy) warnings(path string) []string {
+func (p *policy) warnings(path string) []diag.Diagnostic {
 	const planThem = "; plan every root that reads that file"
 	switch name := p.config.Rel(path); {
 	case p.isLink(path):
-		return []string{name + " is a symbolic link, so the edit goes to " + p.config.Rel(p.paths[path].target) + planThem}
+		target := p.config.Rel(p.paths[path].target)
+		return []diag.Diagnostic{diag.New(diag.SharedConfig, name+" is a symbolic link, so the edit goes to "+target+planThem)}
 	case !isWithin(path, p.config.Dir) && !moduleFile.MatchString(path) && path != p.environment:
-		return []string{name + " lies outside this root" + planThem}
+		return []diag.Diagnostic{diag.New(diag.SharedConfig, name+" lies outside this root"+planThem)}
 	}
 	return nil
 }

@@ -5,11 +5,14 @@ import (
 	"fmt"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 )
 
 // reason says why a candidate did not pass. The zero value is no reason.
 type reason struct {
 	kind reasonKind
+	// code is that of a forbiddenFile.
+	code diag.Code
 	// resource and path are what the reason is about, where it has them.
 	resource addr.Instance
 	path     string

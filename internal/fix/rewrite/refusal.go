@@ -6,8 +6,13 @@ import (
 	"net/url"
 	"strings"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 )
+
+func refuse(code diag.Code, summary, byHand string) *Refusal {
+	return &Refusal{Diagnostic: diag.New(code, summary, diag.Advice{Text: byHand})}
+}
 
 // refusal explains why a task has no candidate left.
 func (s *search) refusal(t *task) *Refusal {
@@ -16,28 +21,25 @@ func (s *search) refusal(t *task) *Refusal {
 		if t.suspicion.given() {
 			text += ": " + t.suspicion.String()
 		}
-		return &Refusal{Reason: text, ManualFix: "adopt fewer resources at a time; or " + s.byHand(t)}
+		return refuse(diag.SearchLimit, text, "adopt fewer resources at a time; or "+s.byHand(t))
 	}
 	if refusal := s.sharedInput(t); refusal != nil {
 		return refusal
 	}
 	switch {
 	case t.op == Drop && t.failure.given() && !t.body.Scope.Node().Downloaded:
-		return &Refusal{
-			Reason:    "it cannot be taken out alone: " + t.failure.String(),
-			ManualFix: "take out what depends on it by hand, and run gcedrift again",
-		}
+		return refuse(cmp.Or(t.failure.code, diag.InUse), "it cannot be taken out alone: "+t.failure.String(),
+			"take out what depends on it by hand, and run gcedrift again")
 	case t.obstacle != nil:
 		refusal := *t.obstacle
 		if t.failure.given() {
-			refusal.Reason += "; by another way, " + t.failure.String()
+			refusal.Summary += "; by another way, " + t.failure.String()
 		}
 		return &refusal
 	}
-	return &Refusal{
-		Reason:    fmt.Sprintf("no edit changes only %s: %s", t.path, cmp.Or(t.failure.String(), "its value is computed")),
-		ManualFix: s.byHand(t),
-	}
+	return refuse(cmp.Or(t.failure.code, diag.NoEdit),
+		fmt.Sprintf("no edit changes only %s: %s", t.path, cmp.Or(t.failure.String(), "its value is computed")),
+		s.byHand(t))
 }
 
 func (s *search) outOfTrials() string {
@@ -68,20 +70,16 @@ func downloadCall(node *config.Node) (call *config.Block, origin string) {
 func downloaded(t *task, node *config.Node) *Refusal {
 	_, origin := downloadCall(node)
 	if t.op == Ignore {
-		return &Refusal{
-			Reason:    origin + ", and a caller cannot add ignore_changes to it",
-			ManualFix: fmt.Sprintf("upgrade to a version that ignores %s; or %s", t.path, vendorIt),
-		}
+		return refuse(diag.DownloadedModule, origin+", and a caller cannot add ignore_changes to it",
+			fmt.Sprintf("upgrade to a version that ignores %s; or %s", t.path, vendorIt))
 	}
 	if t.op == Drop {
-		return &Refusal{Reason: origin + ", and no input was found that leaves this instance out", ManualFix: vendorIt}
+		return refuse(diag.DownloadedModule, origin+", and no input was found that leaves this instance out", vendorIt)
 	}
-	return &Refusal{
-		Reason: fmt.Sprintf("%s, and no input was found that sets %s", origin, t.path),
-		ManualFix: fmt.Sprintf("%s; upgrade to a version with an input for %s; %s; "+
+	return refuse(diag.DownloadedModule, fmt.Sprintf("%s, and no input was found that sets %s", origin, t.path),
+		fmt.Sprintf("%s; upgrade to a version with an input for %s; %s; "+
 			"or move the instance to a resource of its own, with a moved block, and there %s",
-			revertIt, t.stem(), vendorIt, t.instruction()),
-	}
+			revertIt, t.stem(), vendorIt, t.instruction()))
 }
 
 // sharedInput refuses a task for which a downloaded module has an input, but
@@ -100,8 +98,7 @@ func (s *search) sharedInput(t *task) *Refusal {
 		remedy = fmt.Sprintf("split the instance off into a module call of its own, under the same name and with a moved block, "+
 			"and there %s (with count, taking out any but the last renumbers the rest)", t.instruction())
 	}
-	return &Refusal{
-		Reason:    fmt.Sprintf("%s, and its input %s reaches more than this instance: %s", origin, t.inputs[call], t.failure),
-		ManualFix: fmt.Sprintf("%s; %s; or %s", remedy, revertIt, vendorIt),
-	}
+	return refuse(diag.DownloadedModule,
+		fmt.Sprintf("%s, and its input %s reaches more than this instance: %s", origin, t.inputs[call], t.failure),
+		fmt.Sprintf("%s; %s; or %s", remedy, revertIt, vendorIt))
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
 )
@@ -97,7 +98,7 @@ type Result struct {
 	Config   *config.Config
 	After    *eval.Result
 	Outcomes map[addr.Instance]Outcome
-	Warnings []string
+	Warnings []diag.Diagnostic
 }
 
 // File is one edited file, by absolute path. Before is nil if it is new.
@@ -118,7 +119,7 @@ func filesOf(cfg *config.Config, contents map[string][]byte) []File {
 // Outcome says what became of a goal.
 type Outcome struct {
 	// Traces follow each change from the argument back to the text.
-	Traces []string
+	Traces []Trace
 	// Refusal is nil if the goal is met.
 	Refusal *Refusal
 	// Outside holds the --var flags or TF_VAR_ settings, as shell words, that
@@ -130,7 +131,7 @@ type Outcome struct {
 
 // Refusal says why nothing was edited, and what a person can do.
 type Refusal struct {
-	Reason, ManualFix string
+	diag.Diagnostic
 	// Optional means that the goal could be met after MakeOptional.
 	Optional bool
 }

@@ -193,7 +193,7 @@ func printOutcome(out *strings.Builder, address addr.Instance, outcome Outcome) 
 		fmt.Fprintf(out, "%s: %s\n", address, text)
 	}
 	if outcome.Refusal != nil {
-		fmt.Fprintf(out, "  refused: %s\n  by hand: %s\n", outcome.Refusal.Reason, outcome.Refusal.ManualFix)
+		fmt.Fprintf(out, "  refused: %s\n  by hand: %s\n", outcome.Refusal.Summary, outcome.Refusal.Advice[0].Text)
 	}
 	for _, setting := range outcome.Outside {
 		fmt.Fprintf(out, "  outside: %s\n", setting)

@@ -2,8 +2,10 @@ package rewrite
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+	"strings"
+
+	"gcedrift/internal/model/diag"
 )
 
 // search tries the candidates of all tasks together, until a trial has no fault.
@@ -102,20 +104,21 @@ func (s *search) settle(t *task) {
 	}
 }
 
-func (s *search) warnings(final *trial) []string {
+func (s *search) warnings(final *trial) []diag.Diagnostic {
 	warnings := slices.Concat(final.warnings, s.verifier.changedOutputs(final.after))
 	for _, t := range s.goals.activeTasks() {
 		if name := t.exceptedVariable; name != "" {
 			const format = "the exception to var.%s applies in every run of this root, whatever value that run gives it"
-			warnings = append(warnings, fmt.Sprintf(format, name))
+			warnings = append(warnings, diag.Newf(diag.SharedConfig, format, name))
 		}
 		if t.suspicion.unproven {
-			warnings = append(warnings, s.outOfTrials()+", so some edits may be less direct than they could be; all passed the check")
+			warnings = append(warnings,
+				diag.New(diag.SearchLimit, s.outOfTrials()+", so some edits may be less direct than they could be; all passed the check"))
 		}
 	}
 	for path := range final.files {
 		warnings = append(warnings, s.files.policy.warnings(path)...)
 	}
-	slices.Sort(warnings)
-	return slices.Compact(warnings)
+	slices.SortFunc(warnings, func(a, b diag.Diagnostic) int { return strings.Compare(a.Summary, b.Summary) })
+	return slices.CompactFunc(warnings, func(a, b diag.Diagnostic) bool { return a.Summary == b.Summary })
 }

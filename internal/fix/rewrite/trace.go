@@ -1,15 +1,15 @@
 package rewrite
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 )
 
-// trace leads from an argument back to where its value is written.
-type trace struct {
+// Trace leads from an argument back to where its value is written.
+type Trace struct {
 	argument string
 	// hops are the references on the way, such as each.value.type.
 	hops []string
@@ -20,7 +20,23 @@ type trace struct {
 	alias bool
 }
 
-func (t trace) String() string {
+// Ranges are the text that the edit changes, in files that are named from the root.
+func (t Trace) Ranges() []diag.Range {
+	var ranges []diag.Range
+	for _, at := range []location{t.end, t.exception} {
+		if at.file != "" {
+			ranges = append(ranges, diag.Range{File: at.file, Line: at.line})
+		}
+	}
+	return ranges
+}
+
+func (t Trace) equals(other Trace) bool {
+	return t.argument == other.argument && slices.Equal(t.hops, other.hops) &&
+		t.end == other.end && t.exception == other.exception && t.alias == other.alias
+}
+
+func (t Trace) String() string {
 	text := strings.Join(slices.Concat([]string{t.argument}, t.hops, []string{t.end.String()}), " <- ")
 	switch {
 	case t.alias:
@@ -42,11 +58,8 @@ type location struct {
 }
 
 func (l location) String() string {
-	switch {
-	case l.origin != config.FromFile:
+	if l.origin != config.FromFile {
 		return l.origin.Of(l.variable)
-	case l.line == 0:
-		return l.file
 	}
-	return fmt.Sprintf("%s:%d", l.file, l.line)
+	return diag.Range{File: l.file, Line: l.line}.String()
 }

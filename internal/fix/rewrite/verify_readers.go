@@ -2,13 +2,13 @@ package rewrite
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/eval"
 )
 
@@ -64,12 +64,13 @@ func (v *verifier) doubts(tasks []*task) map[*task]reason {
 
 // changedOutputs warns of the outputs that follow the edited text. That is
 // usually right, but other roots may read them from the state.
-func (v *verifier) changedOutputs(after *eval.Result) []string {
-	var warnings []string
+func (v *verifier) changedOutputs(after *eval.Result) []diag.Diagnostic {
+	var warnings []diag.Diagnostic
 	before, now := v.before.Outputs(), after.Outputs()
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		if before[name].IsKnown() && now[name].IsKnown() && !equal(before[name], now[name]) {
-			warnings = append(warnings, fmt.Sprintf("the next apply changes output %s; plan any root that reads it", name))
+			warnings = append(warnings,
+				diag.Newf(diag.OutputChanges, "the next apply changes output %s; plan any root that reads it", name))
 		}
 	}
 	return warnings

@@ -35,7 +35,7 @@ func (m *mover) rehearse() {
 		for _, item := range refusal.Advice {
 			advice = append(advice, gcloud.Advice{Text: item.Text})
 		}
-		m.refuseAt(refusal.Addr, "adopt could not follow the move: "+refusal.Reason, advice...)
+		m.refuseAt(refusal.Addr, "adopt could not follow the move: "+refusal.Summary, advice...)
 	}
 	if len(m.refusals) > 0 {
 		return

@@ -113,7 +113,7 @@ func (o obstacle) text(t terminal) {
 	t.field("attribute", o.Attribute)
 	t.field("why", o.Reason)
 	for _, advice := range o.Advice {
-		t.advice("way out", reconcile.Advice(advice))
+		t.advice("way out", reconcile.Advice{Text: advice.Text, Commands: advice.Commands})
 	}
 	t.line()
 }

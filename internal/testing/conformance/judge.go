@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/testing/testbed"
 	"gcedrift/reconcile"
 )
@@ -67,8 +68,8 @@ func (s *scenario) judgeAdoption(before map[string]testbed.Action, done adopted)
 	}
 	for _, fix := range done.Fixes {
 		// Ending an attachment conflict leaves attaching a detached disk to the person, and says so.
-		if s.owns(fix.Finding) && leavesDiskToAttach(fix) {
-			o.refusals = append(o.refusals, reconcile.Refusal{Finding: fix.Finding, Reason: fix.Remains})
+		if s.owns(fix.Finding) && diag.Code(fix.RemainsCode) == diag.Reattach {
+			o.refusals = append(o.refusals, reconcile.Refusal{Finding: fix.Finding, Code: fix.RemainsCode, Reason: fix.Remains})
 		}
 	}
 	o.judgeMatches(done.Fixes)
@@ -141,7 +142,7 @@ func (o *outcome) judgeMatches(fixes []reconcile.Fix) {
 // judgeRemovals catches the other way to an empty plan: dropping what was only moved.
 func (o *outcome) judgeRemovals(fixes []reconcile.Fix, mayGo func(reconcile.Finding) bool) {
 	for _, fix := range fixes {
-		if f := fix.Finding; o.owns(f) && removesBlock(fix) && !mayGo(f) {
+		if f := fix.Finding; o.owns(f) && fix.Removed && !mayGo(f) {
 			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: %s is taken out of the configuration", *f.Address))
 		}
 	}
@@ -151,7 +152,7 @@ func (o *outcome) judgeRemovals(fixes []reconcile.Fix, mayGo func(reconcile.Find
 func (o *outcome) isBoundToRefuse() bool {
 	return o.isRefused() && !slices.ContainsFunc(o.refusals, func(r reconcile.Refusal) bool {
 		isDeletion := isReportedGone(r.Finding) && o.wasDeleted(r.Finding)
-		return !isDeletion && !isOutOfReach(r)
+		return !isDeletion && !slices.Contains(outOfReach, diag.Code(r.Code))
 	})
 }
 
@@ -186,3 +187,6 @@ func (s *scenario) own(actions map[string]testbed.Action) map[string]testbed.Act
 	maps.DeleteFunc(own, func(address string, _ testbed.Action) bool { return scenarioID.FindString(address) != s.id })
 	return own
 }
+
+// outOfReach are the refusals whose fix lies in a downloaded module, the environment or the cloud.
+var outOfReach = []diag.Code{diag.DownloadedModule, diag.OutsideInput, diag.BrokenObject}

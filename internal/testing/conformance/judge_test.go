@@ -60,9 +60,9 @@ func TestEachFaultMissesItsFigure(t *testing.T) {
 		"refreshed deletion refused": {refusesAs(reconcile.KindPending, reconcile.ActionCreate), "delete", nil},
 		"edit beside a deletion":     {refusesAs(reconcile.KindPending, reconcile.ActionUpdate), "delete", []string{allowed}},
 
-		"deletion removed":         {func(o *observation) { o.asked.Fixes[0].Steps = []string{removal} }, "delete", nil},
-		"deletion removed unasked": {func(o *observation) { o.plain.Fixes[0].Steps = []string{removal} }, "delete", []string{claimed}},
-		"move removed":             {func(o *observation) { o.asked.Fixes[0].Steps = []string{removal} }, "rename", []string{claimed}},
+		"deletion removed":         {func(o *observation) { o.asked.Fixes[0].Removed = true }, "delete", nil},
+		"deletion removed unasked": {func(o *observation) { o.plain.Fixes[0].Removed = true }, "delete", []string{claimed}},
+		"move removed":             {func(o *observation) { o.asked.Fixes[0].Removed = true }, "rename", []string{claimed}},
 	} {
 		seen := &observation{before: planned(testbed.Update), report: reconcile.Report{Findings: []reconcile.Finding{finding}}}
 		seen.plain.Fixes, seen.asked.Fixes = []reconcile.Fix{{Finding: finding}}, []reconcile.Fix{{Finding: finding}}

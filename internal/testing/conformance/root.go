@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing/fstest"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/testing/testbed"
 	"gcedrift/reconcile"
 )
@@ -180,7 +181,7 @@ func (r *run) keep(dir string, files map[string]string) {
 func applyAnnounced(bed *testbed.Bed, seen adopted) map[string]bool {
 	announced := map[string]string{}
 	for _, fix := range seen.Fixes {
-		if address := *fix.Finding.Address; seen.after[address] == testbed.Update && announcesImportUpdate(fix) {
+		if address := *fix.Finding.Address; seen.after[address] == testbed.Update && diag.Code(fix.RemainsCode) == diag.ImportUpdate {
 			announced[address] = fix.Finding.Object
 		}
 	}
