@@ -36,6 +36,7 @@ type Analysis struct {
 	matched map[string]*candidate
 	// partsOf holds the attachments and memberships in the state, by their owner's id.
 	partsOf func() map[string][]*Resource
+	named   func() map[string]naming
 }
 
 // Analyse evaluates the configuration and compares it with state and cloud.
@@ -104,11 +105,11 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 		if !s.IsDeposed() {
 			a.byAddress[s.Addr] = s
 		}
-		if s.IsTracked() && s.Presence != Missing && a.owners[s.ID] == nil {
+		if s.IsTracked() && s.Presence != Missing && !s.HasNoTable() && a.owners[s.ID] == nil {
 			a.owners[s.ID] = s
 		}
 	}
-	a.partsOf = sync.OnceValue(a.partsByOwner)
+	a.partsOf, a.named = sync.OnceValue(a.partsByOwner), sync.OnceValue(a.namings)
 	results, conflicts := a.findMatches(), a.findAttachmentConflicts()
 	// What went along with a targeted object is wanted with it.
 	var isWanted func(s *Resource) bool
@@ -127,6 +128,7 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 	a.noteUntraced()
 	if p.input.Assuming == nil {
 		a.judgeKnockOns()
+		a.followPlan()
 	}
 	return a
 }

@@ -16,7 +16,7 @@ func (s *Resource) compare(config, state value.Value, object cloud.Object, forme
 	c := &Comparison{Object: object, Values: schema.Values{
 		Config: s.placed(config, formerID, object.ID),
 		State:  state,
-		Live:   s.Type.Refresh(prior, object, s.cloud),
+		Live:   s.Refresh(prior, object),
 	}}
 	base := s.differ(object)
 	against := func(config, current value.Value) []Difference {

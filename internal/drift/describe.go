@@ -30,6 +30,9 @@ func (f *Finding) OrApply(purpose string) string {
 
 // title names the object, as in "VM web-1".
 func (s *Resource) title() string {
+	if s.HasNoTable() {
+		return s.plannedTitle()
+	}
 	if s.ID == "" {
 		return "this " + s.Type.Noun
 	}

@@ -24,6 +24,9 @@ type differ struct {
 	literal bool
 	// lifecycle is the instance whose ignore_changes applies, if any does.
 	lifecycle *eval.Instance
+	// isPlanned means that the fields are learned from a real plan. They need the recorded state.
+	isPlanned bool
+	recorded  value.Value
 	found     []Difference
 }
 
@@ -44,6 +47,7 @@ func (d *differ) ignores(path addr.Path) bool { return ignores(d.lifecycle, path
 
 // diff compares values.Config with values.Live.
 func (d differ) diff(t *schema.Type, values schema.Values) []Difference {
+	values.State = values.State.Or(d.recorded)
 	d.resource = values
 	d.block(t.Fields, &frame{Values: values})
 	return d.found
@@ -121,7 +125,7 @@ func same(field *schema.Field, config, live value.Value) bool {
 		return false
 	case field.Kind == schema.Bool:
 		return config.True() == live.True()
-	case field.Kind == schema.Number:
+	case field.Kind == schema.Number || field.Kind == schema.Structure:
 		return value.Equal(config, live)
 	case field.Link != schema.NoLink && secret.IsDigest(cloud.Name(live.Text())):
 		// A snapshot hides the name in a sensitive link.

@@ -10,11 +10,15 @@ import (
 )
 
 // unpaired is the partner of a block that the other side lacks.
-const unpaired = -1
+const unpaired = value.Unpaired
 
 func (d *differ) blocks(field *schema.Field, values schema.Values, f *frame) {
 	if values.Config.Len() == 0 && values.Live.Len() == 0 {
 		return
+	}
+	var recorded []int
+	if d.isPlanned && field.Key == "" {
+		recorded = partnersOf(field, values.Config, values.State)
 	}
 	pair := func(config, live int) *frame {
 		inner := &frame{parent: f, field: field, siblings: values, index: config}
@@ -24,15 +28,22 @@ func (d *differ) blocks(field *schema.Field, values schema.Values, f *frame) {
 		if live != unpaired {
 			inner.Live = values.Live.Index(live)
 		}
-		inner.State = recordedBlock(inner, max(live, config))
+		if recorded == nil {
+			inner.State = recordedBlock(inner, max(live, config))
+		} else if config != unpaired {
+			inner.State = values.State.Index(recorded[config])
+		}
 		return inner
 	}
+	distance := func(config, live int) int { return len(d.trial(pair(config, live))) }
 	var partners []int
 	switch {
 	case field.Kind == schema.BlockSet:
-		partners = d.pairByContent(values, pair)
+		partners = pairNearest(values.Config.Len(), values.Live.Len(), distance)
 	case field.Key != "":
 		partners = pairByKey(field, values)
+	case d.isPlanned && max(values.Config.Len(), values.Live.Len()) > 1:
+		partners = value.Align(values.Config.Len(), values.Live.Len(), distance)
 	default:
 		partners = pairByIndex(values)
 	}
@@ -133,18 +144,18 @@ func pairByKey(field *schema.Field, values schema.Values) []int {
 	return partners
 }
 
-// pairByContent pairs equal blocks, then those that differ least.
-func (d *differ) pairByContent(values schema.Values, pair func(config, live int) *frame) []int {
+// pairNearest pairs equal blocks, then those that differ least.
+func pairNearest(configs, lives int, distance func(config, live int) int) []int {
 	type match struct{ config, live, differences int }
 	var matches []match
-	for config := range values.Config.Len() {
-		for live := range values.Live.Len() {
-			matches = append(matches, match{config, live, len(d.trial(pair(config, live)))})
+	for config := range configs {
+		for live := range lives {
+			matches = append(matches, match{config, live, distance(config, live)})
 		}
 	}
 	slices.SortStableFunc(matches, func(a, b match) int { return a.differences - b.differences })
-	partners := slices.Repeat([]int{unpaired}, values.Config.Len())
-	taken := make([]bool, values.Live.Len())
+	partners := slices.Repeat([]int{unpaired}, configs)
+	taken := make([]bool, lives)
 	for _, m := range matches {
 		if partners[m.config] == unpaired && !taken[m.live] {
 			partners[m.config], taken[m.live] = m.live, true

@@ -57,6 +57,8 @@ type Finding struct {
 	IsKnockOn bool
 	// FollowsEdit means that what sets it off is an update which looks like the user's own edit.
 	FollowsEdit bool
+	// IsStateOnly means that only a real plan tells of it, and that it has no live object to adopt.
+	IsStateOnly bool
 	// WasAltered means that an edit which replaces the object may be a change by hand, since Compute has logged one.
 	WasAltered bool
 
@@ -181,7 +183,8 @@ func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
 	}
 	// An object that can move may be in a zone that was not read, as may its parts.
 	owner := cloud.ParseID(f.Type.Owner(f.ID))
-	if a.input.identityOf(owner.Collection) != nil && !a.input.Cloud.Has(owner.String()) && !a.input.Cloud.CoversAll(owner.Project, owner.Collection) {
+	if !f.HasNoTable() && a.input.identityOf(owner.Collection) != nil &&
+		!a.input.Cloud.Has(owner.String()) && !a.input.Cloud.CoversAll(owner.Project, owner.Collection) {
 		a.noteUnread(f.Resource)
 		return false
 	}

@@ -136,7 +136,7 @@ func (p *planner) foresee(done *examination) *Forecast {
 		}
 	}
 	if f.Action == schema.None && s.isImported() && !p.input.isWithoutDrift() {
-		f.Action = min(schema.Update, worst(s.Plan(s.Type.Refresh(value.Null, s.Object(), s.cloud))))
+		f.Action = min(schema.Update, worst(s.Plan(s.Refresh(value.Null, s.Object()))))
 	}
 	if f.Tainted {
 		f.Action = schema.Replace
@@ -145,6 +145,7 @@ func (p *planner) foresee(done *examination) *Forecast {
 		s.Action = schema.Replace
 		done.forgetObject()
 	}
+	p.holdToPlan(f)
 	return f
 }
 

@@ -28,6 +28,8 @@ type Input struct {
 	OwnedElsewhere func(id string) bool
 	// Operations are the types of Compute's logged operations, for the ids that Analysis.ReplacedByEdits lists.
 	Operations map[string][]string
+	// Plan, if set, is a real plan of Config and State. See Analysis.AnalyseWith.
+	Plan *Plan
 	// Assuming, if set, is an adoption to take as made.
 	Assuming *Assumption
 }

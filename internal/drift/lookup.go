@@ -41,6 +41,7 @@ func (p *planner) foreseeLookup(f *Forecast) {
 		f.Failure, f.Doubt = answer.Failure, "it cannot be read"
 	case !answer.Attributes.IsNull():
 		f.takeAnswer(config, answer.Attributes)
+	case p.readByPlan(f):
 	case isAsRecorded:
 		f.after, f.isPartial, f.Doubt = f.before, false, "this data source is taken as last read"
 	default:

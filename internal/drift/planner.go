@@ -94,9 +94,12 @@ func (p *planner) defaults(provider *eval.Provider) *providerDefaults {
 
 func (p *planner) typeOf(instance *eval.Instance) *schema.Type {
 	if instance.Addr.Data || !strings.HasPrefix(instance.Addr.Type, "google_") {
-		return nil
+		return p.plannedType(instance.Addr)
 	}
-	return p.defaults(instance.Provider).Catalog.Type(instance.Addr.Type)
+	if t := p.defaults(instance.Provider).Catalog.Type(instance.Addr.Type); t != nil {
+		return t
+	}
+	return p.plannedType(instance.Addr)
 }
 
 // examine compares an instance of a compared type, unless that was done before.
@@ -119,7 +122,7 @@ func (p *planner) examine(instance *eval.Instance) (*examination, *Comparison) {
 	}
 	var comparison *Comparison
 	if done = p.reuse(resource, done); done == nil {
-		comparison = resource.examine()
+		comparison = p.compare(resource)
 		done = &examination{resource: resource}
 	}
 	p.mu.Lock()

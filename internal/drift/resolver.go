@@ -37,6 +37,8 @@ func (p *planner) attributes(f *Forecast) (before, after value.Value) {
 	switch {
 	case s == nil:
 		return f.before, f.after
+	case s.planned != nil && !p.input.isWithoutDrift():
+		return s.planned.Before, p.planned(f, nil)
 	case s.Presence == Present && !p.input.isWithoutDrift():
 		return inOrder(s.Type.Fields, s.Type.Refresh(s.State(), s.Object(), s.cloud)), p.planned(f, nil)
 	default:
@@ -47,6 +49,13 @@ func (p *planner) attributes(f *Forecast) (before, after value.Value) {
 // planned is a compared object as the plan would leave it. The comparison saves
 // making one, if it is at hand.
 func (p *planner) planned(f *Forecast, c *Comparison) value.Value {
+	if f.Resource.planned != nil {
+		return p.seenByReaders(f)
+	}
+	return p.predicted(f, c)
+}
+
+func (p *planner) predicted(f *Forecast, c *Comparison) value.Value {
 	s := f.Resource
 	switch {
 	case f.isUnborn():

@@ -37,6 +37,8 @@ type Resource struct {
 
 	provider *providerDefaults
 	cloud    *cloud.Index
+	// planned is set where a real plan stands in for a table.
+	planned *fromPlan
 	// binding is set when an import block or an assumption names the object.
 	binding Binding
 	// forgotten marks an entry that a removed block takes out of the state.
@@ -66,6 +68,9 @@ type Comparison struct {
 
 // Config is the resource's arguments; they are unknown if it has no instance.
 func (s *Resource) Config() value.Value {
+	if s.Instance == nil && s.planned != nil {
+		return shaped(s.Type.Fields, s.planned.After)
+	}
 	if s.Instance == nil {
 		return value.Unknown
 	}
@@ -82,11 +87,19 @@ func (s *Resource) State() value.Value {
 	if s.Entry == nil {
 		return value.Null
 	}
+	if s.planned != nil {
+		return shaped(s.Type.Fields, s.Entry.Attributes())
+	}
 	return s.Entry.Attributes()
 }
 
 // Object is the resource's live object.
-func (s *Resource) Object() cloud.Object { return s.Type.Find(s.ID, s.cloud) }
+func (s *Resource) Object() cloud.Object {
+	if s.HasNoTable() {
+		return cloud.Object{ID: s.ID, API: s.planned.Before}
+	}
+	return s.Type.Find(s.ID, s.cloud)
+}
 
 // Defaults are the project, region and zone of the resource's provider.
 func (s *Resource) Defaults() schema.Place { return s.provider.place }
@@ -98,6 +111,9 @@ func (s *Resource) InheritedLabels() value.Value {
 
 // ConfiguredID is the id that the configuration gives, or "".
 func (s *Resource) ConfiguredID() string {
+	if s.HasNoTable() {
+		return ""
+	}
 	return s.cloud.Canonical(s.Type.ID(s.Config(), s.provider.place))
 }
 
@@ -128,7 +144,8 @@ func (s *Resource) examine() *Comparison {
 		return nil
 	}
 	comparison := s.compare(config, state, object, s.binding.FormerID)
-	s.untouched = comparison.asRecorded && gce.IsRecorded(s.Type, state, object) && gce.Outgrown(s.Type, state, object, s.cloud) == ""
+	s.untouched = comparison.asRecorded && s.planned == nil &&
+		gce.IsRecorded(s.Type, state, object) && gce.Outgrown(s.Type, state, object, s.cloud) == ""
 	s.likelySecrets = secretsIn(s.likelySecrets, s.Type.Fields, comparison.Live)
 	s.Action = worst(comparison.Differences)
 	if s.Entry != nil && s.Entry.Tainted {
@@ -143,6 +160,13 @@ func (s *Resource) examine() *Comparison {
 
 // locate sets the resource's ID and Presence.
 func (s *Resource) locate(config, state value.Value) cloud.Object {
+	if s.planned != nil {
+		return s.locateByPlan(config, state)
+	}
+	return s.locateByTable(config, state)
+}
+
+func (s *Resource) locateByTable(config, state value.Value) cloud.Object {
 	s.ID = s.binding.ID
 	if s.Entry != nil {
 		s.secrets = s.Entry.secretsOf(state)
@@ -178,7 +202,11 @@ func (s *Resource) fault(c *Comparison) *schema.Fault {
 }
 
 func (s *Resource) differ(object cloud.Object) differ {
-	return differ{id: object.ID, cloud: s.cloud, provider: s.provider}
+	d := differ{id: object.ID, cloud: s.cloud, provider: s.provider, isPlanned: s.planned != nil}
+	if d.isPlanned {
+		d.recorded = s.State()
+	}
+	return d
 }
 
 // Plan is what the provider would find different, given this refreshed state.
@@ -191,7 +219,7 @@ func (s *Resource) IsLive(path addr.Path, v value.Value) bool {
 	if s.Presence != Present || !s.IsTracked() || s.Instance == nil {
 		return false
 	}
-	live := s.Type.Refresh(s.State(), s.Object(), s.cloud)
+	live := s.Refresh(s.State(), s.Object())
 	values := schema.Values{Config: s.Config().WithAt(path, v), Live: live}
 	isThere := func(d *Difference) bool { return d.Path.HasPrefix(path) || path.HasPrefix(d.Path) }
 	// An omitted value that the provider merely tolerates is not the live one.

@@ -68,7 +68,7 @@ func (s *Resource) isSecret(d *Difference) bool {
 	if d.Field.IsSecret(d.Block) || (d.Field.Kind == schema.Metadata && secret.IsKey(d.Key)) || secret.IsDigest(d.Live.Text()) {
 		return true
 	}
-	if s.Instance != nil && isSensitiveAt(s.Instance, d.Path) {
+	if (s.Instance != nil && isSensitiveAt(s.Instance, d.Path)) || s.isPlanSecret(d) {
 		return true
 	}
 	return s.Entry != nil && slices.ContainsFunc(s.Entry.Sensitive, func(sensitive addr.Path) bool {
@@ -162,7 +162,9 @@ func stringsIn(found []string, v value.Value) []string {
 // objects hold, so that text made from any of them can be masked.
 func (a *Analysis) Secrets() []string {
 	found := slices.Concat(a.Evaluation.Secrets(), a.secretKeys())
-	likely := a.namedSecrets()
+	marked, named := a.input.Plan.secrets()
+	found = append(found, marked...)
+	likely := append(named, a.namedSecrets()...)
 	for _, resource := range a.Resources {
 		found, likely = append(found, resource.secrets...), append(likely, resource.likelySecrets...)
 	}

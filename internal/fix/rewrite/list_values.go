@@ -105,8 +105,10 @@ func (l *lister) overwrite(end eval.Place, value cty.Value) {
 		l.fill(end, claiming(end, value))
 	case len(end.Path) > 0:
 	case value.Type() == cty.String && !value.IsNull():
+		l.editEncoded(end, value.AsString())
 		l.editTemplate(end, value.AsString())
 	case hasElements(value):
+		l.editCollection(end, value)
 		l.replaceCollection(end, value)
 	}
 }

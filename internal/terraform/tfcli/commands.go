@@ -3,6 +3,8 @@ package tfcli
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,6 +44,25 @@ func (t Tool) Plan(ctx context.Context, file string, args []string) error {
 // ShowJSON returns a saved plan in its JSON form.
 func (t Tool) ShowJSON(ctx context.Context, file string) ([]byte, error) {
 	return t.run(ctx, nil, "show", "-no-color", "-json", file)
+}
+
+// ShowSaved is ShowJSON for a plan's bytes, which may have come through a pipe.
+func (t Tool) ShowSaved(ctx context.Context, saved []byte) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "gcedrift-plan-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	file := filepath.Join(dir, "tfplan")
+	if err := os.WriteFile(file, saved, 0o600); err != nil {
+		return nil, err
+	}
+	return t.ShowJSON(ctx, file)
+}
+
+// ProviderSchemas returns the schemas of the installed providers, as JSON.
+func (t Tool) ProviderSchemas(ctx context.Context) ([]byte, error) {
+	return t.run(ctx, nil, "providers", "schema", "-no-color", "-json")
 }
 
 // ResourceChanges returns what a saved plan does with each resource.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -55,6 +56,8 @@ type Tool struct {
 	// Lock is a locked file that the program keeps open, so that the lock
 	// outlives a killed caller for as long as the program does.
 	Lock *os.File
+	// Output, if set, gets the standard output as it comes, in place of the caller.
+	Output io.Writer
 }
 
 func (t Tool) run(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
@@ -62,6 +65,9 @@ func (t Tool) run(ctx context.Context, stdin []byte, args ...string) ([]byte, er
 	cmd := exec.CommandContext(ctx, t.Bin, args...)
 	cmd.Dir, cmd.Env = t.Dir, t.environ()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
+	if t.Output != nil {
+		cmd.Stdout = t.Output
+	}
 	cmd.WaitDelay = gracePeriod
 	supervise(cmd, t.Lock)
 	err := cmd.Run()

@@ -14,6 +14,7 @@ import (
 // Resource is one object's entry in a plan.
 type Resource struct {
 	Address, Mode, Type string
+	Provider            string `json:"provider_name"`
 	// Deposed is the key of an object that an earlier replacement left over.
 	Deposed         string
 	PreviousAddress string `json:"previous_address"`

@@ -45,19 +45,40 @@ type Provider struct {
 
 // StateModule is a module of the refreshed state.
 type StateModule struct {
-	Resources []struct {
-		Address, Mode, Type string
-		Values              json.RawMessage
-		Sensitive           json.RawMessage `json:"sensitive_values"`
+	Resources []StateResource
+	Children  []StateModule `json:"child_modules"`
+}
+
+// StateResource is an object or a data source as the plan has read it.
+type StateResource struct {
+	Address, Mode, Type string
+	Deposed             string `json:"deposed_key"`
+	Values              json.RawMessage
+	Sensitive           json.RawMessage `json:"sensitive_values"`
+}
+
+// All yields the resources of the module and of those within it.
+func (m StateModule) All(yield func(StateResource) bool) {
+	for _, resource := range m.Resources {
+		if !yield(resource) {
+			return
+		}
 	}
-	Children []StateModule `json:"child_modules"`
+	for _, child := range m.Children {
+		for resource := range child.All {
+			if !yield(resource) {
+				return
+			}
+		}
+	}
 }
 
 // ConfigModule is a module of the configuration.
 type ConfigModule struct {
 	Resources []struct {
-		Address  string
-		Provider string `json:"provider_config_key"`
+		Address     string
+		Provider    string `json:"provider_config_key"`
+		Expressions map[string]json.RawMessage
 	}
 	Calls     map[string]struct{ Module ConfigModule } `json:"module_calls"`
 	Variables map[string]struct{ Sensitive bool }
