@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,8 +63,11 @@ func (e *Editor) Bytes() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if formatted := format(result); !bytes.Equal(formatted, result) && bytes.Equal(format(e.doc.Src), e.doc.Src) {
-		result = formatted
+	// Formatting a file of 10,000 entries takes 400 MB.
+	if slices.ContainsFunc(edits, e.mayShiftLayout) {
+		if formatted := format(result); !bytes.Equal(formatted, result) && bytes.Equal(format(e.doc.Src), e.doc.Src) {
+			result = formatted
+		}
 	}
 	// A heredoc at the very end needs the newline that the original lacked.
 	if bare := e.doc.Unpad(result); len(bare) < len(result) && check(bare) == nil {
@@ -73,6 +77,20 @@ func (e *Editor) Bytes() ([]byte, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+var (
+	plainLiteral = regexp.MustCompile(`^(\d+|true|false|"[^"\\$%\r\n]*")$`)
+	endOfValue   = regexp.MustCompile(`^( ?[,}][^#/]*)?\r?$`)
+)
+
+// mayShiftLayout is false for one plain literal in the place of another, right
+// after an equals sign and with no comment to align behind it.
+func (e *Editor) mayShiftLayout(edit Edit) bool {
+	src := e.doc.Src
+	rest, _, _ := bytes.Cut(src[edit.End:], []byte("\n"))
+	return !plainLiteral.Match(src[edit.Start:edit.End]) || !plainLiteral.MatchString(edit.Text) ||
+		!bytes.HasSuffix(src[:edit.Start], []byte(" = ")) || !endOfValue.Match(rest)
 }
 
 func format(src []byte) []byte {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"gcedrift/hclgen"
 )
@@ -209,5 +210,24 @@ func TestManyEditsCostLittleMoreThanOne(t *testing.T) {
 	t.Logf("3 edits: %v; 3,000 edits: %v", one, many)
 	if strings.Count(got, "size = 20") != 1000 || strings.Count(got, "\n") != 10_002 || many > 20*one {
 		t.Errorf("wrong or slow: %v against %v", many, one)
+	}
+}
+
+func TestAFormattedFileStaysSoWhenALiteralChanges(t *testing.T) {
+	for _, src := range []string{
+		"a  = 1\nbb = 2\n", "a  = 1 # one\nbb = 2 # two\n", "a = { x = 1, y = 2 } # one\nb = 2                # two\n",
+		"a = { x = 1, y = 2 }\n", "a = {\n  x  = \"1\",\n  yy = true\n}\n",
+	} {
+		for _, text := range []string{"1000", `"a = b"`, "false", "[1,2]", "-1"} {
+			f := open(t, src)
+			target := f.a()
+			if object, isObject := target.(*hclsyntax.ObjectConsExpr); isObject {
+				target = object.Items[0].ValueExpr
+			}
+			f.Replace(target, text)
+			if got := f.text(t); got != string(hclwrite.Format([]byte(got))) {
+				t.Errorf("with %s:\n%s", text, got)
+			}
+		}
 	}
 }
