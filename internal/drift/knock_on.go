@@ -123,7 +123,8 @@ func (k *knockOns) noteHeldDisk(f *Finding) {
 		isLettingGo := func(s *Resource) bool { return s != nil && s.Action != schema.None }
 		if !isLettingGo(k.owners[holder]) && !slices.ContainsFunc(k.partsOf()[holder], isLettingGo) {
 			f.Kind, f.Severity, f.IsKnockOn = Hazard, Change, true
-			f.Summary = fmt.Sprintf("disk %s is configured on VM %s, but VM %s holds it", cloud.Name(f.ID), cloud.Name(vm), cloud.Name(holder))
+			f.Summary = fmt.Sprintf("disk %s is configured on VM %s, but VM %s holds it",
+				cloud.Name(f.ID), cloud.Name(vm), cloud.Name(holder))
 			f.Effect = "tries to attach it, and fails"
 			f.Advice = []schema.Advice{{Text: "name the VM that holds it in this block, or detach the disk from that VM"}}
 		}

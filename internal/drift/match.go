@@ -111,7 +111,8 @@ func (s *search) isEmbedded(t *schema.Type, id string) bool {
 			config = holder.Config()
 		}
 		identity := s.input.identityOf(cloud.CollectionOf(holderID))
-		return identity != nil && identity.Embeds != nil && identity.Embeds(config, cloud.Object{ID: holderID, API: s.input.Cloud.Get(holderID)}) == id
+		return identity != nil && identity.Embeds != nil &&
+			identity.Embeds(config, cloud.Object{ID: holderID, API: s.input.Cloud.Get(holderID)}) == id
 	})
 }
 
@@ -141,8 +142,9 @@ func (s *search) isLost(resource *Resource) bool {
 	}
 	// The original of a disk that went with its VM may be kept until clean-up.
 	carriage, wasCarried := s.carried[resource.ID]
-	return wasCarried && resource.Type.Identity.Holders != nil &&
-		!slices.ContainsFunc(resource.Type.Identity.Holders(resource.Object()), func(holder string) bool { return holder != carriage.by.resource.ID })
+	isAnother := func(holder string) bool { return holder != carriage.by.resource.ID }
+	holders := resource.Type.Identity.Holders
+	return wasCarried && holders != nil && !slices.ContainsFunc(holders(resource.Object()), isAnother)
 }
 
 func (s *search) searchCollection(t *schema.Type) {
@@ -217,7 +219,8 @@ func (s *search) decide(resource *Resource, candidates []*candidate, byObject ma
 		return
 	}
 	if len(fits) == 1 {
-		tie := slices.IndexFunc(byObject[fits[0].id], func(other *candidate) bool { return other != fits[0] && !fits[0].clearlyBeats(other) })
+		isClose := func(other *candidate) bool { return other != fits[0] && !fits[0].clearlyBeats(other) }
+		tie := slices.IndexFunc(byObject[fits[0].id], isClose)
 		if tie < 0 {
 			s.accept(fits[0])
 			return

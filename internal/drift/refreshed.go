@@ -84,7 +84,8 @@ func (a *Analysis) mayHaveMoved(c Cause, was, given value.Value) bool {
 	isSingle := !attribute.IsList() && !attribute.IsObject()
 	return slices.ContainsFunc(leavesOf(nil, attribute), func(leaf string) bool {
 		// A single value may reach its reader through a sum or a hash.
-		return !slices.Contains(configured, leaf) && !strings.Contains(was.String(), leaf) && (isSingle || strings.Contains(given.String(), leaf))
+		return !slices.Contains(configured, leaf) && !strings.Contains(was.String(), leaf) &&
+			(isSingle || strings.Contains(given.String(), leaf))
 	})
 }
 

@@ -123,7 +123,8 @@ func (a *attempt) importBlock(c Case) hclgen.Block {
 	} else {
 		id = c.Finding.Type.ImportID(c.Finding.Match.ID, c.Finding.Defaults())
 	}
-	return hclgen.Block{Type: "import", Attributes: []hclgen.Attribute{{Name: "to", Expr: c.Addr.String()}, {Name: "id", Expr: hclgen.Quote(id)}}}
+	attributes := []hclgen.Attribute{{Name: "to", Expr: c.Addr.String()}, {Name: "id", Expr: hclgen.Quote(id)}}
+	return hclgen.Block{Type: "import", Attributes: attributes}
 }
 
 func appendBlocks(cfg *config.Config, blocks []hclgen.Block) (*rewrite.File, error) {
@@ -155,7 +156,8 @@ func (a *attempt) newPrinter() *printer {
 	owner := func(id string) *drift.Resource {
 		// The root module cannot refer to a resource inside another.
 		for _, resource := range []*drift.Resource{bound[id], a.scan.Owner(id)} {
-			if resource != nil && resource.Addr.Module == "" && (resource == bound[id] || a.active[resource.Addr] || !resource.Action.Destroys()) {
+			if resource != nil && resource.Addr.Module == "" &&
+				(resource == bound[id] || a.active[resource.Addr] || !resource.Action.Destroys()) {
 				return resource
 			}
 		}
@@ -193,7 +195,8 @@ func (p *printer) resource(c Case) (hclgen.Block, error) {
 		}
 	}
 	if len(ignored) > 0 {
-		block.Blocks = append(block.Blocks, hclgen.Block{Type: "lifecycle", Attributes: []hclgen.Attribute{{Name: "ignore_changes", Expr: "[" + strings.Join(ignored, ", ") + "]"}}})
+		ignoring := hclgen.Attribute{Name: "ignore_changes", Expr: "[" + strings.Join(ignored, ", ") + "]"}
+		block.Blocks = append(block.Blocks, hclgen.Block{Type: "lifecycle", Attributes: []hclgen.Attribute{ignoring}})
 	}
 	return block, nil
 }

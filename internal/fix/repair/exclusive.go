@@ -20,7 +20,8 @@ func (g *goalDraft) keepOneOf(d *drift.Difference) {
 	}
 	for _, other := range fields {
 		path := d.Parent().Attr(other.Name)
-		if !other.Exclusive || other.Name == d.Field.Name || slices.ContainsFunc(g.Changes, func(c rewrite.Change) bool { return c.Path.HasPrefix(path) }) {
+		isThere := func(c rewrite.Change) bool { return c.Path.HasPrefix(path) }
+		if !other.Exclusive || other.Name == d.Field.Name || slices.ContainsFunc(g.Changes, isThere) {
 			continue
 		}
 		switch isWritten := g.resource.Config().At(path).Len() > 0; {

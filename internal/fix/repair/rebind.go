@@ -33,7 +33,9 @@ func (a *attempt) rebind(fix *Fix) {
 		return
 	}
 	if resource.Entry != nil && !a.options.Reimport {
-		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Repoint, Address: address, From: resource.AsRecorded(binding.FormerID), To: resource.AsRecorded(binding.ID)})
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{
+			Kind: stateop.Repoint, Address: address, From: resource.AsRecorded(binding.FormerID), To: resource.AsRecorded(binding.ID),
+		})
 		fix.Notes = append(fix.Notes, "its state entry is re-pointed to "+binding.ID)
 		// Left in the entry, the old number would make the object look deleted and made again.
 		if resource.Comparison != nil && resource.Comparison.Recreated && resource.Type.Stateful {
@@ -50,7 +52,9 @@ func (a *attempt) rebind(fix *Fix) {
 	}
 	id := resource.AsRecorded(resource.Type.ImportID(binding.ID, resource.Defaults()))
 	if fix.ImportBlock = a.importsByBlock(fix.Case); !fix.ImportBlock {
-		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Import, Address: fix.Addr.String(), From: fromIfTracked(resource, binding), To: id})
+		a.plan.Steps = append(a.plan.Steps, stateop.Step{
+			Kind: stateop.Import, Address: fix.Addr.String(), From: fromIfTracked(resource, binding), To: id,
+		})
 	}
 	fix.Notes = append(fix.Notes, "it is imported from "+id)
 	a.checkImport(fix, resource)
@@ -84,7 +88,8 @@ func fromIfTracked(resource *drift.Resource, binding drift.Binding) string {
 func (a *attempt) checkImport(fix *Fix, resource *drift.Resource) {
 	imported := resource.Type.Refresh(value.Null, resource.Object(), a.scan.Input().Cloud)
 	imported = imported.With("project", value.String(cloud.ProjectOf(resource.AsRecorded(resource.ID))))
-	if tracked, attribute := gce.TrackStartupScript(resource.Config(), imported); attribute != "" && !fix.ImportBlock && resource.Entry == nil {
+	tracked, attribute := gce.TrackStartupScript(resource.Config(), imported)
+	if attribute != "" && !fix.ImportBlock && resource.Entry == nil {
 		imported = tracked
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Track, Address: fix.Addr.String(), Path: attribute})
 		fix.Notes = append(fix.Notes, "the state starts tracking "+attribute)

@@ -186,10 +186,15 @@ func (l *refactored) sideEffects() []error {
 		}
 		faults[i] = fault
 	}
-	if errors.Join(faults...) == nil && (len(after.Instances) != len(before.Instances) || len(after.Problems) > len(before.Problems) || len(after.FailedChecks()) > len(before.FailedChecks())) {
+	if errors.Join(faults...) == nil && evaluatesWorse(before, after) {
 		return slices.Repeat([]error{errors.New("the configuration would not evaluate as before")}, len(l.jobs))
 	}
 	return faults
+}
+
+func evaluatesWorse(before, after *eval.Result) bool {
+	return len(after.Instances) != len(before.Instances) || len(after.Problems) > len(before.Problems) ||
+		len(after.FailedChecks()) > len(before.FailedChecks())
 }
 
 func (j job) holds(instance *eval.Instance) bool {

@@ -38,7 +38,8 @@ func unremovable(c Case, f *drift.Finding, live *cloud.Index, options Options) *
 		return refuse(c, diag.AmbiguousMatch, "it may have been moved or renamed, so it is not removed", f.Advice...)
 	case f.Instance.PreventDestroy:
 		return refuse(c, diag.PreventDestroy, "its block has prevent_destroy, so it is not removed", f.Advice...)
-	case f.Type.Part == nil && (f.Presence != drift.Missing || (f.Type.Identity != nil && !live.CoversAll(owner.Project, owner.Collection))):
+	case f.Type.Part == nil &&
+		(f.Presence != drift.Missing || (f.Type.Identity != nil && !live.CoversAll(owner.Project, owner.Collection))):
 		return refuse(c, diag.CloudUnread, "not every place where it may be could be read, so it is not removed",
 			diag.Advice{Text: "adopt again once the scan is complete"})
 	default:
@@ -104,7 +105,8 @@ var makingOptional = refactoring{
 		return instance.Body().Block.Address() + " gets a count, which a new variable switches off"
 	},
 	warning: func(instance *eval.Instance) string {
-		return fmt.Sprintf("any other state that has %s plans once to move it to index 0, and an import block there needs that index", instance.Body().Block.Address())
+		return fmt.Sprintf("any other state that has %s plans once to move it to index 0, and an import block there needs that index",
+			instance.Body().Block.Address())
 	},
 	indexes: true,
 }

@@ -28,7 +28,8 @@ var vendoring = refactoring{
 		return downloadOf(instance).Call.Address() + " now calls a copy of its module"
 	},
 	warning: func(instance *eval.Instance) string {
-		return fmt.Sprintf("%s gets no more releases of its module, and every other checkout of this root needs terraform init", downloadOf(instance).Call.Address())
+		return fmt.Sprintf("%s gets no more releases of its module, and every other checkout of this root needs terraform init",
+			downloadOf(instance).Call.Address())
 	},
 	installs: true,
 }

@@ -34,7 +34,8 @@ func (a *attempt) verify() {
 		default:
 			a.settle(&fix, before[c.Addr], after[c.Addr])
 		}
-		if f := before[c.Addr]; f != nil && f.AttachmentConflict != nil && slices.ContainsFunc(f.AttachmentConflict.Attachments, func(attachment *drift.Resource) bool { return awaiting[attachment.Addr] }) {
+		awaits := func(attachment *drift.Resource) bool { return awaiting[attachment.Addr] }
+		if f := before[c.Addr]; f != nil && f.AttachmentConflict != nil && slices.ContainsFunc(f.AttachmentConflict.Attachments, awaits) {
 			fix.Remains = diag.New(diag.Reattach, "one apply remains, which attaches what is now detached")
 		}
 		a.plan.Fixes = append(a.plan.Fixes, fix)
@@ -54,7 +55,6 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 	}
 	imported := after.Entry == nil || (a.options.Reimport && a.bindings[fix.Addr].ID != "")
 	for _, d := range after.Differences() {
-		isKept := func(earlier drift.Difference) bool { return !a.options.adopts(&earlier) && earlier.Field == d.Field }
 		switch {
 		case d.Origin == drift.Upstream && a.unsettledUpstream(after) != nil:
 			a.refuse(refuse(fix.Case, diag.WaitsForOther, fmt.Sprintf("%s refers to %s, which is not adopted", d.Path,
@@ -65,7 +65,7 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 			fix.Remains, fix.StateOnly = diag.New(diag.DefaultLabels, "the next apply adds the provider's default labels"), true
 		case d.IsMistracked() && a.options.IncludePending:
 			a.retrack(fix, &d)
-		case before != nil && slices.ContainsFunc(before.Differences(), isKept) && d.Origin != drift.Both && (d.Origin != drift.Outside || !d.StateOnly):
+		case a.isOwnEdit(before, &d):
 			fix.Remains = diag.Newf(diag.Pending, "your own unapplied edit of %s stays", d.Path)
 		case d.IsMistracked(), isOverruled(after, &d):
 			a.retrack(fix, &d)
@@ -78,6 +78,16 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 	if after.AttachmentConflict != nil || after.Action == schema.Create || (after.Action.Destroys() && after.NeedsAttention()) {
 		a.refuse(refuse(fix.Case, diag.NoEdit, "even after the edits, the next apply "+after.Effect, after.Advice...))
 	}
+}
+
+// isOwnEdit holds for a difference in a field where the scan found one that is not to be adopted.
+func (a *attempt) isOwnEdit(before *drift.Finding, d *drift.Difference) bool {
+	if before == nil || d.Origin == drift.Both || (d.Origin == drift.Outside && d.StateOnly) {
+		return false
+	}
+	return slices.ContainsFunc(before.Differences(), func(earlier drift.Difference) bool {
+		return !a.options.adopts(&earlier) && earlier.Field == d.Field
+	})
 }
 
 // unsettledUpstream finds a resource that f refers to and that the plan would

@@ -65,7 +65,8 @@ func (s *source) startHistory(demands map[string]*demand, names []string) {
 		go func() {
 			var reading *gcpclient.Inventory
 			if client, err := s.client(d.credentials); err == nil {
-				reading = client.List(s.ctx, gcpclient.Request{Project: project, Collections: []string{cloud.Operations}, OperationsOn: names})
+				request := gcpclient.Request{Project: project, Collections: []string{cloud.Operations}, OperationsOn: names}
+				reading = client.List(s.ctx, request)
 			}
 			readings <- reading
 		}()
