@@ -163,6 +163,10 @@ func (a *attempt) assume() {
 		a.assumed = drift.Analyse(in)
 		for _, f := range a.assumed.Findings {
 			_, isRefused := a.refused[f.Addr]
+			if !isRefused && !a.active[f.Addr] && a.wasUnplaced(f) {
+				a.takeUpPlaced(f)
+				continue
+			}
 			follows := f.Match != nil && !isRefused && a.followsActive(f)
 			if !a.active[f.Addr] && (follows || (!isRefused && (a.wasHidden(f) || a.losesItsOrigin(f)))) {
 				a.cases, a.active[f.Addr] = append(a.cases, Case{Addr: f.Addr, Finding: f}), true
@@ -171,6 +175,23 @@ func (a *attempt) assume() {
 				a.bindMatch(Case{Addr: f.Addr, Finding: f}, f)
 			}
 		}
+	}
+}
+
+// wasUnplaced holds for what the scan could not look for, since its name or place was known only after the apply.
+func (a *attempt) wasUnplaced(f *drift.Finding) bool {
+	scanned := a.scan.Resource(f.Addr)
+	return scanned != nil && scanned.ID == "" && f.ID != "" && f.Type.Part == nil && a.scan.IsTargeted(f.Addr) && f.NeedsAttention()
+}
+
+func (a *attempt) takeUpPlaced(f *drift.Finding) {
+	c := Case{Addr: f.Addr, Finding: f}
+	if a.refuse(hopeless(c, a.scan.Input().Cloud, a.options)) {
+		return
+	}
+	a.cases, a.active[f.Addr] = append(a.cases, c), true
+	if f.Match != nil {
+		a.bindMatch(c, f)
 	}
 }
 

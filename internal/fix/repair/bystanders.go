@@ -56,19 +56,29 @@ func (a *attempt) checkSideEffects(forecasts []*drift.Forecast) {
 		if _, isRefused := a.refused[f.Addr]; isRefused || f.Action != schema.Replace || !a.scan.IsTargeted(f.Addr) {
 			continue
 		}
+		var reason string
+		var advice []diag.Advice
 		cause := a.final.SideEffectOf(f)
-		if blame.found = nil; cause != nil && a.active[cause.Addr] {
+		if cause != nil {
+			reason = fmt.Sprintf("the plan would still %s %s, and so replace %s", cause.Action, cause.Addr, f.Addr)
+			advice = []diag.Advice{{Text: "if that comes from a change by hand that a refresh has recorded, add --include-pending"}}
+		} else if source := a.final.UnsetSourceOf(f); source.Forecast != nil {
+			cause = source.Forecast
+			reason = fmt.Sprintf("the plan would still replace %s, which follows the %s of %s", f.Addr, source.Attribute, cause.Addr)
+			advice = []diag.Advice{{Text: "to keep it, put what reads that value in ignore_changes"}}
+		} else {
+			continue
+		}
+		if f.Resource == nil {
+			advice = append(advice, TaintAdvice(f.Addr))
+		}
+		if blame.found = nil; a.active[cause.Addr] {
 			blame.name(suspect{Addr: cause.Addr})
-		} else if cause != nil {
+		} else {
 			blame.upstreamOf(f.Addr)
 		}
 		for _, address := range blame.addresses() {
-			advice := []diag.Advice{{Text: "if that comes from a change by hand that a refresh has recorded, add --include-pending"}}
-			if f.Resource == nil {
-				advice = append(advice, TaintAdvice(f.Addr))
-			}
-			a.refuse(refuse(a.caseAt(address), diag.SideEffect,
-				fmt.Sprintf("the plan would still %s %s, and so replace %s", cause.Action, cause.Addr, f.Addr), advice...))
+			a.refuse(refuse(a.caseAt(address), diag.SideEffect, reason, advice...))
 		}
 	}
 }

@@ -142,7 +142,7 @@ func (o Options) takesUp(f *drift.Finding) bool {
 		// It ends with the edit that it follows.
 		return false
 	}
-	return f.NeedsAttention() || (o.IncludePending && (hasEdit || isUnborn(f)))
+	return f.NeedsAttention() || (o.IncludePending && (hasEdit || (isUnborn(f) && f.ID != "")))
 }
 
 // adopts reports whether a difference is one that gets edited away.
