@@ -39,6 +39,8 @@ type Client struct {
 	notify   func(Progress)
 	// chargesAnother means that requests name a quota project.
 	chargesAnother bool
+	// unused holds each Gap that came of a project with the API disabled.
+	unused sync.Map
 
 	mu       sync.Mutex
 	readings map[question]*reading

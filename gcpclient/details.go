@@ -52,7 +52,7 @@ func (c *Client) policyJob(scope Scope, id cloud.ID) job {
 	}
 	return job{scope: scope, read: func(ctx context.Context) *Inventory {
 		body, err := c.get(ctx, send)
-		return lookedUp(scope, body, err, "compute."+id.Collection+".getIamPolicy")
+		return c.lookedUp(scope, body, err, "compute."+id.Collection+".getIamPolicy")
 	}}
 }
 
@@ -69,6 +69,6 @@ func (c *Client) configsJob(scope Scope, id cloud.ID) job {
 	return job{scope: scope, read: func(ctx context.Context) *Inventory {
 		items, err := c.allItems(ctx, l)
 		body, _ := json.Marshal(map[string][]json.RawMessage{"items": items}) // The items were decoded as JSON.
-		return lookedUp(scope, body, err, l.permission)
+		return c.lookedUp(scope, body, err, l.permission)
 	}}
 }

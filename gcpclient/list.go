@@ -74,7 +74,7 @@ func (c *Client) List(ctx context.Context, request Request) *Inventory {
 	inv := c.runAll(ctx, jobs)
 	if request.MayBeUnused && len(inv.Objects) == 0 {
 		inv.Gaps = slices.DeleteFunc(inv.Gaps, func(gap Gap) bool {
-			isEmpty := c.isUnused(gap)
+			_, isEmpty := c.unused.Load(gap)
 			if isEmpty {
 				inv.Read = append(inv.Read, gap.scope())
 			}
@@ -84,10 +84,17 @@ func (c *Client) List(ctx context.Context, request Request) *Inventory {
 	return inv
 }
 
-// isUnused allows for a quota project, whose disabled API gives the same reply.
-func (c *Client) isUnused(gap Gap) bool {
-	words := strings.FieldsFunc(gap.Reason, func(r rune) bool { return strings.ContainsRune(" .)", r) })
-	return strings.HasPrefix(gap.Reason, apiDisabled) && (!c.chargesAnother || slices.Contains(words, gap.Project))
+// explain gives the reason of a gap, and remembers if the project does not use Compute Engine.
+func (c *Client) explain(scope Scope, err error, permission string) string {
+	why := reason(err, permission)
+	if reply, ok := errors.AsType[*googleapi.Error](err); ok && isDisabled(reply) {
+		// A quota project whose API is disabled gives the same reply, with its own name.
+		words := strings.FieldsFunc(reply.Message, func(r rune) bool { return strings.ContainsRune(" .)", r) })
+		if !c.chargesAnother || slices.Contains(words, scope.Project) {
+			c.unused.Store(scope.gap(why), true)
+		}
+	}
+	return why
 }
 
 // anyOf is a pattern for a filter, whose eq and ne match a whole field with RE2.
@@ -191,7 +198,7 @@ func (c *Client) list(ctx context.Context, l listing) *Inventory {
 		inv.addPage(l.scope, p)
 	}
 	if err != nil {
-		inv.miss(l.scope, reason(err, l.permission))
+		inv.miss(l.scope, c.explain(l.scope, err, l.permission))
 	}
 	if err == nil || errors.Is(err, errCutShort) {
 		inv.Read = []Scope{l.scope}

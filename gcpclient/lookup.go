@@ -54,7 +54,7 @@ func (c *Client) members(ctx context.Context, l listing) *Inventory {
 	}
 	slices.Sort(links)
 	body, _ := json.Marshal(map[string][]string{"instances": links})
-	return lookedUp(l.scope, body, err, l.permission)
+	return c.lookedUp(l.scope, body, err, l.permission)
 }
 
 // allItems fails if a page says that it leaves something out.
@@ -86,18 +86,18 @@ func (c *Client) ImageFamilies(ctx context.Context, ids ...string) *Inventory {
 		scope := Scope{parts[1], imageFamilies, id}
 		jobs = append(jobs, job{scope: scope, read: func(ctx context.Context) *Inventory {
 			body, err := c.get(ctx, requestOf(c.api.Images.GetFromFamily(parts[1], parts[2])))
-			return lookedUp(scope, body, err, "compute.images.getFromFamily")
+			return c.lookedUp(scope, body, err, "compute.images.getFromFamily")
 		}})
 	}
 	return c.runAll(ctx, jobs)
 }
 
-func lookedUp(scope Scope, body []byte, err error, permission string) *Inventory {
+func (c *Client) lookedUp(scope Scope, body []byte, err error, permission string) *Inventory {
 	switch {
 	case googlehttp.Status(err) == http.StatusNotFound:
 		return &Inventory{Read: []Scope{scope}}
 	case err != nil:
-		return failed(scope, reason(err, permission))
+		return failed(scope, c.explain(scope, err, permission))
 	}
 	return &Inventory{Read: []Scope{scope}, Objects: []Object{{scope.Location, scope.Collection, body}}}
 }
@@ -106,7 +106,7 @@ func (c *Client) projectJob(scope Scope) job {
 	return job{scope: scope, read: func(ctx context.Context) *Inventory {
 		body, err := c.get(ctx, requestOf(c.api.Projects.Get(scope.Project)))
 		if err != nil {
-			return failed(scope, reason(err, "compute.projects.get"))
+			return failed(scope, c.explain(scope, err, "compute.projects.get"))
 		}
 		return &Inventory{Read: []Scope{scope}, Objects: []Object{{"projects/" + scope.Project, project, body}}}
 	}}

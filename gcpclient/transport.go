@@ -109,7 +109,9 @@ func reason(err error, permission string) string {
 	return err.Error()
 }
 
-const apiDisabled = "the Compute Engine API is not enabled"
+func isDisabled(reply *googleapi.Error) bool {
+	return slices.ContainsFunc(reply.Errors, func(item googleapi.ErrorItem) bool { return item.Reason == "accessNotConfigured" })
+}
 
 func refusal(reply *googleapi.Error, permission string) string {
 	said := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", reply.Code, reply.Message))
@@ -118,8 +120,8 @@ func refusal(reply *googleapi.Error, permission string) string {
 		return fmt.Sprintf("still over the rate limit after retries (%s)", said)
 	case reply.Code == http.StatusUnauthorized:
 		return fmt.Sprintf("the credentials were rejected and may have expired; sign in again (%s)", said)
-	case slices.ContainsFunc(reply.Errors, func(item googleapi.ErrorItem) bool { return item.Reason == "accessNotConfigured" }):
-		return fmt.Sprintf("%s (%s)", apiDisabled, said)
+	case isDisabled(reply):
+		return fmt.Sprintf("the Compute Engine API is not enabled (%s)", said)
 	case reply.Code == http.StatusForbidden && strings.Contains(reply.Message, "serviceusage."):
 		return fmt.Sprintf("access denied: user_project_override needs serviceusage.services.use in the billing project (%s)", said)
 	case reply.Code == http.StatusForbidden:

@@ -8,19 +8,21 @@ import (
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
+
+	"gcedrift/internal/terraform/tfplan"
 )
 
 // Action is what a plan does to one resource.
-type Action string
+type Action = tfplan.Action
 
 // The actions, spelled as in gcedrift's reports.
 const (
-	None    Action = "none"
-	Update  Action = "update"
-	Create  Action = "create"
-	Replace Action = "replace"
-	Delete  Action = "delete"
-	Forget  Action = "forget"
+	None    = tfplan.Keep
+	Update  = tfplan.Update
+	Create  = tfplan.Create
+	Replace = tfplan.Replace
+	Delete  = tfplan.Delete
+	Forget  = tfplan.Forget
 )
 
 // Plan is a saved plan.
