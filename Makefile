@@ -6,7 +6,7 @@ RELEASE := 146d0ce2d3743efb86b8e282d664b665a9dfc6aa
 # Chromium is the one test tool that is not installed into .tools/.
 BROWSER_TAG := $(if $(shell command -v chromium),browser)
 
-.PHONY: build test short lint promises tools conformance harm bench dist clean
+.PHONY: build test short lint promises tools facts conformance harm bench dist clean
 
 build:
 	$(GO) build -o bin/gcedrift ./cmd/gcedrift
@@ -29,6 +29,10 @@ promises:
 
 tools:
 	scripts/install-tools.sh
+
+# PROVIDER=7.34.0 takes up a release; TYPES='url_map route' asks about types in every release.
+facts:
+	$(GO) run ./internal/testing/cmd/facts -release '$(PROVIDER)' $(TYPES)
 
 conformance: SCENARIOS ?= 400
 conformance: tools

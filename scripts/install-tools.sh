@@ -3,6 +3,8 @@
 #
 #   scripts/install-tools.sh        Terraform, OpenTofu, gcloud and the providers
 #   scripts/install-tools.sh lint   golangci-lint
+#   scripts/install-tools.sh provider VERSION DIR
+#                                   one release of the Google provider, in DIR; prints its path
 #
 # With micromamba they come from conda-forge. Without it, the programs on PATH
 # are linked and Terraform downloads the providers.
@@ -132,8 +134,16 @@ install_linter() {
 	echo $GOLANGCI_LINT >"$tools/lint/installed"
 }
 
+# install_provider VERSION DIR
+install_provider() {
+	set -- "$2/p$1" google "$1"
+	[ -n "$(provider_binary "$@")" ] || download_provider "$@" >&2
+	provider_binary "$@"
+}
+
 case ${1:-test} in
 test) install_test_tools ;;
 lint) install_linter ;;
-*) die "unknown argument $1: give none, or lint" ;;
+provider) install_provider "$2" "$3" ;;
+*) die "unknown argument $1: give none, lint or provider" ;;
 esac

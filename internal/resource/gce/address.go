@@ -4,45 +4,36 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/cloud"
-	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
 
-func address(v schema.Version) schema.Type {
+func address(schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_address", Noun: "static address", Role: schema.Address, Collection: "addresses", Scope: "regions",
 		NumericID: "address_id", AtRisk: releasedAddress, Foreign: isServiceAddress,
 		Gcloud: schema.Gcloud{Updates: []schema.Setter{setLabels}},
-		Fields: append(immutable(
-			ipAddress(),
-			schema.Field{Name: "address_type", Default: value.String("EXTERNAL"),
-				Read: func(s schema.Source) value.Value { return s.API.Attr("addressType").Or(value.String("EXTERNAL")) }},
-			schema.Field{Name: "description"},
-			schema.Field{Name: "purpose", Computed: true, Declare: schema.Unless("GCE_ENDPOINT")},
-			schema.Field{Name: "network_tier", Computed: true, Declare: schema.Unless("PREMIUM")},
-			schema.Field{Name: "network", Since: "3.72", Same: sameNameOrPath, Link: schema.NameOrPath},
-			schema.Field{Name: "subnetwork", Computed: true, Same: sameNameOrPath, Link: schema.NameOrPath, Declare: schema.Always},
-			prefixLength(v, "3.72"),
-			schema.Field{Name: "ip_version", Since: "4.77", Same: emptyOr("IPV4")},
-			schema.Field{Name: "ipv6_endpoint_type", Since: "4.77"},
-			schema.Field{Name: "ip_collection", Since: "7.17", Same: samePath, Link: schema.Path},
-		),
-			labelsSince(v, "5.2"),
-			deletionPolicy(),
-			schema.Field{Name: "address_id", Since: "7.32", API: "id", Output: true, Unreported: true},
-			schema.Field{Name: "users", Kind: schema.List, Output: true, Unreported: true},
-			creationTime(),
+		Fields: append(anyAddressFields(),
+			schema.Field{Name: "address_type", Read: readOr("addressType", "EXTERNAL")},
+			schema.Field{Name: "purpose", Declare: schema.Unless("GCE_ENDPOINT")},
+			schema.Field{Name: "network_tier", Declare: schema.Unless("PREMIUM")},
+			schema.Field{Name: "subnetwork", Same: sameNameOrPath, Link: schema.NameOrPath, Declare: schema.Always},
+			schema.Field{Name: "ip_collection", Same: samePath, Link: schema.Path},
+			output("address_id", "id"),
+			output("users", ""),
 		),
 	}
 }
 
-// ipAddress is written down only where it can be asked for: Google picks external ones.
-func ipAddress() schema.Field {
-	return schema.Field{Name: "address", Computed: true, Declare: isInternal}
-}
-
-func prefixLength(v schema.Version, since string) schema.Field {
-	return schema.Field{Name: "prefix_length", Since: since, Kind: schema.Number, Computed: v.Since("4.77"), Declare: isInternal}
+// anyAddressFields are what regional and global addresses share.
+func anyAddressFields() []schema.Field {
+	return []schema.Field{
+		// An address is written down only where it can be asked for: Google picks external ones.
+		{Name: "address", Declare: isInternal},
+		{Name: "prefix_length", Declare: isInternal},
+		{Name: "ip_version", Same: emptyOr("IPV4")},
+		networkLink(),
+		creationTime(),
+	}
 }
 
 func isInternal(c schema.Change) bool { return c.Block.Live.Attr("address_type").Text() == "INTERNAL" }

@@ -43,13 +43,11 @@ func attachedDisk(schema.Version) schema.Type {
 			Entry:    func(attrs value.Value) value.Value { return attrs.With("source", attrs.Attr("disk")) },
 		},
 		Fields: append(ownerPlaceFields("zone", path.Dir),
-			schema.Field{Name: "instance", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace,
+			schema.Field{Name: "instance", Same: sameNameOrPath, Link: schema.NameOrPath,
 				Read: func(s schema.Source) value.Value { return value.String(path.Dir(s.Object.ID)) }},
-			schema.Field{Name: "disk", API: "source", Convert: cloud.Relative, Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace},
-			schema.Field{Name: "device_name", Computed: true, Action: schema.Replace, Declare: isChosenDeviceName},
-			schema.Field{Name: "mode", Default: value.String("READ_WRITE"), Action: schema.Replace},
-			schema.Field{Name: "interface", Since: "6.4", WriteOnly: true, Action: schema.Replace},
-			deletionPolicy(),
+			schema.Field{Name: "disk", API: "source", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.NameOrPath},
+			schema.Field{Name: "device_name", Declare: isChosenDeviceName},
+			schema.Field{Name: "interface", WriteOnly: true},
 		),
 	}
 }

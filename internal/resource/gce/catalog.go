@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"gcedrift/internal/resource/facts"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -50,12 +51,21 @@ type Catalog []*schema.Type
 func ForRelease(v schema.Version) Catalog {
 	var catalog Catalog
 	for _, describe := range descriptions {
-		if t := describe(v); t.Since == "" || v.Since(t.Since) {
-			t.Fields = withCommonRules(t.Fields, false)
-			catalog = append(catalog, t.ForRelease(v))
+		if t := complete(describe(v), v); t != nil {
+			catalog = append(catalog, t)
 		}
 	}
 	return catalog
+}
+
+// complete joins a type's own rules, the facts of a release and the rules of all types. It returns nil if the release lacks the type.
+func complete(rules schema.Type, v schema.Version) *schema.Type {
+	t := rules.ForRelease(v, facts.Of(rules.Name))
+	if t != nil {
+		schema.Walk(t.Fields, markUnread)
+		addCommonRules(t.Fields, false)
+	}
+	return t
 }
 
 // Newest is the catalog of the newest release, for what has no lock file to go by. It must not be changed.

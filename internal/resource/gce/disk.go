@@ -17,21 +17,12 @@ func disk(v schema.Version) schema.Type {
 	}
 	t := anyDisk(v, sameType)
 	t.Name, t.Scope = "google_compute_disk", "zones"
-	t.Fields = append(t.Fields,
-		diskImage(v, ""),
-		schema.Field{Name: "disk_id", Since: "5.15", API: "id", Output: true, Unreported: true},
-		schema.Field{Name: "provisioned_iops", Since: "3.70", Kind: schema.Number, Computed: v.Since("4.29"), ActionOf: iopsChange(v, "4.70")},
-		schema.Field{Name: "provisioned_throughput", Since: "4.72", Kind: schema.Number, Computed: true},
-		schema.Field{Name: "access_mode", Since: "5.40", Computed: true},
-		schema.Field{Name: "enable_confidential_compute", Since: "5.13", Kind: schema.Bool, Computed: true, Action: schema.Replace},
-		schema.Field{Name: "storage_pool", Since: "5.33", Convert: cloud.Name, Same: sameName, Action: schema.Replace},
-		schema.Field{Name: "source_instant_snapshot", Since: "6.24", Same: sameNameOrPath, Action: schema.Replace, Ignore: ignoreSelf("source_instant_snapshot"), Unwanted: isOmitted},
-		schema.Field{Name: "architecture", Since: "6.24", WriteOnly: true, Action: schema.Replace},
-		schema.Field{Name: "source_storage_object", Since: "6.24", WriteOnly: true, Action: schema.Replace},
-		resourceManagerTags("6.24", schema.Replace),
-		diskKey("disk_encryption_key", "", kmsKey(), kmsAccount(), suppliedKey("rsa_encrypted_key", "4.54", schema.Replace)),
-		diskKey("source_image_encryption_key", "", kmsKey(), kmsAccount()),
-		diskKey("source_snapshot_encryption_key", "", kmsKey(), kmsAccount()),
+	t.Fields = append(slices.Concat(t.Fields, diskKeys(kmsKey())),
+		schema.Field{Name: "provisioned_iops", ActionOf: iopsChange(v, "4.70")},
+		schema.Field{Name: "storage_pool", Convert: cloud.Name, Same: sameName},
+		schema.Field{Name: "source_instant_snapshot", Same: sameNameOrPath, Ignore: ignoreSelf("source_instant_snapshot"), Unwanted: isOmitted},
+		schema.Field{Name: "architecture", WriteOnly: true},
+		schema.Field{Name: "source_storage_object", WriteOnly: true},
 	)
 	return t
 }
@@ -50,31 +41,26 @@ func anyDisk(v schema.Version, sameType func(config, state string) bool) schema.
 		},
 		NotCompared: betaOnly("resource_policies", "interface", "multi_writer"),
 		Fields: []schema.Field{
-			{Name: "type", Convert: cloud.Name, Default: value.String("pd-standard"), Same: sameType, Action: schema.Replace},
-			{Name: "size", API: "sizeGb", Kind: schema.Number, Computed: true, Declare: schema.Always, Unwanted: shrinks, ActionOf: func(c schema.Change) schema.Action {
+			{Name: "type", Convert: cloud.Name, Same: sameType},
+			{Name: "size", API: "sizeGb", Declare: schema.Always, Unwanted: shrinks, ActionOf: func(c schema.Change) schema.Action {
 				// The provider reads a size that only the apply tells as 0.
 				if shrinks(c) || c.Config.IsAfterApply() {
 					return schema.Replace
 				}
 				return schema.Update
 			}},
-			{Name: "description", Action: schema.Replace},
-			schema.LabelsField(v),
-			{Name: "snapshot", API: "sourceSnapshot", Same: sameNameOrPath, Action: schema.Replace, Ignore: ignoreOrigin, Unwanted: isOmitted},
-			{Name: "source_disk", Since: "4.42", Link: schema.Path, Action: schema.Replace, Ignore: ignoreSelf("source_disk"),
+			diskImage(v),
+			{Name: "snapshot", API: "sourceSnapshot", Same: sameNameOrPath, Ignore: ignoreOrigin, Unwanted: isOmitted},
+			{Name: "source_disk", Link: schema.Path, Ignore: ignoreSelf("source_disk"),
 				Same: func(config, state string) bool { return strings.HasSuffix(state, cloud.Relative(config)) }},
-			{Name: "physical_block_size_bytes", Kind: schema.Number, Computed: true, Action: schema.Replace, Declare: schema.Unless("4096")},
-			{Name: "licenses", Since: "4.67", Kind: schema.List, Computed: true, Unreported: true, Same: sameNameOrPath, Action: schema.Replace},
-			{Name: "guest_os_features", Since: "4.67", Kind: schema.BlockSet, Computed: true, Unreported: true, Declare: never, Action: schema.Replace, Fields: []schema.Field{
-				{Name: "type", Required: true, Action: schema.Replace},
-			}},
-			{Name: "async_primary_disk", Since: "4.73", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
-				{Name: "disk", Required: true, Same: samePath, Link: schema.Path, Action: schema.Replace},
-			}},
-			{Name: "create_snapshot_before_destroy", Since: "6.25", Kind: schema.Bool, WriteOnly: true},
-			{Name: "create_snapshot_before_destroy_prefix", Since: "6.25", WriteOnly: true},
-			deletionPolicy(),
-			{Name: "users", Kind: schema.List, Output: true, Unreported: true},
+			{Name: "physical_block_size_bytes", Declare: schema.Unless("4096")},
+			{Name: "licenses", Unreported: true, Same: sameNameOrPath},
+			{Name: "guest_os_features", Unreported: true, Declare: never},
+			{Name: "async_primary_disk", Fields: []schema.Field{{Name: "disk", Same: samePath, Link: schema.Path}}},
+			{Name: "create_snapshot_before_destroy", WriteOnly: true},
+			{Name: "create_snapshot_before_destroy_prefix", WriteOnly: true},
+			output("disk_id", "id"),
+			output("users", ""),
 			creationTime(),
 		},
 	}
@@ -108,9 +94,9 @@ func diskGcloud() schema.Gcloud {
 	}
 }
 
-func diskImage(v schema.Version, since string) schema.Field {
+func diskImage(v schema.Version) schema.Field {
 	return schema.Field{
-		Name: "image", Since: since, API: "sourceImage", Same: sameImage(v), Link: schema.Path, Action: schema.Replace,
+		Name: "image", API: "sourceImage", Same: sameImage(v), Link: schema.Path,
 		Unwanted: func(c schema.Change) bool { return c.Live.IsEmpty() || isOmitted(c) },
 		Endless:  misreadImage,
 		Ignore: func(c schema.Change) []string {
@@ -144,8 +130,8 @@ func never(schema.Change) bool { return false }
 
 func iopsChange(v schema.Version, updatableSince string) func(schema.Change) schema.Action {
 	return func(c schema.Change) schema.Action {
-		if strings.Contains(c.Block.Live.Attr("type").Text(), "hyperdisk") {
-			return v.ReplacesBefore(updatableSince, schema.Update)
+		if strings.Contains(c.Block.Live.Attr("type").Text(), "hyperdisk") && v.Since(updatableSince) {
+			return schema.Update
 		}
 		return schema.Replace
 	}

@@ -56,10 +56,9 @@ func policyAttachment(name, scope string) schema.Type {
 			return isGKEs(cloud.Object{ID: disk, API: live.Get(disk)})
 		},
 		Fields: append(ownerPlaceFields(strings.TrimSuffix(scope, "s"), owner),
-			schema.Field{Name: "name", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Resolve: policyBeside, Action: schema.Replace},
-			schema.Field{Name: "disk", Required: true, Convert: cloud.Name, Same: sameName, Link: schema.BareName, Action: schema.Replace,
+			schema.Field{Name: "name", Convert: cloud.Name, Same: sameName, Link: schema.BareName, Resolve: policyBeside},
+			schema.Field{Name: "disk", Convert: cloud.Name, Same: sameName, Link: schema.BareName,
 				Resolve: func(_ string, disk cloud.ID) cloud.ID { return disk }},
-			deletionPolicy(),
 		),
 	}
 }

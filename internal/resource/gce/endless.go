@@ -68,24 +68,22 @@ func droppedIfBlank(block schema.Field) schema.Field {
 	return block
 }
 
-// withCommonRules adds what holds for every link, and for every choice that has a default.
-func withCommonRules(fields []schema.Field, inSet bool) []schema.Field {
-	fields = slices.Clone(fields)
+// addCommonRules adds what holds for every link, and for every choice that has a default.
+func addCommonRules(fields []schema.Field, inSet bool) {
 	for i := range fields {
 		field := &fields[i]
 		switch {
 		case field.Output || field.WriteOnly || field.Kind.IsMap():
 		case field.Kind.IsBlock():
-			field.Fields = withCommonRules(field.Fields, inSet || field.Kind == schema.BlockSet)
+			addCommonRules(field.Fields, inSet || field.Kind == schema.BlockSet)
 		case field.Same != nil || field.Link != schema.NoLink || field.Convert != nil:
-			field.Endless = either(field.Endless, respelled(*field, namesSameObject))
+			field.Endless = either(field.Endless, respelled(field, namesSameObject))
 		}
 		// ignore_changes cannot reach into a set.
 		if isChoice(field) && !inSet && field.Ignore == nil {
 			mayBeMissing(field)
 		}
 	}
-	return fields
 }
 
 // isChoice holds for a string with a default for which "" cannot be written.
@@ -109,30 +107,33 @@ func mayBeMissing(field *schema.Field) {
 }
 
 // respelled is the rule for a value that Compute stores in another spelling.
-func respelled(field schema.Field, means func(c schema.Change, config, live string) bool) endless {
+func respelled(field *schema.Field, means func(c schema.Change, config, live string) bool) endless {
+	name, kind, same := field.Name, field.Kind, field.Same
 	return because(otherSpelling, func(c schema.Change) bool {
 		isRespelled := func(config, live value.Value) bool {
 			return config.Text() != "" && live.Text() != "" && config.Text() != live.Text() && means(c, config.Text(), live.Text())
 		}
 		switch {
-		case field.Kind == schema.List:
+		case kind == schema.List:
 			return slices.EqualFunc(c.Config.Items(), c.Live.Items(), func(config, live value.Value) bool {
-				return value.Equal(config, live) || isRespelled(config, live) || (field.Same != nil && field.Same(config.Text(), live.Text()))
+				return value.Equal(config, live) || isRespelled(config, live) || (same != nil && same(config.Text(), live.Text()))
 			})
-		case field.Kind != schema.Set:
+		case kind != schema.Set:
 			return isRespelled(c.Config, c.Live)
 		// Each spelling of an element is a difference of its own.
 		case c.Live.IsNull():
-			return slices.ContainsFunc(c.Block.Live.Attr(field.Name).Items(), func(live value.Value) bool { return isRespelled(c.Config, live) })
+			return slices.ContainsFunc(c.Block.Live.Attr(name).Items(), func(live value.Value) bool { return isRespelled(c.Config, live) })
 		default:
-			return slices.ContainsFunc(c.Block.Config.Attr(field.Name).Items(), func(config value.Value) bool { return isRespelled(config, c.Live) })
+			return slices.ContainsFunc(c.Block.Config.Attr(name).Items(), func(config value.Value) bool { return isRespelled(config, c.Live) })
 		}
 	})
 }
 
 // spelledAs gives a field the rule for one kind of respelling.
 func spelledAs(means func(config, live string) bool, field schema.Field) schema.Field {
-	field.Endless = either(field.Endless, respelled(field, func(_ schema.Change, config, live string) bool { return means(config, live) }))
+	field.Amend = func(f *schema.Field) {
+		f.Endless = either(f.Endless, respelled(f, func(_ schema.Change, config, live string) bool { return means(config, live) }))
+	}
 	return field
 }
 

@@ -1,8 +1,6 @@
 package gce
 
 import (
-	"slices"
-
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
@@ -33,24 +31,36 @@ func inUnit(unit string) func(value.Value) string {
 	return func(amount value.Value) string { return amount.Text() + unit }
 }
 
-func deletionPolicy() schema.Field {
-	return schema.Field{Name: "deletion_policy", Since: "7.33", WriteOnly: true, Computed: true}
+// markUnread marks the arguments that no type reads back.
+func markUnread(field *schema.Field) {
+	switch field.Name {
+	case "deletion_policy", "params":
+		field.WriteOnly = true
+	case "raw_key", "rsa_encrypted_key":
+		field.WriteOnly, field.Secret = true, true
+	}
 }
 
-func creationTime() schema.Field {
-	return schema.Field{Name: "creation_timestamp", Output: true, Unreported: true}
+// output is an attribute that serves references, and whose changes are not news.
+func output(name, api string) schema.Field {
+	return schema.Field{Name: name, API: api, Unreported: true}
 }
 
-// resourceManagerTags is the params block, whose tags are set at creation.
-func resourceManagerTags(since string, tagChange schema.Action) schema.Field {
-	return schema.Field{Name: "params", Since: since, Kind: schema.Blocks, WriteOnly: true, Action: schema.Replace, Fields: []schema.Field{
-		{Name: "resource_manager_tags", Kind: schema.Map, Action: tagChange},
-	}}
+func creationTime() schema.Field { return output("creation_timestamp", "") }
+
+// link is an argument that takes another object's name or path.
+func link(name string, spelling schema.Spelling) schema.Field {
+	return schema.Field{Name: name, Same: sameNameOrPath, Link: spelling}
 }
 
-// suppliedKey is a customer-supplied key, which the API never returns.
-func suppliedKey(name, since string, action schema.Action) schema.Field {
-	return schema.Field{Name: name, Since: since, WriteOnly: true, Secret: true, Action: action}
+// readOr reads a field for which the provider fills in a value when the API has none.
+func readOr(api, fallback string) func(schema.Source) value.Value {
+	return func(s schema.Source) value.Value {
+		if read := s.API.Get(api); !read.IsEmpty() {
+			return read
+		}
+		return value.String(fallback)
+	}
 }
 
 // metadataOf turns the API's list of items into a map.
@@ -100,11 +110,15 @@ func readSince(v schema.Version, release string) func(schema.Source) value.Value
 }
 
 // oneOf marks the blocks among fields as ruling each other out.
-func oneOf(fields ...schema.Field) []schema.Field {
+func oneOf(fields []schema.Field) {
 	for i := range fields {
 		fields[i].Exclusive = fields[i].Kind.IsBlock()
 	}
-	return fields
+}
+
+// dropEmptyBlocks is the Amend of a type whose refresh records no block for an empty object.
+func dropEmptyBlocks(fields []schema.Field) {
+	schema.Walk(fields, func(field *schema.Field) { field.NotEmpty = field.Kind.IsBlock() })
 }
 
 // entries reads a map of the API as a list, with each entry's key under "key".
@@ -130,13 +144,6 @@ func enabledLogs(s schema.Source) value.Value {
 // isNew holds while a block is being written for an object that had none.
 func isNew(c schema.Change) bool { return c.Resource.Config.Len() == 0 }
 
-// labelsSince is the labels of a type that gained them late.
-func labelsSince(v schema.Version, release string) schema.Field {
-	field := schema.LabelsField(v)
-	field.Since = release
-	return field
-}
-
 // keySince is the Key of blocks that earlier releases keep in the API's order.
 func keySince(v schema.Version, release, key string) string {
 	if v.Before(release) {
@@ -146,19 +153,7 @@ func keySince(v schema.Version, release, key string) string {
 }
 
 // networkLink is the network that an object belongs to.
-func networkLink(action schema.Action) schema.Field {
-	return schema.Field{Name: "network", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: action}
-}
-
-// immutable makes any change to these fields, or within them, a replacement.
-func immutable(fields ...schema.Field) []schema.Field {
-	fields = slices.Clone(fields)
-	for i := range fields {
-		field := &fields[i]
-		field.Action, field.ActionOf, field.Fields = schema.Replace, nil, immutable(field.Fields...)
-	}
-	return fields
-}
+func networkLink() schema.Field { return link("network", schema.NameOrPath) }
 
 func betaOnly(paths ...string) map[string]string {
 	reasons := map[string]string{}

@@ -5,46 +5,42 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
-	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
 
 func firewall(v schema.Version) schema.Type {
 	set := func(name string) schema.Field {
-		return schema.Field{Name: name, Kind: schema.Set, Disrupts: true, Warn: warnOfWidening(name)}
+		return schema.Field{Name: name, Disrupts: true, Warn: warnOfWidening(name)}
 	}
 	sources, destinations := spelledAs(sameIPv6Range, set("source_ranges")), spelledAs(sameIPv6Range, set("destination_ranges"))
-	sources.Computed, sources.Declare, sources.Same = v.Before("4.0"), schema.Always, sameSince(v, "7.17", sameNetwork)
+	sources.Declare, sources.Same = schema.Always, sameSince(v, "7.17", sameNetwork)
 	sources.SuppressDiff = func(c schema.Change) bool {
 		return !isNew(c) && c.Block.Config.Attr(sources.Name).IsEmpty() && slices.Equal(c.Block.Live.Attr(sources.Name).Texts(), []string{"0.0.0.0/0"})
 	}
-	destinations.Computed, destinations.Declare = true, schema.Always
+	destinations.Declare = schema.Always
 	const filledIn = "Compute gives a rule with no destination the range 0.0.0.0/0"
-	destinations.Endless = either(destinations.Endless, because(filledIn, func(c schema.Change) bool {
+	destinations.Endless = because(filledIn, func(c schema.Change) bool {
 		return c.Block.Config.Attr(destinations.Name).IsEmpty() && c.Block.Live.Attr("direction").Text() == "EGRESS" &&
 			slices.Equal(c.Block.Live.Attr(destinations.Name).Texts(), []string{"0.0.0.0/0"})
-	}))
+	})
 	return schema.Type{
 		Name: "google_compute_firewall", Noun: "firewall rule", Collection: "firewalls", Scope: "global",
 		Role: schema.NetworkFitting, Foreign: isProvidedRule, Gcloud: firewallGcloud(),
 		Fields: []schema.Field{
-			networkLink(schema.Update),
-			{Name: "description"},
-			{Name: "direction", Computed: true, Action: schema.Replace, Declare: schema.Unless("INGRESS")},
-			{Name: "priority", Kind: schema.Number, Default: value.Int(defaultPriority), Warn: warnOfWidening("priority")},
-			{Name: "disabled", Kind: schema.Bool, Warn: warnOfWidening("disabled")},
+			networkLink(),
+			{Name: "direction", Declare: schema.Unless("INGRESS")},
+			{Name: "priority", Warn: warnOfWidening("priority")},
+			{Name: "disabled", Warn: warnOfWidening("disabled")},
 			sources, set("source_tags"), set("source_service_accounts"),
 			destinations, set("target_tags"), set("target_service_accounts"),
 			protocols("allow", "allowed"), protocols("deny", "denied"),
 			{
-				Name: "log_config", Kind: schema.Blocks, Read: enabledLogs, Fields: []schema.Field{{Name: "metadata", Required: true}},
+				Name: "log_config", Read: enabledLogs,
 				SuppressDiff: func(c schema.Change) bool {
 					return c.Config.IsEmpty() && c.Block.Config.Attr("enable_logging").Or(c.Block.State.Attr("enable_logging")).True()
 				},
 			},
-			{Name: "enable_logging", Kind: schema.Bool, Computed: true, WriteOnly: true},
-			resourceManagerTags("6.44", schema.Update),
-			deletionPolicy(),
+			{Name: "enable_logging", WriteOnly: true},
 			creationTime(),
 		},
 	}
@@ -72,8 +68,8 @@ const defaultPriority = 1000
 
 // protocols are known by a hash that ignores case and the order of ports.
 func protocols(name, api string) schema.Field {
-	return schema.Field{Name: name, Kind: schema.BlockSet, API: api, Exclusive: true, Disrupts: true, Warn: warnOfWidening(name), Fields: []schema.Field{
-		{Name: "protocol", API: "IPProtocol", Required: true, Same: strings.EqualFold, Disrupts: true, Warn: warnOfWidening(name)},
+	return schema.Field{Name: name, API: api, Exclusive: true, Disrupts: true, Warn: warnOfWidening(name), Fields: []schema.Field{
+		{Name: "protocol", API: "IPProtocol", Same: strings.EqualFold, Disrupts: true, Warn: warnOfWidening(name)},
 		{Name: "ports", Kind: schema.Set, Disrupts: true, Warn: warnOfWidening(name)},
 	}}
 }

@@ -4,20 +4,10 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
-	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
 
 func image(v schema.Version) schema.Type {
-	key := func(name, since, suppliedSince string) schema.Field {
-		return keyOfCopy(name, since, kmsKey(),
-			suppliedKey("raw_key", suppliedSince, schema.Replace), suppliedKey("rsa_encrypted_key", suppliedSince, schema.Replace))
-	}
-	sourceKey := func(name string) schema.Field {
-		field := key(name, "6.30", "")
-		field.WriteOnly = true
-		return field
-	}
 	return schema.Type{
 		Name: "google_compute_image", Noun: "image", Role: schema.Backup, Collection: "images", Scope: "global", Foreign: madeByGKE,
 		Links:  schema.Links{Origins: []string{"source_disk", "source_image", "source_snapshot"}},
@@ -25,39 +15,29 @@ func image(v schema.Version) schema.Type {
 		AtRisk: func(image cloud.Object) []string {
 			return []string{"image " + cloud.Name(image.ID) + "; a new one would hold what its source holds today"}
 		},
-		Fields: append(immutable(
-			schema.Field{Name: "description"},
-			schema.Field{Name: "family"},
+		Amend: dropEmptyBlocks,
+		Fields: []schema.Field{
 			// Not Links: through a reference, replacing the source would replace the image.
-			schema.Field{Name: "source_disk", Same: sameNameOrPath},
-			schema.Field{Name: "source_image", Same: sameNameOrPath},
-			schema.Field{Name: "source_snapshot", Same: sameNameOrPath},
-			schema.Field{Name: "raw_disk", Kind: schema.Blocks, WriteOnly: true, Fields: []schema.Field{
-				{Name: "source", Required: true},
-				{Name: "container_type", Default: value.String("TAR")},
-				{Name: "sha1", Same: sameSince(v, "6.27", sameBase64)},
-			}},
-			schema.Field{Name: "disk_size_gb", Kind: schema.Number, Computed: true},
-			schema.Field{Name: "storage_locations", Since: "4.66", Kind: schema.List, Computed: true},
-			schema.Field{Name: "licenses", Kind: schema.List, Computed: true, Unreported: true, Same: sameNameOrPath},
-			schema.Field{Name: "guest_os_features", Kind: schema.BlockSet, Computed: true, Unreported: true, Declare: never, Fields: []schema.Field{
-				{Name: "type", Required: true},
-			}},
+			{Name: "source_disk", Same: sameNameOrPath},
+			{Name: "source_image", Same: sameNameOrPath},
+			{Name: "source_snapshot", Same: sameNameOrPath},
+			{Name: "raw_disk", WriteOnly: true, Fields: []schema.Field{{Name: "sha1", Same: sameSince(v, "6.27", sameBase64)}}},
+			{Name: "licenses", Unreported: true, Same: sameNameOrPath},
+			{Name: "guest_os_features", Unreported: true, Declare: never},
 			secureBootKeys(),
-			key("image_encryption_key", "4.48", "6.28"),
-			sourceKey("source_disk_encryption_key"), sourceKey("source_image_encryption_key"), sourceKey("source_snapshot_encryption_key"),
-			resourceManagerTags("7.31", schema.Replace),
-		), schema.LabelsField(v), deletionPolicy(), creationTime()),
+			{Name: "image_encryption_key", Fields: []schema.Field{kmsKey()}},
+			{Name: "source_disk_encryption_key", WriteOnly: true, Fields: []schema.Field{kmsKey()}},
+			{Name: "source_image_encryption_key", WriteOnly: true, Fields: []schema.Field{kmsKey()}},
+			{Name: "source_snapshot_encryption_key", WriteOnly: true, Fields: []schema.Field{kmsKey()}},
+			creationTime(),
+		},
 	}
 }
 
 func secureBootKeys() schema.Field {
-	field := schema.Field{Name: "shielded_instance_initial_state", Since: "6.27", Kind: schema.Blocks, NotEmpty: true, Computed: true, Unreported: true, Declare: never}
+	field := schema.Field{Name: "shielded_instance_initial_state", Unreported: true, Declare: never}
 	for _, name := range []string{"pk", "keks", "dbs", "dbxs"} {
-		field.Fields = append(field.Fields, schema.Field{Name: name, Kind: schema.Blocks, NotEmpty: true, Fields: []schema.Field{
-			{Name: "content", Required: true, Same: sameBase64},
-			{Name: "file_type"},
-		}})
+		field.Fields = append(field.Fields, schema.Field{Name: name, Fields: []schema.Field{{Name: "content", Same: sameBase64}}})
 	}
 	return field
 }

@@ -28,63 +28,49 @@ func instance(v schema.Version) schema.Type {
 			instanceMetadataFields(v),
 			[]schema.Field{bootDisk(v), attachedDisks(), scratchDisks(), networkInterface(v), scheduling(v), serviceAccount(v)},
 			[]schema.Field{
-				schema.LabelsField(v),
-				{Name: "tags", Kind: schema.Set, API: "tags.items"},
-				{Name: "description", Action: v.ReplacesBefore("5.12", schema.Update)},
-				{Name: "hostname", Action: schema.Replace},
-				{Name: "can_ip_forward", Kind: schema.Bool, Action: v.ReplacesBefore("4.5", schema.Update)},
-				{Name: "deletion_protection", Kind: schema.Bool},
-				instancePolicies(v),
-				{Name: "desired_status", Read: ifInState("desired_status", "status"), Disrupts: true, Passing: passingStatus(v)},
-				{Name: "key_revocation_action_type", Since: "6.9", Action: schema.Replace, Endless: noRevocationAction},
-				{Name: "instance_encryption_key", Since: "6.28", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
-					{Name: "kms_key_self_link", API: "kmsKeyName", Convert: keyOf, Computed: true, Same: sameKey, Action: schema.Replace, Declare: schema.Always},
-					{Name: "kms_key_service_account", Action: schema.Replace},
+				{Name: "tags", API: "tags.items"},
+				{Name: "resource_policies", Same: samePath, Link: schema.URL, Amend: func(policies *schema.Field) {
+					if policies.Action == schema.Replace {
+						policies.Remedy = changePoliciesByHand
+					}
 				}},
-				resourceManagerTags("4.71", v.ReplacesBefore("5.12", schema.Update)),
-				{Name: "allow_stopping_for_update", Kind: schema.Bool, WriteOnly: true},
-				deletionPolicy(),
-				{Name: "current_status", API: "status", Output: true},
-				{Name: "instance_id", API: "id", Output: true, Unreported: true},
-				{Name: "creation_timestamp", Since: "6.9", Output: true, Unreported: true},
+				{Name: "desired_status", Read: ifInState("desired_status", "status"), Disrupts: true, Passing: passingStatus(v)},
+				{Name: "instance_encryption_key", Fields: []schema.Field{
+					{Name: "kms_key_self_link", API: "kmsKeyName", Convert: keyOf, Same: sameKey, Declare: schema.Always},
+				}},
+				{Name: "allow_stopping_for_update", WriteOnly: true},
+				{Name: "current_status", API: "status"},
+				output("instance_id", "id"),
+				creationTime(),
 			},
 		),
 	}
 }
 
 func machineFields(v schema.Version) []schema.Field {
-	machineType := schema.Field{Name: "machine_type", Required: true, Convert: cloud.Name, Action: schema.Stop}
-	if v.Since("5.30") {
-		machineType.Same = sameName
-	}
 	return []schema.Field{
-		spelledAs(isSameMachine, machineType),
+		spelledAs(isSameMachine, schema.Field{
+			Name: "machine_type", Convert: cloud.Name, Same: sameSince(v, "5.30", sameName), Action: schema.Stop,
+		}),
 		spelledAs(strings.EqualFold, schema.Field{
-			Name: "min_cpu_platform", Computed: true, Action: schema.Stop, Declare: schema.Unless("Automatic"), Endless: automaticPlatform,
+			Name: "min_cpu_platform", Action: schema.Stop, Declare: schema.Unless("Automatic"), Endless: automaticPlatform,
 			Same: func(config, state string) bool {
 				return v.Since("4.75") && strings.EqualFold(config+state, "automatic")
 			},
 		}),
-		{Name: "enable_display", Kind: schema.Bool, API: "displayDevice.enableDisplay", Action: schema.Stop},
-		{Name: "shielded_instance_config", Kind: schema.Blocks, Computed: true, Action: schema.Stop, Fields: []schema.Field{
-			{Name: "enable_secure_boot", Kind: schema.Bool, Action: schema.Stop},
-			{Name: "enable_vtpm", Kind: schema.Bool, Default: value.Bool(true), Action: schema.Stop},
-			{Name: "enable_integrity_monitoring", Kind: schema.Bool, Default: value.Bool(true), Action: schema.Stop},
-		}},
-		neverEmpty("enable_nested_virtualization", schema.Field{Name: "advanced_machine_features", Since: "3.75", Kind: schema.Blocks, Action: schema.Stop, Fields: []schema.Field{
-			alwaysWritten(schema.Field{Name: "enable_nested_virtualization", Kind: schema.Bool, Action: schema.Stop}),
-			{Name: "threads_per_core", Kind: schema.Number, Action: schema.Stop},
-			{Name: "visible_core_count", Since: "4.44", Kind: schema.Number, Action: schema.Stop},
-			{Name: "turbo_mode", Since: "6.10", Action: schema.Stop},
-			{Name: "performance_monitoring_unit", Since: "6.13", Action: schema.Stop, Same: sameSince(v, "7.39", emptyOr("STANDARD"))},
-			{Name: "enable_uefi_networking", Since: "6.13", Kind: schema.Bool, Action: schema.Replace},
+		{Name: "enable_display", API: "displayDevice.enableDisplay", Action: schema.Stop},
+		// A plan hides that this block is computed.
+		{Name: "shielded_instance_config", Computed: true, Action: schema.Stop},
+		neverEmpty("enable_nested_virtualization", schema.Field{Name: "advanced_machine_features", Action: schema.Stop, Fields: []schema.Field{
+			alwaysWritten("enable_nested_virtualization"),
+			{Name: "performance_monitoring_unit", Same: sameSince(v, "7.39", emptyOr("STANDARD"))},
 		}}),
-		neverEmpty("enable_confidential_compute", schema.Field{Name: "confidential_instance_config", Since: "3.52", Kind: schema.Blocks, Computed: true, Action: schema.Replace, Fields: []schema.Field{
-			{Name: "enable_confidential_compute", Kind: schema.Bool, Required: v.Before("5.36"), Endless: neverUpdated},
-			{Name: "confidential_instance_type", Since: "5.36", Endless: neverUpdated},
+		neverEmpty("enable_confidential_compute", schema.Field{Name: "confidential_instance_config", Fields: []schema.Field{
+			{Name: "enable_confidential_compute", Endless: neverUpdated},
+			{Name: "confidential_instance_type", Endless: neverUpdated},
 		}}),
 		{
-			Name: "guest_accelerator", Kind: schema.Blocks, API: "guestAccelerators", Computed: true, AsAttribute: v.Before("6.0"), Action: schema.Replace,
+			Name: "guest_accelerator", API: "guestAccelerators", Action: schema.Replace,
 			SuppressDiff: func(c schema.Change) bool {
 				asksForNone, isLone, hasNone := c.Config.Len() > 0 && c.Config.Get("0.count").IsEmpty(), c.Config.Len() == 1, c.Live.Len() == 0
 				switch {
@@ -97,24 +83,15 @@ func machineFields(v schema.Version) []schema.Field {
 				}
 			},
 			Fields: []schema.Field{
-				{Name: "type", API: "acceleratorType", Required: true, Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},
-				{Name: "count", API: "acceleratorCount", Kind: schema.Number, Required: true, Action: schema.Replace},
+				{Name: "type", API: "acceleratorType", Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},
+				{Name: "count", API: "acceleratorCount"},
 			},
 		},
-		{Name: "reservation_affinity", Since: "3.71", Kind: schema.Blocks, Computed: v.Since("3.75"), Action: schema.Replace, Declare: isReserved, Fields: []schema.Field{
-			{Name: "type", API: "consumeReservationType", Required: true, Action: schema.Replace},
-			{Name: "specific_reservation", Kind: schema.Blocks, Read: specificReservation, Action: schema.Replace, Fields: []schema.Field{
-				{Name: "key", Required: true, Action: schema.Replace},
-				{Name: "values", Kind: schema.List, Required: true, Action: schema.Replace},
-			}},
+		{Name: "reservation_affinity", Declare: isReserved, Fields: []schema.Field{
+			{Name: "type", API: "consumeReservationType"},
+			{Name: "specific_reservation", Read: specificReservation},
 		}},
-		{Name: "workload_identity_config", Since: "7.40", Kind: schema.Blocks, Fields: []schema.Field{
-			{Name: "identity", Action: schema.Replace},
-			{Name: "identity_certificate_enabled", Kind: schema.Bool, Action: schema.Replace},
-		}},
-		{Name: "network_performance_config", Since: "4.67", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
-			{Name: "total_egress_bandwidth_tier", Required: true, Action: schema.Replace},
-		}},
+		{Name: "key_revocation_action_type", Endless: noRevocationAction},
 	}
 }
 
@@ -128,33 +105,13 @@ func specificReservation(s schema.Source) value.Value {
 }
 
 func scheduling(v schema.Version) schema.Field {
-	duration := func(name, since string) schema.Field {
-		return schema.Field{Name: name, Since: since, Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
-			{Name: "seconds", Kind: schema.Number, Required: true, Action: schema.Replace},
-			{Name: "nanos", Kind: schema.Number, Action: schema.Replace},
-		}}
-	}
-	affinityChange := v.ReplacesBefore("3.66", schema.Stop)
-	return neverEmpty("automatic_restart", schema.Field{Name: "scheduling", Kind: schema.Blocks, Computed: true, Fields: []schema.Field{
-		{Name: "on_host_maintenance", Computed: true, Declare: schema.Unless("MIGRATE")},
-		{Name: "automatic_restart", Kind: schema.Bool, Default: value.Bool(true)},
-		{Name: "preemptible", Kind: schema.Bool, Action: schema.Replace, Endless: filledInForSpot("true")},
-		{Name: "provisioning_model", Since: "4.20", Computed: true, Action: schema.Replace, Declare: schema.Unless("STANDARD")},
-		{Name: "instance_termination_action", Since: "4.30", Endless: filledInForSpot("STOP")},
-		{Name: "min_node_cpus", Since: "3.61", Kind: schema.Number, Read: readSince(v, "3.65"), Endless: because(noUpdate, changesAlone)},
-		{Name: "host_error_timeout_seconds", Since: "7.44", Kind: schema.Number},
-		{Name: "availability_domain", Since: "6.15", Kind: schema.Number},
-		{Name: "termination_time", Since: "6.25", Action: schema.Replace},
-		duration("max_run_duration", "5.37"),
-		duration("local_ssd_recovery_timeout", "4.77"),
-		{Name: "on_instance_stop_action", Since: "5.37", Kind: schema.Blocks, Action: schema.Replace, Fields: []schema.Field{
-			{Name: "discard_local_ssd", Kind: schema.Bool, Action: schema.Replace},
-		}},
-		{Name: "node_affinities", Kind: schema.BlockSet, Action: affinityChange, Fields: []schema.Field{
-			{Name: "key", Required: true, Action: affinityChange},
-			{Name: "operator", Required: true, Action: affinityChange},
-			{Name: "values", Kind: schema.Set, Required: true, Action: affinityChange},
-		}},
+	return neverEmpty("automatic_restart", schema.Field{Name: "scheduling", Fields: []schema.Field{
+		{Name: "on_host_maintenance", Declare: schema.Unless("MIGRATE")},
+		{Name: "preemptible", Endless: filledInForSpot("true")},
+		{Name: "provisioning_model", Declare: schema.Unless("STANDARD")},
+		{Name: "instance_termination_action", Endless: filledInForSpot("STOP")},
+		{Name: "min_node_cpus", Read: readSince(v, "3.65"), Endless: because(noUpdate, changesAlone)},
+		{Name: "node_affinities", Action: schema.Stop},
 	}})
 }
 
@@ -170,7 +127,7 @@ func changesAlone(c schema.Change) bool {
 
 func serviceAccount(v schema.Version) schema.Field {
 	return schema.Field{
-		Name: "service_account", Kind: schema.Blocks, API: "serviceAccounts", Action: schema.Stop,
+		Name: "service_account", API: "serviceAccounts", Action: schema.Stop,
 		SuppressDiff: func(c schema.Change) bool {
 			blank := func(blocks value.Value) bool {
 				return blocks.Get("0.email").IsEmpty() && blocks.Get("0.scopes").IsEmpty()
@@ -179,28 +136,16 @@ func serviceAccount(v schema.Version) schema.Field {
 		},
 		Warn: warnOfNew("the VM now runs as a service account; check what that account may do"),
 		Fields: []schema.Field{
-			{Name: "email", Computed: true, Action: schema.Stop, Declare: schema.Always, Endless: defaultAccount,
+			{Name: "email", Declare: schema.Always, Endless: defaultAccount,
 				Warn: func(c schema.Change) *schema.Advice {
 					if defaultAccount(c) != "" {
 						return nil
 					}
 					return warnOfNew("the VM now runs as another service account; check what that account may do")(c)
 				}},
-			{Name: "scopes", Kind: schema.Set, Required: true, Same: sameScope, Action: schema.Stop,
-				Warn: warnOfNew("the VM has gained an access scope; check that it needs it")},
+			{Name: "scopes", Same: sameScope, Warn: warnOfNew("the VM has gained an access scope; check that it needs it")},
 		},
 	}
-}
-
-func instancePolicies(v schema.Version) schema.Field {
-	field := schema.Field{
-		Name: "resource_policies", Kind: schema.List, Same: samePath, Link: schema.URL,
-		Action: v.ReplacesBefore("3.87", schema.Update),
-	}
-	if field.Action == schema.Replace {
-		field.Remedy = changePoliciesByHand
-	}
-	return field
 }
 
 func changePoliciesByHand(c schema.Change) *schema.Advice {

@@ -16,19 +16,15 @@ func isData(disk value.Value) bool    { return !isBoot(disk) && !isScratch(disk)
 
 func bootDisk(v schema.Version) schema.Field {
 	return schema.Field{
-		Name: "boot_disk", Kind: schema.Blocks, Required: true, Sticky: true, Action: schema.Replace,
+		Name: "boot_disk", Sticky: true,
 		Read: func(s schema.Source) value.Value { return where(s.API.Attr("disks"), isBoot).Index(0) },
 		Fields: append([]schema.Field{
-			{Name: "source", Computed: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace, Warn: warnOfAutoDelete},
-			{Name: "auto_delete", Kind: schema.Bool, Default: value.Bool(true), Action: v.ReplacesBefore("6.14", schema.Update)},
-			{Name: "device_name", Computed: true, Action: schema.Replace},
-			{Name: "mode", Default: value.String("READ_WRITE"), Action: schema.Replace},
-			{Name: "interface", Since: "6.2", Read: ifInState("interface", "interface"), Endless: bootInterface},
-			{Name: "guest_os_features", Since: "6.27", Kind: schema.List, Computed: true, Unreported: true, Action: schema.Replace,
-				Read: guestFeatures},
-			{Name: "force_attach", Since: "6.36", Kind: schema.Bool, WriteOnly: true, Action: schema.Replace},
+			{Name: "source", Same: sameNameOrPath, Link: schema.NameOrPath, Warn: warnOfAutoDelete},
+			{Name: "interface", Read: ifInState("interface", "interface"), Endless: bootInterface},
+			{Name: "guest_os_features", Unreported: true, Read: guestFeatures},
+			{Name: "force_attach", WriteOnly: true},
 			initializeParams(v),
-		}, attachmentKeys(schema.Replace, true)...),
+		}, attachmentKeys(true)...),
 	}
 }
 
@@ -39,34 +35,24 @@ func guestFeatures(s schema.Source) value.Value { return each(s.API.Attr("guestO
 
 func initializeParams(v schema.Version) schema.Field {
 	sourceKey := func(name string) schema.Field {
-		return schema.Field{Name: name, Since: "6.28", Kind: schema.Blocks, WriteOnly: true, Fields: []schema.Field{
-			suppliedKey("raw_key", "", schema.Replace),
-			suppliedKey("rsa_encrypted_key", "", schema.Replace),
-			{Name: "kms_key_self_link", Computed: true, Same: sameKey, Action: schema.Replace},
-			{Name: "kms_key_service_account", Action: schema.Replace},
-		}}
+		return schema.Field{Name: name, WriteOnly: true, Fields: []schema.Field{{Name: "kms_key_self_link", Same: sameKey}}}
 	}
 	return schema.Field{
-		Name: "initialize_params", Kind: schema.Blocks, Computed: true, Sticky: true, Action: schema.Replace,
+		Name: "initialize_params", Sticky: true,
 		Read:    func(s schema.Source) value.Value { return s.Cloud.Get(s.API.Attr("source").Text()) },
 		Instead: sourceForOtherDisk,
 		Fields: []schema.Field{
-			{Name: "image", API: "sourceImage", Computed: true, Same: sameImage(v), Link: schema.Path, Action: schema.Replace,
+			{Name: "image", API: "sourceImage", Same: sameImage(v), Link: schema.Path,
 				Declare: schema.Always, Unwanted: func(c schema.Change) bool { return c.Live.IsEmpty() },
 				Endless: misreadImage, Ignore: ignoreMisreadImage},
-			{Name: "size", API: "sizeGb", Kind: schema.Number, Computed: true, Action: v.ReplacesBefore("7.22", schema.Update),
-				Declare: schema.Unless("10"), Unwanted: shrinks, Remedy: growBootDiskByHand},
-			{Name: "type", Convert: cloud.Name, Computed: true, Action: schema.Replace, Declare: schema.Unless("pd-standard")},
-			{Name: "labels", Kind: schema.Map, Computed: true, Action: v.ReplacesBefore("7.3", schema.Update)},
-			{Name: "provisioned_iops", Since: "5.11", Kind: schema.Number, Computed: true, Action: schema.Replace},
-			{Name: "provisioned_throughput", Since: "5.11", Kind: schema.Number, Computed: true, Action: schema.Replace},
-			{Name: "architecture", Since: "6.27", Computed: true, Unreported: true, Action: schema.Replace},
-			{Name: "resource_policies", Since: "6.3", Kind: schema.List, Computed: v.Since("6.6"), Same: samePath, Link: schema.URL, Action: schema.Replace},
-			{Name: "enable_confidential_compute", Since: "5.13", Kind: schema.Bool, Action: schema.Replace},
-			{Name: "storage_pool", Since: "5.39", Convert: cloud.Name, Same: sameName, Action: schema.Replace},
-			{Name: "replica_zones", Since: "7.32", Kind: schema.List, Convert: cloud.Name, Same: sameNameOrPath, Link: schema.BareName, Action: schema.Replace},
-			{Name: "snapshot", Since: "6.28", WriteOnly: true, Computed: true, Same: sameNameOrPath, Action: schema.Replace},
-			{Name: "resource_manager_tags", Since: "4.71", Kind: schema.Map, WriteOnly: true, Action: schema.Replace},
+			{Name: "size", API: "sizeGb", Declare: schema.Unless("10"), Unwanted: shrinks, Remedy: growBootDiskByHand},
+			{Name: "type", Convert: cloud.Name, Declare: schema.Unless("pd-standard")},
+			{Name: "architecture", Unreported: true},
+			{Name: "resource_policies", Same: samePath, Link: schema.URL},
+			{Name: "storage_pool", Convert: cloud.Name, Same: sameName},
+			{Name: "replica_zones", Convert: cloud.Name, Same: sameNameOrPath, Link: schema.BareName},
+			{Name: "snapshot", WriteOnly: true, Same: sameNameOrPath},
+			{Name: "resource_manager_tags", WriteOnly: true},
 			sourceKey("source_image_encryption_key"),
 			sourceKey("source_snapshot_encryption_key"),
 		},
@@ -121,14 +107,14 @@ func growBootDiskByHand(c schema.Change) *schema.Advice {
 
 func attachedDisks() schema.Field {
 	return schema.Field{
-		Name: "attached_disk", Kind: schema.Blocks, Key: "source", Disrupts: true, ActionOf: shiftsForce(true),
+		Name: "attached_disk", Key: "source", Disrupts: true, ActionOf: shiftsForce(true),
 		Read: func(s schema.Source) value.Value { return where(s.API.Attr("disks"), isData) },
 		Fields: append([]schema.Field{
-			{Name: "source", Required: true, Same: sameNameOrPath, Link: schema.NameOrPath, Disrupts: true},
-			{Name: "device_name", Computed: true, Disrupts: true, Declare: isChosenDeviceName},
-			{Name: "mode", Default: value.String("READ_WRITE"), Disrupts: true},
-			{Name: "force_attach", Since: "6.36", Kind: schema.Bool, Read: recordedForce, Unreported: true, Action: schema.Replace},
-		}, attachmentKeys(schema.Update, false)...),
+			{Name: "source", Same: sameNameOrPath, Link: schema.NameOrPath, Disrupts: true},
+			{Name: "device_name", Disrupts: true, Declare: isChosenDeviceName},
+			{Name: "mode", Disrupts: true},
+			{Name: "force_attach", Read: recordedForce, Unreported: true},
+		}, attachmentKeys(false)...),
 	}
 }
 
@@ -163,13 +149,12 @@ const localSSDSize = 375
 
 func scratchDisks() schema.Field {
 	return schema.Field{
-		Name: "scratch_disk", Kind: schema.Blocks, Action: schema.Replace, Endless: bundledDisks,
+		Name: "scratch_disk", Endless: bundledDisks,
 		Read: func(s schema.Source) value.Value { return where(s.API.Attr("disks"), isScratch) },
 		Fields: []schema.Field{
-			{Name: "interface", Required: true, Endless: neverUpdated},
-			{Name: "size", Since: "4.59", API: "diskSizeGb", Kind: schema.Number, Default: value.Int(localSSDSize), Action: schema.Replace,
-				Endless: bundledDisks},
-			{Name: "device_name", Since: "5.1", Computed: true, Endless: neverUpdated},
+			{Name: "interface", Endless: neverUpdated},
+			{Name: "size", API: "diskSizeGb", Endless: bundledDisks},
+			{Name: "device_name", Endless: neverUpdated},
 		},
 	}
 }

@@ -17,15 +17,13 @@ func instanceGroup(schema.Version) schema.Type {
 			Updates: []schema.Setter{schema.SetThrough(schema.SetMembers, "instances"), setNamedPorts},
 		},
 		Fields: []schema.Field{
-			{Name: "description", Action: schema.Replace},
-			{Name: "network", Computed: true, Same: sameNameOrPath, Link: schema.Path, Action: schema.Replace},
-			{Name: "instances", Kind: schema.Set, Computed: true, Same: samePath, Link: schema.URL, Disrupts: true, Declare: schema.Always,
+			link("network", schema.Path),
+			{Name: "instances", Same: samePath, Link: schema.URL, Disrupts: true, Declare: schema.Always,
 				Read: func(s schema.Source) value.Value {
 					return membersOf(s.Object.ID, s.Cloud).Or(s.Prior.Attr("instances"))
 				}},
-			namedPorts(schema.Blocks),
-			deletionPolicy(),
-			{Name: "size", Kind: schema.Number, Output: true, Unreported: true},
+			namedPorts(),
+			output("size", ""),
 		},
 	}
 }
@@ -35,11 +33,8 @@ func membersOf(group string, live *cloud.Index) value.Value {
 	return live.In(cloud.GroupMembers, group).Attr("instances")
 }
 
-func namedPorts(kind schema.Kind) schema.Field {
-	return schema.Field{Name: "named_port", Kind: kind, API: "namedPorts", Disrupts: true, Fields: []schema.Field{
-		{Name: "name", Required: true},
-		{Name: "port", Kind: schema.Number, Required: true},
-	}}
+func namedPorts() schema.Field {
+	return schema.Field{Name: "named_port", API: "namedPorts", Disrupts: true}
 }
 
 // hasManager goes by name: a manager's group always takes the manager's.

@@ -15,7 +15,7 @@ func groupMembership(schema.Version) schema.Type {
 		return path.Join(id.Project, id.Place, id.Name, cloud.Name(vm))
 	}
 	return schema.Type{
-		Name: "google_compute_instance_group_membership", Noun: "group membership", Role: schema.Attachment, Since: "5.16",
+		Name: "google_compute_instance_group_membership", Noun: "group membership", Role: schema.Attachment,
 		Collection: "instanceGroups", Scope: "zones", Lookup: cloud.GroupMembers, Unlisted: true,
 		Links:  schema.Links{Local: map[string]string{"instance": "instances"}},
 		Gcloud: schema.Gcloud{Restore: schema.AddMember},
@@ -41,10 +41,9 @@ func groupMembership(schema.Version) schema.Type {
 			},
 		},
 		Fields: append(membershipPlace(),
-			schema.Field{Name: "instance", Required: true, Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Replace},
-			schema.Field{Name: "instance_group", Required: true, Same: sameName, Link: schema.BareName, Action: schema.Replace,
+			schema.Field{Name: "instance", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.NameOrPath},
+			schema.Field{Name: "instance_group", Same: sameName, Link: schema.BareName,
 				Read: fromOwner("instance_group", groupOfMembership, func(group cloud.ID) string { return group.Name })},
-			deletionPolicy(),
 		),
 	}
 }
@@ -55,11 +54,9 @@ func groupOfMembership(id string) string {
 	return cloud.ID{Project: project, Scope: "zones", Place: zone, Collection: "instanceGroups", Name: group}.String()
 }
 
-// membershipPlace has a zone that is never filled in, and an id that spells
-// the VM as it was configured.
+// membershipPlace has an id that spells the VM as it was configured.
 func membershipPlace() []schema.Field {
 	fields := ownerPlaceFields("zone", groupOfMembership)
-	schema.Find(fields, "zone").Computed = false
 	schema.Find(fields, "id").Read = func(s schema.Source) value.Value { return s.Prior.Attr("id").Or(value.String(s.Object.ID)) }
 	return fields
 }

@@ -9,43 +9,36 @@ import (
 )
 
 func networkInterface(v schema.Version) schema.Field {
-	rewire := v.ReplacesBefore("3.42", schema.Stop)
-	return schema.Field{Name: "network_interface", Kind: schema.Blocks, API: "networkInterfaces", Required: true, Action: schema.Replace, Fields: []schema.Field{
-		{Name: "network", Computed: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: rewire, Declare: usesAutoSubnet},
-		{Name: "subnetwork", Computed: true, Same: sameNameOrPath, Link: schema.NameOrPath, Action: rewire,
+	return schema.Field{Name: "network_interface", API: "networkInterfaces", Fields: []schema.Field{
+		{Name: "network", Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Stop, Declare: usesAutoSubnet},
+		{Name: "subnetwork", Same: sameNameOrPath, Link: schema.NameOrPath, Action: schema.Stop,
 			Declare: func(c schema.Change) bool { return !usesAutoSubnet(c) }},
-		{Name: "subnetwork_project", API: "subnetwork", Computed: true, Unreported: true, Action: rewire,
+		{Name: "subnetwork_project", API: "subnetwork", Unreported: true, Action: schema.Stop,
 			Convert: func(link string) string { return cloud.ParseID(link).Project },
 			Endless: either(overruledBy("subnetwork", at("subnetwork"), projectIn), because(otherSpelling, func(c schema.Change) bool {
 				return isProject(c.Cloud, c.Config.Text(), c.Live.Text())
 			}))},
-		{Name: "network_ip", API: "networkIP", Computed: true, Declare: isReservedAddress, ActionOf: addressChange(v),
+		{Name: "network_ip", API: "networkIP", Declare: isReservedAddress, ActionOf: addressChange(v),
 			Endless: either(addressByLink, because(noUpdate, func(c schema.Change) bool {
 				return isKeptVM(c) && addressChange(v)(c) == schema.Update
 			}))},
-		{Name: "network_attachment", Since: "6.24", Convert: cloud.Relative, Computed: true, Same: sameNameOrPath, Link: schema.Path, Action: schema.Replace, Declare: schema.Always},
-		{Name: "nic_type", Since: "3.60", Action: schema.Replace},
-		{Name: "queue_count", Since: "4.2", Kind: schema.Number, Action: schema.Replace},
-		{Name: "vlan", Since: "7.19", Kind: schema.Number, Action: schema.Replace},
-		{Name: "stack_type", Since: "3.88", Computed: true, Declare: schema.Unless("IPV4_ONLY"), Endless: neverUpdatedBefore(v, "5.18")},
-		{Name: "igmp_query", Since: "7.17", Computed: true},
-		{Name: "ipv6_address", Since: "4.83", Computed: true, Same: sameAddress, Declare: isReservedAddress},
-		{Name: "internal_ipv6_prefix_length", Since: "4.83", Kind: schema.Number, Read: readSince(v, "6.25"), Computed: true},
-		{Name: "name", Output: true, Unreported: true},
+		{Name: "network_attachment", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.Path, Declare: schema.Always},
+		{Name: "stack_type", Declare: schema.Unless("IPV4_ONLY"), Endless: neverUpdatedBefore(v, "5.18")},
+		{Name: "ipv6_address", Same: sameAddress, Declare: isReservedAddress},
+		{Name: "internal_ipv6_prefix_length", Read: readSince(v, "6.25")},
+		output("name", ""),
 		accessConfig(),
-		{Name: "alias_ip_range", Kind: schema.Blocks, API: "aliasIpRanges", Key: keySince(v, "5.41", "ip_cidr_range"), SortsNew: true, Fields: []schema.Field{
-			spelledAs(sameHosts, schema.Field{Name: "ip_cidr_range", Required: true, Same: func(config, state string) bool {
+		{Name: "alias_ip_range", API: "aliasIpRanges", Key: keySince(v, "5.41", "ip_cidr_range"), SortsNew: true, Fields: []schema.Field{
+			spelledAs(sameHosts, schema.Field{Name: "ip_cidr_range", Same: func(config, state string) bool {
 				return strings.HasPrefix(config, "/") && strings.HasSuffix(state, config)
 			}}),
-			{Name: "subnetwork_range_name"},
 		}},
-		{Name: "ipv6_access_config", Since: "3.88", Kind: schema.Blocks, API: "ipv6AccessConfigs", Warn: warnOfNew(externalAddressWarning), Fields: []schema.Field{
-			{Name: "network_tier", Required: true, Endless: neverUpdated},
+		{Name: "ipv6_access_config", API: "ipv6AccessConfigs", Warn: warnOfNew(externalAddressWarning), Fields: []schema.Field{
+			{Name: "network_tier", Endless: neverUpdated},
 			{Name: "public_ptr_domain_name", Endless: neverUpdated},
-			{Name: "external_ipv6", Read: readSince(v, "4.29"), Output: v.Before("4.77"), Computed: true, Same: sameAddress, Action: schema.Replace,
-				Declare: isReservedAddress, Ephemeral: isEphemeralAddress},
-			{Name: "external_ipv6_prefix_length", Output: v.Before("4.77"), Computed: true, Unreported: true, Action: schema.Replace},
-			{Name: "name", Since: "4.77", Computed: true, Action: schema.Replace},
+			{Name: "external_ipv6", Read: readSince(v, "4.29"), Same: sameAddress, Declare: isReservedAddress, Ephemeral: isEphemeralAddress},
+			{Name: "external_ipv6_prefix_length", Unreported: true},
+			{Name: "name"},
 		}},
 	}}
 }
@@ -54,10 +47,10 @@ const externalAddressWarning = "the VM has gained an external address; check tha
 
 func accessConfig() schema.Field {
 	return schema.Field{
-		Name: "access_config", Kind: schema.Blocks, API: "accessConfigs", Disrupts: true, Warn: warnOfNew(externalAddressWarning),
+		Name: "access_config", API: "accessConfigs", Disrupts: true, Warn: warnOfNew(externalAddressWarning),
 		Fields: []schema.Field{
-			{Name: "nat_ip", API: "natIP", Computed: true, Disrupts: true, Declare: isReservedAddress, Ephemeral: isEphemeralAddress},
-			{Name: "network_tier", Computed: true, Declare: schema.Unless("PREMIUM")},
+			{Name: "nat_ip", API: "natIP", Disrupts: true, Declare: isReservedAddress, Ephemeral: isEphemeralAddress},
+			{Name: "network_tier", Declare: schema.Unless("PREMIUM")},
 			{Name: "public_ptr_domain_name", Read: func(s schema.Source) value.Value {
 				if !s.API.Attr("setPublicPtr").True() {
 					return value.Null
@@ -83,8 +76,6 @@ func addressChange(v schema.Version) func(schema.Change) schema.Action {
 			return config != "" && config != c.Block.Live.Attr(name).Text()
 		}
 		switch {
-		case v.Before("3.44"):
-			return schema.Replace
 		case changesNetwork(c.Block):
 			return schema.Stop
 		case v.Before("5.43") && (seemsChanged("network") || seemsChanged("subnetwork")), c.Config.IsAfterApply():

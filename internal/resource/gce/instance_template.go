@@ -10,33 +10,54 @@ import (
 )
 
 func instanceTemplate(v schema.Version) schema.Type {
-	t := schema.Type{
+	return schema.Type{
 		Name: "google_compute_instance_template", Noun: "instance template", Role: schema.Template,
 		Collection: "instanceTemplates", Scope: "global",
 		NumericID: "numeric_id", Gone: isOtherTemplate, Pin: "self_link_unique", Foreign: madeByGKE,
 		Links:       schema.Links{Origins: []string{"disk.source_image", "disk.source_snapshot"}},
 		NotCompared: betaOnly("partner_metadata", "scheduling.graceful_shutdown", "scheduling.maintenance_interval"),
-		Fields: immutable(slices.Concat(
-			[]schema.Field{
-				{Name: "name", Computed: true, Declare: schema.Always},
-				{Name: "name_prefix", Computed: true, WriteOnly: true},
-				{Name: "description"},
-				{Name: "region", Computed: true, Unreported: true, Read: regionOfSubnet, Endless: overruledBy("subnetwork", lastSubnet, placeIn)},
-			},
-			inProperties(templateProperties(v)),
-			[]schema.Field{
-				{Name: "numeric_id", Since: "6.36", API: "id", Output: true, Unreported: true},
-				{Name: "self_link_unique", Since: "4.60", Output: true, Unreported: true, Read: func(s schema.Source) value.Value {
-					return value.String(cloud.Link(s.Object.ID) + uniqueID + s.API.Attr("id").Text())
-				}},
-			},
-		)...),
+		Amend:       amendTemplate(v),
+		Fields: append(templateProperties(v),
+			schema.Field{Name: "name", Declare: schema.Always},
+			schema.Field{Name: "name_prefix", WriteOnly: true},
+			schema.Field{Name: "region", Unreported: true, Read: regionOfSubnet, Endless: overruledBy("subnetwork", lastSubnet, placeIn)},
+			output("numeric_id", "id"),
+			schema.Field{Name: "self_link_unique", Unreported: true, Read: func(s schema.Source) value.Value {
+				return value.String(cloud.Link(s.Object.ID) + uniqueID + s.API.Attr("id").Text())
+			}},
+		),
 	}
-	if v.Since("5.6") {
-		schema.Find(t.Fields, "labels").ActionOf = templateLabelChange
+}
+
+// outsideProperties are the fields of a template that do not describe its VMs.
+var outsideProperties = []string{
+	"name", "name_prefix", "description", "project", "region", "id", "numeric_id", "self_link", "self_link_unique", "deletion_policy",
+}
+
+// amendTemplate takes from a VM's rules what only a running VM needs.
+func amendTemplate(v schema.Version) func([]schema.Field) {
+	return func(fields []schema.Field) {
+		schema.Walk(fields, func(field *schema.Field) {
+			if field.ActionOf = nil; field.Action == schema.Stop {
+				field.Action = schema.Update
+			}
+		})
+		for i := range fields {
+			field := &fields[i]
+			if !slices.Contains(outsideProperties, field.Name) {
+				inProperties(field)
+			}
+			// The API drops a block whose settings are all off, and the state then keeps it.
+			field.Sticky = field.Kind.IsBlock() && field.Name != "network_performance_config"
+		}
+		if v.Since("5.6") {
+			schema.Find(fields, "labels").ActionOf = templateLabelChange
+		}
+		// Another number of affinities replaces the template, though an edit within one may not.
+		affinities := schema.Find(schema.Find(fields, "scheduling").Fields, "node_affinities")
+		affinities.ActionOf = func(schema.Change) schema.Action { return schema.Replace }
+		affinities.Action = affinities.Fields[0].Action
 	}
-	spareUnforced(t.Fields, v)
-	return t
 }
 
 // templateLabelChange spares a template when only the tracking of a label changes.
@@ -69,27 +90,23 @@ func lastSubnet(template value.Value) value.Value {
 	return interfaces.Index(max(interfaces.Len()-1, 0)).Attr("subnetwork")
 }
 
-// inProperties makes fields read from the template's description of a VM.
-func inProperties(fields []schema.Field) []schema.Field {
-	for i, field := range fields {
-		fields[i].Read = func(s schema.Source) value.Value {
-			s.API = s.API.Attr("properties")
-			return field.ReadFrom(s)
-		}
+// inProperties makes a field read from the template's description of a VM.
+func inProperties(field *schema.Field) {
+	ofVM := *field
+	field.Read = func(s schema.Source) value.Value {
+		s.API = s.API.Attr("properties")
+		return ofVM.ReadFrom(s)
 	}
-	return fields
 }
 
-// templateProperties are a VM's fields, but for what a template does not fill in.
+// templateProperties are a VM's rules, but for what a template does not fill in.
 func templateProperties(v schema.Version) []schema.Field {
 	fields := append(machineFields(v),
-		templateDisks(v), templateInterface(v), scheduling(v), serviceAccount(v), schema.LabelsField(v),
-		schema.Field{Name: "tags", Kind: schema.Set, API: "tags.items"},
+		templateDisks(v), templateInterface(v), scheduling(v), serviceAccount(v),
+		schema.Field{Name: "tags", API: "tags.items"},
 		schema.Field{Name: "instance_description", API: "description"},
-		schema.Field{Name: "can_ip_forward", Kind: schema.Bool},
-		schema.Field{Name: "key_revocation_action_type", Since: "6.9", Endless: noRevocationAction},
-		schema.Field{Name: "resource_policies", Since: "4.53", Kind: schema.List, Same: sameName, Link: schema.BareName},
-		schema.Field{Name: "resource_manager_tags", Since: "5.11", Kind: schema.Map, WriteOnly: true},
+		schema.Field{Name: "resource_policies", Same: sameName, Link: schema.BareName},
+		schema.Field{Name: "resource_manager_tags", WriteOnly: true},
 		schema.Field{Name: scriptAttribute, WriteOnly: true},
 		schema.Field{Name: "metadata", Kind: schema.Metadata, Warn: warnOfScript, Read: func(s schema.Source) value.Value {
 			metadata := metadataOf(s.API.Attr("metadata"))
@@ -99,36 +116,14 @@ func templateProperties(v schema.Version) []schema.Field {
 			return metadata
 		}},
 	)
-	at := func(name string) *schema.Field { return schema.Find(fields, name) }
-	*at("machine_type") = schema.Field{Name: "machine_type", Required: true}
-	*at("min_cpu_platform") = schema.Field{Name: "min_cpu_platform"}
-	*at("enable_display") = schema.Field{Name: "enable_display", Until: "4.0", Kind: schema.Bool, API: "displayDevice.enableDisplay"}
-	at("reservation_affinity").Computed = false
-	accelerators := at("guest_accelerator")
-	accelerators.Computed, accelerators.AsAttribute, accelerators.SuppressDiff = false, false, nil
-	at("service_account").SuppressDiff = nil
-	at("advanced_machine_features").Since, at("advanced_machine_features").Computed = "3.73", v.Before("4.0")
-	schema.Find(at("advanced_machine_features").Fields, "visible_core_count").Since = "4.45"
-	schema.Find(at("scheduling").Fields, "min_node_cpus").Since = "3.65"
-	// The API drops a block whose settings are all off, and the state then keeps it.
-	for i := range fields {
-		fields[i].Sticky = fields[i].Kind.IsBlock() && fields[i].Name != "network_performance_config"
-	}
-	return fields
+	schema.Find(fields, "guest_accelerator").SuppressDiff, schema.Find(fields, "service_account").SuppressDiff = nil, nil
+	return slices.DeleteFunc(fields, func(rule schema.Field) bool { return rule.Name == "machine_type" || rule.Name == "min_cpu_platform" })
 }
 
 func templateInterface(v schema.Version) schema.Field {
 	nic := networkInterface(v)
-	nic.Required = false
-	at := func(name string) *schema.Field { return schema.Find(nic.Fields, name) }
-	*at("network_ip") = schema.Field{Name: "network_ip", API: "networkIP"}
-	at("nic_type").Since, at("network_attachment").Since = "3.64", "7.19"
+	*schema.Find(nic.Fields, "network_ip") = schema.Field{Name: "network_ip", API: "networkIP"}
 	// A template's address is never ephemeral: it has none unless one was given.
-	*schema.Find(at("access_config").Fields, "nat_ip") = schema.Field{Name: "nat_ip", API: "natIP", Computed: true, Declare: schema.Always}
-	schema.Find(at("access_config").Fields, "public_ptr_domain_name").Output = true
-	for i := range at("ipv6_access_config").Fields {
-		field := &at("ipv6_access_config").Fields[i]
-		field.Output = !field.Required
-	}
+	*schema.Find(schema.Find(nic.Fields, "access_config").Fields, "nat_ip") = schema.Field{Name: "nat_ip", API: "natIP", Declare: schema.Always}
 	return nic
 }

@@ -10,44 +10,36 @@ import (
 )
 
 func templateDisks(v schema.Version) schema.Field {
-	keyLink := schema.Field{Name: "kms_key_self_link", Required: v.Before("6.33")}
-	sourceKey := func(name string) schema.Field {
-		return schema.Field{Name: name, Since: "4.48", Kind: schema.Blocks, WriteOnly: true, Fields: []schema.Field{
-			keyLink, kmsAccount(), suppliedKey("raw_key", "6.33", schema.Replace), suppliedKey("rsa_encrypted_key", "6.33", schema.Replace),
-		}}
-	}
 	const recipe = "initializeParams."
-	return schema.Field{Name: "disk", Kind: schema.Blocks, Required: true, Read: disksInRecordedOrder, Fields: []schema.Field{
+	return schema.Field{Name: "disk", Read: disksInRecordedOrder, Fields: []schema.Field{
 		spelledAs(sameImageName, schema.Field{
-			Name: "source_image", Computed: true, Read: templateImage, Declare: schema.Always, Same: func(config, state string) bool {
+			Name: "source_image", Read: templateImage, Declare: schema.Always, Same: func(config, state string) bool {
 				return sameImageName(config, state) && (v.Before("6.39") || !isOnOtherHost(config) || strings.Contains(config, "/family/"))
 			},
 		}),
-		{Name: "source_snapshot", Since: "4.48", WriteOnly: true},
-		{Name: "source"},
-		{Name: "boot", Kind: schema.Bool, Computed: true, Declare: schema.Unless("false")},
-		{Name: "auto_delete", Kind: schema.Bool, Default: value.Bool(true)},
-		{Name: "device_name", Computed: true, Declare: isChosenDeviceName},
-		{Name: "type", Computed: true, Declare: schema.Unless("PERSISTENT")},
-		{Name: "mode", Computed: true, Declare: schema.Unless("READ_WRITE")},
-		{Name: "interface", Computed: true, Declare: schema.Unless("SCSI")},
+		{Name: "source_snapshot", WriteOnly: true},
+		{Name: "boot", Declare: schema.Unless("false")},
+		{Name: "device_name", Declare: isChosenDeviceName},
+		{Name: "type", Declare: schema.Unless("PERSISTENT")},
+		{Name: "mode", Declare: schema.Unless("READ_WRITE")},
+		{Name: "interface", Declare: schema.Unless("SCSI")},
 		{Name: "disk_name", API: recipe + "diskName"},
-		{Name: "disk_type", API: recipe + "diskType", Computed: true, Declare: schema.Unless("pd-standard")},
-		{Name: "disk_size_gb", Kind: schema.Number, Computed: true, Read: templateDiskSize, Declare: schema.Unless("0")},
-		{Name: "provisioned_iops", Since: "4.79", API: recipe + "provisionedIops", Kind: schema.Number, Computed: true, Declare: schema.Unless("0")},
-		{Name: "provisioned_throughput", Since: "6.8", API: recipe + "provisionedThroughput", Kind: schema.Number, Computed: true, Declare: schema.Unless("0")},
-		{Name: "labels", API: recipe + "labels", Kind: schema.Map},
-		{Name: "resource_manager_tags", Since: "5.11", API: recipe + "resourceManagerTags", Kind: schema.Map},
-		{Name: "resource_policies", Since: "3.57", API: recipe + "resourcePolicies", Kind: schema.List, Same: sameName, Link: schema.BareName},
-		{Name: "storage_pool", Since: "7.23", API: recipe + "storagePool", Convert: cloud.Name, Same: sameName},
-		{Name: "architecture", Since: "6.35", Computed: true, WriteOnly: true},
-		{Name: "guest_os_features", Since: "6.35", Kind: schema.List, Read: guestFeatures},
-		{Name: "disk_encryption_key", Kind: schema.Blocks, Fields: []schema.Field{
-			{Name: keyLink.Name, API: "kmsKeyName", Required: keyLink.Required, Same: samePath},
-			{Name: "kms_key_service_account", Since: "6.33", WriteOnly: true},
+		{Name: "disk_type", API: recipe + "diskType", Declare: schema.Unless("pd-standard")},
+		{Name: "disk_size_gb", Read: templateDiskSize, Declare: schema.Unless("0")},
+		{Name: "provisioned_iops", API: recipe + "provisionedIops", Declare: schema.Unless("0")},
+		{Name: "provisioned_throughput", API: recipe + "provisionedThroughput", Declare: schema.Unless("0")},
+		{Name: "labels", API: recipe + "labels"},
+		{Name: "resource_manager_tags", API: recipe + "resourceManagerTags"},
+		{Name: "resource_policies", API: recipe + "resourcePolicies", Same: sameName, Link: schema.BareName},
+		{Name: "storage_pool", API: recipe + "storagePool", Convert: cloud.Name, Same: sameName},
+		{Name: "architecture", WriteOnly: true},
+		{Name: "guest_os_features", Read: guestFeatures},
+		{Name: "disk_encryption_key", Fields: []schema.Field{
+			{Name: "kms_key_self_link", API: "kmsKeyName", Same: samePath},
+			{Name: "kms_key_service_account", WriteOnly: true},
 		}},
-		sourceKey("source_image_encryption_key"),
-		sourceKey("source_snapshot_encryption_key"),
+		{Name: "source_image_encryption_key", WriteOnly: true},
+		{Name: "source_snapshot_encryption_key", WriteOnly: true},
 	}}
 }
 

@@ -14,19 +14,20 @@ const (
 
 // attachmentKeys are the encryption settings of a boot or attached disk. A
 // refresh keeps the attached disk's supplied keys only while it has some key.
-func attachmentKeys(action schema.Action, boot bool) []schema.Field {
-	supplied := func(name, since string) schema.Field {
+func attachmentKeys(boot bool) []schema.Field {
+	supplied := func(name string) schema.Field {
+		key := schema.Field{Name: name, WriteOnly: true, Secret: true}
 		if boot {
-			return suppliedKey(name, since, action)
+			return key
 		}
-		return whileEncrypted(suppliedKey(name, since, action))
+		return whileEncrypted(key)
 	}
 	return []schema.Field{
-		supplied("disk_encryption_key_raw", ""),
-		supplied("disk_encryption_key_rsa", "6.28"),
-		{Name: "disk_encryption_key_sha256", API: "diskEncryptionKey.sha256", Output: true, Unreported: true},
-		whileEncrypted(schema.Field{Name: "disk_encryption_service_account", Since: "6.28", Action: action}),
-		{Name: "kms_key_self_link", API: "diskEncryptionKey.kmsKeyName", Convert: keyOf, Computed: true, Same: samePath, Action: action, Warn: warnOfKey},
+		supplied("disk_encryption_key_raw"),
+		supplied("disk_encryption_key_rsa"),
+		output("disk_encryption_key_sha256", "diskEncryptionKey.sha256"),
+		whileEncrypted(schema.Field{Name: "disk_encryption_service_account"}),
+		{Name: "kms_key_self_link", API: "diskEncryptionKey.kmsKeyName", Convert: keyOf, Same: samePath, Warn: warnOfKey},
 	}
 }
 
@@ -41,14 +42,15 @@ func whileEncrypted(field schema.Field) schema.Field {
 	return field
 }
 
-// diskKey is a block of a disk that names its key, or its source's.
-func diskKey(name, since string, fields ...schema.Field) schema.Field {
-	fields = append(fields, suppliedKey("raw_key", "", schema.Replace))
-	block := schema.Field{Name: name, Since: since, Kind: schema.Blocks, Action: schema.Replace, Fields: fields}
-	if name == "disk_encryption_key" {
-		block.Warn, fields[0].Warn = warnOfKeyBlock, warnOfKey
+// diskKeys are the blocks of a disk that name its key, and its sources'.
+func diskKeys(key schema.Field) []schema.Field {
+	own := key
+	own.Warn = warnOfKey
+	return []schema.Field{
+		{Name: "disk_encryption_key", Warn: warnOfKeyBlock, Fields: []schema.Field{own}},
+		{Name: "source_image_encryption_key", Fields: []schema.Field{key}},
+		{Name: "source_snapshot_encryption_key", Fields: []schema.Field{key}},
 	}
-	return block
 }
 
 func warnOfKey(c schema.Change) *schema.Advice {
@@ -72,16 +74,12 @@ func warnOfKeyBlock(c schema.Change) *schema.Advice {
 }
 
 // exactKey is a KMS key that must be configured as the API spells it.
-func exactKey(name, since string) schema.Field {
-	return schema.Field{Name: name, Since: since, API: "kmsKeyName", Convert: keyOf, Action: schema.Replace}
+func exactKey(name string) schema.Field {
+	return schema.Field{Name: name, API: "kmsKeyName", Convert: keyOf}
 }
 
 func kmsKey() schema.Field {
-	key := exactKey("kms_key_self_link", "")
+	key := exactKey("kms_key_self_link")
 	key.Same = samePath
 	return key
-}
-
-func kmsAccount() schema.Field {
-	return schema.Field{Name: "kms_key_service_account", Action: schema.Replace}
 }

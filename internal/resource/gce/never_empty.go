@@ -10,7 +10,11 @@ import (
 // neverEmpty describes a block that the provider rejects when nothing is set in
 // it. The filler, a switch, is written in place of the last argument or block to go.
 func neverEmpty(filler string, block schema.Field) schema.Field {
-	fields := slices.Clone(block.Fields)
+	block.Amend = func(block *schema.Field) { keepFilled(filler, block.Fields) }
+	return block
+}
+
+func keepFilled(filler string, fields []schema.Field) {
 	// An ignored argument seems configured, so only one that was applied counts.
 	stays := func(c schema.Change) bool {
 		return !c.Block.Config.Attr(filler).IsNull() || slices.ContainsFunc(fields, func(field schema.Field) bool {
@@ -26,12 +30,7 @@ func neverEmpty(filler string, block schema.Field) schema.Field {
 			return filler
 		}
 	}
-	block.Fields = fields
-	return block
 }
 
 // alwaysWritten is the filler of a block that is added even when all in it is off.
-func alwaysWritten(field schema.Field) schema.Field {
-	field.Required = true
-	return field
-}
+func alwaysWritten(name string) schema.Field { return schema.Field{Name: name, Required: true} }

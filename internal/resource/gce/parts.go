@@ -12,13 +12,13 @@ func ownerPlaceFields(scopeAttribute string, owner func(id string) string) []sch
 	return []schema.Field{
 		{Name: "id", Output: true, Unreported: true, Read: func(s schema.Source) value.Value { return value.String(s.Object.ID) }},
 		projectField(owner),
-		{Name: scopeAttribute, Computed: true, Same: sameName, Action: schema.Replace, Declare: schema.Always,
+		{Name: scopeAttribute, Same: sameName, Declare: schema.Always,
 			Read: fromOwner(scopeAttribute, owner, func(id cloud.ID) string { return id.Place })},
 	}
 }
 
 func projectField(owner func(id string) string) schema.Field {
-	return schema.Field{Name: "project", Computed: true, Action: schema.Replace,
+	return schema.Field{Name: "project",
 		Read: func(s schema.Source) value.Value { return value.String(cloud.ParseID(owner(s.Object.ID)).Project) }}
 }
 

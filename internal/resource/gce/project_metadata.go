@@ -24,9 +24,8 @@ func projectMetadata(schema.Version) schema.Type {
 		},
 		Fields: []schema.Field{
 			projectField(owner),
-			{Name: "metadata", Kind: schema.Metadata, Required: true, Warn: warnOfScript,
+			{Name: "metadata", Kind: schema.Metadata, Warn: warnOfScript,
 				Read: func(s schema.Source) value.Value { return metadataOf(s.API.Attr("commonInstanceMetadata")) }},
-			deletionPolicy(),
 			{Name: "id", Output: true, Unreported: true, Read: func(s schema.Source) value.Value { return value.String(s.Object.ID) }},
 		},
 	}

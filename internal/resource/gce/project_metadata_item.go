@@ -51,9 +51,8 @@ func projectMetadataItem(v schema.Version) schema.Type {
 		},
 		Fields: []schema.Field{
 			projectField(owner),
-			{Name: "key", Required: true, Action: schema.Replace},
 			{
-				Name: "value", Required: true, SecretBy: "key",
+				Name: "value", SecretBy: "key",
 				Ignore: func(c schema.Change) []string {
 					if secret.IsLoginKey(keyIn(c)) {
 						return []string{"value"}
@@ -65,7 +64,6 @@ func projectMetadataItem(v schema.Version) schema.Type {
 					return warnOfScript(c)
 				},
 			},
-			deletionPolicy(),
 			{Name: "id", API: "key", Output: true, Unreported: true},
 		},
 	}

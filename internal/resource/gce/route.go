@@ -8,25 +8,21 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-func route(v schema.Version) schema.Type {
+func route(schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_route", Noun: "route", Collection: "routes", Scope: "global",
 		Role: schema.NetworkFitting, Foreign: isGeneratedRoute,
-		Fields: append(immutable(
-			networkLink(schema.Replace),
-			schema.Field{Name: "description"},
-			spelledAs(sameHosts, schema.Field{Name: "dest_range", Required: true}),
-			schema.Field{Name: "priority", Kind: schema.Number, Default: value.Int(defaultPriority)},
-			schema.Field{Name: "tags", Kind: schema.Set},
-			schema.Field{Name: "next_hop_gateway", Same: sameNameOrPath, Link: schema.BareName, Instead: hopByAddress},
-			schema.Field{Name: "next_hop_instance", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.Path, Instead: hopByAddress},
-			schema.Field{Name: "next_hop_instance_zone", Computed: v.Since("3.83"), Unreported: true, Read: nextHopZone,
+		Fields: []schema.Field{
+			networkLink(),
+			spelledAs(sameHosts, schema.Field{Name: "dest_range"}),
+			{Name: "next_hop_gateway", Same: sameNameOrPath, Link: schema.BareName, Instead: hopByAddress},
+			{Name: "next_hop_instance", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.Path, Instead: hopByAddress},
+			{Name: "next_hop_instance_zone", Unreported: true, Read: nextHopZone,
 				Endless: overruledBy("next_hop_instance", at("next_hop_instance"), placeIn)},
-			schema.Field{Name: "next_hop_ip", Computed: true, Declare: isOnlyHop},
-			schema.Field{Name: "next_hop_vpn_tunnel", Same: sameNameOrPath, Link: schema.Path, Instead: hopByAddress},
-			schema.Field{Name: "next_hop_ilb", Same: sameNameOrPath, Instead: hopByAddress},
-			resourceManagerTags("6.43", schema.Replace),
-		), deletionPolicy()),
+			{Name: "next_hop_ip", Declare: isOnlyHop},
+			{Name: "next_hop_vpn_tunnel", Same: sameNameOrPath, Link: schema.Path, Instead: hopByAddress},
+			{Name: "next_hop_ilb", Same: sameNameOrPath, Instead: hopByAddress},
+		},
 	}
 }
 

@@ -8,10 +8,8 @@ import (
 )
 
 func snapshot(v schema.Version) schema.Type {
-	sourceKey := keyOfCopy("source_disk_encryption_key", "", exactKey("kms_key_self_link", "6.30"), suppliedKey("raw_key", "", schema.Replace), suppliedKey("rsa_encrypted_key", "6.30", schema.Replace))
-	sourceKey.WriteOnly = true
 	// Not a Link: through a reference, replacing the disk would replace its backup.
-	source := schema.Field{Name: "source_disk", Required: v.Before("7.17"), Computed: v.Since("7.17"), Same: sameNameOrPath, Declare: schema.Always}
+	source := schema.Field{Name: "source_disk", Same: sameNameOrPath, Declare: schema.Always}
 	if v.Before("4.1") {
 		source.Convert = cloud.Name
 	}
@@ -20,29 +18,17 @@ func snapshot(v schema.Version) schema.Type {
 		AtRisk: dataInSnapshot, Foreign: isScheduledSnapshot,
 		Links:  schema.Links{Origins: []string{"source_disk", "zone"}},
 		Gcloud: schema.Gcloud{Updates: []schema.Setter{setLabels}},
-		Fields: append(immutable(
+		Amend:  dropEmptyBlocks,
+		Fields: []schema.Field{
 			source,
-			schema.Field{Name: "zone", Computed: true, WriteOnly: true, Same: sameNameOrPath},
-			schema.Field{Name: "source_instant_snapshot", Since: "7.17", WriteOnly: true, Same: sameNameOrPath},
-			schema.Field{Name: "description"},
-			schema.Field{Name: "chain_name", Since: "4.36"},
-			schema.Field{Name: "snapshot_type", Since: "7.13"},
-			schema.Field{Name: "storage_locations", Kind: schema.List, Computed: true},
-			keyOfCopy("snapshot_encryption_key", "", exactKey("kms_key_self_link", ""), suppliedKey("raw_key", "", schema.Replace), suppliedKey("rsa_encrypted_key", "6.28", schema.Replace)),
-			sourceKey,
-			resourceManagerTags("7.38", schema.Replace),
-		),
-			schema.LabelsField(v),
-			deletionPolicy(),
-			schema.Field{Name: "disk_size_gb", Kind: schema.Number, Output: true, Unreported: true},
+			{Name: "zone", WriteOnly: true, Same: sameNameOrPath},
+			{Name: "source_instant_snapshot", WriteOnly: true, Same: sameNameOrPath},
+			{Name: "snapshot_encryption_key", Fields: []schema.Field{exactKey("kms_key_self_link")}},
+			{Name: "source_disk_encryption_key", WriteOnly: true},
+			output("disk_size_gb", ""),
 			creationTime(),
-		),
+		},
 	}
-}
-
-// keyOfCopy is an encryption key of a snapshot or an image.
-func keyOfCopy(name, since string, fields ...schema.Field) schema.Field {
-	return schema.Field{Name: name, Since: since, Kind: schema.Blocks, NotEmpty: true, Fields: append(fields, kmsAccount())}
 }
 
 func dataInSnapshot(snapshot cloud.Object) []string {

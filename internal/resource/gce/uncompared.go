@@ -7,7 +7,7 @@ import (
 
 // uncompared are the types that have a role, though scan and adopt do not know their fields.
 func uncompared() Catalog {
-	fromImage := instanceFromTemplate(schema.Version{}).ForRelease(schema.Version{})
+	fromImage := complete(instanceFromTemplate(schema.Version{}), schema.Version{})
 	fromImage.Name = "google_compute_instance_from_machine_image"
 	config := func(name, scope string) *schema.Type {
 		return &schema.Type{Name: name, Role: schema.InstanceConfig, Noun: "per-instance config", Collection: "perInstanceConfigs", Scope: scope}

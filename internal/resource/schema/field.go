@@ -21,7 +21,7 @@ const (
 	// Metadata is a Map whose keys can hold login keys and other secrets.
 	Metadata
 	// Labels is a Map of which provider 5.0 and later track only some keys, in
-	// labels, terraform_labels and effective_labels. See LabelsField.
+	// labels, terraform_labels and effective_labels.
 	Labels
 	Blocks
 	BlockSet
@@ -36,12 +36,15 @@ func (k Kind) IsMap() bool { return k == Map || k == Metadata || k == Labels }
 // Field is how the provider treats one attribute or nested block. The zero
 // values describe an optional string, read from the API field of the same
 // name, that is updated in place and removed when omitted.
+//
+// A type's file gives only rules. Type.ForRelease adds the arguments that have
+// none, and takes Kind, AsAttribute, Output, Secret, Required, Computed, Default
+// and an Action of Replace from package facts.
 type Field struct {
 	Name string
 	Kind Kind
-	// Since is the first provider release that has the field, and Until the
-	// first that no longer does.
-	Since, Until string
+	// Amend has the last word, once the facts of the field and of those within it are filled in.
+	Amend func(*Field)
 	// Fields are those of a nested block.
 	Fields []Field
 	// AsAttribute blocks may also be written as a list, and then [] means none.
@@ -92,7 +95,8 @@ type Field struct {
 	// the object that holds the field.
 	Resolve func(name string, holder cloud.ID) cloud.ID
 
-	// Action is what a change does; for blocks, a change in their number.
+	// Action is what a change does; for blocks, a change in their number. A
+	// block's Stop also holds for the fields within it.
 	Action Action
 	// ActionOf replaces Action where that depends on the values.
 	ActionOf func(Change) Action
@@ -204,14 +208,6 @@ func Unless(usual ...string) func(Change) bool {
 		}
 		return true
 	}
-}
-
-// LabelsField is the labels of a resource under a provider release.
-func LabelsField(v Version) Field {
-	if v.Before("5.0") {
-		return Field{Name: "labels", Kind: Map}
-	}
-	return Field{Name: "labels", Kind: Labels}
 }
 
 // Find returns the field of that name, or nil.

@@ -37,7 +37,7 @@ func TestRefresh(t *testing.T) {
 			`{"disk":[{"key":"k","source":"b"},{"source":"c"},{"source":"d"}]}`,
 		},
 		"tracks only recorded labels": {
-			LabelsField(Version{}), `{"labels": {"a": "1", "gone": "1"}, "terraform_labels": {"a": "1"}}`, `{"labels": {"a": "2", "new": "1"}}`,
+			Field{Name: "labels", Kind: Labels}, `{"labels": {"a": "1", "gone": "1"}, "terraform_labels": {"a": "1"}}`, `{"labels": {"a": "2", "new": "1"}}`,
 			`{"effective_labels":{"a":"2","new":"1"},"labels":{"a":"2","gone":""},"terraform_labels":{"a":"2"}}`,
 		},
 	} {
@@ -45,26 +45,6 @@ func TestRefresh(t *testing.T) {
 		if got := resource.Refresh(parse(t, test.prior), cloud.Object{API: parse(t, test.api)}, nil); got.String() != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
-	}
-}
-
-func TestAReleaseHasOnlyItsOwnFields(t *testing.T) {
-	described := Type{Part: &Part{}, Fields: []Field{{Name: "old", Until: "4.0"}, {Name: "new", Since: "4.10"}}}
-	for text, want := range map[string][]string{"3.90.0": {"old"}, "4.9.0": nil, "4.10.0": {"new"}} {
-		release, err := ParseVersion(text)
-		if err != nil {
-			t.Fatal(err)
-		}
-		var names []string
-		for _, field := range described.ForRelease(release).Fields {
-			names = append(names, field.Name)
-		}
-		if !slices.Equal(names, want) {
-			t.Errorf("%s has %v, want %v", text, names, want)
-		}
-	}
-	if (Version{}).Before("99.0") {
-		t.Error("the zero version is not the newest")
 	}
 }
 

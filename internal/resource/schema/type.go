@@ -3,7 +3,6 @@
 package schema
 
 import (
-	"slices"
 	"strings"
 
 	"gcedrift/internal/model/cloud"
@@ -13,7 +12,7 @@ import (
 // Type is how one release of the provider treats a resource type.
 type Type struct {
 	Name string
-	// Since is the first provider release that has the type.
+	// Since is the first provider release that has the type, or "" if all do. ForRelease sets it.
 	Since string
 	// Noun is what a sentence calls the object.
 	Noun string
@@ -27,9 +26,11 @@ type Type struct {
 	Lookup string
 	// Part is set for a type that stands for part of another object.
 	Part *Part
-	// Fields leave out project, zone, region and name, which ForRelease adds
-	// unless the type is a Part.
+	// Fields are the rules for some arguments and outputs, until ForRelease
+	// completes them. It knows project, zone, region and name unless the type is a Part.
 	Fields []Field
+	// Amend has the last word on the completed fields.
+	Amend func([]Field)
 	// NotCompared gives the reason for each configurable attribute that Fields
 	// lack, by dotted path without indexes.
 	NotCompared map[string]string
@@ -215,62 +216,4 @@ func (t *Type) Find(id string, live *cloud.Index) cloud.Object {
 		}
 	}
 	return cloud.Object{ID: id}
-}
-
-// ForRelease completes a description: it adds the fields that place an object,
-// fills in API names, and drops the fields that the release does not have.
-func (t Type) ForRelease(v Version) *Type {
-	if t.Part == nil {
-		t.Fields = t.withPlaceFields()
-	}
-	t.Fields = fieldsOfRelease(t.Fields, v)
-	return &t
-}
-
-// withPlaceFields puts first the fields that place an object, or the table's
-// own versions of them.
-func (t *Type) withPlaceFields() []Field {
-	fromID := func(part func(cloud.ID) string) func(Source) value.Value {
-		return func(s Source) value.Value { return value.String(part(cloud.ParseID(s.Object.ID))) }
-	}
-	sameName := func(config, state string) bool { return cloud.Name(config) == cloud.Name(state) }
-	var fields []Field
-	for _, field := range []Field{
-		{Name: "name", Required: true, Action: Replace},
-		{Name: "project", Computed: true, Action: Replace, Same: sameName, Read: fromID(func(id cloud.ID) string { return id.Project })},
-		{Name: t.ScopeAttribute(), Computed: true, Action: Replace, Same: sameName, Declare: Always, Read: fromID(func(id cloud.ID) string { return id.Place })},
-		{Name: "id", Output: true, Unreported: true, Read: fromID(cloud.ID.String)},
-		{Name: "self_link", Output: true, Unreported: true, Read: fromID(func(id cloud.ID) string { return cloud.Link(id.String()) })},
-	} {
-		if own := Find(t.Fields, field.Name); own != nil {
-			fields = append(fields, *own)
-		} else if field.Name != "" {
-			fields = append(fields, field)
-		}
-	}
-	rest := slices.DeleteFunc(slices.Clone(t.Fields), func(field Field) bool { return Find(fields, field.Name) != nil })
-	return append(fields, rest...)
-}
-
-func fieldsOfRelease(fields []Field, v Version) []Field {
-	kept := slices.Grow([]Field(nil), len(fields))
-	for _, field := range fields {
-		if (field.Since != "" && v.Before(field.Since)) || (field.Until != "" && v.Since(field.Until)) {
-			continue
-		}
-		if field.API == "" {
-			field.API = camelCase(field.Name)
-		}
-		field.Fields = fieldsOfRelease(field.Fields, v)
-		kept = append(kept, field)
-	}
-	return kept
-}
-
-func camelCase(name string) string {
-	words := strings.Split(name, "_")
-	for i, word := range words[1:] {
-		words[i+1] = strings.ToUpper(word[:1]) + word[1:]
-	}
-	return strings.Join(words, "")
 }

@@ -1,6 +1,10 @@
 package schema
 
-import "github.com/hashicorp/go-version"
+import (
+	"github.com/hashicorp/go-version"
+
+	"gcedrift/internal/resource/facts"
+)
 
 // Version is a release of the Google provider. The zero Version is the newest.
 type Version struct{ release *version.Version }
@@ -19,12 +23,11 @@ func (v Version) Before(release string) bool {
 // Since reports whether v is that release or a later one.
 func (v Version) Since(release string) bool { return !v.Before(release) }
 
-// ReplacesBefore is the action of a field that became updatable in a release.
-func (v Version) ReplacesBefore(release string, later Action) Action {
-	if v.Before(release) {
-		return Replace
+func (v Version) minor() facts.Release {
+	if release, err := facts.ParseRelease(v.String()); err == nil {
+		return release
 	}
-	return later
+	return facts.Newest
 }
 
 // String is the release, or "" for the zero Version.
