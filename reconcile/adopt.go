@@ -17,8 +17,11 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/repair"
 	"gcedrift/internal/load/survey"
+	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/value"
+	"gcedrift/internal/terraform/eval"
 )
 
 // AdoptOptions widen what is adopted, and choose how.
@@ -36,6 +39,9 @@ type AdoptOptions struct {
 	// Rehearse tries with a real plan, on a scratch copy, the fixes that reach what
 	// gcedrift cannot predict, and refuses those that fail or cannot be tried.
 	Rehearse bool
+	// Plan and PlanFile are those of ScanOptions. With either, a real plan proves every fix.
+	Plan     bool
+	PlanFile string
 	// Unmanaged also declares and imports the objects that no state holds.
 	Unmanaged bool
 	// Names, Types and Labels narrow those. An object must match one of the
@@ -48,10 +54,16 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	if options.Unmanaged && len(inputs.Targets) > 0 {
 		return nil, errors.New("an unmanaged object has no address to target; narrow --unmanaged with --name, --type or --label")
 	}
-	s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Unmanaged: options.Unmanaged, NoState: options.Unmanaged, Workspaces: options.RemoveDeleted})
+	if len(inputs.Dirs) > 1 || inputs.Recursive {
+		return nil, survey.ErrOneRoot
+	}
+	needs := survey.Needs{Unmanaged: options.Unmanaged, NoState: options.Unmanaged, Workspaces: options.RemoveDeleted}
+	s, plans, err := surveyWithPlans(ctx, inputs, needs, options.Plan, options.PlanFile)
 	if err != nil {
 		return nil, err
 	}
+	root := s.Roots[0]
+	options.Rehearse = options.Rehearse || options.Plan || options.PlanFile != ""
 	if options.Unmanaged {
 		s.Unmanaged = append(s.Unmanaged, root.Analysis.Substitutes()...)
 	}
@@ -66,9 +78,16 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 			Workspaces: hasOtherWorkspaces(root, options), FromSnapshot: inputs.Inventory != "",
 		},
 		make: func(options repair.Options) *repair.Plan {
-			return survey.Settle(s, func() *repair.Plan { return repair.Make(root.Analysis, options) })
+			return settle(s, plans, func() *repair.Plan { return repair.Make(root.Analysis, options) })
 		},
-		change: func(plan *repair.Plan) journal.Change { return changeOf(root, plan, inputs) },
+		change: func(plan *repair.Plan) journal.Change {
+			change := changeOf(root, plan, inputs)
+			change.Earlier = plans.earlier(root)
+			return change
+		},
+		learn: func(plan *repair.Plan, rehearsal *journal.Rehearsal, failed []addr.Instance) {
+			plans.learn(root, rehearsal.Planned, failed, func(address addr.Instance) value.Value { return plan.Edited[address].Config })
+		},
 	}
 	var plan *repair.Plan
 	if !options.Rehearse {
@@ -80,6 +99,10 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 		plan.Warnings = append(plan.Warnings, unprovenWarnings(plan)...)
 	}
 	present := newPresenter(s)
+	for _, d := range present.disagreements(root) {
+		const text = "the real plan overruled gcedrift at %s; please paste this into a bug report: %s"
+		plan.Warnings = append(plan.Warnings, diag.Newf(diag.Overruled, text, d.Address, d.Message))
+	}
 	adoption := present.adoption(root, plan)
 	adoption.change, adoption.mask = proof.change(plan), present.text
 	adoption.setRehearsal(proof.rehearsal)
@@ -222,15 +245,20 @@ func stepsOf(fix repair.Fix) []string {
 	return steps
 }
 
-func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Change {
+// unchanged is a change that does nothing to a root.
+func unchanged(root *survey.Root, evaluation *eval.Result, inputs Inputs) journal.Change {
 	cfg := root.Config
-	change := journal.Change{
+	return journal.Change{
 		Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace,
 		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState,
-		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs, Steps: plan.Steps,
-		Inputs:   slices.Concat(cfg.Files(), filesNamedBy(root)),
-		Installs: plan.Installs, Partial: len(inputs.Targets)+len(plan.Refusals) > 0,
+		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs,
+		Inputs: slices.Concat(cfg.Files(), cfg.Reads(), filesNamedBy(root, evaluation)),
 	}
+}
+
+func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Change {
+	change := unchanged(root, root.Analysis.Evaluation, inputs)
+	change.Steps, change.Installs, change.Partial = plan.Steps, plan.Installs, len(inputs.Targets)+len(plan.Refusals) > 0
 	for _, unforeseen := range plan.Unforeseen {
 		if !unforeseen.IsAsked {
 			change.Reached = append(change.Reached, unforeseen.Address)
@@ -256,9 +284,9 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 
 // filesNamedBy lists the files outside the root that resources name, as a local_file
 // does. A rehearsal without them would plan to create what the real plan replaces.
-func filesNamedBy(root *survey.Root) []string {
+func filesNamedBy(root *survey.Root, evaluation *eval.Result) []string {
 	var files []string
-	for _, instance := range root.Analysis.Evaluation.Instances {
+	for _, instance := range evaluation.Instances {
 		for _, argument := range instance.Args {
 			text, _ := argument.Unmark()
 			if text.Type() != cty.String || !text.IsKnown() || text.IsNull() || !strings.Contains(text.AsString(), "..") {

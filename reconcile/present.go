@@ -158,6 +158,9 @@ func lineageOf(root *survey.Root) [2]string {
 func (p *presenter) aboutResource(root *survey.Root, s *drift.Resource, id, topic string) Finding {
 	address := s.Addr.String()
 	finding := p.about(s.Type, id, p.rootKey(root), root.Config.Workspace, address, topic)
+	if project, place, ok := s.Whereabouts(); ok {
+		finding.Project, finding.Place = p.text(project), p.text(place)
+	}
 	finding.Root, finding.Workspace, finding.Address = filepath.ToSlash(root.Dir), root.Config.Workspace, &address
 	if s.Instance != nil {
 		finding.Location = &Location{File: p.path(s.Instance.Range.Filename), Line: s.Instance.Range.Start.Line}
@@ -190,7 +193,7 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 		attrs = f.State()
 	}
 	finding.Labels = p.labels(attrs.Attr(schema.LiveLabels).Or(attrs.Attr("labels")))
-	if f.Kind != drift.Pending {
+	if f.Kind != drift.Pending && !f.HasNoTable() {
 		finding.History = p.operations(f.Type.Owner(id), f.Type.Owner(f.ID), cloud.Relative(attrs.Get("boot_disk.0.source").Text()))
 	}
 	return finding

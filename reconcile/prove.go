@@ -20,6 +20,9 @@ type prover struct {
 	options repair.Options
 	make    func(repair.Options) *repair.Plan
 	change  func(*repair.Plan) journal.Change
+	// learn has make go by what a rehearsal has shown of the failed fixes; retried are those of all rounds.
+	learn   func(plan *repair.Plan, rehearsal *journal.Rehearsal, failed []addr.Instance)
+	retried []addr.Instance
 	// rehearsal is of the last plan, if that needed one and it could be run.
 	rehearsal *journal.Rehearsal
 	// unexplained are the actions that it does not allow, and that no fix leads to.
@@ -33,7 +36,9 @@ func (p *prover) prove(ctx context.Context, progress func(string)) (*repair.Plan
 		if p.rehearsal, p.unexplained = nil, nil; !needsProof(plan) {
 			return plan, nil
 		}
-		if progress != nil {
+		if progress != nil && plan.Edited != nil {
+			progress("proving the fixes with a real plan")
+		} else if progress != nil {
 			progress("rehearsing with a real plan, since the adoption reaches " + plan.Unforeseen[0].Address)
 		}
 		rehearsal, err := journal.Rehearse(ctx, p.change(plan))
@@ -43,6 +48,8 @@ func (p *prover) prove(ctx context.Context, progress func(string)) (*repair.Plan
 		refused := len(p.options.Refused)
 		if err != nil {
 			p.refuseUnproven(plan, err)
+		} else if holdToAdopted(plan, rehearsal); p.retries(plan, rehearsal) {
+			continue
 		} else {
 			p.refuseFailed(plan, rehearsal)
 		}
@@ -54,10 +61,14 @@ func (p *prover) prove(ctx context.Context, progress func(string)) (*repair.Plan
 }
 
 func needsProof(plan *repair.Plan) bool {
-	return len(plan.Unforeseen) > 0 && len(plan.Files)+len(plan.Steps) > 0
+	return len(plan.Unforeseen) > 0 && (len(plan.Files)+len(plan.Steps) > 0 || plan.Edited != nil)
 }
 
 func (p *prover) refuseUnproven(plan *repair.Plan, err error) {
+	if plan.Edited != nil {
+		p.refuseInvalid(plan, err)
+		return
+	}
 	first := plan.Unforeseen[0]
 	summary := fmt.Sprintf("%s %s, so only a real plan can vouch for this fix; but %v", first.Address, first.Why, err)
 	advice := diag.Advice{Text: "make `terraform plan` work in this root, then adopt again"}
@@ -81,7 +92,7 @@ func (p *prover) refuseFailed(plan *repair.Plan, rehearsal *journal.Rehearsal) {
 		} else if action.Plan == "replace" && !strings.HasPrefix(address.Type, "google_") {
 			advice = append(advice, repair.TaintAdvice(address))
 		}
-		summary := fmt.Sprintf("with it adopted, the real plan would %s %s", action.Plan, action.Address)
+		summary := fmt.Sprintf("with it adopted, the real plan would %s %s%s", action.Plan, action.Address, remainder(plan, action))
 		p.refuse(plan, suspects, diag.New(diag.SideEffect, summary, advice...))
 	}
 }

@@ -15,9 +15,10 @@ type Report struct {
 	Complete bool   `json:"complete"`
 	Roots    []Root `json:"roots"`
 	// Findings are in a stable order, worst first.
-	Findings   []Finding    `json:"findings"`
-	NotChecked []NotChecked `json:"not_checked"`
-	Errors     []Problem    `json:"errors"`
+	Findings      []Finding      `json:"findings"`
+	NotChecked    []NotChecked   `json:"not_checked"`
+	Errors        []Problem      `json:"errors"`
+	Disagreements []Disagreement `json:"disagreements,omitempty"`
 	// Ignored are the findings that a rule in a settings file set aside.
 	Ignored []Finding `json:"ignored,omitempty"`
 	// Resolved are the findings of the baseline that are gone.
@@ -31,6 +32,17 @@ type Root struct {
 	ProviderVersion string `json:"provider_version"`
 	// Compared counts its resource instances that were compared.
 	Compared int `json:"compared"`
+	// NotCompared counts those of the types that only a real plan compares, where there was none.
+	NotCompared int `json:"not_compared,omitempty"`
+}
+
+// Disagreement is a resource for which a real plan does not do what gcedrift
+// predicts. The plan counts. Message holds no value, and suits a bug report.
+type Disagreement struct {
+	Root      string `json:"root"`
+	Workspace string `json:"workspace"`
+	Address   string `json:"address"`
+	Message   string `json:"message"`
 }
 
 // Finding is one object whose configuration, state and live values disagree.

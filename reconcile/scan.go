@@ -20,16 +20,20 @@ import (
 type ScanOptions struct {
 	// Diffs gives each finding the edit that would adopt it.
 	Diffs bool
+	// Plan also runs a real plan of each root, on a scratch copy, so that every resource of every provider is compared.
+	Plan bool
+	// PlanFile does the same with a saved plan of the root, or its JSON form.
+	PlanFile string
 }
 
 // Scan reports the drift of every root. What could not be read makes the report
 // incomplete; an error means that nothing could be compared.
 func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, error) {
-	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{Unmanaged: true, History: true})
+	s, plans, err := surveyWithPlans(ctx, inputs, survey.Needs{Unmanaged: true, History: true}, options.Plan, options.PlanFile)
 	if err != nil {
 		return nil, err
 	}
-	return survey.Settle(s, func() *Report { return reportOf(s, options) }), nil
+	return settle(s, plans, func() *Report { return reportOf(s, options) }), nil
 }
 
 func reportOf(s *survey.Survey, options ScanOptions) *Report {
@@ -37,10 +41,11 @@ func reportOf(s *survey.Survey, options ScanOptions) *Report {
 	present := newPresenter(s)
 	for _, root := range s.Roots {
 		dir, workspace := filepath.ToSlash(root.Dir), root.Config.Workspace
-		compared := slices.DeleteFunc(slices.Clone(root.Analysis.Resources), func(resource *drift.Resource) bool {
-			return resource.Presence == drift.Unread || !root.Analysis.IsTargeted(resource.Addr)
+		compared, others := root.Analysis.Coverage()
+		report.Roots = append(report.Roots, Root{
+			Dir: dir, Workspace: workspace, ProviderVersion: root.ProviderVersion(), Compared: compared, NotCompared: others,
 		})
-		report.Roots = append(report.Roots, Root{Dir: dir, Workspace: workspace, ProviderVersion: root.ProviderVersion(), Compared: len(compared)})
+		report.Disagreements = append(report.Disagreements, present.disagreements(root)...)
 		diffOf := func(*drift.Finding) string { return "" }
 		if options.Diffs {
 			diffOf = present.diffsByFinding(root)
@@ -83,6 +88,10 @@ func (p *presenter) unchecked() (listed []NotChecked) {
 }
 
 func notChecked(root *survey.Root) []NotChecked {
+	if _, others := root.Analysis.Coverage(); root.Analysis.Input().Plan != nil && others == 0 {
+		// The plan has judged all that the tables cannot.
+		return nil
+	}
 	omissions := root.Analysis.Omissions()
 	if root.ProviderVersion() == "" {
 		omissions = append(omissions, drift.Omission{Reason: "no lock file names the provider's version, so the newest is assumed; run terraform init"})

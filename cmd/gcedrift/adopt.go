@@ -29,7 +29,7 @@ Example:
    gcedrift adopt --write --script adopt.sh && sh adopt.sh
    gcedrift adopt --apply`,
 		Flags: append(rootFlags(),
-			targetFlag(), matchFlag(), formatFlag(render.Formats()), outputFlag(), scriptFlag(),
+			targetFlag(), matchFlag(), formatFlag(render.Formats()), outputFlag(), scriptFlag(), planFlag(), planFileFlag(),
 			toggle("write", "make the edits, and print the state commands"),
 			toggle("apply", "rehearse with a real plan, ask, then make the edits and change the state"),
 			toggle("verify", "rehearse with a real plan, and change nothing"),
@@ -53,6 +53,7 @@ func adoptOptions(c *cli.Context) (reconcile.AdoptOptions, error) {
 	options := reconcile.AdoptOptions{
 		IncludePending: c.Bool("include-pending"), Reimport: c.Bool("reimport"), ImportBlocks: c.Bool("import-blocks"),
 		RemoveDeleted: c.Bool("remove-deleted"), VendorModules: c.Bool("vendor-modules"),
+		Plan: c.Bool("plan"), PlanFile: c.String("plan-file"),
 		// --apply rehearses in any case, but only as a whole.
 		Rehearse:  c.Bool("write") || (c.Bool("apply") && c.Bool("partial")),
 		Unmanaged: c.Bool("unmanaged"), Names: c.StringSlice("name"), Types: c.StringSlice("type"), Labels: c.StringSlice("label"),
@@ -170,7 +171,7 @@ func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.A
 	}
 	shown := render.Options{
 		AdoptCommand: func(dir, workspace string) string {
-			return strings.TrimSpace(adoptLine(inputs)(dir, workspace) + " " + flags.String())
+			return strings.TrimSpace(withPlanFlags(c, adoptLine(inputs))(dir, workspace) + " " + flags.String())
 		},
 		Terraform: terraformName(inputs, adoption.Root), Script: c.String("script"), Version: c.App.Version, Now: time.Now(),
 	}

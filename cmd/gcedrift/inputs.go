@@ -65,6 +65,27 @@ func matchFlag() cli.Flag {
 	}
 }
 
+func planFlag() cli.Flag {
+	return toggle("plan", "also run a real plan, so that every resource of every provider is compared")
+}
+
+func planFileFlag() cli.Flag {
+	return &cli.StringFlag{Name: "plan-file", TakesFile: true, Usage: "the same from the saved plan `FILE`, or its show -json form"}
+}
+
+// withPlanFlags has a command that is advised take the same plan.
+func withPlanFlags(c *cli.Context, line func(dir, workspace string) string) func(dir, workspace string) string {
+	return func(dir, workspace string) string {
+		switch file := c.String("plan-file"); {
+		case file != "":
+			return line(dir, workspace) + " --plan-file " + shell.Quote(file)
+		case c.Bool("plan"):
+			return line(dir, workspace) + " --plan"
+		}
+		return line(dir, workspace)
+	}
+}
+
 func toggle(name, usage string) cli.Flag {
 	return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
 }

@@ -26,7 +26,7 @@ Example:
    gcedrift scan infra --var-file prod.tfvars
    gcedrift scan --recursive --baseline last.json --report html=drift.html`,
 		Flags: append(rootFlags(),
-			targetFlag(), matchFlag(), formatFlag(render.ReportFormats()), outputFlag(), settingsFlag(),
+			targetFlag(), matchFlag(), formatFlag(render.ReportFormats()), outputFlag(), settingsFlag(), planFlag(), planFileFlag(),
 			toggle("recursive", "find every root below DIR, with all its workspaces"),
 			&cli.StringSliceFlag{
 				Name: "report", KeepSpace: true, Action: checkOutputs[[]string],
@@ -86,13 +86,14 @@ func scan(c *cli.Context) error {
 		return extra.format == "html"
 	})
 	report, err := reading(c, inputs, func(ctx context.Context, inputs reconcile.Inputs) (*reconcile.Report, error) {
-		return reconcile.Scan(ctx, inputs, reconcile.ScanOptions{Diffs: needsDiffs})
+		return reconcile.Scan(ctx, inputs, reconcile.ScanOptions{Diffs: needsDiffs, Plan: c.Bool("plan"), PlanFile: c.String("plan-file")})
 	})
 	if err != nil {
 		return err
 	}
 	options := render.Options{
-		AdoptCommand: adoptLine(inputs), Version: c.App.Version, Now: time.Now(), RepositoryTop: triage.RepositoryTop(report.Roots[0].Dir),
+		AdoptCommand: withPlanFlags(c, adoptLine(inputs)), Planned: c.Bool("plan") || c.IsSet("plan-file"),
+		Version: c.App.Version, Now: time.Now(), RepositoryTop: triage.RepositoryTop(report.Roots[0].Dir),
 	}
 	if options.Notes, err = triage.Ignore(report, c.String("settings"), options.Now); err != nil {
 		return err

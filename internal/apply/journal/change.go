@@ -19,6 +19,7 @@ import (
 
 	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/tfcli"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 // Change is one adoption.
@@ -48,6 +49,8 @@ type Change struct {
 	PendingApply []string
 	// Reached are addresses that read what is adopted, so that no earlier plan can allow their replacement.
 	Reached []string
+	// Earlier, if set, is a plan of the root as it is, which spares making one.
+	Earlier []tfplan.Resource
 	// Partial means that the user has chosen to leave other drift as it is.
 	Partial bool
 	// ImportBlocks are the addresses that import blocks in Files will import.

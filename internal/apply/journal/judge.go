@@ -13,6 +13,8 @@ import (
 // Rehearsal is what a real plan does once the change is made.
 type Rehearsal struct {
 	Actions []Action
+	// Planned is that plan. It holds values, and so secrets.
+	Planned []tfplan.Resource
 	// Notes say what limited the comparison.
 	Notes []string
 }

@@ -13,6 +13,7 @@ import (
 	"gcedrift/internal/apply/scratch"
 	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/tfcli"
+	"gcedrift/internal/terraform/tfplan"
 )
 
 // Rehearse makes the change on a scratch copy and plans it there. It changes
@@ -128,6 +129,9 @@ func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
 		})
 	}
 	before, edits := earlier(), earlier("-refresh=false")
+	if s.change.Earlier != nil {
+		before = sync.OnceValue(func() plan { return planOf(s.change.Earlier) })
+	}
 	if s.change.Installs {
 		// Afterwards, the downloaded modules are gone from the copy.
 		for _, action := range before() {
@@ -148,10 +152,11 @@ func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
 	if err != nil {
 		return rehearsed{}, err
 	}
-	after, err := runPlan(ctx, s.tool, s.vars)
-	if err != nil {
+	if result.Planned, err = plannedChanges(ctx, s.tool, s.vars); err != nil {
 		return rehearsed{}, err
 	}
+	s.takeCopyOut(result.Planned)
+	after := planOf(result.Planned)
 	result.entries = state.changesIn(changed, addressesOf(s.change.Steps))
 	result.Actions = s.change.judge(after, func() plan {
 		if result.baseline == nil {
@@ -227,13 +232,19 @@ func (s *stage) rebind(ctx context.Context, state *pulled, rebinding Rebinding) 
 
 // runPlan returns what a failed plan got as far as, beside its error.
 func runPlan(ctx context.Context, tool tfcli.Tool, args []string) (plan, error) {
+	changes, err := plannedChanges(ctx, tool, args)
+	return planOf(changes), err
+}
+
+func plannedChanges(ctx context.Context, tool tfcli.Tool, args []string) ([]tfplan.Resource, error) {
 	dir, err := os.MkdirTemp("", "gcedrift-plan-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
 	file := filepath.Join(dir, "plan")
-	planErr := tool.Plan(ctx, file, args)
+	// The first flag beats one in TF_CLI_ARGS_plan, which would hide all drift.
+	planErr := tool.Plan(ctx, file, append([]string{"-refresh=true"}, args...))
 	if _, err := os.Stat(file); errors.Is(err, os.ErrNotExist) && planErr != nil {
 		return nil, planErr
 	}
@@ -241,5 +252,5 @@ func runPlan(ctx context.Context, tool tfcli.Tool, args []string) (plan, error) 
 	if planErr != nil {
 		err = planErr
 	}
-	return planOf(changes), err
+	return changes, err
 }

@@ -63,6 +63,7 @@ func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	}
 	if f.Comparison != nil {
 		draft.complete(adopted, f.Comparison.Quiet)
+		draft.fillEmptied(adopted)
 	}
 	if obstacle := draft.obstacle; obstacle.Code != "" {
 		return draft.Goal, refuse(c, obstacle.Code, obstacle.Summary,
@@ -151,7 +152,7 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 		g.add(rewrite.Unset, d.Path, value.Null)
 		g.setInstead(d)
 	default:
-		g.add(rewrite.Set, d.Path, g.spell(d.Field, d.Change))
+		g.add(rewrite.Set, d.Path, g.spell(d.Field, g.asWritten(d)))
 	}
 }
 

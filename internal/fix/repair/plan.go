@@ -47,6 +47,8 @@ type Plan struct {
 	Reaching   []addr.Instance
 	// Suspects lists the fixes that may make the plan act at an address. It is nil if nothing is Unforeseen.
 	Suspects func(addr.Instance) []addr.Instance
+	// Edited is nil unless the analysis had a real plan. It holds the fixes that were made from that.
+	Edited map[addr.Instance]Edited
 }
 
 // Case is a finding, or else an untracked object and the address that it gets.
@@ -138,7 +140,7 @@ func (o Options) takesUp(f *drift.Finding) bool {
 	hasEdit := slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
 		return d.Origin == drift.Edit && (!d.StateOnly || (d.IsMistracked() && f.Entry != nil))
 	})
-	if f.FollowsEdit && o.IncludePending {
+	if f.IsStateOnly || (f.FollowsEdit && o.IncludePending) {
 		// It ends with the edit that it follows.
 		return false
 	}

@@ -16,9 +16,10 @@ import (
 // speller writes live values as a person would in this configuration.
 type speller struct {
 	// owner finds the managed object with an id.
-	owner  func(id string) *drift.Resource
-	live   *cloud.Index
-	masker func() *secret.Masker
+	owner    func(id string) *drift.Resource
+	analysis *drift.Analysis
+	live     *cloud.Index
+	masker   func() *secret.Masker
 	// inPart is set while a part is written, which may refer to its owner.
 	inPart bool
 	// refer is told that text is an attribute of a managed object, and returns
@@ -28,7 +29,7 @@ type speller struct {
 
 func newSpeller(analysis *drift.Analysis, owner func(string) *drift.Resource, refer func(*drift.Resource, string, string) string) speller {
 	masker := sync.OnceValue(func() *secret.Masker { return secret.NewMasker(analysis.Secrets()) })
-	return speller{owner: owner, live: analysis.Input().Cloud, masker: masker, refer: refer}
+	return speller{owner: owner, analysis: analysis, live: analysis.Input().Cloud, masker: masker, refer: refer}
 }
 
 // holdsSecret reports whether text may not be written into a file.
@@ -52,7 +53,10 @@ func (s speller) spell(field *schema.Field, change schema.Change) value.Value {
 				return s.refer(holder, "address", text)
 			}
 		}
-		return text
+		if holder, attribute := s.analysis.Named(text); isReferable(holder, change.ID) {
+			return s.refer(holder, attribute, text)
+		}
+		return shortened(text, change)
 	})
 }
 

@@ -78,7 +78,7 @@ func (a *attempt) formerMarks() formerMarks {
 		if before == nil || after == nil || after.Presence != drift.Present {
 			continue
 		}
-		kept := addressesIn(after.Type.Refresh(after.State(), after.Object(), a.scan.Input().Cloud))
+		kept := addressesIn(after.Refresh(after.State(), after.Object()))
 		for _, ip := range addressesIn(before.State()) {
 			if !slices.Contains(kept, ip) {
 				marks[ip] = c.Addr

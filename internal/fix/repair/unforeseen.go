@@ -62,7 +62,8 @@ func (a *attempt) noteUnforeseen() {
 		}
 	}
 	r.noteTies()
-	if caveat := a.scan.ProviderCaveat(); caveat != "" {
+	r.notePlanned()
+	if caveat := a.scan.ProviderCaveat(); caveat != "" && a.plan.Edited == nil {
 		a.warn(diag.ProviderVersion, "%s; adopt --verify tries the fix with a real plan", caveat)
 	}
 	if len(a.plan.Unforeseen) == 0 {

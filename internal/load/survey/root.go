@@ -107,7 +107,8 @@ func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
 		return nil, nil
 	case errors.Is(err, backend.ErrNoState) && needs.NoState:
 		root.State, err = &statefile.State{}, nil
-	case err == nil && inputs.Recursive && len(root.holdings) == 0 && !slices.ContainsFunc(root.State.Objects, isCompute):
+	case err == nil && inputs.Recursive && !needs.AnyProvider &&
+		len(root.holdings) == 0 && !slices.ContainsFunc(root.State.Objects, isCompute):
 		return nil, nil
 	}
 	return root, cmp.Or(configErr, err)

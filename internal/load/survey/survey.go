@@ -47,6 +47,10 @@ type Needs struct {
 	Workspaces bool
 	// NoState takes a root that was never applied as having an empty state.
 	NoState bool
+	// AnyProvider keeps the roots of a search that have no Compute resource.
+	AnyProvider bool
+	// Loaded, if set, is given the roots before the cloud is read.
+	Loaded func([]*Root)
 }
 
 // Survey is everything that was read and compared.
@@ -160,10 +164,13 @@ func (s *Survey) noteGaps() {
 	}
 }
 
+// ErrOneRoot is for a command that was given several.
+var ErrOneRoot = errors.New("this works on one root at a time")
+
 // One surveys a single root, for the commands that change or describe one.
 func One(ctx context.Context, inputs Inputs, needs Needs) (*Survey, *Root, error) {
 	if len(inputs.Dirs) > 1 || inputs.Recursive {
-		return nil, nil, errors.New("this works on one root at a time")
+		return nil, nil, ErrOneRoot
 	}
 	s, err := Run(ctx, inputs, needs)
 	if err != nil {
@@ -200,6 +207,9 @@ func (s *Survey) loadRoots(ctx context.Context) error {
 	s.Failures = failures
 	switch {
 	case len(s.Roots) > 0:
+		if s.needs.Loaded != nil {
+			s.needs.Loaded(s.Roots)
+		}
 		return nil
 	case len(failures) == 0:
 		return fmt.Errorf("found no root with Compute Engine resources and a state below %s", strings.Join(dirsOf(inputs), ", "))

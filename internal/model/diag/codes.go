@@ -69,6 +69,7 @@ const (
 	Reattach          Code = "reattach"
 	ImportUpdate      Code = "import-update"
 	DefaultLabels     Code = "default-labels"
+	Overruled         Code = "overruled"
 	EarlierPlanFailed Code = "earlier-plan-failed"
 )
 

@@ -113,6 +113,8 @@ type review struct {
 	next     commands
 	listings []listing
 	notes    []string
+	// lastWord ends the text, and is a note elsewhere.
+	lastWord string
 }
 
 // listing is a long list of little weight: headlines, or names in groups.

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gcedrift/internal/report/render/markup"
@@ -30,6 +31,9 @@ func (r review) markdown(m markdownPage) {
 	r.conclusion.markdown(m)
 	section{title: couldNotBeRead, items: each(r.problems, listItem)}.write(m, 2*sectionReserve)
 
+	if r.lastWord != "" {
+		r.notes = append(slices.Clip(r.notes), r.lastWord)
+	}
 	sections := []section{{title: r.overflow}, r.checksOrNext(), {title: "Notes", items: each(r.notes, listItem)}}
 	sections = append(sections, each(r.listings, listing.section)...)
 	end := commentLimit - reserve(sections)

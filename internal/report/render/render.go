@@ -39,7 +39,9 @@ const (
 
 // Options are what the output needs beyond the data. The zero value works.
 type Options struct {
-	Color bool
+	// Planned means that a real plan was asked for.
+	Planned bool
+	Color   bool
 	// AdoptCommand gives the shell line that previews a root's adoption with
 	// this run's inputs, such as "gcedrift adopt infra --var-file prod.tfvars".
 	// Flags such as --write are appended to it.

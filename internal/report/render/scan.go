@@ -35,6 +35,7 @@ func scanDocument(report *reconcile.Report, options Options) document {
 		overflow:   "More that need attention",
 		next:       adoptCommands(report, options),
 		notes:      options.Notes,
+		lastWord:   uncompared(report, options),
 		listings: []listing{
 			listingOf("Lasting since the baseline", s.lasting),
 			listingOf("Resolved since the baseline", report.Resolved),
@@ -44,9 +45,41 @@ func scanDocument(report *reconcile.Report, options Options) document {
 				groups: unmanagedGroups(s.unmanaged), names: each(s.unmanaged, resourceName),
 			},
 			{title: "Ignored", suffix: fmt.Sprintf(" (%d)", len(report.Ignored)), groups: ignoredGroups(report)},
+			{title: overruled, groups: disagreementGroups(report.Disagreements)},
 			{title: "Not checked", groups: notCheckedGroups(report)},
 		},
 	}}
+}
+
+// uncompared tells of the resources that only a real plan compares.
+func uncompared(report *reconcile.Report, options Options) string {
+	others := 0
+	for _, root := range report.Roots {
+		others += root.NotCompared
+	}
+	switch {
+	case others == 0:
+		return ""
+	case options.Planned:
+		return "Not compared, since the plan lacks them: " + count(others, "resource") + "."
+	case others == 1:
+		return "1 other resource was not compared; --plan would compare it."
+	default:
+		return fmt.Sprintf("%d other resources were not compared; --plan would compare them.", others)
+	}
+}
+
+const overruled = "The real plan overruled gcedrift; please paste this into a bug report"
+
+func disagreementGroups(disagreements []reconcile.Disagreement) (groups []group) {
+	at := map[string]int{}
+	for _, d := range disagreements {
+		if _, seen := at[d.Message]; !seen {
+			at[d.Message], groups = len(groups), append(groups, group{Heading: d.Message})
+		}
+		groups[at[d.Message]].Names = append(groups[at[d.Message]].Names, d.Address)
+	}
+	return groups
 }
 
 func listingOf(title string, findings []reconcile.Finding) listing {

@@ -235,6 +235,9 @@ func (r review) text(t terminal) {
 		t.line("Next, preview the fix (this changes nothing):")
 		r.next.text(t)
 	}
+	if r.lastWord != "" {
+		t.line(r.lastWord)
+	}
 }
 
 func (t terminal) listing(l listing) {

@@ -18,6 +18,8 @@ type verdict struct {
 	*scenario
 	// acted says whether the real plan does anything before the adoption.
 	acted bool
+	// isInPlace is set only under Options.PlanOnly.
+	isInPlace bool
 	// creations counts the addresses that the plan or the scan would create or replace.
 	creations                           int
 	mispredicted, mispredictedCreations []string

@@ -30,7 +30,12 @@ func printSummary(w io.Writer, options Options, generated, fixed []*verdict) {
 	for _, v := range fixed {
 		passed += one(len(v.faults()) == 0)
 	}
-	fmt.Fprintf(w, "\nSeed %d, %d scenarios\n\n%s\n", options.Seed, len(generated), tableOf(generated, options.Providers))
+	fmt.Fprintf(w, "\nSeed %d, %d scenarios\n\n%s\n", options.Seed, len(generated), tableOf(options.figures(), generated, options.Providers))
+	if options.PlanOnly {
+		inPlace := slices.DeleteFunc(slices.Clone(generated), func(v *verdict) bool { return !v.isInPlace })
+		fmt.Fprintf(w, "Refusals of changes in place:\n%s\n", refusalsOf(inPlace, func(v *verdict) *outcome { return v.asked }))
+		return
+	}
 	fmt.Fprintf(w, "Fixed scenarios passed: %d of %d\n\n", passed, len(fixed))
 	fmt.Fprintf(w, "Refusals with both flags:\n%s\n", refusalsOf(generated, func(v *verdict) *outcome { return v.asked }))
 	fmt.Fprintf(w, "Refusals with neither:\n%s\n", refusalsOf(generated, func(v *verdict) *outcome { return v.plain }))
@@ -39,7 +44,7 @@ func printSummary(w io.Writer, options Options, generated, fixed []*verdict) {
 }
 
 // tableOf prints the figures as Markdown.
-func tableOf(verdicts []*verdict, versions []string) string {
+func tableOf(figures []figure, verdicts []*verdict, versions []string) string {
 	row := func(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 	header := slices.Concat([]string{"Figure", "Must be"}, versions, []string{"All"})
 	text := row(header...) + strings.Repeat("|---", len(header)) + "|\n"

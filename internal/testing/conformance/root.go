@@ -35,7 +35,8 @@ type run struct {
 	*root
 	t testbed.T
 	// keepIn is the folder of Options.Keep.
-	keepIn string
+	keepIn   string
+	planOnly bool
 }
 
 // observation is all that the programs said about a root.
@@ -69,6 +70,10 @@ func (r *run) observe() *observation {
 
 	seen := &observation{}
 	seen.before = r.plan(bed, "before")
+	if r.planOnly {
+		seen.asked = r.adoptByPlan(bed)
+		return seen
+	}
 	scan := bed.Gcedrift("scan", "--format", "json")
 	if scan.Exit != 0 {
 		scan.Expect(2)

@@ -24,6 +24,8 @@ type Options struct {
 	Providers, Only []string
 	// Keep is the absolute path of a folder in which to save each root.
 	Keep string
+	// PlanOnly switches the tables off, and adopts through --plan alone.
+	PlanOnly bool
 }
 
 const (
@@ -43,7 +45,7 @@ func Run(ctx context.Context, options Options, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	verdicts, err := runRoots(ctx, rootsOf(scenarios), options.Keep)
+	verdicts, err := runRoots(ctx, rootsOf(scenarios), options)
 	failures := []error{err}
 	if missing := len(scenarios) - len(verdicts); missing > 0 {
 		failures = append(failures, fmt.Errorf("%d scenarios did not run to the end, so the figures are not complete", missing))
@@ -58,11 +60,11 @@ func Run(ctx context.Context, options Options, w io.Writer) error {
 		}
 	}
 	printSummary(w, options, generated, fixed)
-	return errors.Join(slices.Concat(failures, misses(generated, fixed))...)
+	return errors.Join(slices.Concat(failures, misses(options.figures(), generated, fixed))...)
 }
 
 // misses has an error for each target that is not met.
-func misses(generated, fixed []*verdict) (errs []error) {
+func misses(figures []figure, generated, fixed []*verdict) (errs []error) {
 	for _, v := range fixed {
 		if len(v.faults()) > 0 {
 			errs = append(errs, fmt.Errorf("the fixed scenario %s failed on %s", v.id, v.provider))
@@ -81,7 +83,9 @@ func (o Options) scenarios() (scenarios []*scenario, err error) {
 		if !slices.Contains(providers, provider) {
 			return nil, fmt.Errorf("the provider %s is not one of %v", provider, providers)
 		}
-		scenarios = append(scenarios, fixedScenarios(provider)...)
+		if !o.PlanOnly {
+			scenarios = append(scenarios, fixedScenarios(provider)...)
+		}
 	}
 	for n := range o.Scenarios {
 		s, err := generate(o.Seed, n)
@@ -118,17 +122,21 @@ func rootsOf(scenarios []*scenario) []*root {
 }
 
 // runRoots returns the verdicts of the roots that ran to the end, and the errors of the others.
-func runRoots(ctx context.Context, roots []*root, keep string) ([]*verdict, error) {
+func runRoots(ctx context.Context, roots []*root, options Options) ([]*verdict, error) {
 	verdicts, errs := make([][]*verdict, len(roots)), make([]error, len(roots))
+	verdictOf := judge
+	if options.PlanOnly {
+		verdictOf = judgeByPlan
+	}
 	var group errgroup.Group
 	// An apply mostly sleeps.
 	group.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for i, r := range roots {
 		group.Go(func() error {
 			err := testbed.Job(ctx, func(t testbed.T) {
-				seen := (&run{root: r, t: t, keepIn: keep}).observe()
+				seen := (&run{root: r, t: t, keepIn: options.Keep, planOnly: options.PlanOnly}).observe()
 				for _, s := range r.scenarios {
-					verdicts[i] = append(verdicts[i], judge(s, seen))
+					verdicts[i] = append(verdicts[i], verdictOf(s, seen))
 				}
 			})
 			if err != nil {

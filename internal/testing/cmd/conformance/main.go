@@ -37,6 +37,7 @@ func run() error {
 		options.Keep, err = filepath.Abs(dir)
 		return err
 	})
+	flags.BoolVar(&options.PlanOnly, "plan", false, "switch the tables off, and adopt through --plan alone")
 	timeout := flags.Duration("timeout", time.Hour, "stop after this long")
 	if err := flags.Parse(os.Args[1:]); err != nil || flags.NArg() > 0 {
 		return fmt.Errorf("unexpected arguments %q; see -help", flags.Args())
