@@ -20,6 +20,7 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/masking"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/eval"
 )
@@ -104,28 +105,26 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 		plan.Warnings = append(plan.Warnings, diag.Newf(diag.Overruled, text, d.Address, d.Message))
 	}
 	adoption := present.adoption(root, plan)
-	adoption.change, adoption.mask = proof.change(plan), present.text
+	adoption.change, adoption.mask = proof.change(plan), present.mask
 	adoption.setRehearsal(proof.rehearsal)
 	adoption.isUnproven = !options.Rehearse && needsProof(plan)
 	for _, action := range proof.unexplained {
 		adoption.Refusals = append(adoption.Refusals, adoption.refusalOf(action))
 	}
-	masked := false
 	for _, command := range journal.Commands(adoption.change) {
-		shown := present.text(command.String())
-		adoption.Commands, masked = append(adoption.Commands, shown), masked || shown != command.String()
+		adoption.Commands = append(adoption.Commands, command.String())
 	}
-	if masked {
+	if slices.ContainsFunc(adoption.Commands, func(command string) bool { return present.mask(command) != command }) {
 		adoption.Warnings = append(adoption.Warnings, Advice{
 			Code: string(diag.Secret),
 			Text: "the commands hide a sensitive value, so they will not run as printed; use --script or --apply",
 		})
 	}
 	for _, text := range s.Cautions() {
-		adoption.Warnings = append(adoption.Warnings, Advice{Text: present.text(text)})
+		adoption.Warnings = append(adoption.Warnings, Advice{Code: string(diag.CloudUnread), Text: text})
 	}
 	adoption.Warnings = append(adoption.Warnings, present.ignoredByGit(ctx, root, adoption.change.Files)...)
-	return adoption, nil
+	return masking.Apply(adoption, present.mask), nil
 }
 
 // hasOtherWorkspaces assumes the worst of a backend that was not listed if
@@ -204,14 +203,14 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 	}
 	for _, fix := range plan.Fixes {
 		adoption.Fixes = append(adoption.Fixes, Fix{
-			Finding: findingOf(fix.Case), Steps: append([]string{}, p.texts(stepsOf(fix))...),
+			Finding: findingOf(fix.Case), Steps: append([]string{}, stepsOf(fix)...),
 			Remains: fix.Remains.Summary, RemainsCode: string(fix.Remains.Code), Removed: fix.Removed,
 		})
 	}
 	for _, refusal := range plan.Refusals {
 		adoption.Refusals = append(adoption.Refusals, Refusal{
 			Finding: findingOf(refusal.Case), Code: string(refusal.Code),
-			Reason: p.text(refusal.String()), Advice: p.advice(root, refusal.Advice),
+			Reason: refusal.String(), Advice: p.advice(root, refusal.Advice),
 		})
 	}
 	for _, dispute := range p.survey.Disputes {

@@ -5,9 +5,9 @@ import "gcedrift/internal/apply/journal"
 // Adoption is the edits and state commands that make Terraform accept the live
 // objects. Making one changes nothing. Its JSON form is what adopt prints.
 type Adoption struct {
-	FormatVersion string `json:"format_version"`
-	Root          string `json:"root"`
-	Workspace     string `json:"workspace"`
+	FormatVersion string `json:"format_version" mask:"-"`
+	Root          string `json:"root" mask:"-"`
+	Workspace     string `json:"workspace" mask:"-"`
 	// Complete is false when something could not be read; Errors says what.
 	Complete bool  `json:"complete"`
 	Fixes    []Fix `json:"fixes"`
@@ -16,7 +16,7 @@ type Adoption struct {
 	Files    []FileDiff `json:"files"`
 	// DiffBase is the folder, relative to the working directory, that the
 	// paths in the diffs start from.
-	DiffBase string `json:"diff_base"`
+	DiffBase string `json:"diff_base" mask:"-"`
 	// Commands are shell lines to run, in order, once the files are edited.
 	Commands []string  `json:"commands"`
 	Warnings []Advice  `json:"warnings"`
@@ -39,7 +39,7 @@ type Fix struct {
 	// Remains says what the next plan will still do, if anything.
 	Remains string `json:"remains,omitempty"`
 	// RemainsCode is the code of Remains.
-	RemainsCode string `json:"remains_code,omitempty"`
+	RemainsCode string `json:"remains_code,omitempty" mask:"-"`
 	// Removed means that the resource is taken out of the configuration.
 	Removed bool `json:"removed,omitempty"`
 }
@@ -48,15 +48,15 @@ type Fix struct {
 type Refusal struct {
 	Finding Finding `json:"finding"`
 	// Code names the cause; docs/codes.md lists the codes.
-	Code   string   `json:"code,omitempty"`
+	Code   string   `json:"code,omitempty" mask:"-"`
 	Reason string   `json:"reason"`
 	Advice []Advice `json:"advice"`
 }
 
 // FileDiff is the edit of one file as a unified diff.
 type FileDiff struct {
-	Path string `json:"path"`
-	Diff string `json:"diff"`
+	Path string `json:"path" mask:"-"`
+	Diff string `json:"diff" mask:"-"`
 	// Masked means that secrets are hidden, so that Diff is no valid patch.
 	Masked bool `json:"masked"`
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/model/masking"
 )
 
 // Rehearsal is what a real plan does once an adoption is made.
@@ -15,13 +16,15 @@ type Rehearsal struct {
 	Actions []PlannedAction `json:"actions"`
 	// Notes say what limited the comparison with the plan from before.
 	Notes []string `json:"notes,omitempty"`
+	// NoteCodes are the codes of Notes, in their order.
+	NoteCodes []string `json:"note_codes,omitempty" mask:"-"`
 }
 
 // PlannedAction is what the plan does to one resource.
 type PlannedAction struct {
-	Address string `json:"address"`
+	Address string `json:"address" mask:"-"`
 	// Plan is create, update, replace, delete, forget or import.
-	Plan string `json:"plan"`
+	Plan string `json:"plan" mask:"-"`
 	// Attributes are the top-level attributes that an update or a replacement changes.
 	Attributes []string `json:"attributes,omitempty"`
 	Allowed    bool     `json:"allowed"`
@@ -61,12 +64,13 @@ func (a *Adoption) setRehearsal(rehearsal *journal.Rehearsal) {
 	}
 	a.Rehearsal = &Rehearsal{Passed: rehearsal.Passed(), Actions: []PlannedAction{}}
 	for _, note := range rehearsal.Notes {
-		a.Rehearsal.Notes = append(a.Rehearsal.Notes, a.maskedText(note))
+		a.Rehearsal.Notes = append(a.Rehearsal.Notes, note.String())
+		a.Rehearsal.NoteCodes = append(a.Rehearsal.NoteCodes, string(note.Code))
 	}
 	for _, action := range rehearsal.Actions {
-		action.Reason = a.maskedText(action.Reason)
 		a.Rehearsal.Actions = append(a.Rehearsal.Actions, PlannedAction(action))
 	}
+	a.Rehearsal = masking.Apply(a.Rehearsal, a.maskedText)
 }
 
 // masked hides secrets in Terraform's errors, which quote the configuration.

@@ -16,6 +16,7 @@ import (
 	"gcedrift/internal/load/realplan"
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/eval"
 	"gcedrift/internal/terraform/tfcli"
@@ -77,7 +78,7 @@ func surveyWithPlans(ctx context.Context, inputs Inputs, needs survey.Needs, run
 		case errors.Is(ctx.Err(), context.Canceled):
 			return nil, nil, errors.New("interrupted")
 		case err != nil && file != "":
-			return nil, nil, fmt.Errorf("%s: %s", file, newPresenter(s).text(err.Error()))
+			return nil, nil, fmt.Errorf("%s: %s", file, newPresenter(s).mask(err.Error()))
 		case err != nil:
 			plans.byRoot[root].problem = "the real plan failed, so not everything was compared: " + err.Error()
 		}
@@ -92,8 +93,9 @@ func settle[Result any](s *survey.Survey, plans *realPlans, work func() Result) 
 			if root.Analysis != plan.analysis {
 				plans.analyse(root)
 			}
-			if plan.problem != "" && !slices.Contains(root.Analysis.Problems, plan.problem) {
-				root.Analysis.Problems = append(root.Analysis.Problems, plan.problem)
+			isTold := func(problem diag.Diagnostic) bool { return problem.Code == diag.PlanIncomplete }
+			if plan.problem != "" && !slices.ContainsFunc(root.Analysis.Problems, isTold) {
+				root.Analysis.Problems = append(root.Analysis.Problems, diag.New(diag.PlanIncomplete, plan.problem))
 			}
 		}
 		return work()
@@ -281,7 +283,8 @@ func (p *presenter) disagreements(root *survey.Root) (all []Disagreement) {
 			message += " (" + strings.Join(d.Attributes, ", ") + ")"
 		}
 		all = append(all, Disagreement{
-			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Address: d.Addr.String(), Message: p.text(message),
+			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Address: d.Addr.String(),
+			Code: string(diag.Overruled), Message: message,
 		})
 	}
 	return all

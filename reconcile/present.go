@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"encoding/json"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -27,7 +25,7 @@ import (
 // maxHistory is how many operations a finding tells of.
 const maxHistory = 3
 
-// presenter turns internal results into public ones, and keeps secrets out.
+// presenter turns internal results into public ones. They hold secrets until masking.Apply has had them.
 type presenter struct {
 	survey     *survey.Survey
 	masker     func() *secret.Masker
@@ -52,32 +50,12 @@ func newPresenter(s *survey.Survey) *presenter {
 	}
 }
 
-func (p *presenter) text(text string) string {
+// mask is what masking.Apply passes each text of a result through.
+func (p *presenter) mask(text string) string {
 	if strings.Contains(text, terraformError) {
 		text = p.errorText(text)
 	}
 	return p.masker().Mask(text)
-}
-
-func (p *presenter) texts(texts []string) []string {
-	var masked []string
-	for _, text := range texts {
-		masked = append(masked, p.text(text))
-	}
-	return masked
-}
-
-func (p *presenter) value(v value.Value) json.RawMessage {
-	return v.MapStrings(p.whole).JSON()
-}
-
-// whole masks a string that stands alone.
-func (p *presenter) whole(text string) string {
-	// Quotes let a short secret be found when it is the whole string.
-	if quoted := `"` + text + `"`; secret.IsDigest(text) || p.text(quoted) == `"`+secret.Mask+`"` {
-		return secret.Mask
-	}
-	return p.text(text)
 }
 
 func (p *presenter) path(absolute string) string {
@@ -90,9 +68,9 @@ func (p *presenter) path(absolute string) string {
 func (p *presenter) advice(root *survey.Root, all []diag.Advice) []Advice {
 	shown := []Advice{}
 	for _, advice := range all {
-		item := Advice{Text: p.text(advice.Text)}
+		item := Advice{Text: advice.Text}
 		for _, command := range advice.Commands {
-			item.Commands = append(item.Commands, p.text(inRoot(root, command)))
+			item.Commands = append(item.Commands, inRoot(root, command))
 		}
 		shown = append(shown, item)
 	}
@@ -103,7 +81,7 @@ func (p *presenter) advice(root *survey.Root, all []diag.Advice) []Advice {
 func (p *presenter) warnings(root *survey.Root, all []diag.Diagnostic) []Advice {
 	shown := []Advice{}
 	for _, warning := range all {
-		item := Advice{Code: string(warning.Code), Text: p.text(warning.String())}
+		item := Advice{Code: string(warning.Code), Text: warning.String()}
 		for _, advice := range p.advice(root, warning.Advice) {
 			item.Text, item.Commands = strings.TrimSuffix(item.Text+"; "+advice.Text, "; "), append(item.Commands, advice.Commands...)
 		}
@@ -135,8 +113,8 @@ func (p *presenter) about(t *schema.Type, id string, identity ...string) Finding
 	place := cloud.ParseID(t.Owner(id))
 	sum := sha256.Sum256([]byte(strings.Join(identity, "\x00")))
 	return Finding{
-		ID: hex.EncodeToString(sum[:8]), Type: t.Name, Object: p.text(id),
-		Project: p.text(place.Project), Place: p.text(cmp.Or(place.Place, "global")),
+		ID: hex.EncodeToString(sum[:8]), Type: t.Name, Object: id,
+		Project: place.Project, Place: cmp.Or(place.Place, "global"),
 		Plan: ActionNone, Severity: SeverityInfo, Attributes: []Attribute{},
 	}
 }
@@ -159,7 +137,7 @@ func (p *presenter) aboutResource(root *survey.Root, s *drift.Resource, id, topi
 	address := s.Addr.String()
 	finding := p.about(s.Type, id, p.rootKey(root), root.Config.Workspace, address, topic)
 	if project, place, ok := s.Whereabouts(); ok {
-		finding.Project, finding.Place = p.text(project), p.text(place)
+		finding.Project, finding.Place = project, place
 	}
 	finding.Root, finding.Workspace, finding.Address = filepath.ToSlash(root.Dir), root.Config.Workspace, &address
 	if s.Instance != nil {
@@ -178,13 +156,13 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 	}
 	finding := p.aboutResource(root, f.Resource, id, topic)
 	if id != f.ID {
-		finding.FormerObject = p.text(f.ID)
+		finding.FormerObject = f.ID
 	}
 	finding.Kind, finding.Plan, finding.Severity = Kind(f.Kind), Action(f.Action.String()), Severity(f.Severity)
 	finding.Code = string(f.Code())
-	finding.Summary, finding.Effect = p.text(f.Summary), p.text(f.Effect)
-	finding.AtRisk, finding.Evidence, finding.Advice = p.texts(f.AtRisk), p.texts(f.Evidence), p.advice(root, f.Advice)
-	finding.Causes = p.texts(f.Causes)
+	finding.Summary, finding.Effect = f.Summary, f.Effect
+	finding.AtRisk, finding.Evidence, finding.Advice = f.AtRisk, f.Evidence, p.advice(root, f.Advice)
+	finding.Causes = f.Causes
 	var attrs value.Value
 	if f.Comparison != nil {
 		attrs = f.Comparison.Live
@@ -214,7 +192,7 @@ func (p *presenter) addAttributes(finding *Finding, f *drift.Finding) {
 			listed[d.Path.String()] = true
 			finding.Attributes = append(finding.Attributes, Attribute{
 				Path: d.Path.String(), Plan: Action(d.Action.String()),
-				Config: p.value(d.Shown(values.Config)), State: p.value(d.Shown(values.State)), Live: p.value(d.Shown(values.Live)),
+				Config: d.Shown(values.Config).JSON(), State: d.Shown(values.State).JSON(), Live: d.Shown(values.Live).JSON(),
 			})
 		}
 	}
@@ -230,7 +208,7 @@ func (p *presenter) labels(labels value.Value) map[string]string {
 	}
 	shown := map[string]string{}
 	for key, label := range labels.Attrs() {
-		shown[key] = p.whole(label.Text())
+		shown[key] = label.Text()
 	}
 	return shown
 }
@@ -251,7 +229,7 @@ func (p *presenter) unmanaged(unmanaged *drift.UnmanagedObject) Finding {
 	id := unmanaged.Object.ID
 	finding := p.about(unmanaged.Type, id, unmanaged.Type.Name, id)
 	finding.Kind, finding.Code, finding.Effect = KindUnmanaged, string(diag.Unmanaged), "changes nothing"
-	finding.Summary = p.text(unmanaged.Type.Noun + " " + cloud.Name(id) + " is in no state")
+	finding.Summary = unmanaged.Type.Noun + " " + cloud.Name(id) + " is in no state"
 	finding.Labels, finding.History = p.labels(unmanaged.Object.API.Attr("labels")), p.operations(unmanaged.Type.Owner(id))
 	if len(p.survey.Roots) == 1 {
 		finding.Root, finding.Workspace = filepath.ToSlash(p.survey.Roots[0].Dir), p.survey.Roots[0].Config.Workspace
@@ -263,7 +241,7 @@ func (p *presenter) dispute(dispute survey.Dispute) Finding {
 	s := dispute.Resource
 	finding := p.aboutResource(dispute.Root, s, s.ID, "dispute")
 	finding.Kind, finding.Severity, finding.Plan = KindConflict, SeverityChange, Action(s.Action.String())
-	finding.Summary = p.text(s.Type.Noun + " " + cloud.Name(s.ID) + " is also held by " + strings.Join(dispute.Others, " and "))
+	finding.Summary = s.Type.Noun + " " + cloud.Name(s.ID) + " is also held by " + strings.Join(dispute.Others, " and ")
 	finding.Code, finding.Effect = string(diag.HeldTwice), "an apply or destroy in either place changes it for both"
 	finding.Advice = []Advice{{Text: "keep one: in the other, remove its block and run terraform state rm"}}
 	return finding
@@ -271,22 +249,20 @@ func (p *presenter) dispute(dispute survey.Dispute) Finding {
 
 func (p *presenter) problems() []Problem {
 	problems := []Problem{}
+	add := func(dir, workspace string, problem diag.Diagnostic) {
+		problems = append(problems, Problem{
+			Root: filepath.ToSlash(dir), Workspace: workspace, Code: string(problem.Code), Message: problem.String(),
+		})
+	}
 	for _, gap := range p.survey.Gaps {
-		problems = append(problems, Problem{Message: p.text(gap)})
+		add("", "", diag.New(diag.CloudUnread, gap))
 	}
 	for _, failure := range p.survey.Failures {
-		problems = append(problems, Problem{Root: filepath.ToSlash(failure.Dir), Workspace: failure.Workspace, Message: p.text(failure.Err.Error())})
+		add(failure.Dir, failure.Workspace, diag.New(failure.Code, failure.Err.Error()))
 	}
 	for _, root := range p.survey.Roots {
-		messages := root.Problems()
-		// The check of an edit evaluates more than the analysis did.
-		if refusal := root.Config.Refusal(); refusal != nil && !slices.Contains(root.Analysis.Evaluation.Problems, refusal) {
-			at := refusal.Subject
-			file := filepath.Join(root.Dir, root.Config.Rel(at.Filename))
-			messages = append(messages, fmt.Sprintf("%s:%d: %s: %s", file, at.Start.Line, refusal.Summary, refusal.Detail))
-		}
-		for _, message := range messages {
-			problems = append(problems, Problem{Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Message: p.text(message)})
+		for _, problem := range root.Problems() {
+			add(root.Dir, root.Config.Workspace, problem)
 		}
 	}
 	return problems

@@ -8,9 +8,12 @@ import (
 
 const formatVersion = "1"
 
+// Results pass masking.Apply on their way out. A field tagged mask:"-" does not: it is a name that
+// programs go by and that cannot be sensitive, or a diff, which is masked by where its secrets are written.
+
 // Report is the result of a scan. Its JSON form is what --format json prints.
 type Report struct {
-	FormatVersion string `json:"format_version"`
+	FormatVersion string `json:"format_version" mask:"-"`
 	// Complete is false when something could not be read; Errors says what.
 	Complete bool   `json:"complete"`
 	Roots    []Root `json:"roots"`
@@ -27,9 +30,9 @@ type Report struct {
 
 // Root is one workspace of one root module.
 type Root struct {
-	Dir             string `json:"dir"`
-	Workspace       string `json:"workspace"`
-	ProviderVersion string `json:"provider_version"`
+	Dir             string `json:"dir" mask:"-"`
+	Workspace       string `json:"workspace" mask:"-"`
+	ProviderVersion string `json:"provider_version" mask:"-"`
 	// Compared counts its resource instances that were compared.
 	Compared int `json:"compared"`
 	// NotCompared counts those of the types that only a real plan compares, where there was none.
@@ -39,9 +42,10 @@ type Root struct {
 // Disagreement is a resource for which a real plan does not do what gcedrift
 // predicts. The plan counts. Message holds no value, and suits a bug report.
 type Disagreement struct {
-	Root      string `json:"root"`
-	Workspace string `json:"workspace"`
-	Address   string `json:"address"`
+	Root      string `json:"root" mask:"-"`
+	Workspace string `json:"workspace" mask:"-"`
+	Address   string `json:"address" mask:"-"`
+	Code      string `json:"code,omitempty" mask:"-"`
 	Message   string `json:"message"`
 }
 
@@ -49,12 +53,12 @@ type Disagreement struct {
 // It holds no secret.
 type Finding struct {
 	// ID is stable across runs.
-	ID        string `json:"id"`
-	Root      string `json:"root"`
-	Workspace string `json:"workspace"`
+	ID        string `json:"id" mask:"-"`
+	Root      string `json:"root" mask:"-"`
+	Workspace string `json:"workspace" mask:"-"`
 	// Address is nil for an object that no configuration declares.
-	Address *string `json:"address"`
-	Type    string  `json:"type"`
+	Address *string `json:"address" mask:"-"`
+	Type    string  `json:"type" mask:"-"`
 	// Object is the id of the live object, or of the missing one.
 	Object string `json:"object"`
 	// FormerObject is where Terraform looks for an object that has moved.
@@ -64,7 +68,7 @@ type Finding struct {
 	Place string `json:"place"`
 	Kind  Kind   `json:"kind"`
 	// Code names the cause; docs/codes.md lists the codes.
-	Code       string      `json:"code,omitempty"`
+	Code       string      `json:"code,omitempty" mask:"-"`
 	Plan       Action      `json:"plan"`
 	Severity   Severity    `json:"severity"`
 	Attributes []Attribute `json:"attributes"`
@@ -87,7 +91,7 @@ type Finding struct {
 	// NeedsDecision means that the finding needs attention, and a plain adopt has no fix for it alone.
 	NeedsDecision bool `json:"needs_decision,omitempty"`
 	// Diff is the edit that adopts the finding, when ScanOptions.Diffs asks for it.
-	Diff string `json:"diff,omitempty"`
+	Diff string `json:"diff,omitempty" mask:"-"`
 	// Baseline is "new" or "lasting" in a scan against a baseline.
 	Baseline string `json:"baseline,omitempty"`
 	// IgnoredBecause is the reason of the rule that set the finding aside.
@@ -107,14 +111,14 @@ type Attribute struct {
 
 // Location is a line of a file, whose path is relative to the working directory.
 type Location struct {
-	File string `json:"file"`
+	File string `json:"file" mask:"-"`
 	Line int    `json:"line"`
 }
 
 // Advice is something for a person to know or do. Commands are shell lines.
 type Advice struct {
 	// Code is set in a warning, and names its cause.
-	Code     string   `json:"code,omitempty"`
+	Code     string   `json:"code,omitempty" mask:"-"`
 	Text     string   `json:"text"`
 	Commands []string `json:"commands,omitempty"`
 }
@@ -122,27 +126,29 @@ type Advice struct {
 // Operation is an entry of Compute's operations list.
 type Operation struct {
 	User string    `json:"user"`
-	Type string    `json:"type"`
+	Type string    `json:"type" mask:"-"`
 	Time time.Time `json:"time"`
 }
 
 // NotChecked is a type, an attribute of a type, or an address that was not compared.
 type NotChecked struct {
-	Root      string `json:"root"`
-	Workspace string `json:"workspace"`
-	Type      string `json:"type,omitempty"`
-	Address   string `json:"address,omitempty"`
+	Root      string `json:"root" mask:"-"`
+	Workspace string `json:"workspace" mask:"-"`
+	Type      string `json:"type,omitempty" mask:"-"`
+	Address   string `json:"address,omitempty" mask:"-"`
 	Attribute string `json:"attribute,omitempty"`
+	Code      string `json:"code,omitempty" mask:"-"`
 	Reason    string `json:"reason"`
 	// Feeds, if set, are the blocks of the VMs and disks that a new value from
 	// Address would replace. As a pointer, it leaves NotChecked comparable.
-	Feeds *[]string `json:"feeds,omitempty"`
+	Feeds *[]string `json:"feeds,omitempty" mask:"-"`
 }
 
 // Problem is something that could not be read.
 type Problem struct {
-	Root      string `json:"root,omitempty"`
-	Workspace string `json:"workspace,omitempty"`
+	Root      string `json:"root,omitempty" mask:"-"`
+	Workspace string `json:"workspace,omitempty" mask:"-"`
+	Code      string `json:"code,omitempty" mask:"-"`
 	Message   string `json:"message"`
 }
 

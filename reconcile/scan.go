@@ -14,6 +14,8 @@ import (
 	"gcedrift/internal/fix/repair"
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/masking"
 )
 
 // ScanOptions add to a report.
@@ -72,13 +74,13 @@ func reportOf(s *survey.Survey, options ScanOptions) *Report {
 	report.NotChecked = append(report.NotChecked, present.unchecked()...)
 	report.Errors = present.problems()
 	report.Complete = len(report.Errors) == 0
-	return report
+	return masking.Apply(report, present.mask)
 }
 
 // unchecked belongs to no root if there are several, as an unmanaged object does.
 func (p *presenter) unchecked() (listed []NotChecked) {
 	for _, unchecked := range p.survey.Unchecked {
-		item := NotChecked{Type: unchecked.Type, Reason: p.text(unchecked.Reason)}
+		item := NotChecked{Type: unchecked.Type, Code: string(diag.CloudUnread), Reason: unchecked.Reason}
 		if roots := p.survey.Roots; len(roots) == 1 {
 			item.Root, item.Workspace = filepath.ToSlash(roots[0].Dir), roots[0].Config.Workspace
 		}
@@ -94,13 +96,16 @@ func notChecked(root *survey.Root) []NotChecked {
 	}
 	omissions := root.Analysis.Omissions()
 	if root.ProviderVersion() == "" {
-		omissions = append(omissions, drift.Omission{Reason: "no lock file names the provider's version, so the newest is assumed; run terraform init"})
+		omissions = append(omissions, drift.Omission{
+			Code:   diag.ProviderVersion,
+			Reason: "no lock file names the provider's version, so the newest is assumed; run terraform init",
+		})
 	}
 	var listed []NotChecked
 	for _, o := range omissions {
 		item := NotChecked{
 			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace,
-			Type: o.Type, Address: o.Address, Attribute: o.Attribute, Reason: o.Reason,
+			Type: o.Type, Address: o.Address, Attribute: o.Attribute, Code: string(o.Code), Reason: o.Reason,
 		}
 		if len(o.Feeds) > 0 {
 			item.Feeds = &o.Feeds
@@ -128,7 +133,8 @@ func Snapshot(ctx context.Context, inputs Inputs, w io.Writer) ([]Problem, error
 	secrets := slices.DeleteFunc(append(s.Secrets(), changedSecrets(s)...), func(secret string) bool {
 		return len(names().Lookup([]byte(cloud.Relative(secret)), 1)) > 0
 	})
-	return newPresenter(s).problems(), gcpclient.WriteSnapshot(w, inventory, secrets)
+	present := newPresenter(s)
+	return masking.Apply(present.problems(), present.mask), gcpclient.WriteSnapshot(w, inventory, secrets)
 }
 
 // changedSecrets are what sensitive attributes were changed to outside Terraform.

@@ -278,6 +278,7 @@ func (w *world) outcome() string {
 	}
 	adoption, err := reconcile.Adopt(w.t.Context(), w.inputs, w.options)
 	check(w.t, err)
+	expectCodes(w.t, report, adoption)
 	say("\n", fmt.Sprint("adopt settles everything: ", adoption.Settled()))
 	for _, fix := range adoption.Fixes {
 		say("fixes ", strings.TrimSuffix(name(fix.Finding)+": "+fix.Remains, ": "))

@@ -75,8 +75,8 @@ func guardPlan(c *cli.Context) error {
 		return err
 	}
 	var problems []reconcile.Problem
-	for _, message := range report.Errors {
-		problems = append(problems, reconcile.Problem{Message: message})
+	for i, message := range report.Errors {
+		problems = append(problems, reconcile.Problem{Code: string(report.ErrorCodes[i]), Message: message})
 	}
 	tellProblems(c, problems)
 	switch report.Verdict {

@@ -55,7 +55,7 @@ func revertDrift(c *cli.Context) error {
 	}
 	var problems []reconcile.Problem
 	for _, problem := range plan.Errors {
-		problems = append(problems, reconcile.Problem{Message: problem.Message})
+		problems = append(problems, reconcile.Problem{Code: string(problem.Code), Message: problem.Message})
 	}
 	switch tellProblems(c, problems); {
 	case !plan.Complete:

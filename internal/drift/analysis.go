@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/parallel"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
@@ -21,7 +22,7 @@ type Analysis struct {
 	// Unread are the targeted addresses whose objects may be where nothing was read.
 	Unread []addr.Instance
 	// Problems are faults in the targets and matches.
-	Problems []string
+	Problems []diag.Diagnostic
 	// Seeking means that a targeted object was looked for beyond its own place.
 	Seeking bool
 

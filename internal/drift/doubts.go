@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
 )
@@ -36,7 +37,7 @@ func (a *Analysis) doubtedSources() []Omission {
 		}
 		for source, why := range s.behindReplacement(d) {
 			if bySource[source] == nil {
-				bySource[source] = &Omission{Address: source.String(), Reason: why}
+				bySource[source] = &Omission{Code: diag.UnknownValue, Address: source.String(), Reason: why}
 			}
 			bySource[source].Feeds = append(bySource[source].Feeds, d.Addr().String())
 		}

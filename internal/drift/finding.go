@@ -6,6 +6,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -84,7 +85,9 @@ func (a *Analysis) judge(s *Resource, became *searchResult, conflict *Attachment
 	f := &Finding{Resource: s, Action: s.Action, Comparison: s.Comparison, AttachmentConflict: conflict}
 	switch {
 	case s.Entry != nil && s.ID == "":
-		a.Problems = append(a.Problems, fmt.Sprintf("%s is not compared, since its state entry lacks a name or a place; `terraform apply -refresh-only` may fill them in", s.Addr))
+		a.Problems = append(a.Problems,
+			diag.Newf(diag.StateIncomplete, "%s is not compared, since its state entry lacks a name or a place; "+
+				"`terraform apply -refresh-only` may fill them in", s.Addr))
 		return nil
 	case s.Presence == Unread && s.ID != "":
 		a.noteUnread(s)

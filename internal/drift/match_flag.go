@@ -6,6 +6,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 )
 
 // applyMatches takes the operator's word, as long as no other address owns the object.
@@ -33,7 +34,7 @@ func (s *search) applyMatches() {
 			s.accept(&candidate{resource: resource, id: id, evidence: []string{"--match names it"}})
 			continue
 		}
-		s.Problems = append(s.Problems, fmt.Sprintf("--match %s: %s", address, fault))
+		s.Problems = append(s.Problems, diag.Newf(diag.BadSelection, "--match %s: %s", address, fault))
 	}
 }
 

@@ -8,26 +8,31 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 )
 
 // Omission is a type, an attribute or an address that was not compared.
 type Omission struct {
+	Code                             diag.Code
 	Type, Address, Attribute, Reason string
 	// Feeds are the VMs and disks that a new value from Address would replace.
 	Feeds []string
 }
 
 // omitted is an Omission that can key a map.
-type omitted struct{ Type, Address, Attribute, Reason string }
+type omitted struct {
+	Code                             diag.Code
+	Type, Address, Attribute, Reason string
+}
 
 // Omissions lists what of this root was not compared.
 func (a *Analysis) Omissions() []Omission {
 	found := map[omitted]bool{}
 	noteType := func(address addr.Instance) {
 		if !address.Data && strings.HasPrefix(address.Type, "google_compute_") && a.byAddress[address] == nil && a.input.isTargeted(address) {
-			found[omitted{Type: address.Type, Reason: "this type is not compared"}] = true
+			found[omitted{Code: diag.TypeNotCompared, Type: address.Type, Reason: "this type is not compared"}] = true
 		}
 	}
 	for address := range a.planner.entries {
@@ -37,7 +42,7 @@ func (a *Analysis) Omissions() []Omission {
 		noteType(instance.Addr)
 	}
 	for _, unexpanded := range a.Evaluation.Unexpanded {
-		found[omitted{Address: unexpanded.Target.String(), Reason: unexpanded.Reason}] = true
+		found[omitted{Code: diag.UnknownValue, Address: unexpanded.Target.String(), Reason: unexpanded.Reason}] = true
 	}
 	for _, s := range a.Resources {
 		if s.Instance == nil || !a.input.isTargeted(s.Addr) {
@@ -48,12 +53,12 @@ func (a *Analysis) Omissions() []Omission {
 			if reason == "" {
 				reason = "this attribute is not known to gcedrift"
 			}
-			found[omitted{Type: s.Type.Name, Attribute: attribute, Reason: reason}] = true
+			found[omitted{Code: diag.AttributeNotCompared, Type: s.Type.Name, Attribute: attribute, Reason: reason}] = true
 		}
 		if s.Comparison != nil {
 			for _, path := range s.Comparison.Unevaluated {
 				found[omitted{
-					Type: s.Type.Name, Address: s.Addr.Resource().String(), Attribute: path.String(),
+					Code: diag.UnknownValue, Type: s.Type.Name, Address: s.Addr.Resource().String(), Attribute: path.String(),
 					Reason: "its configured value cannot be worked out; the live value is as recorded",
 				}] = true
 			}
@@ -61,10 +66,10 @@ func (a *Analysis) Omissions() []Omission {
 	}
 	omissions := a.doubtedSources()
 	if caveat := a.ProviderCaveat(); caveat != "" {
-		omissions = append(omissions, Omission{Reason: caveat})
+		omissions = append(omissions, Omission{Code: diag.ProviderVersion, Reason: caveat})
 	}
 	for o := range found {
-		omissions = append(omissions, Omission{Type: o.Type, Address: o.Address, Attribute: o.Attribute, Reason: o.Reason})
+		omissions = append(omissions, Omission{Code: o.Code, Type: o.Type, Address: o.Address, Attribute: o.Attribute, Reason: o.Reason})
 	}
 	return slices.SortedFunc(slices.Values(omissions), func(x, y Omission) int {
 		return slices.Compare([]string{x.Type, x.Address, x.Attribute}, []string{y.Type, y.Address, y.Attribute})

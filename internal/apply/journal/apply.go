@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/tfcli"
 )
 
@@ -164,10 +165,10 @@ func (a *application) planAgain(ctx context.Context) error {
 	return fmt.Errorf("the change was taken back after the last plan: %w", err)
 }
 
-func (a *application) lastPlan(ctx context.Context) (after plan, notes []string, err error) {
+func (a *application) lastPlan(ctx context.Context) (after plan, notes []diag.Diagnostic, err error) {
 	if a.change.mayPlanRemotely() {
 		after, err = a.planOnCopy(ctx)
-		return after, []string{plannedOnCopy}, err
+		return after, []diag.Diagnostic{diag.New(diag.InexactRehearsal, plannedOnCopy)}, err
 	}
 	args := a.change.VarArgs
 	// Without a push, this plan is what finds a held lock. After one, a lock

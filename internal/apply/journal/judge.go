@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/terraform/tfplan"
 )
@@ -16,7 +17,7 @@ type Rehearsal struct {
 	// Planned is that plan. It holds values, and so secrets.
 	Planned []tfplan.Resource
 	// Notes say what limited the comparison.
-	Notes []string
+	Notes []diag.Diagnostic
 }
 
 // Action is a plan's action on one resource. It holds no values, so no secrets.

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"gcedrift/internal/apply/scratch"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/tfcli"
 	"gcedrift/internal/terraform/tfplan"
@@ -121,9 +122,8 @@ func (s *stage) run(ctx context.Context, state *pulled) (rehearsed, error) {
 			// prevent_destroy fails the very plans that an adoption is meant to empty.
 			planned, err := runPlan(ctx, s.tool, slices.Concat(s.vars, args))
 			if err != nil {
-				result.Notes = []string{
-					"The plan from before the adoption ends in an error, so an unapplied edit of yours may be taken for its effect.",
-				}
+				result.Notes = []diag.Diagnostic{diag.New(diag.InexactRehearsal,
+					"The plan from before the adoption ends in an error, so an unapplied edit of yours may be taken for its effect.")}
 			}
 			return planned
 		})

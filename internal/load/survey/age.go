@@ -10,6 +10,7 @@ import (
 	"gcedrift/gcpclient"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/parallel"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/value"
@@ -28,7 +29,9 @@ func (s *Survey) refuseNewerStates() error {
 	s.Roots = slices.DeleteFunc(s.Roots, func(root *Root) bool {
 		why := s.source.newsIn(root)
 		if why != "" {
-			s.Failures = append(s.Failures, Failure{Dir: root.Dir, Workspace: root.Config.Workspace, Err: s.source.tooOld("the state", why)})
+			s.Failures = append(s.Failures, Failure{
+				Code: diag.StaleInventory, Dir: root.Dir, Workspace: root.Config.Workspace, Err: s.source.tooOld("the state", why),
+			})
 		}
 		return why != ""
 	})

@@ -16,6 +16,8 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/load/backend"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/environ"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
@@ -81,7 +83,7 @@ func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
 		options.Vars[i].File = strings.ReplaceAll(options.Vars[i].File, "{workspace}", inspected.Workspace)
 		root.VarArgs = append(root.VarArgs, varArg(inspected, options.Vars[i]))
 	}
-	root.input.Environment = EnvironmentPlace(getenv(inputs.Environ))
+	root.input.Environment = EnvironmentPlace(environ.List(inputs.Environ).Get)
 	if err := root.setReleases(inspected, s.source); err != nil {
 		return nil, err
 	}
@@ -242,19 +244,25 @@ func (r *Root) ProviderVersion() string {
 }
 
 // Problems say what of this root could not be evaluated or judged.
-func (r *Root) Problems() []string {
-	var problems []string
-	for _, diagnostic := range r.Analysis.Evaluation.Problems {
-		text := strings.TrimSuffix(diagnostic.Summary+": "+diagnostic.Detail, ": ")
-		if at := diagnostic.Subject; at != nil {
-			text = fmt.Sprintf("%s:%d: %s", filepath.Join(r.Dir, r.Config.Rel(at.Filename)), at.Start.Line, text)
+func (r *Root) Problems() []diag.Diagnostic {
+	faults := r.Analysis.Evaluation.Problems
+	// The check of an edit evaluates more than the analysis did.
+	if refusal := r.Config.Refusal(); refusal != nil {
+		faults = append(slices.Clip(faults), refusal)
+	}
+	var problems []diag.Diagnostic
+	seen := map[string]bool{}
+	for _, fault := range faults {
+		problem := diag.New(diag.ConfigError, strings.TrimSuffix(fault.Summary+": "+fault.Detail, ": "))
+		if at := fault.Subject; at != nil {
+			problem.Range = diag.Range{File: filepath.Join(r.Dir, r.Config.Rel(at.Filename)), Line: at.Start.Line}
 		}
-		if !slices.Contains(problems, text) {
-			problems = append(problems, text)
+		if text := problem.String(); !seen[text] {
+			seen[text], problems = true, append(problems, problem)
 		}
 	}
 	if unread := r.Analysis.Unread; len(unread) > 0 {
-		problems = append(problems, describeUnread(unread))
+		problems = append(problems, diag.New(diag.CloudUnread, describeUnread(unread)))
 	}
 	return append(problems, r.Analysis.Problems...)
 }

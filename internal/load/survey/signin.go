@@ -11,6 +11,7 @@ import (
 	"gcedrift/gcpclient"
 	"gcedrift/internal/drift"
 	"gcedrift/internal/load/googlehttp"
+	"gcedrift/internal/model/environ"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/eval"
 )
@@ -89,7 +90,7 @@ func credentialsOf(provider *eval.Provider) gcpclient.Options {
 
 // signInOf finds a key or token file from the root, where Terraform runs.
 func (r *Root) signInOf(provider *eval.Provider, inputs Inputs) signIn {
-	options, refusal := SignIn(argumentsOf(provider), getenv(inputs.Environ))
+	options, refusal := SignIn(argumentsOf(provider), environ.List(inputs.Environ).Get)
 	for _, setting := range []*string{&options.Credentials, &options.AccessToken} {
 		path := filepath.Join(r.Config.Dir, *setting)
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && !filepath.IsAbs(*setting) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"gcedrift/internal/model/environ"
 	"gcedrift/internal/model/value"
 )
 
@@ -34,7 +35,7 @@ func TestSignInFollowsTheProviderOrRefusesByName(t *testing.T) {
 		{nil, "GOOGLE_API_USE_MTLS_ENDPOINT=always", "mTLS"},
 		{nil, "GOOGLE_API_USE_CLIENT_CERTIFICATE=false GOOGLE_API_USE_MTLS_ENDPOINT=auto", "[ ]"},
 	} {
-		options, err := SignIn(func(name string) value.Value { return test.block[name] }, getenv(strings.Fields(test.env)))
+		options, err := SignIn(func(name string) value.Value { return test.block[name] }, environ.List(strings.Fields(test.env)).Get)
 		got := fmt.Sprint([]string{options.AccessToken, options.QuotaProject})
 		if err != nil {
 			got = err.Error()

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gcedrift/internal/load/backend"
+	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/environ"
 	"gcedrift/internal/terraform/config"
 )
 
@@ -29,7 +31,7 @@ func findSites(ctx context.Context, inputs Inputs) (sites []site, failures []Fai
 		if inputs.Recursive {
 			var err error
 			if dirs, err = foldersWithConfiguration(top); err != nil {
-				failures = append(failures, Failure{Dir: top, Err: err})
+				failures = append(failures, Failure{Code: diag.RootUnread, Dir: top, Err: err})
 			}
 		}
 		for _, dir := range dirs {
@@ -40,7 +42,7 @@ func findSites(ctx context.Context, inputs Inputs) (sites []site, failures []Fai
 			seen[config.RealPath(absolute)] = true
 			workspaces, err := workspacesOf(ctx, dir, inputs)
 			if err != nil {
-				failures = append(failures, Failure{Dir: dir, Err: err})
+				failures = append(failures, Failure{Code: diag.RootUnread, Dir: dir, Err: err})
 			}
 			for _, workspace := range workspaces {
 				sites = append(sites, site{dir, workspace})
@@ -64,7 +66,7 @@ func workspacesOf(ctx context.Context, dir string, inputs Inputs) ([]string, err
 	if errors.Is(err, backend.ErrNoState) {
 		return nil, nil
 	}
-	if inputs.Workspace != "" || getenv(inputs.Environ)("TF_WORKSPACE") != "" {
+	if inputs.Workspace != "" || environ.List(inputs.Environ).Get("TF_WORKSPACE") != "" {
 		workspaces = slices.DeleteFunc(workspaces, func(name string) bool { return name != root.Workspace })
 	}
 	return workspaces, err

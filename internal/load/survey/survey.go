@@ -16,6 +16,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 )
 
 // Inputs say what to read. They are reconcile.Inputs, which documents them.
@@ -77,6 +78,7 @@ type Survey struct {
 
 // Failure is a root that could not be loaded.
 type Failure struct {
+	Code           diag.Code
 	Dir, Workspace string
 	Err            error
 }
@@ -199,7 +201,7 @@ func (s *Survey) loadRoots(ctx context.Context) error {
 	_ = group.Wait() // Errors are kept root by root.
 	for i, site := range sites {
 		if errs[i] != nil {
-			failures = append(failures, Failure{Dir: site.dir, Workspace: site.workspace, Err: errs[i]})
+			failures = append(failures, Failure{Code: diag.RootUnread, Dir: site.dir, Workspace: site.workspace, Err: errs[i]})
 		} else if roots[i] != nil {
 			s.Roots = append(s.Roots, roots[i])
 		}
@@ -246,7 +248,7 @@ func (s *Survey) analyse() {
 	}
 	for _, target := range s.selection.targets {
 		if !slices.ContainsFunc(s.Roots, func(root *Root) bool { return root.has(target) }) {
-			problem := fmt.Sprintf("--target %s names nothing in the configuration or the state", target)
+			problem := diag.Newf(diag.BadSelection, "--target %s names nothing in the configuration or the state", target)
 			s.Roots[0].Analysis.Problems = append(s.Roots[0].Analysis.Problems, problem)
 		}
 	}
@@ -270,7 +272,12 @@ func (s *Survey) Secrets() []string {
 }
 
 // Problems say what could not be read or judged, for a survey of one root.
-func (s *Survey) Problems() []string { return append(slices.Clone(s.Gaps), s.Roots[0].Problems()...) }
+func (s *Survey) Problems() (problems []diag.Diagnostic) {
+	for _, gap := range s.Gaps {
+		problems = append(problems, diag.New(diag.CloudUnread, gap))
+	}
+	return append(problems, s.Roots[0].Problems()...)
+}
 
 // selection is the parsed --target and --match flags.
 type selection struct {
@@ -295,15 +302,4 @@ func parseSelection(inputs Inputs) (selection, error) {
 		parsed.matches[address] = id
 	}
 	return parsed, nil
-}
-
-func getenv(environ []string) func(string) string {
-	return func(name string) string {
-		for _, entry := range slices.Backward(environ) {
-			if text, ok := strings.CutPrefix(entry, name+"="); ok {
-				return text
-			}
-		}
-		return ""
-	}
 }

@@ -6,13 +6,16 @@ type Code string
 
 // What happened to an object.
 const (
-	Changed            Code = "changed"
-	Recreated          Code = "recreated"
-	Moved              Code = "moved"
-	Renamed            Code = "renamed"
-	Deleted            Code = "deleted"
-	Unmanaged          Code = "unmanaged"
-	Pending            Code = "pending"
+	Changed   Code = "changed"
+	Recreated Code = "recreated"
+	Moved     Code = "moved"
+	Renamed   Code = "renamed"
+	Deleted   Code = "deleted"
+	Unmanaged Code = "unmanaged"
+	Pending   Code = "pending"
+	// Hazard and Conflict stand for the codes that a baseline from an earlier release lacks.
+	Hazard             Code = "hazard"
+	Conflict           Code = "conflict"
 	DestructiveEdit    Code = "destructive-edit"
 	Undeclared         Code = "undeclared"
 	Tainted            Code = "tainted"
@@ -30,6 +33,7 @@ const (
 	CloudUnread          Code = "cloud-unread"
 	RootUnread           Code = "root-unread"
 	ConfigError          Code = "config-error"
+	PlanIncomplete       Code = "plan-incomplete"
 	StateIncomplete      Code = "state-incomplete"
 	StaleInventory       Code = "stale-inventory"
 	BadSelection         Code = "bad-selection"
@@ -61,16 +65,16 @@ const (
 
 // What to know about a fix.
 const (
-	RiskyValue        Code = "risky-value"
-	Refactored        Code = "refactored"
-	OutputChanges     Code = "output-changes"
-	LeftBehind        Code = "left-behind"
-	GitIgnored        Code = "git-ignored"
-	Reattach          Code = "reattach"
-	ImportUpdate      Code = "import-update"
-	DefaultLabels     Code = "default-labels"
-	Overruled         Code = "overruled"
-	EarlierPlanFailed Code = "earlier-plan-failed"
+	RiskyValue       Code = "risky-value"
+	Refactored       Code = "refactored"
+	OutputChanges    Code = "output-changes"
+	LeftBehind       Code = "left-behind"
+	GitIgnored       Code = "git-ignored"
+	Reattach         Code = "reattach"
+	ImportUpdate     Code = "import-update"
+	DefaultLabels    Code = "default-labels"
+	InexactRehearsal Code = "inexact-rehearsal"
+	Overruled        Code = "overruled"
 )
 
 // What revert and runbooks cannot do.

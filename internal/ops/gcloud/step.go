@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/shell"
 )
@@ -14,7 +15,8 @@ type Step struct {
 	Title string
 	// Notes are what to know before running it.
 	Notes []string
-	Lines []Line
+	// Lines are never masked. One that the Censor objects to is not made.
+	Lines []Line `mask:"-"`
 }
 
 // Line is one command of a step.
@@ -53,19 +55,23 @@ func (s Step) MarshalJSON() ([]byte, error) {
 
 // Obstacle is something that no command here can deal with, and the ways out.
 type Obstacle struct {
-	Address   string   `json:"address"`
-	Attribute string   `json:"attribute,omitempty"`
-	Reason    string   `json:"reason"`
-	Advice    []Advice `json:"advice"`
+	Address   string `mask:"-"`
+	Attribute string
+	diag.Diagnostic
 }
 
-// Advice is something for a person to do. Commands are shell lines.
-type Advice struct {
-	Text     string   `json:"text"`
-	Commands []string `json:"commands,omitempty"`
+// MarshalJSON calls the summary a reason, as adopt's refusals do.
+func (o Obstacle) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Address   string        `json:"address"`
+		Attribute string        `json:"attribute,omitempty"`
+		Code      diag.Code     `json:"code"`
+		Reason    string        `json:"reason"`
+		Advice    []diag.Advice `json:"advice"`
+	}{o.Address, o.Attribute, o.Code, o.Diagnostic.String(), append([]diag.Advice{}, o.Advice...)})
 }
 
-// Censor keeps secrets out of steps and obstacles.
+// Censor keeps secrets out of commands.
 type Censor struct{ *secret.Masker }
 
 // Objects reports whether a command or a value holds a secret, or a snapshot's
@@ -75,25 +81,4 @@ func (c Censor) Objects(words ...string) bool {
 		parts := strings.FieldsFunc(word, func(r rune) bool { return strings.ContainsRune("=,|>^", r) })
 		return c.Mask(word) != word || slices.ContainsFunc(parts, secret.IsDigest)
 	})
-}
-
-// Texts masks prose.
-func (c Censor) Texts(texts []string) []string {
-	masked := make([]string, len(texts))
-	for i, text := range texts {
-		masked[i] = c.Mask(text)
-	}
-	return masked
-}
-
-// Obstacles masks the prose of obstacles.
-func (c Censor) Obstacles(obstacles []Obstacle) []Obstacle {
-	masked := make([]Obstacle, len(obstacles))
-	for i, o := range obstacles {
-		masked[i] = Obstacle{Address: o.Address, Attribute: c.Mask(o.Attribute), Reason: c.Mask(o.Reason), Advice: []Advice{}}
-		for _, advice := range o.Advice {
-			masked[i].Advice = append(masked[i].Advice, Advice{Text: c.Mask(advice.Text), Commands: c.Texts(advice.Commands)})
-		}
-	}
-	return masked
 }

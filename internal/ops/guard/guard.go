@@ -145,8 +145,8 @@ func (a allowances) apply(report *Report) {
 			report.note(diag.UnusedAllow, fmt.Sprintf("--allow %s matches nothing that this plan is blocked for", target))
 		}
 	}
-	for _, text := range a.settings.ExpiredAllows(a.now) {
-		report.note(diag.ExpiredRule, text)
+	for _, note := range a.settings.ExpiredAllows(a.now) {
+		report.note(note.Code, note.Summary)
 	}
 }
 

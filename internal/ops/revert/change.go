@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"gcedrift/internal/drift"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/secret"
+	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/schema"
@@ -51,7 +53,7 @@ func (c *change) apply(write func(*change)) {
 			continue
 		}
 		if obstacle := whyUnstoppable(c.cloud.Get(o.object)); obstacle != nil {
-			c.leave(obstacle.Reason, obstacle.Advice...)
+			c.leave(obstacle.Code, obstacle.Summary, obstacle.Advice...)
 		}
 	}
 }
@@ -65,23 +67,25 @@ func (c *change) showsSecret() bool {
 }
 
 // whyUnstoppable is nil for a VM that a script may stop.
-func whyUnstoppable(vm value.Value) *gcloud.Obstacle {
+func whyUnstoppable(vm value.Value) *diag.Diagnostic {
 	hasLocalSSD := slices.ContainsFunc(vm.Attr("disks").Items(), func(disk value.Value) bool {
 		return disk.Attr("type").Text() == "SCRATCH"
 	})
 	switch status := vm.Attr("status").Text(); {
 	case status == "TERMINATED":
 	case status != "RUNNING":
-		return &gcloud.Obstacle{
-			Reason: "the VM must be stopped for this, and it is " + status,
-			Advice: []gcloud.Advice{advise("bring it to RUNNING or TERMINATED, and run revert again")},
+		return &diag.Diagnostic{
+			Code:    diag.InTransition,
+			Summary: "the VM must be stopped for this, and it is " + status,
+			Advice:  []diag.Advice{advise("bring it to RUNNING or TERMINATED, and run revert again")},
 		}
 	case hasLocalSSD:
-		return &gcloud.Obstacle{
-			Reason: "the VM must be stopped for this, and a stop puts the data on its local SSDs at risk",
-			Advice: []gcloud.Advice{{
+		return &diag.Diagnostic{
+			Code:    diag.LocalSSD,
+			Summary: "the VM must be stopped for this, and a stop puts the data on its local SSDs at risk",
+			Advice: []diag.Advice{{
 				Text:     "save that data, stop the VM yourself, and run revert again",
-				Commands: []string{gcloud.On(vm.Attr("selfLink").Text(), "stop", "--discard-local-ssd=true").String()},
+				Commands: []shell.Command{gcloud.On(vm.Attr("selfLink").Text(), "stop", "--discard-local-ssd=true")},
 			}, adviseAdopt},
 		}
 	}
@@ -132,18 +136,18 @@ func (c *change) attributes() []string {
 }
 
 // leave gives the change up. The first reason stands.
-func (c *change) leave(reason string, advice ...gcloud.Advice) {
+func (c *change) leave(code diag.Code, reason string, advice ...diag.Advice) {
 	if c.ops = nil; c.obstacle != nil {
 		return
 	}
-	c.obstacle = &gcloud.Obstacle{Address: c.finding.Addr.String(), Reason: reason, Advice: advice}
+	c.obstacle = &gcloud.Obstacle{Address: c.finding.Addr.String(), Diagnostic: diag.New(code, reason, advice...)}
 	if len(c.differences) > 0 {
 		c.obstacle.Attribute = c.differences[0].Path.String()
 	}
 }
 
-func (c *change) leaveSecret(advice ...gcloud.Advice) {
-	c.leave("the command would hold a secret, which is never printed", append(advice, c.adviseApply())...)
+func (c *change) leaveSecret(advice ...diag.Advice) {
+	c.leave(diag.Secret, "the command would hold a secret, which is never printed", append(advice, c.adviseApply())...)
 }
 
 // noCommand is the rule for a field that its type gives none. Only what Terraform cannot change in place is known to have none.
@@ -156,14 +160,14 @@ func noCommand(c *change) {
 }
 
 func never(reason string) func(*change) {
-	return func(c *change) { c.leave(reason, adviseAdopt, c.adviseApply()) }
+	return func(c *change) { c.leave(diag.NoCommand, reason, adviseAdopt, c.adviseApply()) }
 }
 
-func advise(text string) gcloud.Advice { return gcloud.Advice{Text: text} }
+func advise(text string) diag.Advice { return diag.Advice{Text: text} }
 
 var adviseAdopt = advise("to keep it as it is now, run gcedrift adopt")
 
-func (c *change) adviseApply() gcloud.Advice {
+func (c *change) adviseApply() diag.Advice {
 	action := schema.Update
 	for _, d := range c.differences {
 		action = max(action, d.Action)
@@ -175,18 +179,11 @@ func (c *change) adviseApply() gcloud.Advice {
 }
 
 // adviceOf is what a scan advises, or else adopt.
-func adviceOf(f *drift.Finding) []gcloud.Advice {
-	var all []gcloud.Advice
-	for _, advice := range f.Advice {
-		all = append(all, advise(advice.Text))
-		for _, command := range advice.Commands {
-			all[len(all)-1].Commands = append(all[len(all)-1].Commands, command.String())
-		}
+func adviceOf(f *drift.Finding) []diag.Advice {
+	if len(f.Advice) == 0 {
+		return []diag.Advice{advise("gcedrift scan says more, and gcedrift adopt may settle it")}
 	}
-	if len(all) == 0 {
-		return []gcloud.Advice{advise("gcedrift scan says more, and gcedrift adopt may settle it")}
-	}
-	return all
+	return f.Advice
 }
 
 // argumentLimit keeps well below the 128 KiB that Linux allows one argument.
@@ -202,9 +199,13 @@ func (c *change) setMetadata(key string, wanted value.Value, isSecret bool) {
 			o.note("Removing " + key + " locks out those who log in with it; gcedrift adopt would leave it to them.")
 		}
 	case isSecret || secret.IsKey(key) || c.censor.Objects(wanted.Text()):
-		c.leaveSecret(gcloud.Advice{
-			Text:     "put the configured value in FILE, and run",
-			Commands: []string{gcloud.On(c.id, "add-metadata", gcloud.List("--metadata-from-file", key+"=FILE")).String()},
+		text := "put the configured value in FILE, and run"
+		if c.censor.Objects(secret.KeyPath("metadata", key)) {
+			text, key = "put the configured value in FILE, and run, with its key for KEY,", "KEY"
+		}
+		c.leaveSecret(diag.Advice{
+			Text:     text,
+			Commands: []shell.Command{gcloud.On(c.id, "add-metadata", gcloud.List("--metadata-from-file", key+"=FILE"))},
 		})
 	case len(wanted.Text()) > argumentLimit:
 		c.run("add-metadata", gcloud.List("--metadata-from-file", key+"=-")).input = wanted.Text()

@@ -6,6 +6,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 )
@@ -56,7 +57,8 @@ func (c *change) addPolicy(id, policy string) {
 // require gives the change up if something that it attaches no longer exists.
 func (c *change) require(noun, link string) {
 	if c.cloud.Covers(link) && c.cloud.Get(link).IsNull() {
-		c.leave(noun+" "+cloud.Name(link)+" is gone", advise("bring that back under its name, and run revert again"), adviseAdopt)
+		c.leave(diag.Deleted, noun+" "+cloud.Name(link)+" is gone", advise("bring that back under its name, and run revert again"),
+			adviseAdopt)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 )
@@ -38,7 +39,7 @@ func restoreMembership(c *change) {
 
 func resizeGroup(c *change) {
 	if c.differences[0].Unwanted {
-		c.leave("an autoscaler sets its size", adviseAdopt)
+		c.leave(diag.NoCommand, "an autoscaler sets its size", adviseAdopt)
 		return
 	}
 	size := c.want.Attr("target_size")
@@ -47,7 +48,7 @@ func resizeGroup(c *change) {
 		return disks.Attr(device).Attr("autoDelete").Text() == "ON_PERMANENT_INSTANCE_DELETION"
 	}
 	if size.Int() < c.live.Attr("target_size").Int() && slices.ContainsFunc(disks.Keys(), goesWithVM) {
-		c.leave("a smaller group deletes VMs of its own choice, and their stateful disks with them", adviseAdopt)
+		c.leave(diag.NoCommand, "a smaller group deletes VMs of its own choice, and their stateful disks with them", adviseAdopt)
 		return
 	}
 	o := c.run("resize", "--size="+size.Text()).in(finishing)

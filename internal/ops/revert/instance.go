@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/ops/gcloud"
 )
 
@@ -36,7 +37,7 @@ func setStatus(c *change) {
 	case "RUNNING TERMINATED":
 		c.run("stop").in(stopping).unless(done)
 	default:
-		c.leave("the VM is "+live+", and is configured as "+want, c.adviseApply())
+		c.leave(diag.InTransition, "the VM is "+live+", and is configured as "+want, c.adviseApply())
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 )
@@ -57,7 +58,7 @@ func (n nic) replaceAccess(live, want value.Value) {
 	}
 	if ip := want.Attr("nat_ip").Text(); !n.configured(n.path + "access_config.0.nat_ip").IsEmpty() {
 		if reservation = gcloud.Reservation(n.cloud, n.id, ip); reservation == "" {
-			n.leave("its address "+ip+" is no longer reserved, and cannot be had again", adviseAdopt)
+			n.leave(diag.Deleted, "its address "+ip+" is no longer reserved, and cannot be had again", adviseAdopt)
 			return
 		}
 		n.need(reservation)
@@ -120,7 +121,7 @@ func (n nic) place() (flags []string, done []gcloud.Fact) {
 			continue
 		}
 		if n.cloud.Covers(link) && !n.cloud.Has(link) {
-			n.leave("its "+field+" "+cloud.Name(link)+" is gone", adviseAdopt)
+			n.leave(diag.Deleted, "its "+field+" "+cloud.Name(link)+" is gone", adviseAdopt)
 		}
 		flags, done = append(flags, "--"+field+"="+gcloud.Near(n.id, link)), append(done, gcloud.Names(n.id, n.api+field, link))
 	}

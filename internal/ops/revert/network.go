@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 )
@@ -21,7 +22,7 @@ func setProtocols(c *change) {
 		case 1:
 			specs = append(specs, protocol+":"+ports[0])
 		default:
-			c.leave("gcloud writes one entry for each port, which Terraform would not take for the block with ports "+
+			c.leave(diag.NoCommand, "gcloud writes one entry for each port, which Terraform would not take for the block with ports "+
 				strings.Join(ports, ", "), c.adviseApply(), adviseAdopt)
 		}
 	}

@@ -11,17 +11,19 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/masking"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/ops/gcloud"
 )
 
 // Plan is a revert. It holds no secret, and its JSON form is what --format json prints.
 type Plan struct {
-	FormatVersion string `json:"format_version"`
+	FormatVersion string `json:"format_version" mask:"-"`
 	// Complete is false when something could not be read; Errors says what.
 	Complete  bool   `json:"complete"`
-	Root      string `json:"root"`
-	Workspace string `json:"workspace"`
+	Root      string `json:"root" mask:"-"`
+	Workspace string `json:"workspace" mask:"-"`
 	// Reverted are the changes that the steps take back.
 	Reverted []Reverted    `json:"reverted"`
 	Steps    []gcloud.Step `json:"steps"`
@@ -36,19 +38,21 @@ type Plan struct {
 
 // Reverted names the attributes that are put back at an address.
 type Reverted struct {
-	Address    string   `json:"address"`
+	Address    string   `json:"address" mask:"-"`
 	Attributes []string `json:"attributes"`
 }
 
 // Untouched is an address with differences that are left alone on purpose.
 type Untouched struct {
-	Address string `json:"address"`
-	Reason  string `json:"reason"`
+	Address string    `json:"address" mask:"-"`
+	Code    diag.Code `json:"code"`
+	Reason  string    `json:"reason"`
 }
 
 // Problem is something that could not be read.
 type Problem struct {
-	Message string `json:"message"`
+	Code    diag.Code `json:"code"`
+	Message string    `json:"message"`
 }
 
 // Input is one root as it was surveyed.
@@ -57,7 +61,7 @@ type Input struct {
 	// Root is the folder as the user gave it.
 	Root     string
 	Secrets  []string
-	Problems []string
+	Problems []diag.Diagnostic
 }
 
 // Make plans the revert of an analysis's findings.
@@ -73,7 +77,7 @@ func Make(in Input) *Plan {
 	p.settleHolders()
 	plan := &Plan{
 		FormatVersion: "1", Complete: len(in.Problems) == 0, Root: in.Root, Workspace: in.Analysis.Input().Config.Workspace,
-		Reverted: []Reverted{}, Untouched: append([]Untouched{}, p.untouched...), Errors: []Problem{},
+		Reverted: []Reverted{}, Left: []gcloud.Obstacle{}, Untouched: append([]Untouched{}, p.untouched...), Errors: []Problem{},
 	}
 	var ops []op
 	for _, c := range p.changes {
@@ -81,15 +85,14 @@ func Make(in Input) *Plan {
 			plan.Left = append(plan.Left, *c.obstacle)
 		} else if len(c.ops) > 0 {
 			ops = append(ops, c.ops...)
-			plan.noteReverted(c.finding.Addr.String(), censor.Texts(c.attributes()))
+			plan.noteReverted(c.finding.Addr.String(), c.attributes())
 		}
 	}
-	plan.Left = censor.Obstacles(plan.Left)
 	plan.Steps, plan.Stops = p.schedule(ops)
-	for _, message := range in.Problems {
-		plan.Errors = append(plan.Errors, Problem{censor.Mask(message)})
+	for _, problem := range in.Problems {
+		plan.Errors = append(plan.Errors, Problem{Code: problem.Code, Message: problem.String()})
 	}
-	return plan
+	return masking.Apply(plan, censor.Mask)
 }
 
 func (p *Plan) noteReverted(address string, attributes []string) {

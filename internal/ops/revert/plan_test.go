@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/testing/story"
 )
 
@@ -123,7 +124,8 @@ func TestMake(t *testing.T) {
 
 func TestAProblemMakesThePlanIncompleteAndIsMasked(t *testing.T) {
 	analysis := story.Survey(t, story.VM("web"), web).Roots[0].Analysis
-	plan := Make(Input{Analysis: analysis, Secrets: []string{"correct-horse"}, Problems: []string{"cannot read correct-horse"}})
+	plan := Make(Input{Analysis: analysis, Secrets: []string{"correct-horse"},
+		Problems: []diag.Diagnostic{diag.New(diag.CloudUnread, "cannot read correct-horse")}})
 	if plan.Complete || len(plan.Errors) != 1 || strings.Contains(plan.Errors[0].Message, "correct-horse") {
 		t.Errorf("%+v", plan)
 	}

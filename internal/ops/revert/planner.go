@@ -7,6 +7,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/schema"
 )
@@ -61,23 +62,24 @@ func (p *planner) consider(f *drift.Finding) {
 	case f.Kind == drift.Deleted:
 		p.considerAbsence(f)
 	case f.Match != nil:
-		p.begin(f).leave(f.Summary+"; gcloud cannot put that back without recreating it", adviseAdopt)
+		p.begin(f).leave(f.Code(), f.Summary+"; gcloud cannot put that back without recreating it", adviseAdopt)
 	case f.Comparison != nil && f.Entry != nil && !f.Entry.Tainted:
 		p.considerDifferences(f)
 	case f.NeedsAttention():
-		p.begin(f).leave(f.Summary, adviceOf(f)...)
+		p.begin(f).leave(f.Code(), f.Summary, adviceOf(f)...)
 	default:
-		p.leaveAlone(f, pendingReason)
+		p.leaveAlone(f, diag.Pending)
 	}
 }
 
-const (
-	pendingReason = "the configuration has an edit that is not applied yet"
-	quietReason   = "the configuration does not set what was changed, so no plan acts on it"
-)
+var untouchedBecause = map[diag.Code]string{
+	diag.Pending:       "the configuration has an edit that is not applied yet",
+	diag.NotConfigured: "the configuration does not set what was changed, so no plan acts on it",
+}
 
-func (p *planner) leaveAlone(f *drift.Finding, reason string) {
-	if note := (Untouched{f.Addr.String(), reason}); len(p.untouched) == 0 || p.untouched[len(p.untouched)-1] != note {
+func (p *planner) leaveAlone(f *drift.Finding, code diag.Code) {
+	note := Untouched{Address: f.Addr.String(), Code: code, Reason: untouchedBecause[code]}
+	if len(p.untouched) == 0 || p.untouched[len(p.untouched)-1] != note {
 		p.untouched = append(p.untouched, note)
 	}
 }
@@ -87,11 +89,11 @@ func (p *planner) considerAbsence(f *drift.Finding) {
 	c, restore := p.begin(f), procedures[f.Type.Gcloud.Restore]
 	c.want = f.State()
 	if restore == nil && f.Type.Part != nil && c.cloud.Has(c.id) {
-		c.leave(f.Summary+"; gcedrift knows no gcloud command that puts it back", adviceOf(f)...)
+		c.leave(diag.NoCommand, f.Summary+"; gcedrift knows no gcloud command that puts it back", adviceOf(f)...)
 		return
 	}
 	if configured := f.ConfiguredID(); restore == nil || p.cloud.Get(c.id).IsNull() || (configured != "" && configured != f.ID) {
-		c.leave(f.Summary+"; it can only be created anew", adviceOf(f)...)
+		c.leave(f.Code(), f.Summary+"; it can only be created anew", adviceOf(f)...)
 		return
 	}
 	c.apply(restore)
@@ -103,22 +105,23 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 		switch {
 		case d.InConflict:
 		case d.Action == schema.Undecided:
-			p.begin(f, d).leave("its configured value cannot be worked out",
+			p.begin(f, d).leave(diag.UnknownValue, "its configured value cannot be worked out",
 				advise("pass the variables that it needs, and run revert again"))
 		case d.Origin == drift.Outside:
 			outside = append(outside, d)
 		case d.Origin == drift.Both:
-			p.begin(f, d).leave("it was changed both outside Terraform and in the configuration",
+			p.begin(f, d).leave(diag.EditConflict, "it was changed both outside Terraform and in the configuration",
 				advise("take the edit out of the configuration and run revert again, or apply the edit"))
 		case f.Type.Stateful && (d.Action.Destroys() || d.Unwanted):
 			reason := "the configuration changed, not the cloud, and the next apply would replace the " + f.Type.Noun
-			p.begin(f, d).leave(reason, adviceOf(f)...)
+			p.begin(f, d).leave(diag.DestructiveEdit, reason, adviceOf(f)...)
 		default:
-			p.leaveAlone(f, pendingReason)
+			p.leaveAlone(f, diag.Pending)
 		}
 	}
 	if f.AttachmentConflict != nil {
-		p.begin(f).leave("another resource manages the same attachment, so each apply undoes the one before", adviseAdopt)
+		p.begin(f).leave(diag.AttachmentConflict, "another resource manages the same attachment, so each apply undoes the one before",
+			adviseAdopt)
 	}
 	if len(f.Differences()) == 0 && f.Fault == nil {
 		p.considerRest(f)
@@ -131,9 +134,9 @@ func (p *planner) considerRest(f *drift.Finding) {
 	switch {
 	case f.AttachmentConflict != nil:
 	case f.NeedsAttention():
-		p.begin(f).leave(f.Summary, adviceOf(f)...)
+		p.begin(f).leave(f.Code(), f.Summary, adviceOf(f)...)
 	default:
-		p.leaveAlone(f, quietReason)
+		p.leaveAlone(f, diag.NotConfigured)
 	}
 }
 
@@ -198,7 +201,7 @@ func (p *planner) settleHolders() {
 		for _, c := range p.changes {
 			if i := slices.IndexFunc(c.needs, func(h holding) bool { return !freed[h] }); i >= 0 && c.obstacle == nil {
 				again = true
-				c.leave(cloud.Name(c.needs[i].thing)+" is in use by "+c.needs[i].holder,
+				c.leave(diag.InUse, cloud.Name(c.needs[i].thing)+" is in use by "+c.needs[i].holder,
 					advise("free it there, and run revert again"), adviseAdopt)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/schema"
 )
@@ -71,7 +72,7 @@ func blockRenames(scan *drift.Analysis, renames []*rename) {
 	for _, r := range renames {
 		leaving[r.current], wanting[r.finding.ID] = true, r
 	}
-	var block func(r *rename, reason string, advice ...gcloud.Advice)
+	var block func(r *rename, code diag.Code, reason string, advice ...diag.Advice)
 	blockTaken := func(r *rename) {
 		if r == nil {
 			return
@@ -80,28 +81,28 @@ func blockRenames(scan *drift.Analysis, renames []*rename) {
 		if leaving[r.finding.ID] {
 			advice = advise("that VM was renamed too; run revert without --target, and settle what it says of both")
 		}
-		block(r, "another VM has its name", advice)
+		block(r, diag.NameTaken, "another VM has its name", advice)
 	}
-	block = func(r *rename, reason string, advice ...gcloud.Advice) {
+	block = func(r *rename, code diag.Code, reason string, advice ...diag.Advice) {
 		if r.obstacle != nil {
 			return
 		}
 		r.obstacle = &gcloud.Obstacle{
 			Address: r.finding.Addr.String(), Attribute: "name",
-			Reason: "it was renamed to " + cloud.Name(r.current) + ", and " + reason, Advice: advice,
+			Diagnostic: diag.New(code, "it was renamed to "+cloud.Name(r.current)+", and "+reason, advice...),
 		}
 		blockTaken(wanting[r.current])
 	}
 	for _, r := range renames {
 		switch f, unstoppable := r.finding, whyUnstoppable(in.Cloud.Get(r.current)); {
 		case !scan.IsTargeted(f.Addr):
-			block(r, "is not among the targets")
+			block(r, diag.WaitsForOther, "is not among the targets")
 		case f.Instance == nil || f.ConfiguredID() != f.ID:
-			block(r, "the configuration no longer gives it its old name", adviseAdopt)
+			block(r, diag.EditConflict, "the configuration no longer gives it its old name", adviseAdopt)
 		case in.OwnedElsewhere != nil && in.OwnedElsewhere(r.current):
-			block(r, "another state tracks a VM of that name", advise("rename it by hand, and run revert again"))
+			block(r, diag.HeldTwice, "another state tracks a VM of that name", advise("rename it by hand, and run revert again"))
 		case unstoppable != nil:
-			block(r, unstoppable.Reason, unstoppable.Advice...)
+			block(r, unstoppable.Code, unstoppable.Summary, unstoppable.Advice...)
 		case in.Cloud.Has(f.ID) && !leaving[f.ID]:
 			blockTaken(r)
 		}
@@ -142,6 +143,6 @@ func (c *change) isTangled() bool {
 }
 
 func (c *change) leaveTangled() {
-	c.leave("it concerns a VM that cannot have its name back yet",
+	c.leave(diag.WaitsForOther, "it concerns a VM that cannot have its name back yet",
 		advise("settle the names of the VMs, and run revert again without --target"))
 }

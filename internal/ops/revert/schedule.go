@@ -45,9 +45,7 @@ func (p *planner) schedule(ops []op) (steps []gcloud.Step, stops int) {
 		if downtimes[b.object] == nil {
 			downtimes[b.object] = &downtime{planner: p, vm: b.object, staysDown: staysDown[b.object]}
 		}
-		step := downtimes[b.object].step(b, last[b.object] == b)
-		step.Title, step.Notes = p.censor.Mask(step.Title), p.censor.Texts(step.Notes)
-		steps = append(steps, step)
+		steps = append(steps, downtimes[b.object].step(b, last[b.object] == b))
 	}
 	for _, d := range downtimes {
 		if d.stopped {

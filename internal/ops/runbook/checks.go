@@ -8,8 +8,8 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
-	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -19,9 +19,10 @@ func (m *mover) checkPresent() bool {
 	switch status := m.vm.Attr("status").Text(); status {
 	case "RUNNING", "TERMINATED":
 	case "":
-		m.refuse("the VM is not at "+m.from, "if a move is under way, run its script again; otherwise gcedrift scan says where it is")
+		m.refuse(diag.PlanNotEmpty, "the VM is not at "+m.from,
+			"if a move is under way, run its script again; otherwise gcedrift scan says where it is")
 	default:
-		m.refuse("the VM is "+status, "bring it to RUNNING or TERMINATED first")
+		m.refuse(diag.InTransition, "the VM is "+status, "bring it to RUNNING or TERMINATED first")
 	}
 	return len(m.refusals) == 0
 }
@@ -53,7 +54,7 @@ func (m *mover) follows(s *drift.Resource) bool {
 func (m *mover) checkDrift() {
 	for _, f := range m.Analysis.Findings {
 		if m.follows(f.Resource) && (f.NeedsAttention() || f.Action != schema.None) {
-			m.refuseAt(f.Addr, "the plan is not empty before the move: "+f.Summary, gcloud.Advice{Text: settleFirst})
+			m.refuseAt(f.Addr, diag.PlanNotEmpty, "the plan is not empty before the move: "+f.Summary, diag.Advice{Text: settleFirst})
 		}
 	}
 }
@@ -61,17 +62,17 @@ func (m *mover) checkDrift() {
 func (m *mover) checkSurroundings() {
 	for _, from := range slices.Sorted(maps.Keys(m.moved)) {
 		if m.cloud.Has(m.moved[from]) {
-			m.refuse(m.moved[from]+" exists already",
+			m.refuse(diag.NameTaken, m.moved[from]+" exists already",
 				"if a move is under way, run its script again; otherwise delete or rename what is in the way")
 		}
 		if held := m.Analysis.Input().OwnedElsewhere; held != nil && held(from) {
-			m.refuse(from+" is held by another state, which the move would leave behind", "detach it first")
+			m.refuse(diag.HeldTwice, from+" is held by another state, which the move would leave behind", "detach it first")
 		}
 		m.checkBindings(from)
 	}
 	m.checkGroups()
 	if !m.vm.Get("disks.0.boot").True() {
-		m.refuse("the VM has no boot disk", settleFirst)
+		m.refuse(diag.BrokenObject, "the VM has no boot disk", settleFirst)
 	}
 	project := m.cloud.Get("projects/" + cloud.ParseID(m.from).Project)
 	dns := metadataValue(m.vm.Attr("metadata"), "VmDnsSetting").Or(metadataValue(project.Attr("commonInstanceMetadata"), "VmDnsSetting")).
@@ -92,7 +93,7 @@ func metadataValue(metadata value.Value, key string) value.Value {
 
 func (m *mover) checkGroups() {
 	if strings.Contains(metadataValue(m.vm.Attr("metadata"), "created-by").Text(), "/instanceGroupManagers/") {
-		m.refuse("the VM belongs to a managed instance group", "change the group's zones instead")
+		m.refuse(diag.CannotMove, "the VM belongs to a managed instance group", "change the group's zones instead")
 		return
 	}
 	vm := cloud.ParseID(m.from)
@@ -101,7 +102,8 @@ func (m *mover) checkGroups() {
 			continue
 		}
 		if slices.Contains(m.cloud.In(cloud.GroupMembers, id).Attr("instances").MapStrings(cloud.Relative).Texts(), m.from) {
-			m.refuse("the VM is in instance group "+cloud.Name(id)+", which is zonal and cannot move", "take it out of the group first")
+			m.refuse(diag.CannotMove, "the VM is in instance group "+cloud.Name(id)+", which is zonal and cannot move",
+				"take it out of the group first")
 		}
 	}
 }
@@ -112,7 +114,7 @@ func (m *mover) checkBindings(id string) {
 	for _, entry := range m.Analysis.Input().State {
 		isForeign := strings.HasPrefix(entry.Addr.Type, "google_") && !entry.Addr.Data && m.Analysis.Resource(entry.Addr) == nil
 		if isForeign && (bytes.Contains(entry.JSON, []byte(id+`"`)) || bytes.Contains(entry.JSON, []byte(id+"/"))) {
-			m.refuseAt(entry.Addr, "it is tied to "+id+", and the runbook cannot take it along", gcloud.Advice{
+			m.refuseAt(entry.Addr, diag.InUse, "it is tied to "+id+", and the runbook cannot take it along", diag.Advice{
 				Text: "remove it for the move, and add it again afterwards",
 			})
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/schema"
@@ -29,11 +30,12 @@ func (m *mover) readDisks() {
 		case attached.Attr("type").Text() == "SCRATCH":
 			localSSDs = append(localSSDs, attached.Attr("deviceName").Text())
 		case api.IsNull():
-			m.refuse(name+" was not among the objects that were read", "add its project with --project")
+			m.refuse(diag.CloudUnread, name+" was not among the objects that were read", "add its project with --project")
 		case cloud.ParseID(id).Scope == "regions":
 			m.readRegionalDisk(name, api)
 		case len(others) > 0:
-			m.refuse(name+" is shared with VM "+cloud.Name(others[0])+", and cannot move without it", "detach it from one of the two first")
+			m.refuse(diag.InUse, name+" is shared with VM "+cloud.Name(others[0])+", and cannot move without it",
+				"detach it from one of the two first")
 		default:
 			m.readZonalDisk(id, api)
 		}
@@ -41,16 +43,17 @@ func (m *mover) readDisks() {
 	if localSSDs == nil {
 		return
 	}
-	m.warn("The data on local SSD %s cannot move, and is lost when the VM stops. The new VM gets blank ones.",
+	m.warn(diag.LocalSSD, "The data on local SSD %s cannot move, and is lost when the VM stops. The new VM gets blank ones.",
 		strings.Join(localSSDs, ", "))
 	if !m.DiscardLocalSSD {
-		m.refuse("the data on its local SSDs would be lost", "copy what you need to a persistent disk, and add --discard-local-ssd")
+		m.refuse(diag.LocalSSD, "the data on its local SSDs would be lost",
+			"copy what you need to a persistent disk, and add --discard-local-ssd")
 	}
 }
 
 func (m *mover) readRegionalDisk(name string, api value.Value) {
 	if !slices.Contains(api.Attr("replicaZones").MapStrings(cloud.Name).Texts(), m.Zone) {
-		m.refuse("regional "+name+" has no replica in "+m.Zone, "choose its other zone, or detach it first")
+		m.refuse(diag.CannotMove, "regional "+name+" has no replica in "+m.Zone, "choose its other zone, or detach it first")
 	}
 	m.deleteFirst = "it holds the regional " + name
 }
@@ -58,12 +61,12 @@ func (m *mover) readRegionalDisk(name string, api value.Value) {
 func (m *mover) readZonalDisk(id string, api value.Value) {
 	name := "disk " + cloud.Name(id)
 	if !api.Get("diskEncryptionKey.sha256").IsEmpty() {
-		m.refuse(name+" is encrypted with a key that you supply, which is never printed",
+		m.refuse(diag.Secret, name+" is encrypted with a key that you supply, which is never printed",
 			"move the VM by hand with --csek-key-file, and run gcedrift adopt")
 		return
 	}
 	if size := api.Attr("physicalBlockSizeBytes").Text(); size != "" && size != "4096" {
-		m.refuse(name+" has a block size that gcloud cannot set", "detach it first")
+		m.refuse(diag.CannotMove, name+" has a block size that gcloud cannot set", "detach it first")
 	}
 	if strings.Contains(api.Get("diskEncryptionKey.kmsKeyName").Text(), "/locations/"+cloud.ParseID(id).Region()+"/") {
 		m.requireRegion("the encryption key of " + name)
@@ -89,7 +92,7 @@ func (m *mover) attachmentFlags() (flags []string) {
 		}
 		source := cloud.ParseID(attached.Attr("source").Text())
 		if source.Project != cloud.ParseID(m.from).Project {
-			m.refuse("disk "+source.Name+" is in another project", "detach it first")
+			m.refuse(diag.CannotMove, "disk "+source.Name+" is in another project", "detach it first")
 		}
 		if source.Scope == "regions" {
 			keys = append(keys, "scope=regional")

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
@@ -14,7 +15,8 @@ import (
 // checkSnapshots refuses to plan around a snapshot of an earlier attempt that
 // lacks later writes. A script asks this first too, through --check.
 func (m *mover) checkSnapshots() {
-	var names, removals []string
+	var names []string
+	var removals []shell.Command
 	for i, d := range m.disks {
 		snapshot := m.cloud.Get(m.snapshotOf(i))
 		if snapshot.IsNull() {
@@ -29,14 +31,14 @@ func (m *mover) checkSnapshots() {
 		}
 		if isStale {
 			names = append(names, cloud.Name(m.snapshotOf(i)))
-			removals = append(removals, gcloud.On(m.snapshotOf(i), "delete", "--quiet").String())
+			removals = append(removals, gcloud.On(m.snapshotOf(i), "delete", "--quiet"))
 		}
 	}
 	if names != nil {
 		reason := "an earlier attempt left snapshot " + strings.Join(names, ", ") + ", which is older than the VM's last run"
-		m.refuseAt(m.Address, reason, gcloud.Advice{
+		m.refuseAt(m.Address, diag.EarlierAttempt, reason, diag.Advice{
 			Text:     "delete what it left, and plan the move again",
-			Commands: append(removals, shell.Command{"rm", "-rf", m.Tools.Root + "/" + notesOf(m.id)}.String()),
+			Commands: append(removals, shell.Command{"rm", "-rf", m.Tools.Root + "/" + notesOf(m.id)}),
 		})
 	}
 }

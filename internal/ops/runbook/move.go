@@ -13,6 +13,8 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/masking"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
@@ -27,7 +29,7 @@ type Request struct {
 
 	Analysis *drift.Analysis
 	Secrets  []string
-	Problems []string
+	Problems []diag.Diagnostic
 	Tools    Tools
 }
 
@@ -45,21 +47,22 @@ type Tools struct {
 
 // Move is a runbook. It holds no secret, and its JSON form is what --format json prints.
 type Move struct {
-	FormatVersion string `json:"format_version"`
-	Root          string `json:"root"`
-	Workspace     string `json:"workspace"`
-	Address       string `json:"address"`
+	FormatVersion string `json:"format_version" mask:"-"`
+	Root          string `json:"root" mask:"-"`
+	Workspace     string `json:"workspace" mask:"-"`
+	Address       string `json:"address" mask:"-"`
 	// From and To are the VM's ids.
 	From string `json:"from"`
 	To   string `json:"to"`
 	// ID changes with the VM, its settings and the state's lineage.
-	ID string `json:"id,omitempty"`
+	ID string `json:"id,omitempty" mask:"-"`
 	// Refusals, if there are any, are why there are no steps.
 	Refusals []gcloud.Obstacle `json:"refusals"`
 	Downtime string            `json:"downtime,omitempty"`
 	// CannotMove is what will differ afterwards.
-	CannotMove []string      `json:"cannot_move"`
-	Steps      []gcloud.Step `json:"steps"`
+	CannotMove      []string      `json:"cannot_move"`
+	CannotMoveCodes []diag.Code   `json:"cannot_move_codes"`
+	Steps           []gcloud.Step `json:"steps"`
 	// Afterwards and Rollback are for a person, and in no script.
 	Afterwards []gcloud.Step `json:"afterwards"`
 	Rollback   []gcloud.Step `json:"rollback"`
@@ -89,7 +92,7 @@ type mover struct {
 	id          string
 
 	refusals   []gcloud.Obstacle
-	cannotMove []string
+	cannotMove []diag.Diagnostic
 }
 
 type follower struct {
@@ -116,14 +119,15 @@ func Plan(request Request) (*Move, error) {
 	config := request.Analysis.Input().Config
 	move := &Move{
 		FormatVersion: "1", Root: request.Tools.Root, Workspace: config.Workspace, Address: request.Address.String(),
-		From: m.censor.Mask(m.from), To: m.censor.Mask(m.to), dataDir: config.DataDir,
+		From: m.from, To: m.to, dataDir: config.DataDir,
 		Steps: []gcloud.Step{}, Afterwards: []gcloud.Step{}, Rollback: []gcloud.Step{},
 	}
 	if m.checkPresent() {
 		m.plan(move)
 	}
-	move.Refusals, move.CannotMove = m.censor.Obstacles(m.refusals), m.censor.Texts(m.cannotMove)
-	return move, nil
+	move.Refusals = append([]gcloud.Obstacle{}, m.refusals...)
+	move.CannotMove, move.CannotMoveCodes = diag.Split(m.cannotMove)
+	return masking.Apply(move, m.censor.Mask), nil
 }
 
 func newMover(request Request) (*mover, error) {
@@ -131,7 +135,7 @@ func newMover(request Request) (*mover, error) {
 	switch {
 	case len(request.Problems) > 0:
 		return nil, fmt.Errorf("no move is planned from an incomplete reading: %s",
-			secret.NewMasker(request.Secrets).Mask(request.Problems[0]))
+			secret.NewMasker(request.Secrets).Mask(request.Problems[0].String()))
 	case !zoneName.MatchString(request.Zone):
 		return nil, fmt.Errorf("--to-zone %s: not the name of a zone, such as us-central1-b", request.Zone)
 	case resource == nil || !isVM(resource):
@@ -175,7 +179,7 @@ func (m *mover) plan(move *Move) {
 	if len(m.refusals) > 0 {
 		return
 	}
-	move.ID, move.Downtime = m.id, m.censor.Mask(m.downtime())
+	move.ID, move.Downtime = m.id, m.downtime()
 	move.Steps, move.verification = m.steps(settings)
 	move.Afterwards, move.Rollback, move.proof = m.afterwards(), m.rollback(settings), m.proof()
 }
@@ -187,23 +191,23 @@ func (m *mover) identify(s settings) {
 		words = slices.Concat(words, []string{d.id}, d.flags, d.policies)
 	}
 	if m.censor.Objects(words...) || slices.ContainsFunc(m.followers, follower.hasSecretSetting) {
-		m.refuse("a setting other than metadata holds a secret, which is never printed",
+		m.refuse(diag.Secret, "a setting other than metadata holds a secret, which is never printed",
 			"take the secret out of its name, description and labels")
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %s %t", words, m.Tools.Lineage, m.vm.Attr("id").Text(), m.isRunning()))
 	m.id = hex.EncodeToString(sum[:4])
 }
 
-func (m *mover) refuse(reason, wayOut string) {
-	m.refuseAt(m.Address, reason, gcloud.Advice{Text: wayOut})
+func (m *mover) refuse(code diag.Code, reason, wayOut string) {
+	m.refuseAt(m.Address, code, reason, diag.Advice{Text: wayOut})
 }
 
-func (m *mover) refuseAt(address addr.Instance, reason string, advice ...gcloud.Advice) {
-	m.refusals = append(m.refusals, gcloud.Obstacle{Address: address.String(), Reason: reason, Advice: advice})
+func (m *mover) refuseAt(address addr.Instance, code diag.Code, reason string, advice ...diag.Advice) {
+	m.refusals = append(m.refusals, gcloud.Obstacle{Address: address.String(), Diagnostic: diag.New(code, reason, advice...)})
 }
 
-func (m *mover) warn(format string, args ...any) {
-	m.cannotMove = append(m.cannotMove, fmt.Sprintf(format, args...))
+func (m *mover) warn(code diag.Code, format string, args ...any) {
+	m.cannotMove = append(m.cannotMove, diag.Newf(code, format, args...))
 }
 
 func (m *mover) isRunning() bool { return m.vm.Attr("status").Text() == "RUNNING" }

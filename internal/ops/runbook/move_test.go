@@ -10,6 +10,7 @@ import (
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/testing/story"
 )
 
@@ -136,7 +137,7 @@ func TestWhatRefusesAMove(t *testing.T) {
 				}
 				return planned(t, request)
 			})
-			if len(move.Refusals) != 1 || !strings.Contains(move.Refusals[0].Reason, test.says) || len(move.Steps)+len(move.Rollback) > 0 {
+			if len(move.Refusals) != 1 || !strings.Contains(move.Refusals[0].Summary, test.says) || len(move.Steps)+len(move.Rollback) > 0 {
 				t.Errorf("want one refusal with %q, got %v and %d steps", test.says, move.Refusals, len(move.Steps))
 			}
 		})
@@ -150,7 +151,7 @@ func TestABadRequestIsAnError(t *testing.T) {
 		"in us-central1-a already":    func(r *Request) { r.Zone = "us-central1-a" },
 		"not the address of a VM":     func(r *Request) { r.Address.Name = "none" },
 		"both configured and applied": func(r *Request) { r.Address.Name = "unapplied" },
-		"incomplete reading":          func(r *Request) { r.Problems = []string{"denied"} },
+		"incomplete reading":          func(r *Request) { r.Problems = []diag.Diagnostic{diag.New(diag.CloudUnread, "denied")} },
 	} {
 		request := good
 		spoil(&request)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/schema"
@@ -28,13 +29,14 @@ func (m *mover) interfaceFlag(nic value.Value) (placed, former string) {
 	case subnet == "" || !m.changesRegion():
 	case moved == "" && !m.cloud.Covers(m.relocated(subnet)):
 		host := cloud.ParseID(subnet).Project
-		m.refuse("subnet "+cloud.Name(subnet)+" is regional, and the subnets of its project "+host+" were not read", "add --project "+host)
+		m.refuse(diag.CloudUnread, "subnet "+cloud.Name(subnet)+" is regional, and the subnets of its project "+host+" were not read",
+			"add --project "+host)
 	case moved == "":
-		m.refuse("subnet "+cloud.Name(subnet)+
+		m.refuse(diag.CannotMove, "subnet "+cloud.Name(subnet)+
 			" is regional, and no one subnet of its network clearly takes its place in "+cloud.RegionOf(m.Zone),
 			"give the network a subnet of that name there, or choose a zone of the same region")
 	default:
-		m.warn("Subnet %s is regional. The VM joins %s instead.", cloud.Name(subnet), cloud.Relative(moved))
+		m.warn(diag.DiffersAfterMove, "Subnet %s is regional. The VM joins %s instead.", cloud.Name(subnet), cloud.Relative(moved))
 	}
 	return flag(moved), flag(subnet)
 }
@@ -80,7 +82,8 @@ func (m *mover) internalKeys(nic value.Value) (keys []string) {
 		keys, m.deleteFirst = append(keys, "private-network-ip="+ip), "it holds the internal address "+ip
 		m.requireRegion("internal address " + ip)
 	} else {
-		m.warn("The internal address %s is ephemeral, and the new VM gets another. To keep it, reserve it first.", ip)
+		m.warn(diag.DiffersAfterMove, "The internal address %s is ephemeral, and the new VM gets another. To keep it, reserve it first.",
+			ip)
 	}
 	var aliases []string
 	for _, alias := range nic.Attr("aliasIpRanges").Items() {
@@ -105,10 +108,11 @@ func (m *mover) externalKeys(what string, access value.Value) []string {
 		return append(keys, "address="+ip)
 	}
 	if ip != "" {
-		m.warn("The external address %s is ephemeral, and the new VM gets another. To keep it, reserve it first.", ip)
+		m.warn(diag.DiffersAfterMove, "The external address %s is ephemeral, and the new VM gets another. To keep it, reserve it first.",
+			ip)
 	}
 	if access.Attr("setPublicPtr").True() {
-		m.refuse(what+" has a PTR record on an ephemeral address", "reserve the address first")
+		m.refuse(diag.CannotMove, what+" has a PTR record on an ephemeral address", "reserve the address first")
 	}
 	return keys
 }
@@ -119,7 +123,7 @@ func (m *mover) isStatic(access value.Value) bool {
 
 func (m *mover) requireRegion(what string) {
 	if m.changesRegion() {
-		m.refuse(what+" is regional, and cannot move to "+cloud.RegionOf(m.Zone),
+		m.refuse(diag.CannotMove, what+" is regional, and cannot move to "+cloud.RegionOf(m.Zone),
 			"take it off the VM with Terraform first, or choose a zone of the same region")
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"gcedrift/internal/fix/repair"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
-	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -27,15 +27,15 @@ func (m *mover) rehearse() {
 	}
 	moved := drift.Analyse(in)
 	for _, problem := range moved.Problems {
-		m.refuse("adopt could not follow the move: "+problem, "move the VM by hand")
+		m.refuse(problem.Code, "adopt could not follow the move: "+problem.Summary, "move the VM by hand")
 	}
 	plan := repair.Make(moved, repair.Options{})
 	for _, refusal := range plan.Refusals {
-		var advice []gcloud.Advice
+		var advice []diag.Advice
 		for _, item := range refusal.Advice {
-			advice = append(advice, gcloud.Advice{Text: item.Text})
+			advice = append(advice, diag.Advice{Text: item.Text})
 		}
-		m.refuseAt(refusal.Addr, "adopt could not follow the move: "+refusal.Summary, advice...)
+		m.refuseAt(refusal.Addr, refusal.Code, "adopt could not follow the move: "+refusal.Summary, advice...)
 	}
 	if len(m.refusals) > 0 {
 		return
@@ -56,10 +56,10 @@ func (m *mover) checkDependants(after *drift.Analysis) {
 		case maps.EqualFunc(before.Args, instance.Args, cty.Value.RawEquals):
 		case resource != nil && resource.Action == schema.None:
 		case resource != nil && resource.Action.Destroys() && resource.Type.AtRisk != nil:
-			m.refuseAt(instance.Addr, "it refers to something that the move changes, and the next apply would replace it",
-				gcloud.Advice{Text: "put that argument in its ignore_changes first"})
+			m.refuseAt(instance.Addr, diag.SideEffect, "it refers to something that the move changes, and the next apply would replace it",
+				diag.Advice{Text: "put that argument in its ignore_changes first"})
 		default:
-			m.warn("%s refers to something that the move changes. It needs a terraform apply afterwards.", instance.Addr)
+			m.warn(diag.KnockOn, "%s refers to something that the move changes. It needs a terraform apply afterwards.", instance.Addr)
 		}
 	}
 }

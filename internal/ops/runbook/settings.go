@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/gce"
@@ -27,7 +28,7 @@ func (m *mover) flagsOf(what string, object value.Value, known schema.Flags, pre
 		case setting.IsObject():
 			flags = append(flags, m.flagsOf(what, setting, known, path+".")...)
 		default:
-			m.refuse(what+" has the setting "+path+", which the runbook cannot keep",
+			m.refuse(diag.CannotMove, what+" has the setting "+path+", which the runbook cannot keep",
 				"remove that setting first, or move the VM by hand and run gcedrift adopt")
 		}
 	}
@@ -56,7 +57,8 @@ func (m *mover) settings() settings {
 	s.placed, s.former = append(s.placed, m.policyFlags(s.policies, true)...), append(s.former, m.policyFlags(s.policies, false)...)
 	for _, policy := range s.policies {
 		if found := m.cloud.Get(policy); !found.IsNull() && found.Attr("instanceSchedulePolicy").IsNull() {
-			m.refuse("policy "+cloud.Name(policy)+" places the VM among others in its zone", "take the policy off the VM first")
+			m.refuse(diag.CannotMove, "policy "+cloud.Name(policy)+" places the VM among others in its zone",
+				"take the policy off the VM first")
 		}
 	}
 	return s
@@ -79,10 +81,11 @@ func (m *mover) policyFlags(policies []string, atNewPlace bool) []string {
 	var names []string
 	for _, policy := range policies {
 		if atNewPlace && m.changesRegion() && !m.cloud.Has(m.relocated(policy)) {
-			m.refuse("policy "+cloud.Name(policy)+" is regional, and cannot move to "+cloud.RegionOf(m.Zone),
+			m.refuse(diag.CannotMove, "policy "+cloud.Name(policy)+" is regional, and cannot move to "+cloud.RegionOf(m.Zone),
 				"create a policy of that name there, or choose a zone of the same region")
 		} else if atNewPlace && m.changesRegion() {
-			m.warn("Policy %s is regional. Its namesake in %s takes its place.", cloud.Name(policy), cloud.RegionOf(m.Zone))
+			m.warn(diag.DiffersAfterMove, "Policy %s is regional. Its namesake in %s takes its place.", cloud.Name(policy),
+				cloud.RegionOf(m.Zone))
 		}
 		names = append(names, cloud.Name(policy))
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
@@ -86,7 +87,7 @@ func newPage(report *reconcile.Report, options Options) page {
 		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'",
 			digest(style), digest(script)),
 		Style: template.CSS(style), Script: template.JS(script),
-		Verdict: verdict(report), Version: options.Version, Notes: options.Notes,
+		Verdict: verdict(report), Version: options.Version, Notes: each(options.Notes, diag.Diagnostic.String),
 		Totals: shares(report.Findings), Map: mapOf(report.Findings),
 		Next: adoptCommands(report, options), Problems: each(report.Errors, problemText),
 		NotChecked: notCheckedGroups(report), Ignored: ignoredGroups(report),

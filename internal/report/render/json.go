@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
@@ -13,7 +14,8 @@ import (
 // reportDocument is what scan prints as JSON.
 type reportDocument struct {
 	reconcile.Report
-	Notes []string `json:"notes,omitempty"`
+	Notes     []string    `json:"notes,omitempty"`
+	NoteCodes []diag.Code `json:"note_codes,omitempty"`
 }
 
 // JSON writes a document as indented JSON that is also safe on a terminal.

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/reconcile"
 )
 
@@ -34,7 +35,7 @@ func TestJSONMatchesThePublishedSchema(t *testing.T) {
 	bare := sampleReport(t)
 	bare.Findings[0].Attributes = nil
 	for _, output := range []string{
-		reportAs(t, "json", bare, Options{Notes: []string{"A rule expired."}}),
+		reportAs(t, "json", bare, Options{Notes: []diag.Diagnostic{diag.New(diag.ExpiredRule, "A rule expired.")}}),
 		reportAs(t, "json", &reconcile.Report{FormatVersion: "1"}, Options{}),
 		adoptionAs(t, "json", sampleAdoption(t), Options{}),
 		adoptionAs(t, "json", &reconcile.Adoption{FormatVersion: "1"}, Options{}),

@@ -53,11 +53,11 @@ func (p problems) markdown(m markdownPage) {
 
 func (o obstacle) markdown(m markdownPage) {
 	m.paragraph("## " + capitalized(o.word) + ": " + joinPresent(", ", markup.Code(o.Address), markup.Code(o.Attribute)))
-	m.WriteString(bullet("Why", markup.Markdown, o.Reason))
+	m.WriteString(bullet("Why", markup.Markdown, o.Summary))
 	var all commands
 	for _, advice := range o.Advice {
 		m.WriteString(bullet("Way out", markup.Markdown, advice.Text))
-		all = append(all, advice.Commands...)
+		all = append(all, advice.Lines()...)
 	}
 	m.WriteString("\n")
 	all.markdown(m)

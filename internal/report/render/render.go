@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
@@ -54,7 +55,7 @@ type Options struct {
 	// Script is the file that the adoption's commands were written to, if any.
 	Script string
 	// Notes are remarks on a scan that do not change its exit code, such as an expired rule.
-	Notes   []string
+	Notes   []diag.Diagnostic
 	Version string
 	Now     time.Time
 	// RepositoryTop is the folder that SARIF's paths start from; by default,
@@ -67,7 +68,8 @@ func Report(w io.Writer, format string, report *reconcile.Report, options Option
 	var out bytes.Buffer
 	switch format {
 	case "json":
-		return JSON(w, reportDocument{reportWithLists(*report), options.Notes})
+		notes, codes := diag.Split(options.Notes)
+		return JSON(w, reportDocument{reportWithLists(*report), notes, codes})
 	case "html":
 		if err := htmlReport(&out, report, options); err != nil {
 			return err

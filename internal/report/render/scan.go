@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
@@ -34,7 +35,7 @@ func scanDocument(report *reconcile.Report, options Options) document {
 		cards:      cards,
 		overflow:   "More that need attention",
 		next:       adoptCommands(report, options),
-		notes:      options.Notes,
+		notes:      each(options.Notes, diag.Diagnostic.String),
 		lastWord:   uncompared(report, options),
 		listings: []listing{
 			listingOf("Lasting since the baseline", s.lasting),

@@ -111,9 +111,9 @@ func (w warnings) text(t terminal) {
 func (o obstacle) text(t terminal) {
 	t.line(t.lead(o.word, markup.Red), t.bold(o.Address))
 	t.field("attribute", o.Attribute)
-	t.field("why", o.Reason)
+	t.field("why", o.Summary)
 	for _, advice := range o.Advice {
-		t.advice("way out", reconcile.Advice{Text: advice.Text, Commands: advice.Commands})
+		t.advice("way out", reconcile.Advice{Text: advice.Text, Commands: advice.Lines()})
 	}
 	t.line()
 }

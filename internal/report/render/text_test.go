@@ -14,6 +14,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
@@ -32,7 +33,8 @@ func TestUnknownFormatNamesTheKnownOnes(t *testing.T) {
 
 func TestNotesReachEveryFormatThatHasProse(t *testing.T) {
 	for _, format := range []string{"text", "json", "markdown", "html", "sarif"} {
-		wantAll(t, reportAs(t, format, sampleReport(t), Options{Notes: []string{"A rule expired."}}), "A rule expired.")
+		wantAll(t, reportAs(t, format, sampleReport(t), Options{Notes: []diag.Diagnostic{diag.New(diag.ExpiredRule, "A rule expired.")}}),
+			"A rule expired.")
 	}
 }
 
@@ -50,7 +52,8 @@ func TestColorOnlyAddsEscapes(t *testing.T) {
 func TestNoFormatPassesControlCharacters(t *testing.T) {
 	outputs := map[string]string{}
 	for _, format := range ReportFormats() {
-		outputs["report "+format] = reportAs(t, format, poisoned(sampleReport(t)), Options{Notes: []string{hostile}, Version: hostile})
+		outputs["report "+format] = reportAs(t, format, poisoned(sampleReport(t)),
+			Options{Notes: []diag.Diagnostic{diag.New(diag.ExpiredRule, hostile)}, Version: hostile})
 	}
 	for _, format := range Formats() {
 		outputs["adoption "+format] = adoptionAs(t, format, poisoned(sampleAdoption(t)), Options{Script: hostile, Outcome: Written})

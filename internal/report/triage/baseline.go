@@ -1,16 +1,19 @@
 package triage
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/secret"
 	"gcedrift/reconcile"
 )
 
@@ -62,16 +65,17 @@ func (b *Baseline) Compare(report *reconcile.Report, targets []string) {
 	}
 
 	// An object whose finding changed its kind or its id is not put right.
-	present := map[subject]bool{}
+	present := map[resource]bool{}
 	for _, finding := range slices.Concat(report.Findings, report.Ignored) {
-		present[subjectOf(finding)] = true
+		present[resourceOf(finding)] = true
 		delete(earlier, finding.ID)
 	}
 	seen := coverageOf(report, b.report.Roots, targets)
 	report.Resolved = nil
 	for _, finding := range b.report.Findings {
-		if _, gone := earlier[finding.ID]; gone && !present[subjectOf(finding)] && seen.includes(finding) {
+		if _, gone := earlier[finding.ID]; gone && !present[resourceOf(finding)] && seen.includes(finding) {
 			finding.Baseline, finding.Diff, finding.Advice = "", "", nil
+			finding.Code = cmp.Or(finding.Code, string(finding.Kind))
 			report.Resolved = append(report.Resolved, finding)
 		}
 	}
@@ -90,37 +94,64 @@ func worsened(before, now reconcile.Finding) bool {
 	if now.Object != before.Object || (now.Kind != before.Kind && lostOrMoved(now)) {
 		return true
 	}
-	plans := map[string]reconcile.Action{}
-	for _, attribute := range before.Attributes {
+	return hasWorseAttribute(before.Attributes, now.Attributes)
+}
+
+// maskedKey ends the path of a key in a sensitive map.
+var maskedKey = addr.StringKey(secret.Mask).String()
+
+// hasWorseAttribute pairs attributes by their paths. A masked key takes any earlier key of its map
+// that is left over, since several look alike and an earlier release spelled them out.
+func hasWorseAttribute(before, now []reconcile.Attribute) bool {
+	plans, named := map[string]reconcile.Action{}, map[string]bool{}
+	for _, attribute := range before {
 		plans[attribute.Path] = attribute.Plan
 	}
-	return slices.ContainsFunc(now.Attributes, func(attribute reconcile.Attribute) bool {
-		plan, known := plans[attribute.Path]
-		return !known || harm[attribute.Plan] > harm[plan]
-	})
+	var masked []reconcile.Attribute
+	for _, attribute := range now {
+		if strings.HasSuffix(attribute.Path, maskedKey) {
+			masked = append(masked, attribute)
+		} else if plan, known := plans[attribute.Path]; !known || harm[attribute.Plan] > harm[plan] {
+			return true
+		} else {
+			named[attribute.Path] = true
+		}
+	}
+	left := slices.DeleteFunc(slices.Clone(before), func(earlier reconcile.Attribute) bool { return named[earlier.Path] })
+	for _, attribute := range masked {
+		inMap := strings.TrimSuffix(attribute.Path, maskedKey) + `["`
+		i := slices.IndexFunc(left, func(earlier reconcile.Attribute) bool {
+			return strings.HasPrefix(earlier.Path, inMap) && harm[earlier.Plan] >= harm[attribute.Plan]
+		})
+		if i < 0 {
+			return true
+		}
+		left = slices.Delete(left, i, i+1)
+	}
+	return false
 }
 
 type rootKey struct{ dir, workspace string }
 
 func keyOf(dir, workspace string) rootKey { return rootKey{filepath.Clean(dir), workspace} }
 
-// subject is an address or a type in a root, or an unmanaged object.
-type subject struct {
+// resource is an address or a type in a root, or an unmanaged object.
+type resource struct {
 	root rootKey
 	name string
 }
 
-func subjectOf(finding reconcile.Finding) subject {
+func resourceOf(finding reconcile.Finding) resource {
 	if finding.Address == nil {
-		return subject{name: finding.Object}
+		return resource{name: finding.Object}
 	}
-	return subject{keyOf(finding.Root, finding.Workspace), *finding.Address}
+	return resource{keyOf(finding.Root, finding.Workspace), *finding.Address}
 }
 
 // coverage is what a scan read well enough to vouch for an absent finding.
 type coverage struct {
 	whole     map[rootKey]bool
-	unchecked map[subject]bool
+	unchecked map[resource]bool
 	targeted  bool
 	targets   []addr.Target
 	// estate means that every root of the baseline was read again.
@@ -128,15 +159,15 @@ type coverage struct {
 }
 
 func coverageOf(report *reconcile.Report, earlierRoots []reconcile.Root, targets []string) coverage {
-	c := coverage{whole: map[rootKey]bool{}, unchecked: map[subject]bool{}, targeted: len(targets) > 0}
+	c := coverage{whole: map[rootKey]bool{}, unchecked: map[resource]bool{}, targeted: len(targets) > 0}
 	for _, root := range report.Roots {
 		c.whole[keyOf(root.Dir, root.Workspace)] = whollyRead(report, root)
 	}
 	for _, item := range report.NotChecked {
 		if item.Address != "" {
-			c.unchecked[subject{keyOf(item.Root, item.Workspace), item.Address}] = true
+			c.unchecked[resource{keyOf(item.Root, item.Workspace), item.Address}] = true
 		} else if item.Attribute == "" {
-			c.unchecked[subject{keyOf(item.Root, item.Workspace), item.Type}] = true
+			c.unchecked[resource{keyOf(item.Root, item.Workspace), item.Type}] = true
 		}
 	}
 	for _, text := range targets {
@@ -162,7 +193,7 @@ func whollyRead(report *reconcile.Report, root reconcile.Root) bool {
 
 func (c coverage) includes(finding reconcile.Finding) bool {
 	if finding.Address == nil {
-		return c.estate && !c.unchecked[subject{keyOf(finding.Root, finding.Workspace), finding.Type}]
+		return c.estate && !c.unchecked[resource{keyOf(finding.Root, finding.Workspace), finding.Type}]
 	}
 	root := keyOf(finding.Root, finding.Workspace)
 	instance, err := addr.Parse(*finding.Address)
@@ -170,7 +201,7 @@ func (c coverage) includes(finding reconcile.Finding) bool {
 		return false
 	}
 	for _, name := range []string{*finding.Address, instance.Resource().String(), finding.Type} {
-		if c.unchecked[subject{root, name}] {
+		if c.unchecked[resource{root, name}] {
 			return false
 		}
 	}

@@ -68,6 +68,25 @@ func TestNewOrLasting(t *testing.T) {
 	}
 }
 
+func TestAMaskedKeyLastsWhileItsMapHasNoMoreKeysThanBefore(t *testing.T) {
+	const masked = `labels["(sensitive)"]=update`
+	for name, c := range map[string]struct {
+		before, now reconcile.Finding
+		want        string
+	}{
+		"spelled out before": {drifted(`labels["a"]=update`, `labels["b"]=update`), drifted(masked, `labels["b"]=update`), lasting},
+		"masked before":      {drifted(masked, masked), drifted(masked, masked), lasting},
+		"one more":           {drifted(masked), drifted(masked, masked), fresh},
+		"beside a plain key": {drifted(`labels["b"]=update`), drifted(masked, `labels["b"]=update`), fresh},
+		"another map":        {drifted(`metadata["a"]=update`), drifted(masked), fresh},
+	} {
+		report := reportOf(c.now)
+		if (&Baseline{*reportOf(c.before)}).Compare(report, nil); report.Findings[0].Baseline != c.want {
+			t.Errorf("%s: want %s", name, c.want)
+		}
+	}
+}
+
 func TestAFindingThatWasIgnoredIsNew(t *testing.T) {
 	report := reportOf(drifted())
 	(&Baseline{reconcile.Report{Ignored: []reconcile.Finding{drifted()}}}).Compare(report, nil)

@@ -1,18 +1,20 @@
 package triage
 
 import (
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/reconcile"
 )
 
 // Ignore moves the findings that the settings set aside to report.Ignored, and
 // returns a note for each rule that has expired. file is as for Load. After an
 // error the report is unchanged.
-func Ignore(report *reconcile.Report, file string, now time.Time) ([]string, error) {
+func Ignore(report *reconcile.Report, file string, now time.Time) ([]diag.Diagnostic, error) {
 	dirs := []string{commonDir(report.Roots)}
 	for _, root := range report.Roots {
 		dirs = append(dirs, root.Dir)
@@ -23,7 +25,7 @@ func Ignore(report *reconcile.Report, file string, now time.Time) ([]string, err
 		}
 	}
 	files, inForce := loader{}, map[string][]rule{}
-	var notes []string
+	notes := map[string]diag.Diagnostic{}
 	for _, dir := range dirs {
 		if _, done := inForce[dir]; done {
 			continue
@@ -35,7 +37,8 @@ func Ignore(report *reconcile.Report, file string, now time.Time) ([]string, err
 		inForce[dir] = nil
 		for _, r := range settings.ignores {
 			if r.expired(now) {
-				notes = append(notes, r.expiryNote("ignore"))
+				note := r.expiryNote("ignore")
+				notes[note.Summary] = note
 			} else {
 				inForce[dir] = append(inForce[dir], r)
 			}
@@ -53,8 +56,7 @@ func Ignore(report *reconcile.Report, file string, now time.Time) ([]string, err
 		}
 	}
 	report.Findings = kept
-	slices.Sort(notes)
-	return slices.Compact(notes), nil
+	return slices.SortedFunc(maps.Values(notes), func(a, b diag.Diagnostic) int { return strings.Compare(a.Summary, b.Summary) }), nil
 }
 
 // commonDir is the nearest folder that holds every root.

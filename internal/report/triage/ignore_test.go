@@ -139,8 +139,8 @@ func TestSettingsReachFromTheRepositoryTopDown(t *testing.T) {
 		t.Errorf("ignored %s", got)
 	}
 	want := filepath.Join("..", settingsName) + ":5: this ignore rule expired on 2020-01-01 and no longer applies: why"
-	if len(notes) != 1 || notes[0] != want {
-		t.Errorf("notes %q", notes)
+	if len(notes) != 1 || notes[0].Summary != want {
+		t.Errorf("notes %v", notes)
 	}
 }
 

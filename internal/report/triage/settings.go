@@ -2,12 +2,13 @@ package triage
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"gcedrift/internal/model/diag"
 )
 
 const settingsName = ".gcedrift.hcl"
@@ -33,8 +34,8 @@ func (r rule) expired(now time.Time) bool {
 	return !r.lastDay.IsZero() && !now.Before(r.lastDay.AddDate(0, 0, 1))
 }
 
-func (r rule) expiryNote(block string) string {
-	return fmt.Sprintf("%s: this %s rule expired on %s and no longer applies: %s",
+func (r rule) expiryNote(block string) diag.Diagnostic {
+	return diag.Newf(diag.ExpiredRule, "%s: this %s rule expired on %s and no longer applies: %s",
 		r.source, block, r.lastDay.Format(time.DateOnly), r.reason)
 }
 
@@ -55,9 +56,9 @@ func (s *Settings) Allowed(address, pipeline string, now time.Time) (reason stri
 	return "", false
 }
 
-// ExpiredAllows has a sentence for each allow block that no longer applies.
-func (s *Settings) ExpiredAllows(now time.Time) []string {
-	var notes []string
+// ExpiredAllows has a note for each allow block that no longer applies.
+func (s *Settings) ExpiredAllows(now time.Time) []diag.Diagnostic {
+	var notes []diag.Diagnostic
 	for _, r := range s.allows {
 		if r.expired(now) {
 			notes = append(notes, r.expiryNote("allow"))

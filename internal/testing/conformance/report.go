@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -59,15 +58,12 @@ func tableOf(figures []figure, verdicts []*verdict, versions []string) string {
 	return text
 }
 
-var particulars = regexp.MustCompile(`\S*\bs\d{3,}\S*`)
-
-// refusalsOf groups the refused scenarios by reason.
+// refusalsOf groups the refused scenarios by cause.
 func refusalsOf(verdicts []*verdict, of func(*verdict) *outcome) string {
 	byReason := map[string][]string{}
 	for _, v := range verdicts {
 		for _, refusal := range of(v).refusals {
-			general := particulars.ReplaceAllString(refusal.Reason, "…")
-			reason := fmt.Sprintf("%s %s: %s", refusal.Finding.Kind, refusal.Finding.Type, general)
+			reason := fmt.Sprintf("%s %s: %s", refusal.Finding.Kind, refusal.Finding.Type, refusal.Code)
 			if of(v).acts && !slices.Contains(byReason[reason], v.id) {
 				byReason[reason] = append(byReason[reason], v.id)
 			}

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"gcedrift/internal/ops/revert"
 	"gcedrift/internal/testing/gcesim"
 	"gcedrift/internal/testing/testbed"
 )
@@ -274,7 +273,9 @@ PATCH A/autoscalers?autoscaler=pool {"autoscalingPolicy":{"maxNumReplicas":9,"cp
 POST setCommonInstanceMetadata {"items":[]}`)
 	editMain(t, bed, `["10.0.0.0/8"]`, `["10.0.0.0/8", "192.168.0.0/16"]`)
 
-	var plan revert.Plan
+	var plan struct {
+		Left []struct{ Address, Code string }
+	}
 	report := bed.Gcedrift("revert", "--format", "json", "--script", "revert.sh").Expect(2).Stdout
 	if err := json.Unmarshal([]byte(report), &plan); err != nil || len(plan.Left) != 1 || plan.Left[0].Address != "google_compute_disk.grown" {
 		t.Fatalf("left: %+v (%v), want the grown disk", plan.Left, err)
