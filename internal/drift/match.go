@@ -255,7 +255,7 @@ func (s *search) findWithoutSearch(resource *Resource) {
 	if resource.Instance == nil || resource.ID == "" {
 		return
 	}
-	if part := resource.Type.Part; part != nil && part.Follow != nil {
+	if part := resource.Type.Part; part != nil && part.Follow != nil && (resource.IsTracked() || !part.Overwrites) {
 		var leader *candidate
 		id := part.Follow(resource.ID, resource.State().Or(resource.Config()), func(id string) string {
 			if s.moved[id] == nil {
@@ -264,7 +264,7 @@ func (s *search) findWithoutSearch(resource *Resource) {
 			leader = cmp.Or(leader, s.moved[id])
 			return s.moved[id].id
 		})
-		if id != resource.ID && s.isFree(id) && !resource.Type.Find(id, s.input.Cloud).API.IsNull() {
+		if id != resource.ID && s.isFree(id) && resource.Type.Find(id, s.input.Cloud).API.Len() > 0 {
 			s.accept(&candidate{resource: resource, id: id, evidence: []string{fmt.Sprintf("it went with %s", leader.resource.Addr)}})
 			s.found[resource].follows = leader.resource.Addr
 			return

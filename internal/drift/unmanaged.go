@@ -53,13 +53,19 @@ func (u unmanagedSearch) claim(a *Analysis) {
 	}
 }
 
+// isDescribed reports whether a state has an object, or a larger part that includes it.
+func (u unmanagedSearch) isDescribed(t *schema.Type, id string) bool {
+	isHeld := func(id string) bool { return u.claimed[id] != nil || u.isOwnedElsewhere(id) }
+	return isHeld(id) || (t.Part != nil && t.Part.Within != nil && slices.ContainsFunc(t.Part.Within(id), isHeld))
+}
+
 // at lists the unmanaged objects of a type that the live object with this id is or holds.
 func (u unmanagedSearch) at(t *schema.Type, id string) (found []UnmanagedObject) {
-	if !u.looksAt(t, id) {
+	if !u.looksAt(t, id) || (t.Part != nil && t.Part.OnlyBeside && !u.holds[holding{t.Name, id}]) {
 		return nil
 	}
 	for _, object := range objectsOf(t, id, u.claimed[id], u.Cloud) {
-		if u.claimed[object.ID] == nil && !u.isOwnedElsewhere(object.ID) && (t.Foreign == nil || !t.Foreign(object, u.Cloud)) {
+		if !u.isDescribed(t, object.ID) && (t.Foreign == nil || !t.Foreign(object, u.Cloud)) {
 			found = append(found, UnmanagedObject{t, object})
 		}
 	}

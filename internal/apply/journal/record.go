@@ -78,7 +78,7 @@ func (h *history) accepts(entry *statedoc.Entry) bool {
 }
 
 func (h *history) awaits(entry *statedoc.Entry) bool {
-	return h.Importing == anyID || (h.Importing != "" && isBound(entry, h.Importing))
+	return h.Importing == anyID || (h.Importing != "" && entry.IsBoundTo(h.Importing))
 }
 
 // historyOf starts afresh if someone else has changed the entry, so that an

@@ -98,21 +98,15 @@ func (p *pulled) has(entries entrySet) bool {
 	return true
 }
 
-// isBound compares with an import id, which for a metadata item is longer than its id.
-func isBound(entry *statedoc.Entry, id string) bool {
-	bound := entry.ID()
-	return entry != nil && (bound == id || strings.HasSuffix(id, "/meta-data/"+bound))
-}
-
 // Todo is what remains of a Rebinding.
 type Todo struct{ Remove, Import bool }
 
 func (p *pulled) todo(r Rebinding) (Todo, error) {
 	entry := p.doc.Get(r.Address)
-	if r.To != "" && isBound(entry, r.To) {
+	if r.To != "" && entry.IsBoundTo(r.To) {
 		return Todo{}, nil
 	}
-	if entry != nil && (r.From == "" || !isBound(entry, r.From)) {
+	if entry != nil && (r.From == "" || !entry.IsBoundTo(r.From)) {
 		return Todo{}, fmt.Errorf("%s is now bound to %s, so it is left alone; run `gcedrift scan` again", r.Address, entry.ID())
 	}
 	return Todo{Remove: entry != nil, Import: r.To != ""}, p.checkUnclaimed(r)
@@ -120,13 +114,13 @@ func (p *pulled) todo(r Rebinding) (Todo, error) {
 
 func (p *pulled) checkUnclaimed(r Rebinding) error {
 	instance, err := addr.Parse(r.Address)
-	// An id without a slash is a key, which two projects may share.
-	if err != nil || !strings.Contains(r.To, "/") {
+	// A metadata item's id is a key, which two projects may share.
+	if err != nil || !strings.Contains(r.To, "/") || strings.Contains(r.To, "/meta-data/") {
 		return err
 	}
 	for _, object := range p.Objects {
 		if object.Mode != "data" && statedoc.Family(object.Type) == statedoc.Family(instance.Type) &&
-			p.doc.Get(object.Address).ID() == r.To {
+			p.doc.Get(object.Address).IsBoundTo(r.To) {
 			return fmt.Errorf("cannot import %s: %s is bound to %s, and destroying either entry would delete it for both",
 				r.Address, object.Address, r.To)
 		}

@@ -153,7 +153,7 @@ func (v *reversal) findEntries() error {
 		if !restored {
 			entry = v.state.doc.Get(step.Address)
 		}
-		if step.To != "" && isBound(entry, step.To) {
+		if step.To != "" && entry.IsBoundTo(step.To) {
 			return v.refusal("%s was bound to %s by a command that left no record here", step.Address, step.To)
 		}
 	}

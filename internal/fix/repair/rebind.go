@@ -32,7 +32,7 @@ func (a *attempt) rebind(fix *Fix) {
 		fix.Notes = append(fix.Notes, "its state entry forgets the numeric id of the deleted "+resource.Type.Noun)
 		return
 	}
-	if resource.Entry != nil && !a.options.Reimport {
+	if resource.Entry != nil && !a.options.Reimport && (resource.Type.Part == nil || resource.Type.Part.Template != "") {
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{
 			Kind: stateop.Repoint, Address: address, From: resource.AsRecorded(binding.FormerID), To: resource.AsRecorded(binding.ID),
 		})

@@ -39,7 +39,11 @@ func holdingsOf(entries []*drift.Entry, catalog gce.Catalog) []holding {
 		attrs := placeOf(t, entry)
 		if t != nil {
 			id := t.ID(attrs, schema.Place{})
-			return []holding{{id: id, t: t, entry: entry.Addr, provider: entry.Provider, link: attrs.Attr("self_link").Text()}}
+			held = []holding{{id: id, t: t, entry: entry.Addr, provider: entry.Provider, link: attrs.Attr("self_link").Text()}}
+			// A per-instance config also stands for its VM.
+			if t.Role != schema.InstanceConfig {
+				return held
+			}
 		}
 		for _, id := range slices.Compact(gce.Holds(entry.Addr.Type, attrs)) {
 			held = append(held, holding{id: id, entry: entry.Addr})
@@ -170,6 +174,10 @@ func (c *claims) disputes(roots []*Root) []Dispute {
 		for _, resource := range root.Analysis.Resources {
 			isHeld := resource.Entry != nil && resource.Presence == drift.Present
 			if !isHeld || len(c.byID[resource.ID]) < 2 || !root.Analysis.IsTargeted(resource.Addr) {
+				continue
+			}
+			// Terraform lets several resources grant the same role.
+			if part := resource.Type.Part; part != nil && part.Overwrites {
 				continue
 			}
 			dispute := Dispute{Root: root, Resource: resource}

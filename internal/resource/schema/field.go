@@ -157,6 +157,8 @@ const (
 	NameOrPath
 	// Path is projects/….
 	Path
+	// OnlyPath is projects/… where the provider takes no other spelling, so a reference is to the id.
+	OnlyPath
 	// URL is the full link.
 	URL
 	// BareName is the last segment, always.

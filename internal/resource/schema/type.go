@@ -90,6 +90,16 @@ type Part struct {
 	Entry func(attrs value.Value) value.Value
 	// Whole is the type, with the same owner, that describes all these parts at once.
 	Whole string
+	// Within lists the ids of larger parts that describe this one too.
+	Within func(id string) []string
+	// OnlyBeside parts are listed as unmanaged only on an owner of which a state has another.
+	OnlyBeside bool
+	// Overwrites means that creating the part succeeds whatever is live, so one that is not in the state is not looked for.
+	Overwrites bool
+	// MayBeEmpty means that the provider reads a part that its owner lacks as an empty one.
+	MayBeEmpty bool
+	// BreaksRefresh means that the provider fails on a part that its owner lacks.
+	BreaksRefresh bool
 	// Import replaces the id in an import, or returns "" if no id would do.
 	Import func(id string, defaults Place) string
 	// InTheWay lists the objects that keep a new part, with this id and these arguments, from being made.
@@ -213,6 +223,9 @@ func (t *Type) Find(id string, live *cloud.Index) cloud.Object {
 			if part.ID == id {
 				return part
 			}
+		}
+		if t.Part.MayBeEmpty {
+			return cloud.Object{ID: id, API: value.Object(nil)}
 		}
 	}
 	return cloud.Object{ID: id}

@@ -1,10 +1,13 @@
 package statedoc
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
 
+	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 )
@@ -23,6 +26,14 @@ func partID(resourceType string) string {
 		return t.Part.Template
 	}
 	return ""
+}
+
+// nestedType is the type of that name if it works out its ids itself, as those of a router's parts do, or nil.
+func nestedType(resourceType string) *schema.Type {
+	if t := gce.Named(resourceType); t != nil && t.Part != nil && t.Part.Template == "" && t.Collection != cloud.Project {
+		return t
+	}
+	return nil
 }
 
 // Binding is the parts of an id, by the name of the attribute that holds each.
@@ -84,6 +95,10 @@ func (b Binding) SameKind(other Binding) bool {
 // attribute may be out of step with them.
 func BoundID(resourceType string, attributes Object) string {
 	id := attributes.Text("id")
+	if t := nestedType(resourceType); t != nil {
+		attrs, _ := value.FromJSON(attributes.raw()) // It was read as JSON.
+		return cmp.Or(t.ID(attrs, schema.Place{}), id)
+	}
 	// A membership's id ends in its VM as that was configured, which may be a link.
 	if count := strings.Count(partID(resourceType), "/"); count > 0 && strings.Count(id, "/") > count {
 		id = strings.Join(append(strings.Split(id, "/")[:count], path.Base(id)), "/")
@@ -109,6 +124,19 @@ func (e *Entry) ID() string {
 		return ""
 	}
 	return BoundID(e.Resource.Text("type"), e.Instance.Child("attributes"))
+}
+
+// IsBoundTo reports whether an entry stands for the object with this id, or with this import id.
+func (e *Entry) IsBoundTo(id string) bool {
+	if e == nil {
+		return false
+	}
+	bound := e.ID()
+	if t := nestedType(e.Resource.Text("type")); t != nil && bound != id {
+		return t.ImportID(bound, schema.Place{}) == id || e.Instance.Child("attributes").Text("id") == id
+	}
+	// A metadata item's import id is longer than its id.
+	return bound == id || strings.HasSuffix(id, "/meta-data/"+bound)
 }
 
 // Bind makes an entry stand for another object.
