@@ -17,7 +17,8 @@ import (
 const maxNearMisses = 3
 
 func (f *Finding) conflictAdvice() schema.Advice {
-	return schema.Advice{Text: "decide which value should win: write the live value into the configuration to keep it" + f.OrApply("to overwrite it")}
+	const keep = "decide which value should win: write the live value into the configuration to keep it"
+	return schema.Advice{Text: keep + f.OrApply("to overwrite it")}
 }
 
 // OrApply ends a piece of advice by offering an apply, unless that would destroy something.
@@ -190,7 +191,8 @@ func (f *Finding) describeDeletion() {
 	if !f.MayHaveMoved && f.Instance != nil && !f.Instance.PreventDestroy {
 		letGo += ", by hand or with gcedrift adopt --remove-deleted"
 	}
-	f.Advice = append(f.Advice, schema.Advice{Text: "to have it back, apply (or restore it under the same name)"}, schema.Advice{Text: letGo})
+	f.Advice = append(f.Advice,
+		schema.Advice{Text: "to have it back, apply (or restore it under the same name)"}, schema.Advice{Text: letGo})
 }
 
 func (f *Finding) describeLeftover(newAddress addr.Instance) {
@@ -224,13 +226,16 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 	case f.AttachmentConflict != nil && f.Action <= schema.Update:
 		f.Effect = "attaches what is detached and detaches what is attached, every time"
 	case f.Entry != nil && f.Entry.Tainted:
-		f.Advice = append(f.Advice, schema.Advice{Text: "if it is sound, clear the mark", Commands: []shell.Command{{"terraform", "untaint", f.Entry.Addr.String()}}})
+		untaint := shell.Command{"terraform", "untaint", f.Entry.Addr.String()}
+		f.Advice = append(f.Advice, schema.Advice{Text: "if it is sound, clear the mark", Commands: []shell.Command{untaint}})
 	}
 	if f.WasAltered {
-		f.Advice = append(f.Advice, schema.Advice{Text: "if that is your own edit, apply; to keep the live value, run gcedrift adopt --include-pending"})
+		f.Advice = append(f.Advice,
+			schema.Advice{Text: "if that is your own edit, apply; to keep the live value, run gcedrift adopt --include-pending"})
 	}
 	if !trigger.IsZero() && f.NeedsAttention() {
-		f.Advice = append(f.Advice, schema.Advice{Text: fmt.Sprintf("to keep the %s, take %s out of its replace_triggered_by", f.Type.Noun, trigger)})
+		f.Advice = append(f.Advice,
+			schema.Advice{Text: fmt.Sprintf("to keep the %s, take %s out of its replace_triggered_by", f.Type.Noun, trigger)})
 	}
 	for _, d := range f.Differences() {
 		if d.Field.Remedy != nil && d.Action.Destroys() && (d.Origin == Edit || d.Origin == Upstream) {
@@ -253,7 +258,8 @@ func (f *Finding) event(trigger addr.Instance) string {
 	case f.Kind == Conflict:
 		return "was changed both outside Terraform and in the configuration: " + names(differences, from(Both))
 	case f.AttachmentConflict != nil:
-		return fmt.Sprintf("does not ignore %s, so it fights with %s", f.AttachmentConflict.Field.Name, f.AttachmentConflict.Attachments[0].Addr)
+		return fmt.Sprintf("does not ignore %s, so it fights with %s",
+			f.AttachmentConflict.Field.Name, f.AttachmentConflict.Attachments[0].Addr)
 	case f.Kind == Recreated:
 		return "was deleted and made again under the same name"
 	case f.Kind == Changed && f.Action == schema.None:
@@ -271,7 +277,8 @@ func (f *Finding) event(trigger addr.Instance) string {
 	case moving >= 0:
 		return fmt.Sprintf("was made from %s, which has moved since", differences[moving].Source)
 	case endless >= 0:
-		return fmt.Sprintf("never settles on %s, because %s", names(differences[endless:endless+1], from(Edit)), differences[endless].Endless)
+		return fmt.Sprintf("never settles on %s, because %s",
+			names(differences[endless:endless+1], from(Edit)), differences[endless].Endless)
 	case unwanted != "":
 		return "cannot become what is configured without being destroyed: " + unwanted
 	case f.WasAltered:

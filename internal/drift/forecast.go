@@ -174,8 +174,11 @@ func (p *planner) pullTriggers(f *Forecast) bool {
 		var cause *Forecast
 		if trigger.Instance == nil {
 			cause = p.outlookOf(trigger.Group).triggering
-		} else if cause = p.withMarks(p.forecast(trigger.Instance)); !cause.triggers() || (len(trigger.Path) > 0 && !p.changesAt(cause, trigger.Path)) {
-			continue
+		} else {
+			cause = p.withMarks(p.forecast(trigger.Instance))
+			if !cause.triggers() || (len(trigger.Path) > 0 && !p.changesAt(cause, trigger.Path)) {
+				continue
+			}
 		}
 		if cause != nil {
 			f.Action, f.Trigger, f.Changes = schema.Replace, cause, nil

@@ -129,7 +129,9 @@ func (a *Analysis) overrule(overruled map[addr.Instance]*Disagreement) {
 				missed = append(missed, dotted(path))
 			}
 			slices.Sort(missed)
-			overruled[address] = &Disagreement{Addr: s.Addr, Predicted: f.Action, Planned: change.Action, Attributes: slices.Compact(missed)}
+			overruled[address] = &Disagreement{
+				Addr: s.Addr, Predicted: f.Action, Planned: change.Action, Attributes: slices.Compact(missed),
+			}
 		}
 	}
 }

@@ -39,7 +39,8 @@ func (a *Analysis) followPlan() {
 	}
 	for _, entry := range a.input.State {
 		change := plan.Deposed[entry.Addr]
-		if entry.Deposed && change != nil && a.input.isTargeted(entry.Addr) && a.input.releaseOf(entry.Provider).Catalog.Type(entry.Addr.Type) == nil {
+		if entry.Deposed && change != nil && a.input.isTargeted(entry.Addr) &&
+			a.input.releaseOf(entry.Provider).Catalog.Type(entry.Addr.Type) == nil {
 			a.addUnforeseen(entry.Addr, change, entry)
 		}
 	}
@@ -90,7 +91,8 @@ func (f *Finding) explainByPlan() {
 	after := shaped(f.Type.Fields, f.planned.After)
 	outside := slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
 		recorded := f.Comparison.State.Attr(name)
-		return f.Entry == nil || value.Equal(recorded, f.Comparison.Live.Attr(name)) || (!isUnexplained && !isKept(recorded, after.Attr(name)))
+		return f.Entry == nil || value.Equal(recorded, f.Comparison.Live.Attr(name)) ||
+			(!isUnexplained && !isKept(recorded, after.Attr(name)))
 	})
 	switch {
 	case len(outside) > 0 && (f.Kind == Pending || f.Severity == Info):

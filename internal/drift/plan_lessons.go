@@ -124,7 +124,8 @@ func (s study) omitted(l *lesson, field *schema.Field, v sides, path addr.Path, 
 	mayBeComputed := field.Computed || field.Kind.IsBlock()
 	isLeft := isSame || v.after.IsUnknown()
 	if s.isFresh && !s.forces(path) {
-		isLeft = isLeft || value.Equal(v.state, v.before) || (v.after.IsEmpty() && (field.Computed || (mayBeComputed && !v.state.IsEmpty())))
+		isLeft = isLeft || value.Equal(v.state, v.before) ||
+			(v.after.IsEmpty() && (field.Computed || (mayBeComputed && !v.state.IsEmpty())))
 	}
 	if !s.Config.IsNull() && !isSame && !v.before.IsEmpty() && (s.isInSet || !isLeft) {
 		l.isNeeded, isLeft = true, isLeft && value.Equal(v.state, v.before)

@@ -50,7 +50,8 @@ type attempt struct {
 }
 
 func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map[addr.Instance]Refusal) *attempt {
-	a := &attempt{scan: scan, options: options, refused: refused, active: map[addr.Instance]bool{}, bindings: map[addr.Instance]drift.Binding{}}
+	a := &attempt{scan: scan, options: options, refused: refused}
+	a.active, a.bindings = map[addr.Instance]bool{}, map[addr.Instance]drift.Binding{}
 	a.dropped, a.absent = map[addr.Instance]bool{}, sync.OnceValue(a.absentInstances)
 	a.deposed = sync.OnceValue(a.deposedResources)
 	a.intent = sync.OnceValue(func() *drift.Intent { return scan.Intent(a.assumption()) })

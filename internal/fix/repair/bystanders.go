@@ -102,7 +102,8 @@ func (a *attempt) harmIn(f *drift.Forecast) (harm, bool) {
 	h := harm{Forecast: f, changes: f.Changes, isNew: before == nil || f.Action > before.Action}
 	h.reason = fmt.Sprintf("adopting it would make the plan %s %s", f.Action, f.Addr)
 	if f.Failure != "" {
-		h.reason, h.isNew = fmt.Sprintf("adopting it would make the plan fail on %s: %s", f.Addr, f.Failure), before == nil || before.Failure == ""
+		h.reason = fmt.Sprintf("adopting it would make the plan fail on %s: %s", f.Addr, f.Failure)
+		h.isNew = before == nil || before.Failure == ""
 		return h, true
 	}
 	for _, obstacle := range f.Obstacles(a.isGone) {
@@ -145,7 +146,9 @@ func (a *attempt) harmInUpdate(h harm, before *drift.Forecast) (harm, bool) {
 	if h.isNew = h.isNew && !isAdopted; len(h.changes) > 0 {
 		return h, true
 	}
-	if h.changes = h.Changes; !h.isNew && len(follows) > 0 && !isAdopted && hasOrigin(before.Resource, drift.Upstream) && !hasOrigin(h.Resource, drift.Upstream) {
+	h.changes = h.Changes
+	if !h.isNew && len(follows) > 0 && !isAdopted &&
+		hasOrigin(before.Resource, drift.Upstream) && !hasOrigin(h.Resource, drift.Upstream) {
 		a.warn(diag.KnockOn, "the next apply will still %s %s, which refers to a value that has changed", h.Action, h.Addr)
 	}
 	return h, h.isNew

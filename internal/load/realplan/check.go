@@ -80,7 +80,8 @@ func Check(plan *tfplan.Plan, a *drift.Analysis, isSaved bool) error {
 		planned := tfplan.Value(plan.Variables[name].Value)
 		given, converted, isDeclared := a.Evaluation.Variable(name)
 		isOwn := func(own value.Value) bool { return sameValues(planned, own) }
-		if isDeclared && !planned.IsNull() && !isOwn(value.FromCty(given, eval.AfterApply)) && !isOwn(value.FromCty(converted, eval.AfterApply)) {
+		if isDeclared && !planned.IsNull() &&
+			!isOwn(value.FromCty(given, eval.AfterApply)) && !isOwn(value.FromCty(converted, eval.AfterApply)) {
 			return fmt.Errorf("it was made with another value of var.%s; give gcedrift the same --var and --var-file", name)
 		}
 	}
@@ -100,7 +101,8 @@ func sameValues(a, b value.Value) bool {
 	switch {
 	case a.IsList() && b.IsList():
 		sorted := func(v value.Value) []value.Value {
-			return slices.SortedFunc(slices.Values(v.Items()), func(x, y value.Value) int { return strings.Compare(x.String(), y.String()) })
+			byText := func(x, y value.Value) int { return strings.Compare(x.String(), y.String()) }
+			return slices.SortedFunc(slices.Values(v.Items()), byText)
 		}
 		return slices.EqualFunc(a.Items(), b.Items(), sameValues) || slices.EqualFunc(sorted(a), sorted(b), sameValues)
 	case a.IsObject() && b.IsObject():

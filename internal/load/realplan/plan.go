@@ -62,7 +62,8 @@ func (s *Schemas) planned(resource tfplan.Resource, isSecret func(name, text str
 	change := resource.Change
 	action, known := change.Action()
 	if !known {
-		return nil, fmt.Errorf("the plan has actions for %s that gcedrift does not know: %s", resource.Address, strings.Join(change.Actions, ", "))
+		return nil, fmt.Errorf("the plan has actions for %s that gcedrift does not know: %s",
+			resource.Address, strings.Join(change.Actions, ", "))
 	}
 	if action == tfplan.Forget && len(change.Actions) > 1 {
 		// The old object stays, but another takes its address.

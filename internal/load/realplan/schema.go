@@ -95,7 +95,8 @@ func fieldsOf(block *tfjson.SchemaBlock) []schema.Field {
 		fields = append(fields, field)
 	}
 	labels := schema.Find(fields, "labels")
-	if labels != nil && labels.Kind.IsMap() && schema.Find(fields, schema.TrackedLabels) != nil && schema.Find(fields, schema.LiveLabels) != nil {
+	if labels != nil && labels.Kind.IsMap() &&
+		schema.Find(fields, schema.TrackedLabels) != nil && schema.Find(fields, schema.LiveLabels) != nil {
 		labels.Kind = schema.Labels
 	}
 	if value := schema.Find(fields, "value"); value != nil && value.Kind == schema.String {
