@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -185,7 +186,7 @@ func (p *realPlans) read(ctx context.Context, root *survey.Root, plan *realPlan)
 	defer file.Close()
 	data, form, err := tfplan.Load(file)
 	if err != nil {
-		return err
+		return cmp.Or(errors.Unwrap(err), err)
 	}
 	if plan.isSaved = form == tfplan.Saved; plan.isSaved {
 		if err := realplan.CheckSaved(data, root.State, root.Config); err != nil {
@@ -278,7 +279,8 @@ func (p *realPlans) earlier(root *survey.Root) []tfplan.Resource {
 // disagreements say where the tables were wrong, in words that suit a bug report.
 func (p *presenter) disagreements(root *survey.Root) (all []Disagreement) {
 	for _, d := range root.Analysis.Disagreements() {
-		message := fmt.Sprintf("%s with provider %s: gcedrift predicts %s, the plan has %s", d.Addr.Type, root.ProviderVersion(), d.Predicted, d.Planned)
+		message := fmt.Sprintf("%s with provider %s: gcedrift predicts %s, the plan has %s",
+			d.Addr.Type, root.ProviderVersion(), d.Predicted, d.Planned)
 		if len(d.Attributes) > 0 {
 			message += " (" + strings.Join(d.Attributes, ", ") + ")"
 		}

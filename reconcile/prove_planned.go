@@ -56,10 +56,7 @@ func blamedBy(err error, suspects []addr.Instance) []addr.Instance {
 			named[address] = true
 		}
 	}
-	if blamed := slices.DeleteFunc(slices.Clone(suspects), func(a addr.Instance) bool { return !named[a] && !named[a.Block()] }); len(blamed) > 0 {
-		return blamed
-	}
-	return suspects
+	return slices.DeleteFunc(slices.Clone(suspects), func(a addr.Instance) bool { return !named[a] && !named[a.Block()] })
 }
 
 // errorAbout keeps the first of Terraform's errors that names an address, since one edit may bring dozens.
@@ -76,8 +73,14 @@ func errorAbout(err error, address addr.Instance) string {
 
 // refuseInvalid handles a rehearsal that ends in an error.
 func (p *prover) refuseInvalid(plan *repair.Plan, err error) {
-	for _, address := range blamedBy(err, plan.Reaching) {
-		p.refuse(plan, []addr.Instance{address}, diag.New(diag.Unproven, "no real plan vouches for this fix: "+errorAbout(err, address),
-			diag.Advice{Text: "make it match the live object by hand, or make `terraform plan` work in this root and adopt again"}))
+	const summary = "no real plan vouches for this fix: "
+	blamed := blamedBy(err, plan.Reaching)
+	for _, address := range blamed {
+		advice := diag.Advice{Text: "make it match the live object by hand"}
+		p.refuse(plan, []addr.Instance{address}, diag.New(diag.Unproven, summary+errorAbout(err, address), advice))
+	}
+	if len(blamed) == 0 {
+		advice := diag.Advice{Text: "make `terraform plan` work in this root, then adopt again"}
+		p.refuse(plan, plan.Reaching, diag.New(diag.Unproven, summary+err.Error(), advice))
 	}
 }

@@ -129,6 +129,9 @@ func reading[Result any](
 	}
 	progress := startProgress(c.App.ErrWriter)
 	defer progress.stop()
+	if c.Bool("plan") || c.IsSet("plan-file") {
+		progress.alsoInLog(c.App.ErrWriter, logInterval)
+	}
 	inputs.Progress = progress.show
 	return read(ctx, inputs)
 }

@@ -5,6 +5,8 @@ import (
 	"io"
 	"sync"
 	"time"
+
+	"gcedrift/internal/report/render/markup"
 )
 
 // progressDelay keeps quick commands quiet.
@@ -31,6 +33,26 @@ func startProgress(w io.Writer) *progress {
 		})
 	}
 	return p
+}
+
+// logInterval is how often a log gets a line, which keeps CI from taking a long plan for a hang.
+const logInterval = 15 * time.Second
+
+// alsoInLog writes what is going on now and then where there is no terminal, until stop.
+func (p *progress) alsoInLog(w io.Writer, interval time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.terminal != nil {
+		return
+	}
+	p.timer = time.AfterFunc(interval, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if p.activity != "" {
+			fmt.Fprintln(w, "gcedrift:", markup.Line(p.activity))
+			p.timer.Reset(interval)
+		}
+	})
 }
 
 func (p *progress) show(activity string) {

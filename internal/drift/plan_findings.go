@@ -65,7 +65,9 @@ func (a *Analysis) addUnforeseen(address addr.Instance, change *Planned, entry *
 		s.Instance = a.Evaluation.Instance(address)
 	}
 	a.planner.examinePlanned(s, change, nil)
-	s.Action = change.Action
+	if s.Action = change.Action; s.Action == schema.Delete {
+		s.Comparison = nil
+	}
 	if f := a.judge(s, nil, nil); f != nil {
 		f.IsStateOnly = stateOnly[address.Type] != nil
 		a.Findings = append(a.Findings, f.asPlanned())
@@ -77,6 +79,9 @@ func (a *Analysis) addUnforeseen(address addr.Instance, change *Planned, entry *
 func (f *Finding) asPlanned() *Finding {
 	if f.planned != nil && f.Comparison != nil && f.Action != schema.None && f.Action != schema.Delete {
 		f.explainByPlan()
+	}
+	if f.Kind == Deleted && f.HasNoTable() {
+		f.Summary = f.title() + " no longer exists, or its provider no longer recognises it"
 	}
 	if f.Action.Destroys() && f.Type.Collection == "" && f.Severity != DataLoss {
 		if f.Severity = Outage; f.Kind == Pending {
@@ -110,11 +115,14 @@ func (f *Finding) explainByPlan() {
 	}
 }
 
-// Doubtful lists the planned resources that seem to have an edit beside a change from outside.
+// Doubtful lists the planned resources that may have an edit beside a change from outside.
 // Only a plan without a refresh can tell an edit from the provider's own spelling.
 func (a *Analysis) Doubtful() (addresses []addr.Instance) {
 	for _, f := range a.Findings {
-		isEdit := func(d *Difference) bool { return d.Origin == Both || d.Origin == Edit }
+		isEdit := func(d *Difference) bool {
+			isRespelled := d.Origin == Outside && d.Extent == Whole && !d.Config.IsEmpty() && !value.Equal(d.Config, d.State)
+			return d.Origin == Both || d.Origin == Edit || isRespelled
+		}
 		if f.planned != nil && !f.IsStateOnly && anyOf(f.Differences(), isEdit) && !value.Equal(f.Comparison.State, f.Comparison.Live) {
 			addresses = append(addresses, f.Addr)
 		}

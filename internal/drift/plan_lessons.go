@@ -1,7 +1,6 @@
 package drift
 
 import (
-	"encoding/hex"
 	"regexp"
 	"slices"
 	"strings"
@@ -283,16 +282,9 @@ func isRespelled(config, live string) bool {
 		other, _ := value.Document(live)
 		return value.Identical(document, other)
 	}
-	isDigest := func(text string) bool {
-		if len(text) < 32 {
-			return false
-		}
-		_, err := hex.DecodeString(text)
-		return err == nil
-	}
 	isEndOf := func(short, link string) bool {
 		return len(link) > len(short) && strings.HasSuffix(link, short) && link[len(link)-len(short)-1] == '/'
 	}
 	config, live = strings.Trim(config, " \r\n./"), strings.Trim(live, " \r\n./")
-	return strings.EqualFold(config, live) || isEndOf(config, live) || isEndOf(live, config) || (isDigest(live) && !isDigest(config))
+	return strings.EqualFold(config, live) || isEndOf(config, live) || isEndOf(live, config)
 }

@@ -24,7 +24,7 @@ func (r *reach) noteTies() {
 	for _, entry := range r.scan.Input().State {
 		f := r.final.Forecast(entry.Addr)
 		isLookup := entry.Addr.Data && gce.ReadsData(entry.Addr.Type)
-		if entry.Deposed || f == nil || f.Instance == nil || (!isLookup && (entry.Addr.Data || f.IsForeseen())) {
+		if entry.Deposed || f == nil || f.Instance == nil || (!isLookup && (entry.Addr.Data || hasTable(f))) {
 			continue
 		}
 		if marks == nil {
@@ -119,4 +119,9 @@ func (m formerMarks) findIn(attrs value.Value) (owner addr.Instance, mark string
 		return addr.Instance{}, ""
 	}
 	return m[slices.Max(found)], slices.Max(found)
+}
+
+// hasTable is false under a real plan too, which cannot tell that a literal names what has moved.
+func hasTable(f *drift.Forecast) bool {
+	return f.IsForeseen() && (f.Resource == nil || !f.Resource.HasNoTable())
 }

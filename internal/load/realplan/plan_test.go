@@ -56,6 +56,11 @@ var things = []thing{
 		want: "conflict update change size", refusal: "both outside Terraform and in the configuration",
 	},
 	{
+		name: "a conflict over what looks like a hash", block: `network = "v2"`,
+		state: `"network": "0123456789abcdef0123456789abcdef"`, before: `"network": "v3"`, after: `"network": "v2"`,
+		want: "conflict update change network", refusal: "both outside Terraform and in the configuration",
+	},
+	{
 		name: "a short name whose link was changed", block: `network = "lan"`,
 		state: `"network": "nets/lan"`, before: `"network": "nets/dmz"`, after: `"network": "lan"`,
 		want: "changed update change network", edit: [2]string{`"lan"`, `"dmz"`},
@@ -102,10 +107,13 @@ var things = []thing{
 		want: "changed update change members members", edit: [2]string{"user:bo", "user:cy"},
 	},
 	{
-		name: "jsonencode, and keys that the service adds", block: "policy = jsonencode({\n    days = 1 # soon\n    old  = true\n    who  = [\"a\"]\n  })",
+		name:   "jsonencode, and keys that the service adds",
+		block:  "policy = jsonencode({\n    days = 1 # soon\n    old  = true\n    who  = [\"a\"]\n  })",
 		state:  `"policy": "{\"days\":1,\"etag\":\"1\",\"old\":true,\"who\":[\"a\"]}"`,
-		before: `"policy": "{\"days\": \"7\", \"etag\": \"2\", \"who\": [\"a\", \"b\"]}"`, after: `"policy": "{\"days\":1,\"old\":true,\"who\":[\"a\"]}"`,
-		want: "changed update change policy", edit: [2]string{"1 # soon\n    old  = true\n    who  = [\"a\"]", "\"7\" # soon\n    who  = [\"a\", \"b\"]"},
+		before: `"policy": "{\"days\": \"7\", \"etag\": \"2\", \"who\": [\"a\", \"b\"]}"`,
+		after:  `"policy": "{\"days\":1,\"old\":true,\"who\":[\"a\"]}"`,
+		want:   "changed update change policy",
+		edit:   [2]string{"1 # soon\n    old  = true\n    who  = [\"a\"]", "\"7\" # soon\n    who  = [\"a\", \"b\"]"},
 	},
 	{
 		name: "JSON in a heredoc", block: "policy = <<-EOT\n    {\n      \"z\": 1,\n      \"a\": 2\n    }\n  EOT",
@@ -122,7 +130,8 @@ var things = []thing{
 		want: "changed update change admin_password", refusal: "secret",
 	},
 	{
-		name: "a secret by the plan", block: `env = { a = "old-hidden" }`, state: `"env": {"a": "old-hidden"}`, before: `"env": {"a": "new-hidden"}`,
+		name: "a secret by the plan", block: `env = { a = "old-hidden" }`,
+		state: `"env": {"a": "old-hidden"}`, before: `"env": {"a": "new-hidden"}`,
 		more: `"after_sensitive": {"env": {"a": true}}`, want: `changed update change env["a"]`, refusal: "secret",
 	},
 	{

@@ -38,7 +38,7 @@ type page struct {
 	Filters               []filter
 	Rows                  []row
 	Next, Notes, Problems []string
-	NotChecked            []group
+	NotChecked, Overruled []group
 	Ignored, Settled      []group
 }
 
@@ -90,10 +90,13 @@ func newPage(report *reconcile.Report, options Options) page {
 		Verdict: verdict(report), Version: options.Version, Notes: each(options.Notes, diag.Diagnostic.String),
 		Totals: shares(report.Findings), Map: mapOf(report.Findings),
 		Next: adoptCommands(report, options), Problems: each(report.Errors, problemText),
-		NotChecked: notCheckedGroups(report), Ignored: ignoredGroups(report),
+		NotChecked: notCheckedGroups(report), Ignored: ignoredGroups(report), Overruled: disagreementGroups(report.Disagreements),
 		Settled: groupBy(report.Resolved, func(finding reconcile.Finding) (string, string) {
 			return joinPresent(" at ", resourceName(finding), origin(finding)), finding.Summary
 		}),
+	}
+	if text := uncompared(report, options); text != "" {
+		p.Notes = append(slices.Clip(p.Notes), text)
 	}
 	if !options.Now.IsZero() {
 		p.Made = timestamp(options.Now)

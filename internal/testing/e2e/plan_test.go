@@ -110,7 +110,8 @@ func TestPlanAdoptsTypesWithoutTables(t *testing.T) {
 	if root := report.Roots[0]; root.Compared != 10 || root.NotCompared != 0 || len(report.Disagreements) > 0 {
 		t.Errorf("the root is %+v, with the disagreements %v", root, report.Disagreements)
 	}
-	bed.Golden("testdata/plan/services.scan", bed.Gcedrift("scan", "--plan-file", "../plan.json", "--target", "google_dns_record_set.www").Expect(2).Stdout)
+	targeted := bed.Gcedrift("scan", "--plan-file", "../plan.json", "--target", "google_dns_record_set.www")
+	bed.Golden("testdata/plan/services.scan", targeted.Expect(2).Stdout)
 
 	bed.Golden("testdata/plan/services.adopt", bed.Gcedrift("adopt", "--plan", "--write", "--script", "adopt.sh").Expect(0).Stdout)
 	expectText(t, bed.Gcedrift("scan", "--plan-file", saved.Path).Expect(1).Stderr, "main.tf has changed since")
@@ -148,7 +149,8 @@ func TestPlanJudgesThreeValuesAndOverrulesTheTables(t *testing.T) {
 		record+`["theirs"] changed update change`,
 		"terraform_data.marker hazard replace outage",
 	)
-	expectText(t, fmt.Sprint(report.Disagreements), "google_compute_disk with provider 7.33.0: gcedrift predicts none, the plan has replace (size)")
+	expectText(t, fmt.Sprint(report.Disagreements),
+		"google_compute_disk with provider 7.33.0: gcedrift predicts none, the plan has replace (size)")
 
 	output := bed.Gcedrift(append([]string{"adopt", "--write", "--partial"}, flags...)...).Expect(0).Stdout
 	var adoption reconcile.Adoption
