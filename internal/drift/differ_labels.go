@@ -21,6 +21,9 @@ func (d *differ) labels(field *schema.Field, values schema.Values, f *frame) {
 		return
 	}
 	inherited := d.provider.labels(all.Live)
+	if field.NoAttribution {
+		inherited = d.provider.defaultLabels
+	}
 	if inherited.IsUnknown() {
 		values.Config = inherited
 		d.record(field, Whole, values, "", f)

@@ -106,6 +106,9 @@ func (s *Resource) Defaults() schema.Place { return s.provider.place }
 
 // InheritedLabels are those that the provider adds to the live object's own.
 func (s *Resource) InheritedLabels() value.Value {
+	if labels := schema.Find(s.Type.Fields, "labels"); labels != nil && labels.NoAttribution {
+		return s.provider.defaultLabels
+	}
 	return s.provider.labels(s.Object().API.Attr("labels"))
 }
 

@@ -145,7 +145,10 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 		g.add(rewrite.RemoveBlock, d.Path, value.Null)
 		g.setInstead(d)
 	case d.Extent == drift.Block:
-		g.add(rewrite.AddBlock, d.Path, g.newBlock(d.Field.Fields, d.Live, d.Change).Value)
+		block := g.newBlock(d.Field.Fields, d.Live, d.Change)
+		if g.add(rewrite.AddBlock, d.Path, block.Value); block.lacksSecret {
+			g.obstacle = diag.New(diag.Secret, secretError(slices.Concat(d.Path, block.secrets[0])).Error())
+		}
 	case d.Extent == drift.SetElement:
 		g.adoptElement(d)
 	case isAbsent(d):

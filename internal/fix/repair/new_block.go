@@ -17,6 +17,8 @@ type draftedBlock struct {
 	ignored []addr.Path
 	// secrets are the paths that cannot be written down.
 	secrets []addr.Path
+	// lacksSecret means that the block is invalid without one of them.
+	lacksSecret bool
 }
 
 // newBlock drafts a block from its live state. Of context it uses the resource,
@@ -28,6 +30,8 @@ func (s speller) newBlock(fields []schema.Field, live value.Value, context schem
 		field, change := &fields[i], context
 		change.Values = schema.Values{Live: live.Attr(field.Name)}
 		switch {
+		case field.WriteOnly && field.Required && field.Secret:
+			draft.secrets, draft.lacksSecret = append(draft.secrets, addr.Path{}.Attr(field.Name)), true
 		case field.Output || field.WriteOnly:
 		case field.Kind.IsBlock():
 			s.addBlocks(&draft, fields, field, change)

@@ -68,6 +68,14 @@ func isReferable(owner *drift.Resource, writtenID string) bool {
 func (s speller) link(spelling schema.Spelling, link, example string, near cloud.ID) string {
 	id, owner := cloud.ParseID(link), s.owner(cloud.Relative(link))
 	referable := isReferable(owner, near.String()) || (s.inPart && isReferable(owner, ""))
+	if owner == nil && id.Collection == "instanceGroups" {
+		// A managed group's instance group has the name of its manager.
+		manager := id
+		manager.Collection = "instanceGroupManagers"
+		if holder := s.owner(manager.String()); isReferable(holder, near.String()) {
+			return s.refer(holder, "instance_group", cloud.Link(link))
+		}
+	}
 	isPartial := strings.Contains(example, "/") && !strings.Contains(example, "projects/")
 	switch {
 	case spelling == schema.NameOrPath && id.Name != "" && isInScope(id, near) && (isPartial || s.holdsSecret(link)):

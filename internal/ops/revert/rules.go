@@ -78,7 +78,11 @@ func (c *change) setFlag(setter schema.Setter, want value.Value) {
 		byText := func(a, b value.Value) int { return strings.Compare(a.Text(), b.Text()) }
 		want = value.List(slices.SortedFunc(slices.Values(want.Items()), byText)...)
 	}
-	o := c.run(setter.Verb, gcloud.Spell(setter.Flag, want))
+	verb := setter.Verb
+	if variant := c.finding.Type.Gcloud.Variant; variant != "" {
+		verb += " " + gcloud.Choice(c.live.Attr(variant).Text())
+	}
+	o := c.run(verb, gcloud.Spell(setter.Flag, want))
 	if o.shared = !setter.OwnCommand; setter.StoppedAt != "" {
 		o.in(changingStopped).unless(gcloud.IsOn(c.id, setter.StoppedAt, want.True()))
 	}

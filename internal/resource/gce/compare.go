@@ -18,6 +18,12 @@ func sameNameOrPath(config, state string) bool {
 	return config == cloud.Name(state) || samePath(config, state)
 }
 
+// sameByNumber holds when the first link has a project's number where the second has any project.
+func sameByNumber(numbered, other string) bool {
+	project := cloud.ProjectOf(cloud.Relative(numbered))
+	return cloud.IsNumber(project) && cloud.Relative(numbered) == cloud.WithProject(cloud.Relative(other), project)
+}
+
 // sameName compares last segments only.
 func sameName(config, state string) bool { return cloud.Name(config) == cloud.Name(state) }
 

@@ -121,6 +121,41 @@ func dropEmptyBlocks(fields []schema.Field) {
 	schema.Walk(fields, func(field *schema.Field) { field.NotEmpty = field.Kind.IsBlock() })
 }
 
+// declareComputed has a new block say each value that Compute could have chosen, unless a rule knows better.
+func declareComputed(fields []schema.Field) {
+	schema.Walk(fields, func(field *schema.Field) {
+		if field.Computed && field.Declare == nil && !field.Kind.IsBlock() && field.Name != "project" {
+			field.Declare = schema.Always
+		}
+	})
+}
+
+// generated is the Amend of a type that the provider generates from the API's description.
+func generated(fields []schema.Field) {
+	dropEmptyBlocks(fields)
+	declareComputed(fields)
+}
+
+// unreadSecret is a secret that an object cannot be made without, and that the API never
+// returns. Its write-only twin is in no state, so only the twin's version can differ.
+func unreadSecret(name string, same func(config, state string) bool) []schema.Field {
+	return []schema.Field{
+		{Name: name, WriteOnly: true, Secret: true, Required: true, Same: same},
+		{Name: name + "_wo", WriteOnly: true, Secret: true, SuppressDiff: schema.Always},
+		{Name: name + "_wo_version", WriteOnly: true},
+	}
+}
+
+// replacesIf is the ActionOf of a field that is otherwise updated in place.
+func replacesIf(holds func(schema.Change) bool) func(schema.Change) schema.Action {
+	return func(c schema.Change) schema.Action {
+		if holds(c) {
+			return schema.Replace
+		}
+		return schema.Update
+	}
+}
+
 // entries reads a map of the API as a list, with each entry's key under "key".
 func entries(api string) func(schema.Source) value.Value {
 	return func(s schema.Source) value.Value {

@@ -20,7 +20,7 @@ func isMadeByManager(vm cloud.Object) bool {
 // isGKEs holds for what Kubernetes Engine and other services make for themselves.
 func isGKEs(object cloud.Object) bool {
 	name := cloud.Name(object.ID)
-	return hasPrefix(name, "gke-", "gk3-", "k8s-", "k8s1-", "k8s2-") ||
+	return hasPrefix(name, "gke-", "gk3-", "k8s-", "k8s1-", "k8s2-", "gkegw1-") ||
 		strings.Contains(object.API.Attr("description").Text(), "kubernetes.io/") ||
 		slices.ContainsFunc(object.API.Attr("labels").Keys(), func(key string) bool {
 			return hasPrefix(key, "goog-gke-", "goog-k8s-", "goog-dataproc-", "goog-composer-")

@@ -11,7 +11,7 @@ import (
 func instanceGroup(schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_instance_group", Noun: "instance group", Collection: "instanceGroups", Scope: "zones",
-		Joins: []string{"instanceGroupManagers"}, Lookup: cloud.GroupMembers, Foreign: hasManager,
+		Role: schema.Backend, Joins: []string{"instanceGroupManagers"}, Lookup: cloud.GroupMembers, Foreign: hasManager,
 		Gcloud: schema.Gcloud{
 			Group:   "instance-groups unmanaged",
 			Updates: []schema.Setter{schema.SetThrough(schema.SetMembers, "instances"), setNamedPorts},

@@ -22,10 +22,17 @@ var departures = map[string]string{
 	"google_compute_firewall.allow.ports":          "a list, but hashed without regard to order",
 	"google_compute_firewall.deny.ports":           "a list, but hashed without regard to order",
 	"google_compute_subnetwork.secondary_ip_range": "a computed list, but compared as a set, and emptied on request",
+	"google_compute_region_security_policy.rules":  "a list, but compared as a set",
 
-	"google_compute_instance.advanced_machine_features.enable_nested_virtualization":          "optional, but its block may not be empty",
-	"google_compute_instance_template.advanced_machine_features.enable_nested_virtualization": "optional, but its block may not be empty",
-	"google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties.guest_flush": "optional, but its block may not be empty",
+	"google_compute_vpn_tunnel.shared_secret":           "optional, but it or its write-only twin is needed",
+	"google_compute_ssl_certificate.private_key":        "optional, but it or its write-only twin is needed",
+	"google_compute_region_ssl_certificate.private_key": "optional, but it or its write-only twin is needed",
+	"google_compute_external_vpn_gateway.interface.id":  "optional, but 0 is worth writing",
+
+	"google_compute_instance.advanced_machine_features.enable_nested_virtualization":                 "optional, but its block may not be empty",
+	"google_compute_instance_template.advanced_machine_features.enable_nested_virtualization":        "optional, but its block may not be empty",
+	"google_compute_region_instance_template.advanced_machine_features.enable_nested_virtualization": "optional, but its block may not be empty",
+	"google_compute_resource_policy.snapshot_schedule_policy.snapshot_properties.guest_flush":        "optional, but its block may not be empty",
 }
 
 // declared is an attribute or block as the provider's schema has it.

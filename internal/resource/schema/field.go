@@ -57,6 +57,10 @@ type Field struct {
 	// SortsNew puts the blocks that the state lacks in the order of their keys,
 	// not in the API's.
 	SortsNew bool
+	// InAPIOrder blocks are told apart by their Key, but a refresh does not reorder them.
+	InAPIOrder bool
+	// NoAttribution labels never get the provider's own label.
+	NoAttribution bool
 
 	// API is the dotted path of the value in the enclosing API object. It
 	// defaults to Name in camel case.

@@ -12,6 +12,8 @@ type Gcloud struct {
 	Group string
 	// Global is set where a command on a global object needs --global.
 	Global bool
+	// Variant names the attribute whose value follows the verb of a flag, as in "update http".
+	Variant string
 	// Updates put fields back. The first that covers a field has it.
 	Updates []Setter
 	// Restore puts back a part that was taken off an object which still exists.

@@ -100,7 +100,7 @@ func readBlocks(field *Field, read value.Value, source Source) value.Value {
 		return readBlock(field.Fields, source)
 	}
 	blocks := make([]value.Value, len(objects))
-	if field.Key == "" {
+	if field.Key == "" || field.InAPIOrder {
 		for i, object := range objects {
 			blocks[i] = readAt(object, priors.Index(i))
 		}

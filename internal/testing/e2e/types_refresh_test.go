@@ -2,6 +2,8 @@ package e2e
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +18,22 @@ import (
 	"gcedrift/statefile"
 )
 
+func TestEveryTypeIsInAnEveryTypeRoot(t *testing.T) {
+	archives, err := filepath.Glob("testdata/every-type*.txtar")
+	testbed.Check(t, err)
+	var roots strings.Builder
+	for _, archive := range archives {
+		text, err := os.ReadFile(archive)
+		testbed.Check(t, err)
+		roots.Write(text)
+	}
+	for _, resource := range gce.Newest() {
+		if !strings.Contains(roots.String(), `resource "`+resource.Name+`"`) {
+			t.Errorf("no root has a %s", resource.Name)
+		}
+	}
+}
+
 // expectSameRefresh checks each type's refresh of the stored state against the
 // one that the real provider made for a plan.
 func expectSameRefresh(t *testing.T, bed *testbed.Bed, catalog gce.Catalog, plan *testbed.Plan) {
@@ -29,11 +47,6 @@ func expectSameRefresh(t *testing.T, bed *testbed.Bed, catalog gce.Catalog, plan
 		refreshed[resource.Attr("address").Text()] = resource.Attr("values")
 	}
 	live := indexOfCloud(t, bed, catalog)
-	for _, resource := range catalog {
-		if resource.Since == "" && !slices.ContainsFunc(state.Objects, func(o statefile.Object) bool { return o.Type == resource.Name }) {
-			t.Errorf("the root has no %s", resource.Name)
-		}
-	}
 	for _, entry := range state.Objects {
 		resource, prior := catalog.Type(entry.Type), valueOf(t, entry.Attributes)
 		object := resource.Find(resource.ID(prior, schema.Place{Project: testbed.Project, Region: testbed.Region, Zone: testbed.Zone}), live)
@@ -76,16 +89,19 @@ func inTodaysSpelling(attribute string) func(string) string {
 	return strings.NewReplacer("/compute/beta/", "/compute/v1/").Replace
 }
 
-// inStableOrder sorts a set, and a set of blocks by their first field.
+// inStableOrder sorts a set, and a set of blocks by their required plain values.
 func inStableOrder(field schema.Field, set value.Value) value.Value {
 	if field.Kind != schema.Set && field.Kind != schema.BlockSet {
 		return set
 	}
 	key := func(item value.Value) string {
-		if field.Kind == schema.BlockSet {
-			return item.Attr(field.Fields[0].Name).Text()
+		text := item.Text()
+		for _, inner := range field.Fields {
+			if inner.Required {
+				text += item.Attr(inner.Name).Text() + " "
+			}
 		}
-		return item.Text()
+		return text
 	}
 	return value.List(slices.SortedFunc(slices.Values(set.Items()), func(a, b value.Value) int { return strings.Compare(key(a), key(b)) })...)
 }
