@@ -187,6 +187,12 @@ func (f *Finding) describeDeletion() {
 	if f.Type.Stateful {
 		f.Effect += ", without the old one's data"
 	}
+	if part := f.Type.Part; part != nil && part.BreaksRefresh && f.cloud.Has(part.Owner(f.ID)) {
+		f.Effect = "cannot run, because the provider fails on reading it"
+		f.Advice = append(f.Advice, schema.Advice{
+			Text: "first take it out of the state", Commands: []shell.Command{{"terraform", "state", "rm", f.Addr.String()}},
+		})
+	}
 	letGo := "to let it go, take it out of the configuration"
 	if !f.MayHaveMoved && f.Instance != nil && !f.Instance.PreventDestroy {
 		letGo += ", by hand or with gcedrift adopt --remove-deleted"

@@ -37,6 +37,9 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 		return refuse(c, diag.Tainted, "a tainted object is replaced whatever the configuration says", f.Advice...)
 	case f.Kind == drift.Conflict && f.Comparison == nil:
 		return refuse(c, diag.AmbiguousMatch, "no one live object clearly fits", f.Advice...)
+	case f.Match == nil && f.Type.Part != nil && f.Type.Part.MayBeEmpty && f.Comparison != nil && f.Comparison.Object.API.Len() == 0:
+		return refuse(c, diag.Deleted, "nothing is left of it, and whether it should come back is your decision",
+			diag.Advice{Text: "to have it back, apply; to let it go, take it out of the configuration"})
 	case isGone(f) && f.Type.Part == nil:
 		return unremovable(c, f, live, options)
 	default:

@@ -37,7 +37,7 @@ func (m *mover) findFollowers() {
 	}
 	for _, s := range m.Analysis.Resources {
 		to := moved(s.ID)
-		if part := s.Type.Part; part != nil && part.Follow != nil && s.ID != "" {
+		if part := s.Type.Part; part != nil && s.Type.Role.Joins() && s.ID != "" {
 			to = part.Follow(s.ID, s.State().Or(s.Config()), moved)
 		}
 		if to != s.ID {
@@ -112,7 +112,10 @@ func (m *mover) checkGroups() {
 // adopt does not know, such as IAM bindings and target pools.
 func (m *mover) checkBindings(id string) {
 	for _, entry := range m.Analysis.Input().State {
-		isForeign := strings.HasPrefix(entry.Addr.Type, "google_") && !entry.Addr.Data && m.Analysis.Resource(entry.Addr) == nil
+		// Of the parts of objects, the script makes only attachments anew.
+		resource := m.Analysis.Resource(entry.Addr)
+		staysBehind := resource == nil || (resource.Type.Part != nil && !resource.Type.Role.Joins() && resource.Type.Collection != cloud.Project)
+		isForeign := strings.HasPrefix(entry.Addr.Type, "google_") && !entry.Addr.Data && staysBehind
 		if isForeign && (bytes.Contains(entry.JSON, []byte(id+`"`)) || bytes.Contains(entry.JSON, []byte(id+"/"))) {
 			m.refuseAt(entry.Addr, diag.InUse, "it is tied to "+id+", and the runbook cannot take it along", diag.Advice{
 				Text: "remove it for the move, and add it again afterwards",
