@@ -80,8 +80,7 @@ func (p *prover) refuseFailed(plan *repair.Plan, rehearsal *journal.Rehearsal) {
 		if action.Allowed {
 			continue
 		}
-		name, _, _ := strings.Cut(action.Address, " (deposed ")
-		address, _ := addr.Parse(name) // One that does not parse has no suspects.
+		address := action.Resource()
 		suspects := plan.Suspects(address)
 		if len(suspects) == 0 {
 			p.unexplained = append(p.unexplained, action)

@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/resource/schema"
 )
@@ -16,9 +17,9 @@ import (
 
 const maxNearMisses = 3
 
-func (f *Finding) conflictAdvice() schema.Advice {
+func (f *Finding) conflictAdvice() diag.Advice {
 	const keep = "decide which value should win: write the live value into the configuration to keep it"
-	return schema.Advice{Text: keep + f.OrApply("to overwrite it")}
+	return diag.Advice{Text: keep + f.OrApply("to overwrite it")}
 }
 
 // OrApply ends a piece of advice by offering an apply, unless that would destroy something.
@@ -174,7 +175,7 @@ func (f *Finding) noteNearMisses(misses []*candidate) {
 		return
 	}
 	f.MayHaveMoved = true
-	advice := schema.Advice{Text: "if it became one of these, say so by adding this to scan and adopt"}
+	advice := diag.Advice{Text: "if it became one of these, say so by adding this to scan and adopt"}
 	for _, c := range misses[:min(len(misses), maxNearMisses)] {
 		f.Evidence = append(f.Evidence, "not enough to be sure of "+c.describe())
 		advice.Commands = append(advice.Commands, matchFlag(f.Addr, c.id))
@@ -189,7 +190,7 @@ func (f *Finding) describeDeletion() {
 	}
 	if part := f.Type.Part; part != nil && part.BreaksRefresh && f.cloud.Has(part.Owner(f.ID)) {
 		f.Effect = "cannot run, because the provider fails on reading it"
-		f.Advice = append(f.Advice, schema.Advice{
+		f.Advice = append(f.Advice, diag.Advice{
 			Text: "first take it out of the state", Commands: []shell.Command{{"terraform", "state", "rm", f.Addr.String()}},
 		})
 	}
@@ -198,7 +199,7 @@ func (f *Finding) describeDeletion() {
 		letGo += ", by hand or with gcedrift adopt --remove-deleted"
 	}
 	f.Advice = append(f.Advice,
-		schema.Advice{Text: "to have it back, apply (or restore it under the same name)"}, schema.Advice{Text: letGo})
+		diag.Advice{Text: "to have it back, apply (or restore it under the same name)"}, diag.Advice{Text: letGo})
 }
 
 func (f *Finding) describeLeftover(newAddress addr.Instance) {
@@ -208,10 +209,10 @@ func (f *Finding) describeLeftover(newAddress addr.Instance) {
 		f.Summary = f.title() + " is left over from a replacement that did not finish"
 	case !newAddress.IsZero():
 		f.Summary = fmt.Sprintf("%s is now configured as %s, and no moved block says so", f.title(), newAddress)
-		f.Advice = []schema.Advice{{Text: fmt.Sprintf("add a moved block with from = %s and to = %s", f.Addr, newAddress)}}
+		f.Advice = []diag.Advice{{Text: fmt.Sprintf("add a moved block with from = %s and to = %s", f.Addr, newAddress)}}
 	default:
 		f.Summary = f.title() + " is in the state but no longer in the configuration"
-		f.Advice = []schema.Advice{{
+		f.Advice = []diag.Advice{{
 			Text:     "to keep it, declare it again, or have Terraform forget it",
 			Commands: []shell.Command{{"terraform", "state", "rm", f.Entry.Addr.String()}},
 		}}
@@ -233,15 +234,15 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 		f.Effect = "attaches what is detached and detaches what is attached, every time"
 	case f.Entry != nil && f.Entry.Tainted:
 		untaint := shell.Command{"terraform", "untaint", f.Entry.Addr.String()}
-		f.Advice = append(f.Advice, schema.Advice{Text: "if it is sound, clear the mark", Commands: []shell.Command{untaint}})
+		f.Advice = append(f.Advice, diag.Advice{Text: "if it is sound, clear the mark", Commands: []shell.Command{untaint}})
 	}
 	if f.WasAltered {
 		f.Advice = append(f.Advice,
-			schema.Advice{Text: "if that is your own edit, apply; to keep the live value, run gcedrift adopt --include-pending"})
+			diag.Advice{Text: "if that is your own edit, apply; to keep the live value, run gcedrift adopt --include-pending"})
 	}
 	if !trigger.IsZero() && f.NeedsAttention() {
 		f.Advice = append(f.Advice,
-			schema.Advice{Text: fmt.Sprintf("to keep the %s, take %s out of its replace_triggered_by", f.Type.Noun, trigger)})
+			diag.Advice{Text: fmt.Sprintf("to keep the %s, take %s out of its replace_triggered_by", f.Type.Noun, trigger)})
 	}
 	for _, d := range f.Differences() {
 		if d.Field.Remedy != nil && d.Action.Destroys() && (d.Origin == Edit || d.Origin == Upstream) {

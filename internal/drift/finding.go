@@ -66,7 +66,7 @@ type Finding struct {
 	Summary, Effect string
 	// Causes lead from the resource, through others, to the change that sets it off.
 	AtRisk, Evidence, Causes []string
-	Advice                   []schema.Advice
+	Advice                   []diag.Advice
 }
 
 // NeedsAttention reports whether the finding makes a scan exit 2.
@@ -150,7 +150,7 @@ func (f *Finding) judgeTies(ties []*candidate) {
 	f.Kind, f.Severity = Conflict, f.severityOfCreation(true)
 	f.Summary = fmt.Sprintf("%s is gone from its place, and what it became is not certain", f.title())
 	f.Effect = f.effect()
-	choices := schema.Advice{Text: "say which object it is by adding one of these to scan and adopt"}
+	choices := diag.Advice{Text: "say which object it is by adding one of these to scan and adopt"}
 	for _, c := range ties {
 		f.Evidence = append(f.Evidence, c.describe())
 		choices.Commands = append(choices.Commands, matchFlag(f.Addr, c.id))
@@ -176,7 +176,7 @@ func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
 		// A refresh drops the entry of an object that has moved.
 		f.Kind, f.Severity = Conflict, f.severityOfCreation(true)
 		f.Summary = fmt.Sprintf("%s is not in the state, and an unmanaged %s like it may be the real one", f.title(), f.Type.Noun)
-		f.Advice = append(f.Advice, schema.Advice{Text: "if it is a new one, apply"})
+		f.Advice = append(f.Advice, diag.Advice{Text: "if it is a new one, apply"})
 		return true
 	}
 	if !f.IsTracked() {
@@ -194,7 +194,7 @@ func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
 	f.Kind, f.Severity = Deleted, f.severityOfCreation(true)
 	if f.Instance == nil && f.Type.Identity != nil {
 		f.MayHaveMoved, f.Summary = true, f.title()+" is gone from its place, and was not looked for, since its block's instances cannot be worked out"
-		f.Advice = []schema.Advice{{Text: "it may have moved; before any apply, settle what is listed as not checked, and scan again"}}
+		f.Advice = []diag.Advice{{Text: "it may have moved; before any apply, settle what is listed as not checked, and scan again"}}
 		return true
 	}
 	f.describeDeletion()

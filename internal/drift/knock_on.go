@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
@@ -66,7 +67,7 @@ func (k *knockOns) judgeSideEffect(f *Forecast) {
 	}
 	finding := k.report(f, "replaces it")
 	finding.Summary = fmt.Sprintf("%s would be replaced only because the plan %ss %s", finding.title(), verbOf(cause), cause.Addr)
-	finding.Advice = []schema.Advice{{Text: "if that is your own edit, apply; but a change by hand looks the same after a refresh"}}
+	finding.Advice = []diag.Advice{{Text: "if that is your own edit, apply; but a change by hand looks the same after a refresh"}}
 	if finding.FollowsEdit = cause.Action != schema.Create; finding.FollowsEdit {
 		finding.Advice[0].Text += ", and gcedrift adopt --include-pending takes that up"
 	}
@@ -94,7 +95,7 @@ func (k *knockOns) judgeLeftovers() {
 	for _, address := range leftovers {
 		f, finding := k.Forecast(address), k.findings[address]
 		if f.Action == schema.Delete && (finding == nil || !finding.NeedsAttention()) && !k.intent().Asks(f) {
-			k.report(f, "deletes it").Advice = []schema.Advice{{Text: "if it should go, apply; if not, have its count or for_each keep it"}}
+			k.report(f, "deletes it").Advice = []diag.Advice{{Text: "if it should go, apply; if not, have its count or for_each keep it"}}
 		}
 	}
 }
@@ -109,7 +110,7 @@ func (k *knockOns) report(f *Forecast, effect string) *Finding {
 	}
 	finding.Kind, finding.IsKnockOn = Hazard, true
 	finding.Summary = finding.title() + " follows a value that has changed outside Terraform"
-	finding.Advice = []schema.Advice{{Text: "if that is wanted, apply; if not, put what reads that value in ignore_changes"}}
+	finding.Advice = []diag.Advice{{Text: "if that is wanted, apply; if not, put what reads that value in ignore_changes"}}
 	return finding
 }
 
@@ -126,7 +127,7 @@ func (k *knockOns) noteHeldDisk(f *Finding) {
 			f.Summary = fmt.Sprintf("disk %s is configured on VM %s, but VM %s holds it",
 				cloud.Name(f.ID), cloud.Name(vm), cloud.Name(holder))
 			f.Effect = "tries to attach it, and fails"
-			f.Advice = []schema.Advice{{Text: "name the VM that holds it in this block, or detach the disk from that VM"}}
+			f.Advice = []diag.Advice{{Text: "name the VM that holds it in this block, or detach the disk from that VM"}}
 		}
 	}
 }
@@ -171,7 +172,7 @@ func (a *Analysis) failedLookup(f *Forecast) *Finding {
 	return &Finding{
 		Resource: a.standIn(f), Kind: Hazard, Severity: Change, Action: schema.Undecided, IsKnockOn: true,
 		Summary: fmt.Sprintf("this data source cannot be read: %s", f.Failure), Effect: "cannot run, because the plan fails",
-		Advice: []schema.Advice{{Text: "change its arguments so that it finds one object, or take it out"}},
+		Advice: []diag.Advice{{Text: "change its arguments so that it finds one object, or take it out"}},
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
@@ -50,15 +51,15 @@ func (f *Finding) suspect(suspect untraced, live *cloud.Index) {
 	f.Summary = f.title() + " is gone from its place, and what it became is not certain"
 	f.Evidence = append(f.Evidence,
 		fmt.Sprintf("%s may be a copy of it: it was made from %s, which was not read", suspect.id, suspect.origin))
-	advice := schema.Advice{
+	advice := diag.Advice{
 		Text: "if it became that one, say so by adding this to scan and adopt", Commands: []shell.Command{matchFlag(f.Addr, suspect.id)},
 	}
 	if project := cloud.ProjectOf(suspect.origin); !live.Has("projects/" + project) {
-		advice = schema.Advice{Text: "to find out, add this to scan and adopt", Commands: []shell.Command{{"--project", project}}}
+		advice = diag.Advice{Text: "to find out, add this to scan and adopt", Commands: []shell.Command{{"--project", project}}}
 	} else if cloud.ParseID(suspect.id).Scope != f.Type.Scope {
 		return
 	}
-	if !slices.ContainsFunc(f.Advice, func(given schema.Advice) bool {
+	if !slices.ContainsFunc(f.Advice, func(given diag.Advice) bool {
 		return len(given.Commands) == 1 && slices.Equal(given.Commands[0], advice.Commands[0])
 	}) {
 		f.Advice = slices.Insert(f.Advice, 0, advice)

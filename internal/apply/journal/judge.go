@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/diag"
@@ -32,6 +33,15 @@ type Action struct {
 	Reason string
 }
 
+const deposedMark = " (deposed "
+
+// Resource is the address without the key of a deposed object. It is zero if Terraform's does not parse.
+func (a Action) Resource() addr.Instance {
+	name, _, _ := strings.Cut(a.Address, deposedMark)
+	address, _ := addr.Parse(name)
+	return address
+}
+
 // Passed reports whether every action is allowed.
 func (r *Rehearsal) Passed() bool {
 	return !slices.ContainsFunc(r.Actions, func(action Action) bool { return !action.Allowed })
@@ -51,7 +61,7 @@ func planOf(changes []tfplan.Resource) plan {
 			action.Address = address
 		}
 		if resource.Deposed != "" {
-			action.Address += " (deposed " + resource.Deposed + ")"
+			action.Address += deposedMark + resource.Deposed + ")"
 		}
 		if action.Plan == "update" || action.Plan == "replace" {
 			action.Attributes = resource.Change.ChangedAttributes()

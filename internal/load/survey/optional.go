@@ -94,7 +94,17 @@ func (s *source) unsearched(catalog gce.Catalog) (unchecked []Unchecked) {
 		}
 	}
 	note(func(t *schema.Type) bool { return s.predates(t.Collection) }, s.snapshotFile+" does not hold this type; take a new snapshot")
-	gaps := slices.DeleteFunc(s.listGaps(), func(gap gcpclient.Gap) bool { return !s.isOptional(gap) })
+	// A zone that is down is told of once, as an error.
+	type place struct{ project, location string }
+	isDown := map[place]bool{}
+	for _, gap := range s.listGaps() {
+		if gap.Location != "" && !s.isOptional(gap) {
+			isDown[place{gap.Project, gap.Location}] = true
+		}
+	}
+	gaps := slices.DeleteFunc(s.listGaps(), func(gap gcpclient.Gap) bool {
+		return !s.isOptional(gap) || isDown[place{gap.Project, gap.Location}]
+	})
 	for _, alike := range byCause(gaps) {
 		note(func(t *schema.Type) bool {
 			return slices.ContainsFunc(alike, func(gap gcpclient.Gap) bool { return slices.Contains(readsOf(t), gap.Collection) })

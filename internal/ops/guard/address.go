@@ -56,7 +56,7 @@ func (j *judge) droppedAddresses(vm *change) {
 			}
 		case isStatic:
 			summary := fmt.Sprintf("the plan takes static address %s from %s", address, vm.title())
-			j.report(vm, Warning, AddressLost, summary).Cause = "another VM is given it"
+			j.report(vm, Warning, AddressLost, summary).Cause = "another VM or a forwarding rule is given it"
 		case vm.action == tfplan.Update:
 			finding := j.report(vm, Warning, AddressLost, fmt.Sprintf("the plan takes external address %s from %s", address, vm.title()))
 			finding.Cause = "no access_config block has that address as its nat_ip"

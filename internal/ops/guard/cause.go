@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
@@ -117,7 +118,7 @@ func (c *change) causes() []addr.Path {
 }
 
 // remedy is a way to make the change at a path by hand, without a replacement.
-func (c *change) remedy(path addr.Path) *schema.Advice {
+func (c *change) remedy(path addr.Path) *diag.Advice {
 	t := oldest.Type(c.t.Name)
 	if t == nil || c.id == "" {
 		return nil

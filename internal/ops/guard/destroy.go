@@ -24,7 +24,11 @@ func (j *judge) destruction(c *change) {
 		j.configDestruction(c)
 	case isNetwork(c.t):
 		j.networkDestruction(c)
-	default:
+	case isFrontend(c.t):
+		j.frontendDestruction(c)
+	case isBalancer(c.t):
+		j.balancerChange(c)
+	case c.t.AtRisk != nil:
 		j.destroyed(c, Block, BackupDestroyed).AtRisk = c.t.AtRisk(c.object())
 	}
 }

@@ -36,6 +36,19 @@ func public(address string) string {
 	return `"network_interface":[{"access_config":[{"nat_ip":"` + address + `"}]}]`
 }
 
+func front(address string) string {
+	return object("web", `"load_balancing_scheme":"EXTERNAL_MANAGED","ip_address":"`+address+`"`)
+}
+
+var reservedFront = entry{address: "global_address.front", actions: "no-op", before: object("front", `"address":"34.1.1.1"`)}
+
+func serving(groups ...string) string {
+	for i, group := range groups {
+		groups[i] = `{"capacity_scaler":1,"group":"` + zone + `instanceGroups/` + group + `"}`
+	}
+	return object("web", `"port_name":"http","backend":[`+strings.Join(groups, ",")+`]`)
+}
+
 // entry is an element of resource_changes or resource_drift.
 type entry struct {
 	address, actions, before, after string

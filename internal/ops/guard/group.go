@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/addr"
-	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -14,15 +13,7 @@ func isGroupManager(t *schema.Type) bool   { return t.Role == schema.ManagedGrou
 func isInstanceConfig(t *schema.Type) bool { return t.Role == schema.InstanceConfig }
 
 // groupOf is the id of the group that a per-instance config belongs to.
-func groupOf(config *change) string {
-	name := config.before.Attr("instance_group_manager").Or(config.before.Attr("region_instance_group_manager"))
-	// The provider leaves out a location that is the default one, but never the id.
-	place := schema.Place{}
-	if id := cloud.ParseID(config.before.Attr("id").Text()); id.Project != "" {
-		place = schema.Place{Project: id.Project, Zone: id.Place, Region: id.Place}
-	}
-	return place.ID(config.before, config.t.Scope, "instanceGroupManagers", name)
-}
+func groupOf(config *change) string { return config.t.Part.Owner(config.id) }
 
 // statefulDisks are those of a group, or of a per-instance config.
 func statefulDisks(attrs value.Value) []value.Value {

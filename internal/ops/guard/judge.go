@@ -35,10 +35,12 @@ type judge struct {
 	attachments map[string]*change
 	// reserved are the static addresses, with the state's resource if there is one.
 	reserved map[string]*change
-	// assigned are the external addresses that VMs hold after the apply.
+	// assigned are the external addresses that VMs and forwarding rules hold after the apply.
 	assigned map[string]bool
 	// created are the new addresses, by type and name.
 	created map[string]*change
+	// balancers are the backend services, by the id of each group that they use.
+	balancers map[string][]*change
 	// configs are the per-instance configs, by their group's id.
 	configs   map[string][]*change
 	onNetwork func() map[string][]string
@@ -50,12 +52,16 @@ type judge struct {
 }
 
 func isJudged(t *schema.Type) bool {
-	return t.AtRisk != nil || t.Role == schema.DiskAttachment || isGroupManager(t) || isInstanceConfig(t) || isNetwork(t)
+	return t.AtRisk != nil || t.Role == schema.DiskAttachment || isGroupManager(t) || isInstanceConfig(t) || isNetwork(t) ||
+		isFrontend(t) || isBalancer(t) || isBackend(t)
 }
 
 func (j *judge) run() []Finding {
 	j.index()
 	for _, c := range j.changes {
+		if isBackend(c.t) || isGroupManager(c.t) {
+			j.backendChange(c)
+		}
 		switch {
 		case c.action == tfplan.Keep || !isJudged(c.t):
 		case c.t.Role == schema.DiskAttachment:
@@ -72,6 +78,8 @@ func (j *judge) run() []Finding {
 			j.unpreserved(c)
 		case c.action == tfplan.Update && isInstanceConfig(c.t):
 			j.unpreserved(c)
+		case c.action == tfplan.Update && isBalancer(c.t):
+			j.balancerChange(c)
 		case c.action != tfplan.Create && c.action != tfplan.Update:
 			j.abandonment(c)
 		}
@@ -86,7 +94,7 @@ func (j *judge) run() []Finding {
 
 func (j *judge) index() {
 	j.holders, j.attachments, j.created = map[string][]string{}, map[string]*change{}, map[string]*change{}
-	j.reserved, j.assigned = map[string]*change{}, map[string]bool{}
+	j.reserved, j.assigned, j.balancers = map[string]*change{}, map[string]bool{}, map[string][]*change{}
 	j.configs, j.onNetwork = map[string][]*change{}, sync.OnceValue(j.networkUsers)
 	for _, id := range j.live.IDs("addresses") {
 		j.reserved[j.live.Get(id).Attr("address").Text()] = nil
@@ -102,6 +110,13 @@ func (j *judge) index() {
 			}
 			for _, address := range externalAddresses(c.after) {
 				j.assigned[address] = true
+			}
+		case isFrontend(c.t) && c.stays():
+			j.assigned[j.frontAddress(c)] = true
+		case isBalancer(c.t):
+			groups, _ := served(c.before)
+			for _, group := range groups {
+				j.balancers[group] = append(j.balancers[group], c)
 			}
 		case isAddress(c.t) && c.id != "":
 			j.reserved[c.before.Attr("address").Text()] = c

@@ -22,7 +22,8 @@ const (
 
 // needsLive reports whether the cloud could add to the judgement of a change.
 func needsLive(c *change) bool {
-	return mayHaveTwin(c) || ((c.t.Stateful || isNetwork(c.t)) && c.destroys()) || (isVM(c.t) && len(dropped(c)) > 0)
+	mayHoldMore := c.t.Stateful || isNetwork(c.t) || (isFrontend(c.t) && isExternal(c))
+	return mayHaveTwin(c) || (mayHoldMore && c.destroys()) || (isVM(c.t) && len(dropped(c)) > 0)
 }
 
 // wanted are the projects to read, each as its provider block signs in, and the

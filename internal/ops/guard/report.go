@@ -67,6 +67,7 @@ const (
 	BackupDestroyed  diag.Code = "backup-destroyed"
 	AttachmentFlap   diag.Code = "attachment-flap"
 	AddressLost      diag.Code = "address-lost"
+	BackendCutOff    diag.Code = "backend-cut-off"
 	LiveTwin         diag.Code = "live-twin"
 	Vanished         diag.Code = "vanished"
 	Abandoned        diag.Code = "abandoned"

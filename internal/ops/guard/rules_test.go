@@ -22,7 +22,8 @@ func TestRules(t *testing.T) {
 		return object("g", append(more, fmt.Sprintf(`"target_size":%d,"stateful_disk":[%s]`, size, disks))...)
 	}
 	config := func(disks string, more ...string) string {
-		return object("one", append(more, `"instance_group_manager":"g","preserved_state":[{"disk":[`+disks+`]}]`)...)
+		groups := `"instance_group_manager":"g","region_instance_group_manager":"g"`
+		return object("one", append(more, groups, `"preserved_state":[{"disk":[`+disks+`]}]`)...)
 	}
 	subnetReplaced := entry{address: "subnetwork.apps", actions: replaced, before: object("apps"), after: object("apps")}
 	disk := object("data", `"size":60`)
@@ -226,7 +227,7 @@ func TestRules(t *testing.T) {
 				address: "per_instance_config.one", actions: replaced, before: config(deleted), after: config(deleted, `"name":"two"`),
 				inner: `"replace_paths":[["name"]]`,
 			}},
-			want: "block state-dropped per_instance_config.one", says: "by hand",
+			want: "block state-dropped per_instance_config.one",
 		},
 		"a per-instance config takes its VM along": {
 			changes: []entry{
@@ -273,6 +274,59 @@ func TestRules(t *testing.T) {
 				zone + "instances/other": `{"networkInterfaces":[{"subnetwork":"` + subnet + `-2"}]}`,
 			},
 			want: "warning vm-destroyed instance.web",
+		},
+		"a rule is replaced without its ephemeral address": {
+			changes: []entry{{address: "global_forwarding_rule.web", actions: "delete create", before: front("34.1.1.1"), after: front("")}},
+			want:    "block address-lost global_forwarding_rule.web", says: "released",
+		},
+		"a rule is replaced with its address, named by link": {
+			changes: []entry{reservedFront, {
+				address: "global_forwarding_rule.web", actions: "delete create",
+				before: front("34.1.1.1"), after: front("projects/p/global/addresses/front"),
+			}},
+		},
+		"a rule is replaced without its static address": {
+			changes: []entry{
+				reservedFront, {address: "global_forwarding_rule.web", actions: "delete create", before: front("34.1.1.1"), after: front("")},
+			},
+			want: "block address-lost global_forwarding_rule.web", says: "stays reserved",
+		},
+		"a rule is replaced with an address that the plan does not show": {
+			changes: []entry{{address: "global_forwarding_rule.web", actions: "delete create", before: front("34.1.1.1"), after: front("front")}},
+			want:    "warning address-lost global_forwarding_rule.web", says: "live checks",
+		},
+		"a rule is replaced with the name of another live address": {
+			changes: []entry{{address: "global_forwarding_rule.web", actions: "delete create", before: front("34.1.1.1"), after: front("front")}},
+			live:    map[string]string{"projects/p/global/addresses/front": `{"address":"34.2.2.2"}`},
+			want:    "block address-lost global_forwarding_rule.web",
+		},
+		"one of two rules on an address is deleted": {
+			changes: []entry{
+				{address: "global_forwarding_rule.web", actions: "delete", before: front("34.1.1.1")},
+				{address: "global_forwarding_rule.tls", actions: "no-op", before: front("34.1.1.1")},
+			},
+			want: "warning address-lost global_forwarding_rule.web", says: "has that address too",
+		},
+		"a backend is dropped": {
+			changes: []entry{{address: "backend_service.web", actions: "update", before: serving("a", "b"), after: serving("a")}},
+			want:    "warning backend-cut-off backend_service.web", says: "cuts b off",
+		},
+		"a backend is added": {
+			changes: []entry{{address: "backend_service.web", actions: "update", before: serving("a"), after: serving("a", "b")}},
+		},
+		"a group in use loses its port": {
+			changes: []entry{
+				{address: "backend_service.web", actions: "no-op", before: serving("a")},
+				{address: "instance_group.a", actions: "update", before: object("a", `"named_port":[{"name":"http"}]`), after: object("a")},
+			},
+			want: "warning backend-cut-off instance_group.a", says: "named port http",
+		},
+		"a group in use loses a member": {
+			changes: []entry{
+				{address: "backend_service.web", actions: "no-op", before: serving("a")},
+				{address: "instance_group.a", actions: "update", before: object("a", `"instances":["`+zone+`instances/w1"]`), after: object("a")},
+			},
+			want: "warning backend-cut-off instance_group.a", says: "loses w1",
 		},
 		"a subnet whose VMs were not read": {changes: []entry{subnetReplaced}, want: "warning network-destroyed subnetwork.apps"},
 		"a VM with local SSDs is suspended": {

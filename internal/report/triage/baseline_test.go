@@ -117,7 +117,7 @@ func TestOnlyWhatWasReadIsResolved(t *testing.T) {
 		"another workspace":    {change: func(r *reconcile.Report) { r.Roots[0].Workspace = "blue" }},
 		"now ignored":          {change: func(r *reconcile.Report) { r.Ignored = []reconcile.Finding{managed} }, want: "loose"},
 		"address not compared": {change: unchecked(reconcile.NotChecked{Address: *managed.Address}), want: "loose"},
-		"type not compared":    {change: unchecked(reconcile.NotChecked{Type: managed.Type}), want: "loose"},
+		"type not compared":    {change: unchecked(reconcile.NotChecked{Type: managed.Type})},
 		"inside the target":    {targets: []string{"module.db"}, want: "managed"},
 		"outside the target":   {targets: []string{"module.web"}},
 	} {

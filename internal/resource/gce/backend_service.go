@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -87,21 +88,21 @@ func cdnPolicy() schema.Field {
 
 func securityPolicyLink(name string) schema.Field {
 	field := link(name, schema.Path)
-	field.Warn = func(c schema.Change) *schema.Advice {
+	field.Warn = func(c schema.Change) *diag.Advice {
 		if !c.Live.IsEmpty() {
 			return nil
 		}
-		return &schema.Advice{Text: "the backend is no longer behind a security policy; check that this was meant"}
+		return &diag.Advice{Text: "the backend is no longer behind a security policy; check that this was meant"}
 	}
 	return field
 }
 
 func identityAwareProxy(v schema.Version, dropsIdle bool) schema.Field {
-	warn := func(c schema.Change) *schema.Advice {
+	warn := func(c schema.Change) *diag.Advice {
 		if !c.Live.IsEmpty() {
 			return nil
 		}
-		return &schema.Advice{Text: "the backend is no longer behind Identity-Aware Proxy; check that this was meant"}
+		return &diag.Advice{Text: "the backend is no longer behind Identity-Aware Proxy; check that this was meant"}
 	}
 	return schema.Field{
 		Name: "iap", Warn: warn, Declare: func(c schema.Change) bool { return c.Live.Get("0.enabled").True() },

@@ -2,6 +2,7 @@ package gce
 
 import (
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -202,12 +203,12 @@ func betaOnly(paths ...string) map[string]string {
 func shrinks(c schema.Change) bool { return !c.Config.IsUnknown() && c.Config.Int() < c.Live.Int() }
 
 // warnOfNew warns whenever a live value is adopted, but not its absence.
-func warnOfNew(text string) func(schema.Change) *schema.Advice {
-	return func(c schema.Change) *schema.Advice {
+func warnOfNew(text string) func(schema.Change) *diag.Advice {
+	return func(c schema.Change) *diag.Advice {
 		if c.Live.IsEmpty() {
 			return nil
 		}
-		return &schema.Advice{Text: text}
+		return &diag.Advice{Text: text}
 	}
 }
 

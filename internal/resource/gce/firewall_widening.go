@@ -5,20 +5,21 @@ import (
 	"strconv"
 	"strings"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
 
 // warnOfWidening warns when a firewall rule's live value of one field lets
 // through traffic that the configured value does not.
-func warnOfWidening(field string) func(schema.Change) *schema.Advice {
-	return func(c schema.Change) *schema.Advice {
+func warnOfWidening(field string) func(schema.Change) *diag.Advice {
+	return func(c schema.Change) *diag.Advice {
 		configured, live := c.Resource.Config, c.Resource.Live
 		allows := !live.Attr("allow").IsEmpty()
 		switch {
 		case isNew(c):
 			if field == "source_ranges" && allows && slices.ContainsFunc(live.Attr(field).Texts(), isEverywhere) {
-				return &schema.Advice{Text: "the firewall rule is open to the whole internet; check that it should be"}
+				return &diag.Advice{Text: "the firewall rule is open to the whole internet; check that it should be"}
 			}
 			return nil
 		case field == "allow" || (allows && field != "deny"):
@@ -28,7 +29,7 @@ func warnOfWidening(field string) func(schema.Change) *schema.Advice {
 		case matchesAllOf(field, live, configured):
 			return nil
 		}
-		return &schema.Advice{Text: "the firewall rule was widened: its " + field + " setting lets more traffic through than was configured; check that it should"}
+		return &diag.Advice{Text: "the firewall rule was widened: its " + field + " setting lets more traffic through than was configured; check that it should"}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -137,7 +138,7 @@ func serviceAccount(v schema.Version) schema.Field {
 		Warn: warnOfNew("the VM now runs as a service account; check what that account may do"),
 		Fields: []schema.Field{
 			{Name: "email", Declare: schema.Always, Endless: defaultAccount,
-				Warn: func(c schema.Change) *schema.Advice {
+				Warn: func(c schema.Change) *diag.Advice {
 					if defaultAccount(c) != "" {
 						return nil
 					}
@@ -148,18 +149,18 @@ func serviceAccount(v schema.Version) schema.Field {
 	}
 }
 
-func changePoliciesByHand(c schema.Change) *schema.Advice {
+func changePoliciesByHand(c schema.Change) *diag.Advice {
 	var commands []shell.Command
 	for _, policy := range c.Live.Texts() {
 		commands = append(commands, instanceCommand(c.ID, "remove-resource-policies", "--resource-policies="+cloud.Name(policy)))
 	}
 	for _, policy := range c.Config.Texts() {
 		if policy == "" {
-			return &schema.Advice{Text: "create the policy first with terraform apply -target, then scan again for the gcloud command that attaches it"}
+			return &diag.Advice{Text: "create the policy first with terraform apply -target, then scan again for the gcloud command that attaches it"}
 		}
 		commands = append(commands, instanceCommand(c.ID, "add-resource-policies", "--resource-policies="+cloud.Name(policy)))
 	}
-	return &schema.Advice{Text: "before provider 3.87, Terraform replaces a VM to change its policy; gcloud changes it in place", Commands: commands}
+	return &diag.Advice{Text: "before provider 3.87, Terraform replaces a VM to change its policy; gcloud changes it in place", Commands: commands}
 }
 
 func disksLostWithVM(vm cloud.Object) []string {

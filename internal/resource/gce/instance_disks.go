@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -72,11 +73,11 @@ func sourceForOtherDisk(c schema.Change) string {
 	return ""
 }
 
-func warnOfAutoDelete(c schema.Change) *schema.Advice {
+func warnOfAutoDelete(c schema.Change) *diag.Advice {
 	if !c.Block.Live.Attr("auto_delete").True() {
 		return nil
 	}
-	return &schema.Advice{
+	return &diag.Advice{
 		Text: "the VM now boots from an existing disk with auto-delete on, so its next replacement would delete that disk " +
 			"and have nothing to boot from. Turn auto-delete off and adopt again, which writes auto_delete = false for this VM",
 		Commands: []shell.Command{AutoDeleteCommand(c.ID, c.Block.Live.Attr("device_name").Text(), false)},
@@ -92,12 +93,12 @@ func AutoDeleteCommand(vm, device string, autoDelete bool) shell.Command {
 	return instanceCommand(vm, "set-disk-auto-delete", "--device-name="+device, flag)
 }
 
-func growBootDiskByHand(c schema.Change) *schema.Advice {
+func growBootDiskByHand(c schema.Change) *diag.Advice {
 	disk := cloud.ParseID(c.Resource.Live.Get("boot_disk.0.source").Text())
 	if c.Config.Int() <= c.Live.Int() || disk.Scope != "zones" {
 		return nil
 	}
-	return &schema.Advice{
+	return &diag.Advice{
 		Text: "before provider 7.22, Terraform replaces a VM to grow its boot disk; gcloud grows it in place",
 		Commands: []shell.Command{{
 			"gcloud", "compute", "disks", "resize", disk.Name, "--project=" + disk.Project, "--zone=" + disk.Place, "--size=" + c.Config.Text() + "GB",
@@ -184,7 +185,7 @@ func missingBootDisk(c schema.Change, vm cloud.Object) *schema.Fault {
 	if cloud.ParseID(disk).Scope == "regions" {
 		attach = append(attach, "--disk-scope=regional")
 	}
-	fault.Repair = schema.Advice{
+	fault.Repair = diag.Advice{
 		Text:     "attach the disk again as it was; with another device name or auto-delete setting, Terraform may replace the VM",
 		Commands: []shell.Command{attach, AutoDeleteCommand(c.ID, device, autoDelete.True())},
 	}

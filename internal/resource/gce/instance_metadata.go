@@ -1,6 +1,7 @@
 package gce
 
 import (
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -52,7 +53,7 @@ func instanceMetadataFields(v schema.Version) []schema.Field {
 }
 
 // warnOfScript covers the keys for Linux and Windows, inline and by URL.
-func warnOfScript(c schema.Change) *schema.Advice {
+func warnOfScript(c schema.Change) *diag.Advice {
 	if !hasPrefix(c.Key, scriptKey, "windows-"+scriptKey) {
 		return nil
 	}

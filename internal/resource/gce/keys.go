@@ -1,6 +1,7 @@
 package gce
 
 import (
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -53,22 +54,22 @@ func diskKeys(key schema.Field) []schema.Field {
 	}
 }
 
-func warnOfKey(c schema.Change) *schema.Advice {
+func warnOfKey(c schema.Change) *diag.Advice {
 	switch {
 	case !c.Config.IsEmpty():
-		return &schema.Advice{Text: keyLostWarning}
+		return &diag.Advice{Text: keyLostWarning}
 	case !c.Block.Config.Attr("raw_key").IsEmpty() || !c.Block.Config.Attr("rsa_encrypted_key").IsEmpty():
-		return &schema.Advice{Text: keyMixedWarning}
+		return &diag.Advice{Text: keyMixedWarning}
 	}
 	return nil
 }
 
-func warnOfKeyBlock(c schema.Change) *schema.Advice {
+func warnOfKeyBlock(c schema.Change) *diag.Advice {
 	switch {
 	case c.Live.IsNull():
-		return &schema.Advice{Text: keyLostWarning}
+		return &diag.Advice{Text: keyLostWarning}
 	case c.Live.Attr("kms_key_self_link").IsEmpty() && c.Live.Attr("kms_key_name").IsEmpty():
-		return &schema.Advice{Text: keySuppliedWarning}
+		return &diag.Advice{Text: keySuppliedWarning}
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -91,11 +92,11 @@ func anyPolicyRule(v schema.Version, name string, place nested) schema.Type {
 	return t
 }
 
-func warnOfPolicyRule(c schema.Change) *schema.Advice {
+func warnOfPolicyRule(c schema.Change) *diag.Advice {
 	if isNew(c) {
 		return nil
 	}
-	return &schema.Advice{Text: "the rule now treats other traffic than was configured; check that it lets through only what it should"}
+	return &diag.Advice{Text: "the rule now treats other traffic than was configured; check that it lets through only what it should"}
 }
 
 // inRecordedOrder is a list that a refresh keeps in the order of the state, with what is new sorted at its end.

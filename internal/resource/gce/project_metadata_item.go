@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -59,7 +60,7 @@ func projectMetadataItem(v schema.Version) schema.Type {
 					}
 					return nil
 				},
-				Warn: func(c schema.Change) *schema.Advice {
+				Warn: func(c schema.Change) *diag.Advice {
 					c.Key = keyIn(c)
 					return warnOfScript(c)
 				},

@@ -101,7 +101,10 @@ func checkBlock(t *testing.T, resource *schema.Type, prefix string, fields []sch
 			if fault := disagreement(field, d); fault != "" && departures[resource.Name+"."+path] == "" {
 				t.Errorf("%s.%s %s", resource.Name, path, fault)
 			}
-			checkBlock(t, resource, path+".", field.Fields, d.inner)
+			// Nothing within an output can be configured.
+			if !field.Output {
+				checkBlock(t, resource, path+".", field.Fields, d.inner)
+			}
 		}
 	}
 }

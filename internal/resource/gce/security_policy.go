@@ -1,6 +1,7 @@
 package gce
 
 import (
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -41,8 +42,8 @@ func regionSecurityPolicy(schema.Version) schema.Type {
 	}
 }
 
-func warnOfRules(schema.Change) *schema.Advice {
-	return &schema.Advice{Text: "the security policy's rules were changed outside Terraform; check what they now let through"}
+func warnOfRules(schema.Change) *diag.Advice {
+	return &diag.Advice{Text: "the security policy's rules were changed outside Terraform; check what they now let through"}
 }
 
 // ifHolding reads an object only while something is in one of its fields.

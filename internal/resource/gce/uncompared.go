@@ -9,27 +9,10 @@ import (
 func uncompared() Catalog {
 	fromImage := complete(instanceFromTemplate(schema.Version{}), schema.Version{})
 	fromImage.Name = "google_compute_instance_from_machine_image"
-	config := func(name, scope string) *schema.Type {
-		return &schema.Type{Name: name, Role: schema.InstanceConfig, Noun: "per-instance config", Collection: "perInstanceConfigs", Scope: scope}
-	}
-	return Catalog{
-		fromImage,
-		config("google_compute_per_instance_config", "zones"),
-		config("google_compute_region_per_instance_config", "regions"),
-		backup("google_compute_machine_image", "machine image", "machineImages", "global"),
-		{Name: "google_compute_router_nat", Role: schema.NetworkFitting},
-		{Name: "google_compute_network_peering", Role: schema.NetworkFitting},
-		{Name: "google_compute_subnetwork_iam_policy", Role: schema.NetworkFitting},
-		{Name: "google_compute_subnetwork_iam_binding", Role: schema.NetworkFitting},
-		{Name: "google_compute_subnetwork_iam_member", Role: schema.NetworkFitting},
-	}
-}
-
-func backup(name, noun, collection, scope string) *schema.Type {
-	return &schema.Type{
-		Name: name, Role: schema.Backup, Noun: noun, Collection: collection, Scope: scope,
+	return Catalog{fromImage, {
+		Name: "google_compute_machine_image", Role: schema.Backup, Noun: "machine image", Collection: "machineImages", Scope: "global",
 		AtRisk: func(object cloud.Object) []string {
-			return []string{"the data in " + noun + " " + cloud.Name(object.ID)}
+			return []string{"the data in machine image " + cloud.Name(object.ID)}
 		},
-	}
+	}}
 }

@@ -128,9 +128,9 @@ type Field struct {
 	// one can no longer describe the object, or "".
 	Instead func(Change) string
 	// Warn tells of a risk that adopting the live value would bless.
-	Warn func(Change) *Advice
+	Warn func(Change) *diag.Advice
 	// Remedy tells how to make a configured change without the plan's harm.
-	Remedy func(Change) *Advice
+	Remedy func(Change) *diag.Advice
 }
 
 // Controller is an object that keeps setting a field of another, as an autoscaler does.
@@ -197,9 +197,6 @@ type Change struct {
 	// Rebuilt means that the plan replaces the object, for this change or another.
 	Rebuilt bool
 }
-
-// Advice is the name that the type tables use for it.
-type Advice = diag.Advice
 
 // Always is a Declare or Unwanted that holds for every value.
 func Always(Change) bool { return true }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 )
 
@@ -67,7 +68,7 @@ type Type struct {
 // Fault is something wrong with a live object.
 type Fault struct {
 	Summary, Effect string
-	Repair          Advice
+	Repair          diag.Advice
 }
 
 // Part describes attachments, memberships and the like.
