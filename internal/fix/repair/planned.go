@@ -133,7 +133,7 @@ func (r *reach) notePlanned() {
 // shortened keeps to a configured name where the state had it as the end of a link like the live one.
 func shortened(text string, change schema.Change) string {
 	configured := change.Config.Text()
-	if prefix, isEnd := strings.CutSuffix(change.State.Text(), "/"+configured); isEnd && configured != "" {
+	if prefix, isEnd := strings.CutSuffix(change.State.Text(), "/"+configured); isEnd && configured != "" && text != change.State.Text() {
 		if rest, isAlike := strings.CutPrefix(text, prefix+"/"); isAlike && strings.Count(rest, "/") == strings.Count(configured, "/") {
 			return rest
 		}

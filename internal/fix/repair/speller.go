@@ -81,7 +81,7 @@ func (s speller) link(spelling schema.Spelling, link, example string, near cloud
 	case spelling == schema.NameOrPath && id.Name != "" && isInScope(id, near) && (isPartial || s.holdsSecret(link)):
 		// The name alone leaves out a project that is sensitive, or that was not written before.
 		return id.Name
-	case referable && isPartial && spelling == schema.Path:
+	case referable && (spelling == schema.OnlyPath || (isPartial && spelling == schema.Path)):
 		return s.refer(owner, "id", id.String())
 	case referable && spelling == schema.BareName:
 		return s.refer(owner, "name", id.Name)
@@ -93,7 +93,7 @@ func (s speller) link(spelling schema.Spelling, link, example string, near cloud
 		return link
 	case spelling == schema.NameOrPath && prefersName(example, id) && isInScope(id, near):
 		return id.Name
-	case spelling == schema.URL || strings.HasPrefix(example, "https://"):
+	case spelling == schema.URL || (spelling != schema.OnlyPath && strings.HasPrefix(example, "https://")):
 		return cloud.Link(link)
 	default:
 		return cloud.Relative(link)

@@ -32,7 +32,7 @@ func (r *reach) noteTies() {
 		}
 		recorded := entry.Attributes()
 		owner, mark := marks.findIn(recorded)
-		if owner.IsZero() {
+		if owner.IsZero() || owner == f.Addr {
 			continue
 		}
 		// What the block leaves to the provider stays as it was.

@@ -94,11 +94,11 @@ func (s *source) unsearched(catalog gce.Catalog) (unchecked []Unchecked) {
 		}
 	}
 	note(func(t *schema.Type) bool { return s.predates(t.Collection) }, s.snapshotFile+" does not hold this type; take a new snapshot")
-	// A zone that is down is told of once, as an error.
+	// A zone that is down, or a project whose VMs cannot be listed, is told of once, as an error.
 	type place struct{ project, location string }
 	isDown := map[place]bool{}
 	for _, gap := range s.listGaps() {
-		if gap.Location != "" && !s.isOptional(gap) {
+		if !s.isOptional(gap) && (gap.Location != "" || gap.Collection == "instances") {
 			isDown[place{gap.Project, gap.Location}] = true
 		}
 	}

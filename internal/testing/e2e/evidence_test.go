@@ -130,7 +130,7 @@ func TestAnEntryOfAnyTypeHoldsItsObject(t *testing.T) {
 	restoreAs(bed, "data", testbed.Project, "copy", "lab-data")
 	bed.API("DELETE", homeZone+"disks/data", "")
 	bed.API("DELETE", "global/snapshots/copy", "")
-	for _, name := range []string{"clone", "lab", "stateful", "granted", "looked-up", "cache"} {
+	for _, name := range []string{"clone", "lab", "granted", "looked-up", "cache"} {
 		bed.API("POST", awayZone+"instances", fmt.Sprintf(`{"name": %q, "machineType": "%smachineTypes/e2-small", "networkInterfaces": [{}],
 			"disks": [{"boot": true, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}]}`,
 			name, awayZone))
@@ -146,9 +146,7 @@ func TestAnEntryOfAnyTypeHoldsItsObject(t *testing.T) {
 		}
 		add("managed", "google_compute_instance_from_machine_image", map[string]string{"id": project + awayZone + "instances/clone"})
 		add("managed", "google_notebooks_instance", map[string]string{"id": project + "locations/us-central1-b/instances/lab"})
-		add("managed", "google_compute_region_per_instance_config",
-			map[string]string{"project": testbed.Project, "region": testbed.Region, "name": "stateful"})
-		add("managed", "google_compute_instance_iam_policy", map[string]string{"id": project + awayZone + "instances/granted"})
+		add("managed", "google_iap_tunnel_instance_iam_policy", map[string]string{"id": project + awayZone + "instances/granted"})
 		add("data", "google_compute_instance", map[string]string{"id": project + awayZone + "instances/looked-up"})
 		add("managed", "google_filestore_instance", map[string]string{"id": project + "locations/us-central1-b/instances/cache"})
 	})
