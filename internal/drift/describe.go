@@ -309,7 +309,7 @@ var vmsByNumber = cloud.Derived[map[string]string]{Build: func(live *cloud.Index
 
 // noteSurvivor corrects "deleted and made again" where the original was only renamed.
 func (a *Analysis) noteSurvivor(f *Finding) {
-	if f.Kind != Recreated || f.Type.Collection != "instances" {
+	if f.Comparison == nil || !f.Comparison.Recreated || f.Type.Collection != "instances" {
 		return
 	}
 	if id := vmsByNumber.Of(f.cloud)[f.State().Attr(f.Type.NumericID).Text()]; id != "" {

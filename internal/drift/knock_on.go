@@ -114,21 +114,31 @@ func (k *knockOns) report(f *Forecast, effect string) *Finding {
 	return finding
 }
 
-// noteHeldDisk finds a new attachment of a disk that another VM holds, and goes on holding.
-func (k *knockOns) noteHeldDisk(f *Finding) {
-	if f.Type.Part == nil || f.Type.Part.InTheWay == nil || f.ID == "" {
-		return
+// HolderInTheWay finds the VM that holds the disk of a new attachment, and goes on holding it. It is "" if there is none.
+func (a *Analysis) HolderInTheWay(s *Resource) string {
+	if s == nil || s.Type.Part == nil || s.Type.Part.InTheWay == nil || s.ID == "" {
+		return ""
 	}
-	vm := f.Type.Owner(f.ID)
-	for _, holder := range f.Type.Part.InTheWay(f.ID, f.Config(), k.input.Cloud) {
-		isLettingGo := func(s *Resource) bool { return s != nil && s.Action != schema.None }
-		if !isLettingGo(k.owners[holder]) && !slices.ContainsFunc(k.partsOf()[holder], isLettingGo) {
-			f.Kind, f.Severity, f.IsKnockOn = Hazard, Change, true
-			f.Summary = fmt.Sprintf("disk %s is configured on VM %s, but VM %s holds it",
-				cloud.Name(f.ID), cloud.Name(vm), cloud.Name(holder))
-			f.Effect = "tries to attach it, and fails"
-			f.Advice = []diag.Advice{{Text: "name the VM that holds it in this block, or detach the disk from that VM"}}
+	isLettingGo := func(s *Resource) bool { return s != nil && s.Action != schema.None }
+	for _, holder := range s.Type.Part.InTheWay(s.ID, s.Config(), a.input.Cloud) {
+		if !a.mayDetach(a.owners[holder]) && !slices.ContainsFunc(a.partsOf()[holder], isLettingGo) {
+			return holder
 		}
+	}
+	return ""
+}
+
+func (a *Analysis) mayDetach(vm *Resource) bool {
+	return vm != nil && (vm.Action >= schema.Create || (vm.Comparison != nil && anyOf(vm.Comparison.Differences, (*Difference).Detaches)))
+}
+
+func (k *knockOns) noteHeldDisk(f *Finding) {
+	if holder := k.HolderInTheWay(f.Resource); holder != "" {
+		f.Kind, f.Severity, f.IsKnockOn = Hazard, Change, true
+		f.Summary = fmt.Sprintf("disk %s is configured on VM %s, but VM %s holds it",
+			cloud.Name(f.ID), cloud.Name(f.Type.Owner(f.ID)), cloud.Name(holder))
+		f.Effect = "tries to attach it, and fails"
+		f.Advice = []diag.Advice{{Text: "name the VM that holds it in this block, or detach the disk from that VM"}}
 	}
 }
 

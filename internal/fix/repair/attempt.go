@@ -215,10 +215,11 @@ func (a *attempt) losesItsOrigin(f *drift.Finding) bool {
 	})
 }
 
-// followsActive reports whether a finding is of a part whose owner is adopted.
+// followsActive reports whether a finding is of a part whose owner is adopted, or that only the adoption shows to be live.
 func (a *attempt) followsActive(f *drift.Finding) bool {
-	owner := a.assumed.Owner(f.Type.Owner(f.Match.ID))
-	return f.Type.Part != nil && owner != nil && a.active[owner.Addr]
+	owner, scanned := a.assumed.Owner(f.Type.Owner(f.Match.ID)), a.scan.Resource(f.Addr)
+	isRevealed := scanned != nil && !scanned.IsTracked() && scanned.ID != f.ID
+	return f.Type.Part != nil && (isRevealed || (owner != nil && a.active[owner.Addr]))
 }
 
 func findingsByAddress(analysis *drift.Analysis) map[addr.Instance]*drift.Finding {

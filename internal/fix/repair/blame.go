@@ -49,7 +49,9 @@ func (b *blame) suspects(h harm) []suspect {
 		isExplained = true
 		b.name(suspect{owner, h.Addr, h.changes[0]})
 	}
-	if !isExplained && h.isNew && !b.upstreamOf(h.Addr) {
+	// With no refusal to account for it, the adoption would claim that all is settled.
+	isUnaccounted := len(b.refused) == 0 && len(b.scan.Input().Targets) == 0
+	if !isExplained && (h.isNew || isUnaccounted) && !b.upstreamOf(h.Addr) && h.isNew {
 		for _, c := range b.cases {
 			b.name(suspect{Addr: c.Addr, reader: h.Addr})
 		}

@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/schema"
 )
@@ -114,6 +115,11 @@ func (a *attempt) harmIn(f *drift.Forecast) (harm, bool) {
 	switch {
 	case f.Action.Destroys():
 		return h, !a.intent().Asks(f)
+	case f.Action == schema.Create && a.final.HolderInTheWay(f.Resource) != "" && a.scan.HolderInTheWay(a.scan.Resource(f.Addr)) == "":
+		holder := cloud.Name(a.final.HolderInTheWay(f.Resource))
+		h.reason = fmt.Sprintf("adopting it would leave %s unable to apply: VM %s holds its disk", f.Addr, holder)
+		h.isNew = false
+		return h, true
 	case f.Action == schema.Create:
 		return h, before == nil && !a.intent().Asks(f)
 	case f.Resource == nil || f.Instance == nil:
