@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/drift"
@@ -22,7 +19,6 @@ import (
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/masking"
 	"gcedrift/internal/model/value"
-	"gcedrift/internal/terraform/eval"
 )
 
 // AdoptOptions widen what is adopted, and choose how.
@@ -37,6 +33,9 @@ type AdoptOptions struct {
 	Reimport bool
 	// ImportBlocks writes import blocks instead of import commands.
 	ImportBlocks bool
+	// Declarative writes import, moved and removed blocks in place of every state
+	// command, so that a plan and an apply finish the adoption. It always rehearses.
+	Declarative bool
 	// Rehearse tries with a real plan, on a scratch copy, the fixes that reach what
 	// gcedrift cannot predict, and refuses those that fail or cannot be tried.
 	Rehearse bool
@@ -58,13 +57,14 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	if len(inputs.Dirs) > 1 || inputs.Recursive {
 		return nil, survey.ErrOneRoot
 	}
-	needs := survey.Needs{Unmanaged: options.Unmanaged, NoState: options.Unmanaged, Workspaces: options.RemoveDeleted}
+	needs := survey.Needs{Unmanaged: options.Unmanaged, NoState: options.Unmanaged, One: true}
+	needs.Workspaces = options.RemoveDeleted || options.Declarative
 	s, plans, err := surveyWithPlans(ctx, inputs, needs, options.Plan, options.PlanFile)
 	if err != nil {
 		return nil, err
 	}
 	root := s.Roots[0]
-	options.Rehearse = options.Rehearse || options.Plan || options.PlanFile != ""
+	options.Rehearse = options.Rehearse || options.Declarative || options.Plan || options.PlanFile != ""
 	if options.Unmanaged {
 		s.Unmanaged = append(s.Unmanaged, root.Analysis.Substitutes()...)
 	}
@@ -74,12 +74,15 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	}
 	proof := prover{
 		options: repair.Options{
-			IncludePending: options.IncludePending, Reimport: options.Reimport, ImportBlocks: options.ImportBlocks, Declare: found,
-			RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
-			Workspaces: hasOtherWorkspaces(root, options), FromSnapshot: inputs.Inventory != "",
+			IncludePending: options.IncludePending, RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
+			Reimport: options.Reimport || options.Declarative, ImportBlocks: options.ImportBlocks && !options.Declarative,
+			Declarative: options.Declarative, TerraformVersion: root.State.TerraformVersion,
+			Declare: found, FromSnapshot: inputs.Inventory != "",
+			// Another workspace would destroy the objects of a block that is removed or renamed.
+			Others: s.Others(root, options.RemoveDeleted || options.Declarative),
 		},
 		make: func(options repair.Options) *repair.Plan {
-			return settle(s, plans, func() *repair.Plan { return repair.Make(root.Analysis, options) })
+			return settle(s, plans, func() *repair.Plan { return makePlan(ctx, s, root, inputs, options) })
 		},
 		change: func(plan *repair.Plan) journal.Change {
 			change := changeOf(root, plan, inputs)
@@ -125,15 +128,6 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	}
 	adoption.Warnings = append(adoption.Warnings, present.ignoredByGit(ctx, root, adoption.change.Files)...)
 	return masking.Apply(adoption, present.mask), nil
-}
-
-// hasOtherWorkspaces assumes the worst of a backend that was not listed if
-// blocks may be removed, since another workspace would then destroy its objects.
-func hasOtherWorkspaces(root *survey.Root, options AdoptOptions) bool {
-	if root.Workspaces == nil {
-		return options.RemoveDeleted && root.Config.Backend.Type != ""
-	}
-	return len(root.Workspaces) > 1
 }
 
 // Settled reports whether everything that needs attention has a fix.
@@ -190,7 +184,7 @@ func (o AdoptOptions) chosen(found []drift.UnmanagedObject, root *survey.Root) (
 
 func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 	adoption := &Adoption{
-		FormatVersion: formatVersion, Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace,
+		FormatVersion: formatVersion, Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Environment: root.Config.Environment,
 		Fixes: []Fix{}, Refusals: []Refusal{}, Files: []FileDiff{}, Commands: []string{},
 		Warnings: p.warnings(root, plan.Warnings), Errors: p.problems(),
 	}
@@ -219,7 +213,7 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 			Finding: finding, Code: string(diag.HeldTwice), Reason: "which state should keep it is your decision", Advice: finding.Advice,
 		})
 	}
-	base := p.diffBase(plan.Files)
+	base := p.diffBase(plan)
 	up, _ := filepath.Rel(p.workingDir, base) // base is at or above it.
 	adoption.DiffBase = filepath.ToSlash(up)
 	for _, file := range plan.Files {
@@ -242,62 +236,6 @@ func stepsOf(fix repair.Fix) []string {
 		return []string{"it needs no edit of its own"}
 	}
 	return steps
-}
-
-// unchanged is a change that does nothing to a root.
-func unchanged(root *survey.Root, evaluation *eval.Result, inputs Inputs) journal.Change {
-	cfg := root.Config
-	return journal.Change{
-		Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace,
-		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState,
-		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs,
-		Inputs: slices.Concat(cfg.Files(), cfg.Reads(), filesNamedBy(root, evaluation)),
-	}
-}
-
-func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Change {
-	change := unchanged(root, root.Analysis.Evaluation, inputs)
-	change.Steps, change.Installs, change.Partial = plan.Steps, plan.Installs, len(inputs.Targets)+len(plan.Refusals) > 0
-	for _, unforeseen := range plan.Unforeseen {
-		if !unforeseen.IsAsked {
-			change.Reached = append(change.Reached, unforeseen.Address)
-		}
-	}
-	for _, file := range plan.Files {
-		change.Files = append(change.Files, journal.File(file))
-	}
-	for _, fix := range plan.Fixes {
-		address := fix.Addr.String()
-		change.Adopted = append(change.Adopted, address)
-		if fix.ImportBlock {
-			change.ImportBlocks = append(change.ImportBlocks, address)
-		}
-		if fix.StateOnly {
-			change.StateOnly = append(change.StateOnly, address)
-		} else if fix.Remains.Code != "" {
-			change.PendingApply = append(change.PendingApply, address)
-		}
-	}
-	return change
-}
-
-// filesNamedBy lists the files outside the root that resources name, as a local_file
-// does. A rehearsal without them would plan to create what the real plan replaces.
-func filesNamedBy(root *survey.Root, evaluation *eval.Result) []string {
-	var files []string
-	for _, instance := range evaluation.Instances {
-		for _, argument := range instance.Args {
-			text, _ := argument.Unmark()
-			if text.Type() != cty.String || !text.IsKnown() || text.IsNull() || !strings.Contains(text.AsString(), "..") {
-				continue
-			}
-			if info, err := os.Stat(root.Config.Abs(text.AsString())); err == nil && info.Mode().IsRegular() {
-				files = append(files, root.Config.Abs(text.AsString()))
-			}
-		}
-	}
-	slices.Sort(files)
-	return slices.Compact(files)
 }
 
 // ignoredByGit warns of edits that a commit would leave behind.

@@ -8,6 +8,7 @@ type Adoption struct {
 	FormatVersion string `json:"format_version" mask:"-"`
 	Root          string `json:"root" mask:"-"`
 	Workspace     string `json:"workspace" mask:"-"`
+	Environment   string `json:"environment,omitempty" mask:"-"`
 	// Complete is false when something could not be read; Errors says what.
 	Complete bool  `json:"complete"`
 	Fixes    []Fix `json:"fixes"`

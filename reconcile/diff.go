@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"context"
 	"path/filepath"
 	"strings"
 
@@ -17,19 +18,19 @@ import (
 )
 
 // diffBase starts the patch of an adoption, which has one root.
-func (p *presenter) diffBase(files []rewrite.File) string {
-	return p.startPatch(p.survey.Roots[0].Config, files)
+func (p *presenter) diffBase(plan *repair.Plan) string {
+	return p.startPatch(p.survey.Roots[0].Config, plan)
 }
 
 // startPatch prepares fileDiff, and returns the folder that the paths start from: the
 // working directory, or the nearest above it that holds every file, since git applies
 // no path with "..". Nor does it follow links, so a patch names real files.
-func (p *presenter) startPatch(cfg *config.Config, files []rewrite.File) string {
-	if len(files) > 0 {
-		p.patch, p.messages = sidesOf(cfg, files), nil
+func (p *presenter) startPatch(cfg *config.Config, plan *repair.Plan) string {
+	if len(plan.Files) > 0 {
+		p.patch, p.messages = sidesOf(cfg, plan), nil
 	}
 	base := p.workingDir
-	for _, file := range files {
+	for _, file := range plan.Files {
 		for !isWithin(base, config.RealPath(file.Path)) && filepath.Dir(base) != base {
 			base = filepath.Dir(base)
 		}
@@ -87,9 +88,9 @@ func lineEdits(before, after string) []udiff.Edit {
 
 // diffsByFinding adopts the root once, and gives each finding the hunks at the
 // ends of its traces. An adoption for each finding would take quadratic time.
-func (p *presenter) diffsByFinding(root *survey.Root) func(*drift.Finding) string {
-	plan := repair.Make(root.Analysis, repair.Options{Workspaces: hasOtherWorkspaces(root, AdoptOptions{})})
-	base, hunks := p.startPatch(root.Config, plan.Files), map[string][]hunk{}
+func (p *presenter) diffsByFinding(ctx context.Context, root *survey.Root, inputs Inputs) func(*drift.Finding) string {
+	plan := makePlan(ctx, p.survey, root, inputs, repair.Options{Others: p.survey.Others(root, false)})
+	base, hunks := p.startPatch(root.Config, plan), map[string][]hunk{}
 	for _, file := range plan.Files {
 		hunks[root.Config.Rel(file.Path)] = hunksOf(p.fileDiff(base, file).Diff)
 	}

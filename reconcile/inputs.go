@@ -12,6 +12,10 @@ type Inputs struct {
 	// Variables apply in order, after the environment and the automatic files.
 	Variables []Variable
 	Workspace string
+	// Environment is one that the root's .gcedrift.hcl declares. Without it, a scan covers them all.
+	Environment string
+	// BackendConfig holds files and KEY=VALUE settings, as terraform init takes them.
+	BackendConfig []string
 	// State replaces the root's backend: a file, gs://BUCKET/OBJECT, or "-" for Stdin.
 	State string
 	Stdin io.Reader

@@ -67,6 +67,7 @@ func surveyWithPlans(ctx context.Context, inputs Inputs, needs survey.Needs, run
 	}
 	planning, stop := context.WithCancel(ctx)
 	defer plans.close(stop)
+	needs.One = needs.One || file != ""
 	needs.AnyProvider, needs.Loaded = true, func(roots []*survey.Root) { plans.start(planning, roots) }
 	s, err := survey.Run(ctx, survey.Inputs(inputs), needs)
 	if err != nil {
@@ -134,7 +135,7 @@ func (p *realPlans) start(ctx context.Context, roots []*survey.Root) {
 		p.running.Go(func() {
 			turns <- struct{}{}
 			defer func() { <-turns }()
-			if plan.preview, plan.err = journal.NewPreview(change); plan.err == nil {
+			if plan.preview, plan.err = journal.NewPreview(ctx, change); plan.err == nil {
 				plan.err = p.make(ctx, root, plan)
 			}
 		})
@@ -195,12 +196,12 @@ func (p *realPlans) read(ctx context.Context, root *survey.Root, plan *realPlan)
 	}
 	if form != tfplan.JSON {
 		// Only the root itself has the keys of an encrypted plan.
-		bin, err := tfcli.Find(p.inputs.TerraformBin, root.Config.OpenTofu)
+		cfg := root.Config
+		tool, err := tfcli.In(cfg.Home(), p.inputs.TerraformBin, cfg.OpenTofu)
 		if err != nil {
 			return err
 		}
-		cfg := root.Config
-		tool := tfcli.Tool{Bin: bin, Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace, Environ: p.inputs.Environ}
+		tool.DataDir, tool.Workspace, tool.Environ = cfg.DataDir, cfg.Workspace, p.inputs.Environ
 		if data, err = tool.ShowSaved(ctx, data); err != nil {
 			return err
 		}
@@ -285,8 +286,8 @@ func (p *presenter) disagreements(root *survey.Root) (all []Disagreement) {
 			message += " (" + strings.Join(d.Attributes, ", ") + ")"
 		}
 		all = append(all, Disagreement{
-			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Address: d.Addr.String(),
-			Code: string(diag.Overruled), Message: message,
+			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Environment: root.Config.Environment,
+			Address: d.Addr.String(), Code: string(diag.Overruled), Message: message,
 		})
 	}
 	return all

@@ -10,8 +10,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"gcedrift/internal/drift"
 	"gcedrift/internal/load/survey"
+	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/secret"
@@ -19,6 +22,7 @@ import (
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
 	"gcedrift/internal/terraform/redact"
 )
 
@@ -90,22 +94,22 @@ func (p *presenter) warnings(root *survey.Root, all []diag.Diagnostic) []Advice 
 	return shown
 }
 
-// inRoot has a Terraform command act on the root and workspace, wherever gcedrift was run.
+// inRoot has a Terraform command act on the root and its state, wherever gcedrift was run.
 func inRoot(root *survey.Root, command shell.Command) string {
 	if command[0] != "terraform" {
 		return command.String()
 	}
-	command = slices.Clone(command)
-	if root.Config.OpenTofu {
-		command[0] = "tofu"
+	return root.ByHand("").Line(command[1:]...)
+}
+
+// location is where the user has written what stands at a range. For a unit whose source is a download, that is its own file.
+func (p *presenter) location(root *survey.Root, at hcl.Range) *Location {
+	cfg := root.Config
+	if cfg.Unit != nil && cfg.Origin(at.Filename) == "" {
+		return &Location{File: p.path(filepath.Join(cfg.Home(), config.UnitFile)), Line: cfg.InputLine("")}
 	}
-	if root.Dir != "." {
-		command = slices.Insert(command, 1, "-chdir="+root.Dir)
-	}
-	if root.Config.Workspace != "default" || len(root.Workspaces) > 1 {
-		return "TF_WORKSPACE=" + shell.Quote(root.Config.Workspace) + " " + command.String()
-	}
-	return command.String()
+	path, line := cfg.Line(at)
+	return &Location{File: p.path(path), Line: line}
 }
 
 // about starts a finding with the object that it is about.
@@ -125,7 +129,7 @@ func (p *presenter) rootKey(root *survey.Root) string {
 	if p.lineages[lineageOf(root)] == 1 && root.State.Lineage != "" {
 		return root.State.Lineage
 	}
-	return root.State.Lineage + " " + p.path(root.Config.Dir)
+	return strings.TrimSuffix(root.State.Lineage+" "+p.path(root.Config.Home())+" "+root.Config.Environment, " ")
 }
 
 func lineageOf(root *survey.Root) [2]string {
@@ -140,8 +144,9 @@ func (p *presenter) aboutResource(root *survey.Root, s *drift.Resource, id, topi
 		finding.Project, finding.Place = project, place
 	}
 	finding.Root, finding.Workspace, finding.Address = filepath.ToSlash(root.Dir), root.Config.Workspace, &address
+	finding.Environment = root.Config.Environment
 	if s.Instance != nil {
-		finding.Location = &Location{File: p.path(s.Instance.Range.Filename), Line: s.Instance.Range.Start.Line}
+		finding.Location = p.location(root, s.Instance.Range)
 	}
 	return finding
 }
@@ -166,7 +171,7 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 	var attrs value.Value
 	if f.Comparison != nil {
 		attrs = f.Comparison.Live
-		p.addAttributes(&finding, f)
+		p.addAttributes(&finding, root, f)
 	} else {
 		attrs = f.State()
 	}
@@ -178,7 +183,7 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 }
 
 // addAttributes lists the differences, worst first, and points at the worst.
-func (p *presenter) addAttributes(finding *Finding, f *drift.Finding) {
+func (p *presenter) addAttributes(finding *Finding, root *survey.Root, f *drift.Finding) {
 	differences := slices.Concat(f.Comparison.Differences, f.Comparison.Quiet)
 	slices.SortStableFunc(differences, func(a, b drift.Difference) int { return cmp.Compare(b.Action, a.Action) })
 	listed := map[string]bool{}
@@ -197,9 +202,21 @@ func (p *presenter) addAttributes(finding *Finding, f *drift.Finding) {
 		}
 	}
 	if f.Instance != nil && len(f.Comparison.Differences) > 0 {
-		at := f.Instance.RangeOf(differences[0].Path)
-		finding.Location = &Location{File: p.path(at.Filename), Line: at.Start.Line}
+		finding.Location = p.location(root, originOf(root, f.Instance, differences[0].Path))
 	}
+}
+
+// originOf is where an argument is written, or in a unit the first of its inputs that feeds the argument.
+func originOf(root *survey.Root, instance *eval.Instance, path addr.Path) hcl.Range {
+	at, inputs := instance.RangeOf(path), root.Config.InputsFile()
+	if inputs != "" {
+		instance.Body().Sources(path).Visit(map[*eval.Sources]bool{}, func(place eval.Place) {
+			if place.Expr != nil && place.Expr.Range().Filename == inputs && at.Filename != inputs {
+				at = place.Expr.Range()
+			}
+		})
+	}
+	return at
 }
 
 func (p *presenter) labels(labels value.Value) map[string]string {
@@ -233,6 +250,7 @@ func (p *presenter) unmanaged(unmanaged *drift.UnmanagedObject) Finding {
 	finding.Labels, finding.History = p.labels(unmanaged.Object.API.Attr("labels")), p.operations(unmanaged.Type.Owner(id))
 	if len(p.survey.Roots) == 1 {
 		finding.Root, finding.Workspace = filepath.ToSlash(p.survey.Roots[0].Dir), p.survey.Roots[0].Config.Workspace
+		finding.Environment = p.survey.Roots[0].Config.Environment
 	}
 	return finding
 }
@@ -249,20 +267,21 @@ func (p *presenter) dispute(dispute survey.Dispute) Finding {
 
 func (p *presenter) problems() []Problem {
 	problems := []Problem{}
-	add := func(dir, workspace string, problem diag.Diagnostic) {
+	add := func(dir, workspace, environment string, problem diag.Diagnostic) {
 		problems = append(problems, Problem{
-			Root: filepath.ToSlash(dir), Workspace: workspace, Code: string(problem.Code), Message: problem.String(),
+			Root: filepath.ToSlash(dir), Workspace: workspace, Environment: environment,
+			Code: string(problem.Code), Message: problem.String(),
 		})
 	}
 	for _, gap := range p.survey.Gaps {
-		add("", "", diag.New(diag.CloudUnread, gap))
+		add("", "", "", diag.New(diag.CloudUnread, gap))
 	}
 	for _, failure := range p.survey.Failures {
-		add(failure.Dir, failure.Workspace, diag.New(failure.Code, failure.Err.Error()))
+		add(failure.Dir, failure.Workspace, failure.Environment, diag.New(failure.Code, failure.Err.Error()))
 	}
 	for _, root := range p.survey.Roots {
 		for _, problem := range root.Problems() {
-			add(root.Dir, root.Config.Workspace, problem)
+			add(root.Dir, root.Config.Workspace, root.Config.Environment, problem)
 		}
 	}
 	return problems

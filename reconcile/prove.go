@@ -81,6 +81,11 @@ func (p *prover) refuseFailed(plan *repair.Plan, rehearsal *journal.Rehearsal) {
 			continue
 		}
 		address := action.Resource()
+		for old, renamed := range plan.Renamed {
+			if renamed == address {
+				address = old
+			}
+		}
 		suspects := plan.Suspects(address)
 		if len(suspects) == 0 {
 			p.unexplained = append(p.unexplained, action)
@@ -129,7 +134,7 @@ func (a *Adoption) refusalOf(action journal.Action) Refusal {
 	address, _ := addr.Parse(action.Address)
 	sum := sha256.Sum256([]byte(a.change.Lineage + a.Workspace + action.Address))
 	finding := Finding{
-		ID: hex.EncodeToString(sum[:8]), Root: a.Root, Workspace: a.Workspace,
+		ID: hex.EncodeToString(sum[:8]), Root: a.Root, Workspace: a.Workspace, Environment: a.Environment,
 		Address: &action.Address, Type: address.Type, Place: "global", Attributes: []Attribute{},
 		Kind: KindHazard, Code: string(diag.UnexplainedAction), Plan: ActionUnknown, Severity: SeverityOutage,
 		Summary: "a real plan acts on this resource, and no edit of yours asks for that", Effect: action.Plan + "s it",

@@ -28,11 +28,16 @@ type Report struct {
 	Resolved []Finding `json:"resolved,omitempty"`
 }
 
-// Root is one workspace of one root module.
+// Root is one workspace or environment of one root module, or a Terragrunt unit.
 type Root struct {
 	Dir             string `json:"dir" mask:"-"`
 	Workspace       string `json:"workspace" mask:"-"`
+	Environment     string `json:"environment,omitempty" mask:"-"`
 	ProviderVersion string `json:"provider_version" mask:"-"`
+	// State says where the state was read, and VarFiles which variable files were, if any.
+	// As a pointer, VarFiles leaves Root comparable.
+	State    string    `json:"state,omitempty"`
+	VarFiles *[]string `json:"var_files,omitempty" mask:"-"`
 	// Compared counts its resource instances that were compared.
 	Compared int `json:"compared"`
 	// NotCompared counts those of the types that only a real plan compares, where there was none.
@@ -42,20 +47,22 @@ type Root struct {
 // Disagreement is a resource for which a real plan does not do what gcedrift
 // predicts. The plan counts. Message holds no value, and suits a bug report.
 type Disagreement struct {
-	Root      string `json:"root" mask:"-"`
-	Workspace string `json:"workspace" mask:"-"`
-	Address   string `json:"address" mask:"-"`
-	Code      string `json:"code,omitempty" mask:"-"`
-	Message   string `json:"message"`
+	Root        string `json:"root" mask:"-"`
+	Workspace   string `json:"workspace" mask:"-"`
+	Environment string `json:"environment,omitempty" mask:"-"`
+	Address     string `json:"address" mask:"-"`
+	Code        string `json:"code,omitempty" mask:"-"`
+	Message     string `json:"message"`
 }
 
 // Finding is one object whose configuration, state and live values disagree.
 // It holds no secret.
 type Finding struct {
 	// ID is stable across runs.
-	ID        string `json:"id" mask:"-"`
-	Root      string `json:"root" mask:"-"`
-	Workspace string `json:"workspace" mask:"-"`
+	ID          string `json:"id" mask:"-"`
+	Root        string `json:"root" mask:"-"`
+	Workspace   string `json:"workspace" mask:"-"`
+	Environment string `json:"environment,omitempty" mask:"-"`
 	// Address is nil for an object that no configuration declares.
 	Address *string `json:"address" mask:"-"`
 	Type    string  `json:"type" mask:"-"`
@@ -132,24 +139,28 @@ type Operation struct {
 
 // NotChecked is a type, an attribute of a type, or an address that was not compared.
 type NotChecked struct {
-	Root      string `json:"root" mask:"-"`
-	Workspace string `json:"workspace" mask:"-"`
-	Type      string `json:"type,omitempty" mask:"-"`
-	Address   string `json:"address,omitempty" mask:"-"`
-	Attribute string `json:"attribute,omitempty"`
-	Code      string `json:"code,omitempty" mask:"-"`
-	Reason    string `json:"reason"`
+	Root        string `json:"root" mask:"-"`
+	Workspace   string `json:"workspace" mask:"-"`
+	Environment string `json:"environment,omitempty" mask:"-"`
+	Type        string `json:"type,omitempty" mask:"-"`
+	Address     string `json:"address,omitempty" mask:"-"`
+	Attribute   string `json:"attribute,omitempty"`
+	Code        string `json:"code,omitempty" mask:"-"`
+	Reason      string `json:"reason"`
 	// Feeds, if set, are the blocks of the VMs and disks that a new value from
 	// Address would replace. As a pointer, it leaves NotChecked comparable.
 	Feeds *[]string `json:"feeds,omitempty" mask:"-"`
+	// Settings, if set, are blocks to add to the root's .gcedrift.hcl.
+	Settings string `json:"settings,omitempty"`
 }
 
 // Problem is something that could not be read.
 type Problem struct {
-	Root      string `json:"root,omitempty" mask:"-"`
-	Workspace string `json:"workspace,omitempty" mask:"-"`
-	Code      string `json:"code,omitempty" mask:"-"`
-	Message   string `json:"message"`
+	Root        string `json:"root,omitempty" mask:"-"`
+	Workspace   string `json:"workspace,omitempty" mask:"-"`
+	Environment string `json:"environment,omitempty" mask:"-"`
+	Code        string `json:"code,omitempty" mask:"-"`
+	Message     string `json:"message"`
 }
 
 // Kind is what happened to an object.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"gcedrift/gcpclient"
@@ -16,6 +17,7 @@ import (
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/masking"
+	"gcedrift/internal/terraform/repo"
 )
 
 // ScanOptions add to a report.
@@ -35,22 +37,18 @@ func Scan(ctx context.Context, inputs Inputs, options ScanOptions) (*Report, err
 	if err != nil {
 		return nil, err
 	}
-	return settle(s, plans, func() *Report { return reportOf(s, options) }), nil
+	return settle(s, plans, func() *Report { return reportOf(ctx, s, inputs, options) }), nil
 }
 
-func reportOf(s *survey.Survey, options ScanOptions) *Report {
+func reportOf(ctx context.Context, s *survey.Survey, inputs Inputs, options ScanOptions) *Report {
 	report := &Report{FormatVersion: formatVersion, Findings: []Finding{}, NotChecked: []NotChecked{}}
 	present := newPresenter(s)
 	for _, root := range s.Roots {
-		dir, workspace := filepath.ToSlash(root.Dir), root.Config.Workspace
-		compared, others := root.Analysis.Coverage()
-		report.Roots = append(report.Roots, Root{
-			Dir: dir, Workspace: workspace, ProviderVersion: root.ProviderVersion(), Compared: compared, NotCompared: others,
-		})
+		report.Roots = append(report.Roots, present.root(root))
 		report.Disagreements = append(report.Disagreements, present.disagreements(root)...)
 		diffOf := func(*drift.Finding) string { return "" }
 		if options.Diffs {
-			diffOf = present.diffsByFinding(root)
+			diffOf = present.diffsByFinding(ctx, root, inputs)
 		}
 		for _, f := range root.Analysis.Findings {
 			finding := present.finding(root, f)
@@ -59,6 +57,7 @@ func reportOf(s *survey.Survey, options ScanOptions) *Report {
 			report.Findings = append(report.Findings, finding)
 		}
 		report.NotChecked = append(report.NotChecked, notChecked(root)...)
+		report.NotChecked = append(report.NotChecked, otherEnvironments(s, root, inputs)...)
 	}
 	for _, dispute := range s.Disputes {
 		finding := present.dispute(dispute)
@@ -77,12 +76,54 @@ func reportOf(s *survey.Survey, options ScanOptions) *Report {
 	return masking.Apply(report, present.mask)
 }
 
+func (p *presenter) root(root *survey.Root) Root {
+	cfg := root.Config
+	shown := Root{
+		Dir: filepath.ToSlash(root.Dir), Workspace: cfg.Workspace, Environment: cfg.Environment,
+		ProviderVersion: root.ProviderVersion(), State: root.StateOrigin,
+	}
+	shown.Compared, shown.NotCompared = root.Analysis.Coverage()
+	if filepath.IsAbs(shown.State) {
+		shown.State = p.path(shown.State)
+	}
+	var files []string
+	for _, file := range cfg.VarFiles {
+		files = append(files, p.path(cmp.Or(cfg.Origin(file.Path), file.Path)))
+	}
+	if files != nil {
+		shown.VarFiles = &files
+	}
+	return shown
+}
+
+// otherEnvironments tells, at a folder's first root, of the environments that the scan leaves out without being asked to.
+func otherEnvironments(s *survey.Survey, root *survey.Root, inputs Inputs) []NotChecked {
+	isInFolder := func(other *survey.Root) bool { return other.Dir == root.Dir }
+	first := slices.IndexFunc(s.Roots, isInFolder)
+	if root.Config.Environment != "" || s.Roots[first] != root {
+		return nil
+	}
+	item := NotChecked{Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Code: string(diag.OtherEnvironments)}
+	settings := filepath.ToSlash(filepath.Join(root.Dir, repo.SettingsName))
+	if declared, _ := repo.Environments(root.Config.Home()); len(declared) > 0 { // The run has failed on a bad file.
+		item.Reason = "the flags name a run of their own, so the environments that " + settings + " declares were not scanned"
+		return []NotChecked{item}
+	}
+	isEachRead := slices.ContainsFunc(inputs.Variables, func(v Variable) bool { return strings.Contains(v.File, "{workspace}") })
+	if item.Settings = repo.Undeclared(root.Config); item.Settings == "" || (isEachRead && inputs.Recursive) {
+		return nil
+	}
+	item.Reason = "this root has several variable or backend files, and only one run of it was scanned; to scan them all, add to " + settings
+	return []NotChecked{item}
+}
+
 // unchecked belongs to no root if there are several, as an unmanaged object does.
 func (p *presenter) unchecked() (listed []NotChecked) {
 	for _, unchecked := range p.survey.Unchecked {
 		item := NotChecked{Type: unchecked.Type, Code: string(diag.CloudUnread), Reason: unchecked.Reason}
 		if roots := p.survey.Roots; len(roots) == 1 {
 			item.Root, item.Workspace = filepath.ToSlash(roots[0].Dir), roots[0].Config.Workspace
+			item.Environment = roots[0].Config.Environment
 		}
 		listed = append(listed, item)
 	}
@@ -104,7 +145,7 @@ func notChecked(root *survey.Root) []NotChecked {
 	var listed []NotChecked
 	for _, o := range omissions {
 		item := NotChecked{
-			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace,
+			Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Environment: root.Config.Environment,
 			Type: o.Type, Address: o.Address, Attribute: o.Attribute, Code: string(o.Code), Reason: o.Reason,
 		}
 		if len(o.Feeds) > 0 {

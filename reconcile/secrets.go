@@ -1,9 +1,11 @@
 package reconcile
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
+	"gcedrift/internal/fix/repair"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/terraform/config"
@@ -12,14 +14,21 @@ import (
 )
 
 // sides are the secrets of a configuration before and after its edits.
-type sides struct{ before, after *redact.Secrets }
+type sides struct {
+	before, after *redact.Secrets
+	// copies gives the path under which a unit's configuration knows one of the user's files.
+	copies map[string]string
+}
 
-func sidesOf(cfg *config.Config, files []rewrite.File) sides {
-	contents := map[string][]byte{}
-	for _, file := range files {
-		contents[file.Path] = file.After
+func sidesOf(cfg *config.Config, plan *repair.Plan) sides {
+	s, contents := sides{before: eval.WrittenSecrets(cfg), copies: map[string]string{}}, map[string][]byte{}
+	for i, file := range plan.Files {
+		if plan.Copies == nil {
+			contents[file.Path] = file.After
+		} else if contents[plan.Copies[i].Path] = plan.Copies[i].After; plan.Copies[i].Path != cfg.InputsFile() {
+			s.copies[file.Path] = plan.Copies[i].Path
+		}
 	}
-	s := sides{before: eval.WrittenSecrets(cfg)}
 	if edited, err := cfg.With(contents); err == nil {
 		s.after = eval.WrittenSecrets(edited)
 	}
@@ -29,6 +38,7 @@ func sidesOf(cfg *config.Config, files []rewrite.File) sides {
 // mask hides the secrets in a file's diff. The diff is of the real text, so that an edit within a secret still shows.
 func (s sides) mask(file rewrite.File, diff string) string {
 	var before, after []string
+	file.Path = cmp.Or(s.copies[file.Path], file.Path)
 	if file.Before != nil {
 		before = strings.Split(s.before.Mask(file.Path, file.Before), "\n")
 	}

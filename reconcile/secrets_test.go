@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"gcedrift/internal/fix/repair"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/terraform/config"
@@ -129,7 +130,7 @@ func diffsOf(t *testing.T, files map[string]string, edit func(string) string) ma
 		t.Fatalf("%v\n%v", err, files)
 	}
 	p := &presenter{workingDir: dir, masker: func() *secret.Masker { return secret.NewMasker(nil) }}
-	base, diffs := p.startPatch(cfg, edits), map[string]FileDiff{}
+	base, diffs := p.startPatch(cfg, &repair.Plan{Files: edits}), map[string]FileDiff{}
 	for _, file := range edits {
 		diff := p.fileDiff(base, file)
 		diffs[diff.Path] = diff

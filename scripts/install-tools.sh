@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the pinned programs that the tests run into .tools/.
 #
-#   scripts/install-tools.sh        Terraform, OpenTofu, gcloud and the providers
+#   scripts/install-tools.sh        Terraform, OpenTofu, Terragrunt, gcloud and the providers
 #   scripts/install-tools.sh lint   golangci-lint
 #   scripts/install-tools.sh provider VERSION DIR
 #                                   one release of the Google provider, in DIR; prints its path
@@ -12,6 +12,7 @@ set -eu
 
 TERRAFORM=1.15.5
 OPENTOFU=1.11.5
+TERRAGRUNT=1.0.6
 GCLOUD=588.0.0
 PROVIDERS="3.51.0 3.90.0 4.84.0 5.42.0 6.49.2 7.33.0"
 OTHER_PROVIDERS="random=3.9.0 null=3.3.0 local=2.9.0"
@@ -56,11 +57,13 @@ install_programs() {
 	if ! have micromamba; then
 		link_from_path terraform "Terraform $TERRAFORM"
 		link_from_path tofu "OpenTofu $OPENTOFU"
+		link_from_path terragrunt "Terragrunt $TERRAGRUNT"
 		link_from_path gcloud "the Google Cloud CLI $GCLOUD"
 	elif ! { installed "$tools/cli" terraform $TERRAFORM &&
 		installed "$tools/cli" opentofu $OPENTOFU &&
+		installed "$tools/cli" terragrunt $TERRAGRUNT &&
 		installed "$tools/cli" google-cloud-sdk $GCLOUD; }; then
-		conda "$tools/cli" terraform=$TERRAFORM opentofu=$OPENTOFU google-cloud-sdk=$GCLOUD
+		conda "$tools/cli" terraform=$TERRAFORM opentofu=$OPENTOFU terragrunt=$TERRAGRUNT google-cloud-sdk=$GCLOUD
 	fi
 }
 
@@ -111,7 +114,7 @@ mirror_provider() {
 }
 
 install_test_tools() {
-	pins="$tools $TERRAFORM $OPENTOFU $GCLOUD $PROVIDERS $OTHER_PROVIDERS"
+	pins="$tools $TERRAFORM $OPENTOFU $TERRAGRUNT $GCLOUD $PROVIDERS $OTHER_PROVIDERS"
 	[ "$(cat "$tools/installed" 2>/dev/null)" != "$pins" ] || return 0
 	install_programs
 	platform=$(go env GOHOSTOS)_$(go env GOHOSTARCH)

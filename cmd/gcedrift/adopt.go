@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -12,7 +13,9 @@ import (
 
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/report/render"
+	"gcedrift/internal/terraform/byhand"
 	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/tfcli"
 	"gcedrift/reconcile"
 )
 
@@ -27,7 +30,8 @@ something is left for a person; --target or --partial adopts the rest.
 Example:
    gcedrift adopt
    gcedrift adopt --write --script adopt.sh && sh adopt.sh
-   gcedrift adopt --apply`,
+   gcedrift adopt --apply
+   gcedrift adopt --declarative --write`,
 		Flags: append(rootFlags(),
 			targetFlag(), matchFlag(), formatFlag(render.Formats()), outputFlag(), scriptFlag(), planFlag(), planFileFlag(),
 			toggle("write", "make the edits, and print the state commands"),
@@ -40,6 +44,7 @@ Example:
 			toggle("vendor-modules", "copy a downloaded module into the root if a fix must edit it"),
 			toggle("reimport", "for moved objects, state rm and import instead of re-pointing"),
 			toggle("import-blocks", "write import blocks instead of import commands"),
+			toggle("declarative", "write only files, so that a plan and an apply finish the adoption"),
 			toggle("unmanaged", "also declare and import what Terraform does not track"),
 			&cli.StringSliceFlag{Name: "name", Usage: "with --unmanaged, only names that match `PATTERN`, such as 'web-*'; repeatable"},
 			&cli.StringSliceFlag{Name: "type", Usage: "with --unmanaged, only the resource `TYPE`; repeatable"},
@@ -53,13 +58,18 @@ func adoptOptions(c *cli.Context) (reconcile.AdoptOptions, error) {
 	options := reconcile.AdoptOptions{
 		IncludePending: c.Bool("include-pending"), Reimport: c.Bool("reimport"), ImportBlocks: c.Bool("import-blocks"),
 		RemoveDeleted: c.Bool("remove-deleted"), VendorModules: c.Bool("vendor-modules"),
-		Plan: c.Bool("plan"), PlanFile: c.String("plan-file"),
+		Plan: c.Bool("plan"), PlanFile: c.String("plan-file"), Declarative: c.Bool("declarative"),
 		// --apply rehearses in any case, but only as a whole.
 		Rehearse:  c.Bool("write") || (c.Bool("apply") && c.Bool("partial")),
 		Unmanaged: c.Bool("unmanaged"), Names: c.StringSlice("name"), Types: c.StringSlice("type"), Labels: c.StringSlice("label"),
 	}
 	if !options.Unmanaged && len(options.Names)+len(options.Types)+len(options.Labels) > 0 {
 		return options, errors.New("--name, --type and --label narrow --unmanaged; for a managed resource, use --target")
+	}
+	for _, name := range []string{"script", "apply", "reimport"} {
+		if options.Declarative && c.IsSet(name) {
+			return options, fmt.Errorf("--declarative changes no state and has no commands, so it does not go with --%s; use --write", name)
+		}
 	}
 	return options, nil
 }
@@ -159,7 +169,7 @@ func printAdoption(c *cli.Context, adoption *reconcile.Adoption, shown render.Op
 // adoptionView lets the output name the next commands with this run's flags.
 func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.Adoption) render.Options {
 	var flags shell.Command
-	for _, name := range []string{"include-pending", "remove-deleted", "vendor-modules", "reimport", "import-blocks", "unmanaged"} {
+	for _, name := range []string{"include-pending", "remove-deleted", "vendor-modules", "reimport", "import-blocks", "declarative", "unmanaged"} {
 		if c.Bool(name) {
 			flags = append(flags, "--"+name)
 		}
@@ -169,11 +179,19 @@ func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.A
 			flags = append(flags, "--"+name, text)
 		}
 	}
+	// The adoption has read the same settings.
+	own, _ := withEnvironment(config.Options{Dir: adoption.Root, BackendConfig: inputs.BackendConfig}, adoption.Environment)
 	shown := render.Options{
-		AdoptCommand: func(dir, workspace string) string {
-			return strings.TrimSpace(withPlanFlags(c, adoptLine(inputs))(dir, workspace) + " " + flags.String())
+		AdoptCommand: func(at render.Site) string {
+			return strings.TrimSpace(withPlanFlags(c, adoptLine(inputs))(at) + " " + flags.String())
 		},
-		Terraform: terraformName(inputs, adoption.Root), Script: c.String("script"), Version: c.App.Version, Now: time.Now(),
+		Terraform: byhand.Terraform{
+			Program: terraformName(inputs, adoption.Root), IsUnit: tfcli.IsUnit(adoption.Root), BackendConfig: withoutSecrets(own.BackendConfig),
+		},
+		Declarative: c.Bool("declarative"), Script: c.String("script"), Version: c.App.Version, Now: time.Now(),
+	}
+	for _, variable := range own.Vars {
+		shown.PlanArguments = append(shown.PlanArguments, "-var-file="+variable.File)
 	}
 	for _, variable := range inputs.Variables {
 		if variable.File != "" {

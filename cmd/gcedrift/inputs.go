@@ -5,12 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/shell"
+	"gcedrift/internal/report/render"
+	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/repo"
 	"gcedrift/reconcile"
 )
 
@@ -38,7 +43,7 @@ func rootFlags() []cli.Flag {
 		&cli.GenericFlag{Name: "var", Value: variableFlag{all: variables}, Usage: "set a variable, as `NAME=VALUE`; repeatable"},
 		&cli.GenericFlag{Name: "var-file", Value: variableFlag{all: variables, isFile: true}, TakesFile: true,
 			Usage: "read variables from `FILE`, in which {workspace} stands for the workspace; repeatable"},
-		&cli.StringFlag{Name: "workspace", Usage: "use the workspace `NAME` instead of the selected one"},
+		workspaceFlag(), environmentFlag(), backendConfigFlag(),
 		&cli.StringFlag{
 			Name: "state", TakesFile: true, Usage: "read the state from `FILE`, - or gs://BUCKET/OBJECT instead of the backend",
 		},
@@ -48,6 +53,21 @@ func rootFlags() []cli.Flag {
 			Name: "timeout", DefaultText: "none", Usage: "stop reading after `DURATION`, such as 2m, and report what was read",
 		},
 		terraformBinFlag(),
+	}
+}
+
+func workspaceFlag() cli.Flag {
+	return &cli.StringFlag{Name: "workspace", Usage: "use the workspace `NAME` instead of the selected one"}
+}
+
+func environmentFlag() cli.Flag {
+	return &cli.StringFlag{Name: "environment", Usage: "use the environment `NAME` that .gcedrift.hcl declares"}
+}
+
+func backendConfigFlag() cli.Flag {
+	return &cli.StringSliceFlag{
+		Name: "backend-config", KeepSpace: true, TakesFile: true,
+		Usage: "configure the backend from `FILE` or KEY=VALUE, as terraform init does; repeatable",
 	}
 }
 
@@ -74,15 +94,15 @@ func planFileFlag() cli.Flag {
 }
 
 // withPlanFlags has a command that is advised take the same plan.
-func withPlanFlags(c *cli.Context, line func(dir, workspace string) string) func(dir, workspace string) string {
-	return func(dir, workspace string) string {
+func withPlanFlags(c *cli.Context, line func(render.Site) string) func(render.Site) string {
+	return func(at render.Site) string {
 		switch file := c.String("plan-file"); {
 		case file != "":
-			return line(dir, workspace) + " --plan-file " + shell.Quote(file)
+			return line(at) + " --plan-file " + shell.Quote(file)
 		case c.Bool("plan"):
-			return line(dir, workspace) + " --plan"
+			return line(at) + " --plan"
 		}
-		return line(dir, workspace)
+		return line(at)
 	}
 }
 
@@ -96,7 +116,7 @@ func inputsOf(c *cli.Context, dirs []string) (reconcile.Inputs, error) {
 		Dirs: dirs, Recursive: c.Bool("recursive"), Variables: *c.Generic("var").(variableFlag).all,
 		Workspace: c.String("workspace"), State: c.String("state"), Stdin: c.App.Reader, Inventory: c.String("inventory"),
 		Targets: c.StringSlice("target"), Matches: map[string]string{}, Projects: c.StringSlice("project"),
-		TerraformBin: c.String("terraform-bin"),
+		TerraformBin: c.String("terraform-bin"), Environment: c.String("environment"), BackendConfig: c.StringSlice("backend-config"),
 	}
 	for _, match := range c.StringSlice("match") {
 		// An instance key may hold "=", and an id never does.
@@ -138,20 +158,21 @@ func reading[Result any](
 
 // adoptLine is the command that previews an adoption with the same inputs. It
 // leaves out the values of --var, which may be secret.
-func adoptLine(inputs reconcile.Inputs) func(dir, workspace string) string {
-	return func(dir, workspace string) string {
+func adoptLine(inputs reconcile.Inputs) func(render.Site) string {
+	return func(at render.Site) string {
 		command := shell.Command{"gcedrift", "adopt"}
-		if dir != "." {
-			command = append(command, dir)
+		if at.Dir != "." {
+			command = append(command, at.Dir)
 		}
 		add := func(flag string, values ...string) {
 			for _, text := range slices.DeleteFunc(slices.Clone(values), func(text string) bool { return text == "" }) {
 				command = append(command, flag, text)
 			}
 		}
-		if inputs.Workspace != "" || workspace != "default" {
-			add("--workspace", workspace)
+		if add("--environment", at.Environment); at.Environment == "" && (inputs.Workspace != "" || at.Workspace != "default") {
+			add("--workspace", at.Workspace)
 		}
+		add("--backend-config", withoutSecrets(inputs.BackendConfig)...)
 		for _, variable := range inputs.Variables {
 			add("--var-file", variable.File)
 			add("--var", withoutValue(variable.Assignment))
@@ -173,4 +194,31 @@ func withoutValue(assignment string) string {
 		return name + "=..."
 	}
 	return ""
+}
+
+// withoutSecrets leaves out the values of the backend's settings that may be secret.
+func withoutSecrets(backendConfig []string) []string {
+	shown := slices.Clone(backendConfig)
+	for i, given := range shown {
+		if key, _, isSetting := strings.Cut(given, "="); isSetting && survey.IsSecretSetting(key) {
+			shown[i] = withoutValue(given)
+		}
+	}
+	return shown
+}
+
+// withEnvironment gives options for a root the variable files and the backend of one of its environments, unless that is "".
+func withEnvironment(options config.Options, name string) (config.Options, error) {
+	if name == "" {
+		return options, nil
+	}
+	declared, err := repo.Environments(options.Dir)
+	i := slices.IndexFunc(declared, func(e repo.Environment) bool { return e.Name == name })
+	if err == nil && i < 0 {
+		err = fmt.Errorf("--environment %s: %s does not declare it", name, filepath.Join(options.Dir, repo.SettingsName))
+	}
+	if err != nil {
+		return options, err
+	}
+	return declared[i].Options(options), nil
 }

@@ -96,6 +96,7 @@ func inputFiles(c *cli.Context) ([]string, error) {
 	for _, flag := range []string{"state", "inventory", "baseline", "settings", "terraform-bin"} {
 		files = append(files, c.String(flag))
 	}
+	files = append(files, c.StringSlice("backend-config")...)
 	for _, name := range []string{
 		"GOOGLE_CREDENTIALS", "GOOGLE_CLOUD_KEYFILE_JSON", "GCLOUD_KEYFILE_JSON", "GOOGLE_APPLICATION_CREDENTIALS",
 	} {

@@ -13,6 +13,7 @@ import (
 	"gcedrift/internal/ops/revert"
 	"gcedrift/internal/report/render"
 	"gcedrift/internal/report/render/markup"
+	"gcedrift/internal/terraform/repo"
 	"gcedrift/reconcile"
 )
 
@@ -45,7 +46,7 @@ func revertDrift(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := writeScript(c, plan.Script(root.Config.Dir)); err != nil {
+	if err := writeScript(c, plan.Script(repo.FolderOf(root.Config.Home()))); err != nil {
 		return err
 	}
 	if err := emit(c, func(w io.Writer, color bool) error {

@@ -12,7 +12,7 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/ops/runbook"
 	"gcedrift/internal/report/render"
-	"gcedrift/reconcile"
+	"gcedrift/internal/terraform/repo"
 )
 
 func runbookCommand() *cli.Command {
@@ -54,7 +54,7 @@ func planMove(c *cli.Context) error {
 	move, root, err := planFor(c, c.Args().Tail(), func(s *survey.Survey, root *survey.Root) (*runbook.Move, error) {
 		return runbook.Plan(runbook.Request{
 			Address: address, Zone: c.String("to-zone"), DiscardLocalSSD: c.Bool("discard-local-ssd"),
-			Analysis: root.Analysis, Secrets: s.Secrets(), Problems: s.Problems(), Tools: toolsOf(c, root),
+			Analysis: root.Analysis, Secrets: s.Secrets(), Problems: s.Problems(), Tools: toolsOf(c, root), Others: s.Others(root, false),
 		})
 	})
 	if err != nil {
@@ -66,7 +66,7 @@ func planMove(c *cli.Context) error {
 		}
 		return nil
 	}
-	if err := writeScript(c, move.Script(root.Config.Dir)); err != nil {
+	if err := writeScript(c, move.Script(repo.FolderOf(root.Config.Home()))); err != nil {
 		return err
 	}
 	if err := emit(c, func(w io.Writer, color bool) error {
@@ -79,14 +79,24 @@ func planMove(c *cli.Context) error {
 
 // toolsOf leaves out --state and --inventory: the steps act on the real ones.
 func toolsOf(c *cli.Context, root *survey.Root) runbook.Tools {
-	tools := runbook.Tools{Root: filepath.ToSlash(root.Dir), Lineage: root.State.Lineage, Variables: root.VarArgs}
+	own := len(root.VarArgs) - len(*c.Generic("var").(variableFlag).all)
+	tools := runbook.Tools{
+		Root: filepath.ToSlash(root.Dir), Lineage: root.State.Lineage, Environment: root.VarArgs[:own], Variables: root.VarArgs[own:],
+	}
+	if name := root.Config.Environment; name != "" {
+		tools.StateFlags = []string{"--environment", name}
+	}
+	for _, setting := range withoutSecrets(c.StringSlice("backend-config")) {
+		tools.StateFlags = append(tools.StateFlags, "--backend-config", setting)
+	}
 	bin := c.String("terraform-bin")
 	if absolute, err := filepath.Abs(bin); err == nil && bin != "" && bin != filepath.Base(bin) {
 		bin = absolute
 	}
-	if tools.Terraform = terraformName(reconcile.Inputs{TerraformBin: bin}, root.Dir); bin != "" {
-		tools.Flags = []string{"--terraform-bin", bin}
+	if tools.Terraform = root.ByHand(bin); bin != "" {
+		tools.StateFlags = append(tools.StateFlags, "--terraform-bin", bin)
 	}
+	tools.Terraform.BackendConfig = withoutSecrets(tools.Terraform.BackendConfig)
 	for _, project := range c.StringSlice("project") {
 		tools.Flags = append(tools.Flags, "--project", project)
 	}

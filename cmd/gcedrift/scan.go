@@ -12,6 +12,7 @@ import (
 
 	"gcedrift/internal/report/render"
 	"gcedrift/internal/report/triage"
+	"gcedrift/internal/terraform/repo"
 	"gcedrift/reconcile"
 )
 
@@ -93,7 +94,7 @@ func scan(c *cli.Context) error {
 	}
 	options := render.Options{
 		AdoptCommand: withPlanFlags(c, adoptLine(inputs)), Planned: c.Bool("plan") || c.IsSet("plan-file"),
-		Version: c.App.Version, Now: time.Now(), RepositoryTop: triage.RepositoryTop(report.Roots[0].Dir),
+		Version: c.App.Version, Now: time.Now(), RepositoryTop: repo.Top(report.Roots[0].Dir),
 	}
 	if options.Notes, err = triage.Ignore(report, c.String("settings"), options.Now); err != nil {
 		return err

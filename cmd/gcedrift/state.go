@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"gcedrift/internal/apply/journal"
 	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/report/render/markup"
+	"gcedrift/internal/terraform/config"
 )
 
 func stateCommand() *cli.Command {
@@ -39,7 +41,7 @@ Example:
 
 func stateFlags(more ...cli.Flag) []cli.Flag {
 	return append(more,
-		&cli.StringFlag{Name: "workspace", Usage: "use the workspace `NAME` instead of the selected one"},
+		workspaceFlag(), environmentFlag(), backendConfigFlag(),
 		&cli.StringFlag{Name: "lineage", EnvVars: []string{"GCEDRIFT_LINEAGE"}, Usage: "refuse a state whose lineage is not `ID`"},
 		&cli.StringFlag{Name: "record", EnvVars: []string{"GCEDRIFT_RECORD"}, Usage: "add to the undo record `ID`"},
 		&cli.StringFlag{
@@ -57,11 +59,12 @@ func idFlags() []cli.Flag {
 	)
 }
 
-func stateRoot(c *cli.Context) journal.Root {
+func stateRoot(c *cli.Context) (journal.Root, error) {
+	own, err := withEnvironment(config.Options{Dir: ".", BackendConfig: c.StringSlice("backend-config")}, c.String("environment"))
 	return journal.Root{
-		Dir: ".", Workspace: c.String("workspace"), TerraformBin: c.String("terraform-bin"),
+		Dir: ".", Workspace: cmp.Or(own.Workspace, c.String("workspace")), BackendConfig: own.BackendConfig, TerraformBin: c.String("terraform-bin"),
 		Lineage: c.String("lineage"), Record: c.String("record"), Edits: c.String("unedited"),
-	}
+	}, err
 }
 
 func wrongArguments(c *cli.Context) error {
@@ -186,7 +189,11 @@ func readSteps(input io.Reader) ([]stateop.Step, error) {
 }
 
 func editState(c *cli.Context, steps ...stateop.Step) error {
-	edited, err := journal.Edit(c.Context, stateRoot(c), steps)
+	root, err := stateRoot(c)
+	if err != nil {
+		return err
+	}
+	edited, err := journal.Edit(c.Context, root, steps)
 	if err != nil {
 		return err
 	}
@@ -215,7 +222,11 @@ Example:
 			if c.NArg() != 1 || c.String("from")+c.String("to") == "" {
 				return wrongArguments(c)
 			}
-			todo, err := journal.Prepare(c.Context, stateRoot(c), journal.Rebinding{
+			root, err := stateRoot(c)
+			if err != nil {
+				return err
+			}
+			todo, err := journal.Prepare(c.Context, root, journal.Rebinding{
 				Address: c.Args().First(), From: c.String("from"), To: c.String("to"),
 			})
 			if todo.Remove {
@@ -239,7 +250,11 @@ func checkpointCommand() *cli.Command {
 			if c.NArg() != 0 {
 				return wrongArguments(c)
 			}
-			backup, err := journal.Checkpoint(c.Context, stateRoot(c))
+			root, err := stateRoot(c)
+			if err != nil {
+				return err
+			}
+			backup, err := journal.Checkpoint(c.Context, root)
 			if backup != "" {
 				tell(c, "Backed up the state to %s", backup)
 			}

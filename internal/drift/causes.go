@@ -6,6 +6,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/eval"
@@ -138,7 +139,7 @@ func (c Cause) fate() string {
 	}
 	because := ""
 	if len(changed) > 0 {
-		because = " because of " + inWords(changed)
+		because = " because of " + diag.List(changed)
 	}
 	switch {
 	case c.Deferred:

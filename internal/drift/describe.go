@@ -55,28 +55,10 @@ func names(differences []Difference, keep func(*Difference) bool) string {
 			listed = append(listed, plainName(d.Path))
 		}
 	}
-	return inWords(listed)
+	return diag.List(listed)
 }
 
 func plainName(path addr.Path) string { return strings.ReplaceAll(path.String(), "[0]", "") }
-
-// inWords lists the first few names, each once.
-func inWords(all []string) string {
-	const most = 4
-	var listed []string
-	for _, name := range all {
-		if !slices.Contains(listed, name) {
-			listed = append(listed, name)
-		}
-	}
-	if len(listed) > most {
-		listed = append(listed[:most-1], fmt.Sprintf("%d more", len(listed)-most+1))
-	}
-	if last := len(listed) - 1; last > 0 {
-		return strings.Join(listed[:last], ", ") + " and " + listed[last]
-	}
-	return strings.Join(listed, "")
-}
 
 func from(origin Origin) func(*Difference) bool {
 	return func(d *Difference) bool { return d.Origin == origin || (origin == Outside && d.HidesDrift) }

@@ -6,7 +6,8 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-const attributionLabel = "goog-terraform-provisioned"
+// AttributionLabel is the one that the provider puts on what it creates.
+const AttributionLabel = "goog-terraform-provisioned"
 
 // labels compares as provider 5.0 and later do. It plans three maps: those
 // configured, those with the provider's own added, and all that are live.
@@ -55,8 +56,8 @@ func (d *differ) labels(field *schema.Field, values schema.Values, f *frame) {
 
 // labels are those that the provider adds to an object with these live labels.
 func (p *providerDefaults) labels(live value.Value) value.Value {
-	if p.defaultLabels.IsUnknown() || !p.attributes || (!p.attributesAlways && live.Attr(attributionLabel).IsNull()) {
+	if p.defaultLabels.IsUnknown() || !p.attributes || (!p.attributesAlways && live.Attr(AttributionLabel).IsNull()) {
 		return p.defaultLabels
 	}
-	return p.defaultLabels.With(attributionLabel, value.String("true"))
+	return p.defaultLabels.With(AttributionLabel, value.String("true"))
 }

@@ -19,7 +19,7 @@ func (s *search) mayBe(t *schema.Type, id string) bool {
 // candidates weighs every free object that shares a rare trait with a resource.
 func (s *search) candidates(resource *Resource, known value.Value, traits *traitIndex) []*candidate {
 	byID := map[string]*candidate{}
-	note := func(id string, weight int, says string) {
+	note := func(id string, weight int, says string, isTraced bool) {
 		if !s.mayBe(resource.Type, id) {
 			return
 		}
@@ -27,25 +27,35 @@ func (s *search) candidates(resource *Resource, known value.Value, traits *trait
 			byID[id] = &candidate{resource: resource, id: id}
 		}
 		byID[id].add(weight, says)
+		byID[id].isTraced = byID[id].isTraced || isTraced
 	}
 	for _, seen := range traits.telling(resource.ID, known) {
-		note(seen.id, seen.Weight, seen.Says)
+		note(seen.id, seen.Weight, seen.Says, seen.Weight >= schema.Strong && !strings.HasPrefix(seen.Key, "name "))
 	}
 	if carriage, ok := s.carried[resource.ID]; ok {
-		note(carriage.to, schema.Strong, fmt.Sprintf("%s now holds it in the same slot", carriage.by.resource.Addr))
+		note(carriage.to, schema.Strong, fmt.Sprintf("%s now holds it in the same slot", carriage.by.resource.Addr), true)
 	}
 	if id := resource.ConfiguredID(); id != resource.ID {
-		note(id, schema.Strong, "the configuration already names it")
+		note(id, schema.Strong, "the configuration already names it", true)
 	}
 	var candidates []*candidate
 	for _, c := range byID {
 		if !s.isEmbedded(resource.Type, c.id) {
 			c.weighShape(resource.Type, known, s.input.Cloud)
 			c.doubtNamesake(resource.ID)
+			s.doubtLikeness(c)
 			candidates = append(candidates, c)
 		}
 	}
 	return candidates
+}
+
+// doubtLikeness keeps name and shape from making a match while a state that may hold the object is unread.
+func (s *search) doubtLikeness(c *candidate) {
+	if s.input.UnreadState != "" && !c.isTraced {
+		c.add(0, "but the state of "+s.input.UnreadState+" could not be read, and may hold it")
+		c.weight = min(c.weight, schema.Convincing-schema.Trace)
+	}
 }
 
 // weighShape adds the evidence of likeness, and takes away for an object that

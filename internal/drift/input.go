@@ -26,6 +26,8 @@ type Input struct {
 	Matches map[addr.Instance]string
 	// OwnedElsewhere, if set, reports whether another state holds an id.
 	OwnedElsewhere func(id string) bool
+	// UnreadState names the roots whose states could not be read, and so may hold any object.
+	UnreadState string
 	// Operations are the types of Compute's logged operations, for the ids that Analysis.ReplacedByEdits lists.
 	Operations map[string][]string
 	// Plan, if set, is a real plan of Config and State. See Analysis.AnalyseWith.

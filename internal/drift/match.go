@@ -26,6 +26,8 @@ type candidate struct {
 	id       string
 	weight   int
 	evidence []string
+	// isTraced means that more than its name and shape speaks for it.
+	isTraced bool
 }
 
 func (c *candidate) add(weight int, says string) {
@@ -271,7 +273,15 @@ func (s *search) findWithoutSearch(resource *Resource) {
 		}
 	}
 	isRemade := resource.Type.Pin != "" && resource.Presence == Missing && s.input.Cloud.Has(resource.ID)
-	if (isRemade || (resource.Entry == nil && resource.Presence == Present)) && s.isFree(resource.ID) {
-		s.accept(&candidate{resource: resource, id: resource.ID})
+	if !(isRemade || (resource.Entry == nil && resource.Presence == Present)) || !s.isFree(resource.ID) {
+		return
 	}
+	c := &candidate{resource: resource, id: resource.ID}
+	if resource.IsTracked() || resource.Type.Part != nil || s.input.UnreadState == "" {
+		s.accept(c)
+		return
+	}
+	c.add(0, "it has the configured name")
+	s.doubtLikeness(c)
+	s.found[resource] = &searchResult{nearMisses: []*candidate{c}}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
@@ -101,16 +102,16 @@ func (f *Finding) explainByPlan() {
 	})
 	switch {
 	case len(outside) > 0 && (f.Kind == Pending || f.Severity == Info):
-		f.Kind, f.Summary = Changed, f.title()+" was changed outside Terraform: "+inWords(outside)
+		f.Kind, f.Summary = Changed, f.title()+" was changed outside Terraform: "+diag.List(outside)
 		f.assess()
 	case isUnexplained && f.Kind == Pending && len(f.Causes) == 0 && (f.Entry == nil || !f.Entry.Tainted):
 		if f.Summary = f.title() + " has a change that is not applied yet"; len(changed) > 0 {
-			f.Summary += ": " + inWords(changed)
+			f.Summary += ": " + diag.List(changed)
 		}
 	}
 	if isUnexplained && f.Action == schema.Update {
 		if f.Effect = "updates the state, and changes no attribute"; len(changed) > 0 {
-			f.Effect = "updates " + inWords(changed)
+			f.Effect = "updates " + diag.List(changed)
 		}
 	}
 }

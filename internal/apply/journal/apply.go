@@ -71,7 +71,7 @@ type Applied struct {
 //
 // Imports are run once, in the rehearsal. What is pushed is what was planned.
 func Apply(ctx context.Context, change Change, confirm func(*Rehearsal) bool) (result Applied, err error) {
-	tool, err := change.root().tool()
+	tool, err := change.root().reach(ctx)
 	if err != nil {
 		return result, err
 	}
@@ -79,7 +79,7 @@ func Apply(ctx context.Context, change Change, confirm func(*Rehearsal) bool) (r
 	if err != nil {
 		return result, err
 	}
-	trial, err := rehearse(ctx, change, tool, state)
+	trial, err := rehearse(ctx, change, state)
 	result.Plan = trial.Rehearsal
 	switch {
 	case err != nil:

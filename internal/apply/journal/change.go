@@ -9,6 +9,7 @@ package journal
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -17,7 +18,9 @@ import (
 	"slices"
 	"strings"
 
+	"gcedrift/internal/model/environ"
 	"gcedrift/internal/model/stateop"
+	"gcedrift/internal/terraform/byhand"
 	"gcedrift/internal/terraform/tfcli"
 	"gcedrift/internal/terraform/tfplan"
 )
@@ -27,6 +30,11 @@ type Change struct {
 	Dir       string
 	DataDir   string
 	Workspace string
+	// BackendConfig is nil for the backend that the root is initialised for.
+	// Selection are the flags that give a state command the same one.
+	BackendConfig, Selection []string
+	// Unit is set if Dir is Terragrunt's working copy.
+	Unit *Unit
 	// Lineage and Serial are those of the state that the change was made from.
 	Lineage string
 	Serial  uint64
@@ -55,10 +63,21 @@ type Change struct {
 	Partial bool
 	// ImportBlocks are the addresses that import blocks in Files will import.
 	ImportBlocks []string
+	// Renamed gives, for the new address of a block that Files rename, the one by which the lists above know it.
+	Renamed map[string]string
 	// Installs means that Files change the source of a module.
 	Installs bool
 	// Inputs are the files that the configuration read.
 	Inputs []string
+}
+
+// Unit is a Terragrunt unit. State commands run through Terragrunt in its folder. A rehearsal runs
+// Terraform on a copy of its working copy, with what Terragrunt would add.
+type Unit struct {
+	Dir string
+	// Files are the edits as the working copy has them, and always the file that holds the inputs.
+	Files            []File
+	VarArgs, Environ []string
 }
 
 // File is the edit of one file, at an absolute path. Before is nil for a new file.
@@ -126,12 +145,30 @@ type Root struct {
 	// Edits, if set, are those that a command goes with. See proofsOf.
 	Edits   string
 	Environ []string
+	// BackendConfig and Selection are as in a Change.
+	BackendConfig, Selection []string
 }
 
 func (c Change) root() Root {
 	steps, _ := json.Marshal(c.Steps)
 	id := sha256.Sum256(fmt.Appendf(steps, "%s %d", c.Lineage, c.Serial))
-	return Root{c.Dir, c.DataDir, c.Workspace, c.TerraformBin, c.Lineage, fmt.Sprintf("%x", id[:6]), "", c.Environ}.resolved()
+	root := Root{
+		Dir: c.Dir, DataDir: c.DataDir, Workspace: c.Workspace, TerraformBin: c.TerraformBin, Lineage: c.Lineage,
+		Record: fmt.Sprintf("%x", id[:6]), Environ: c.Environ, BackendConfig: c.BackendConfig, Selection: c.Selection,
+	}
+	if c.Unit != nil {
+		root.Dir, root.DataDir = c.Unit.Dir, ""
+	}
+	return root.resolved()
+}
+
+// staged is the change as a rehearsal makes it: without Terragrunt and without a backend.
+func (c Change) staged() Change {
+	if unit := c.Unit; unit != nil {
+		c.Unit, c.Files, c.VarArgs, c.Environ = nil, unit.Files, slices.Concat(unit.VarArgs, c.VarArgs), unit.Environ
+		c.TerraformBin = cmp.Or(c.TerraformBin, environ.List(c.Environ).Get("TG_TF_PATH"))
+	}
+	return c
 }
 
 // resolved fills in the defaults and makes the paths absolute.
@@ -162,6 +199,19 @@ func (r Root) isOpenTofu() bool {
 }
 
 func (r Root) tool() (tfcli.Tool, error) {
-	bin, err := tfcli.Find(r.TerraformBin, r.isOpenTofu())
-	return tfcli.Tool{Bin: bin, Dir: r.Dir, DataDir: r.DataDir, Workspace: r.Workspace, Environ: r.Environ}, err
+	tool, err := tfcli.In(r.Dir, r.TerraformBin, r.isOpenTofu())
+	tool.DataDir, tool.Workspace, tool.Environ = r.DataDir, r.Workspace, r.Environ
+	return tool, err
+}
+
+// reach is tool, initialised for the root's backend configuration if it has one.
+func (r Root) reach(ctx context.Context) (tfcli.Tool, error) {
+	tool, err := r.tool()
+	if err != nil || r.BackendConfig == nil {
+		return tool, err
+	}
+	if err := makeStore(r.Dir); err != nil {
+		return tool, err
+	}
+	return tool.ForBackend(ctx, r.inDir(byhand.BackendDir(r.BackendConfig)), r.BackendConfig)
 }

@@ -23,7 +23,7 @@ type session struct {
 func begin(ctx context.Context, root Root) (*session, error) {
 	s := &session{root: root.resolved()}
 	var err error
-	if s.tool, err = s.root.tool(); err != nil {
+	if s.tool, err = s.root.reach(ctx); err != nil {
 		return nil, err
 	}
 	if s.state, err = pull(ctx, s.tool, root.Lineage); err != nil {

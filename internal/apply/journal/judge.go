@@ -94,7 +94,10 @@ func (c Change) judge(after plan, before func() plan) []Action {
 	var actions []Action
 	for _, address := range slices.Sorted(maps.Keys(after)) {
 		action := after[address]
-		switch {
+		isOldName := action.Plan == "forget" && len(c.Renamed) > 0 && adopted[address]
+		switch address = cmp.Or(c.Renamed[address], address); {
+		case isOldName:
+			action.Allowed, action.Reason = true, "the entry under the block's old name; no object is changed"
 		case action.Plan == "import":
 			action.Allowed, action.Reason = true, "an import block; the object is not changed"
 		case action.Plan == "update" && stateOnly[address]:

@@ -18,20 +18,16 @@ import (
 type Preview struct{ stage *stage }
 
 // NewPreview copies the root and the State of a change that has no edits. Remove deletes the copy.
-func NewPreview(change Change) (*Preview, error) {
-	tool, err := change.root().tool()
-	if err != nil {
-		return nil, err
-	}
+func NewPreview(ctx context.Context, change Change) (*Preview, error) {
 	state, err := decode(change.State)
 	if err != nil {
 		return nil, err
 	}
-	s, err := newStage(change, tool)
+	s, err := newStage(ctx, change)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.SetState(state.data); err != nil {
+	if err := s.set(state, func(file File) []byte { return file.Before }); err != nil {
 		s.Remove()
 		return nil, err
 	}

@@ -19,6 +19,8 @@ type record struct {
 	Workspace string    `json:"workspace"`
 	DataDir   string    `json:"data_dir"`
 	Lineage   string    `json:"lineage"`
+	// BackendConfig is absent for the backend that the root is initialised for.
+	BackendConfig []string `json:"backend_config,omitzero"`
 	// Unfinished is set while a run is writing, and so after it was killed.
 	Unfinished bool   `json:"unfinished,omitempty"`
 	Files      []File `json:"files"`
@@ -47,6 +49,7 @@ func newRecord(root Root) *record {
 	r := &record{
 		Version: recordVersion, ID: root.Record, Made: time.Now().UTC().Truncate(time.Second),
 		Workspace: root.Workspace, DataDir: root.DataDir, Lineage: root.Lineage, Entries: map[string]*history{},
+		BackendConfig: root.BackendConfig,
 	}
 	if relative, err := filepath.Rel(root.Dir, root.DataDir); err == nil && filepath.IsLocal(relative) {
 		r.DataDir = filepath.ToSlash(relative)

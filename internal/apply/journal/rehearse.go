@@ -20,21 +20,23 @@ import (
 // Rehearse makes the change on a scratch copy and plans it there. It changes
 // nothing. A plan that does too much is no error, but a Rehearsal that has not Passed.
 func Rehearse(ctx context.Context, change Change) (*Rehearsal, error) {
-	tool, err := change.root().tool()
+	state, err := change.stateToRehearse(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var state *pulled
-	if change.State != nil {
-		state, err = decode(change.State)
-	} else {
-		state, err = change.pullUnmoved(ctx, tool)
-	}
-	if err != nil {
-		return nil, err
-	}
-	result, err := rehearse(ctx, change, tool, state)
+	result, err := rehearse(ctx, change, state)
 	return result.Rehearsal, err
+}
+
+func (c Change) stateToRehearse(ctx context.Context) (*pulled, error) {
+	if c.State != nil {
+		return decode(c.State)
+	}
+	tool, err := c.root().reach(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.pullUnmoved(ctx, tool)
 }
 
 // rehearsed is a rehearsal, and what it takes to make the change for real.
@@ -53,8 +55,8 @@ type stage struct {
 	vars   []string
 }
 
-func rehearse(ctx context.Context, change Change, tool tfcli.Tool, state *pulled) (rehearsed, error) {
-	s, err := newStage(change, tool)
+func rehearse(ctx context.Context, change Change, state *pulled) (rehearsed, error) {
+	s, err := newStage(ctx, change)
 	if err != nil {
 		return rehearsed{}, err
 	}
@@ -69,8 +71,32 @@ func rehearse(ctx context.Context, change Change, tool tfcli.Tool, state *pulled
 	return result, nil
 }
 
-func newStage(change Change, tool tfcli.Tool) (*stage, error) {
+// withProviders has the providers installed where no terraform init by hand would have: for a
+// unit, and for an environment in a checkout that is not initialised.
+func (c Change) withProviders(ctx context.Context) (Change, error) {
+	if _, err := os.Stat(filepath.Join(c.DataDir, "providers")); err == nil || (c.Unit == nil && c.BackendConfig == nil) {
+		return c, nil
+	}
+	tool, err := c.root().reach(ctx)
+	if err == nil && c.Unit != nil {
+		return c, tool.Init(ctx)
+	}
+	c.DataDir = tool.DataDir
+	return c, err
+}
+
+func newStage(ctx context.Context, change Change) (*stage, error) {
+	change, err := change.withProviders(ctx)
+	if err != nil {
+		return nil, err
+	}
+	change = change.staged()
 	root := change.root()
+	bin, err := tfcli.Find(root.TerraformBin, root.isOpenTofu())
+	if err != nil {
+		return nil, err
+	}
+	tool := tfcli.Tool{Bin: bin, Workspace: root.Workspace, Environ: root.Environ}
 	var files []string
 	for _, input := range change.Inputs {
 		files = append(files, root.inDir(input))

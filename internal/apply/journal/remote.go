@@ -23,12 +23,12 @@ func (a *application) planOnCopy(ctx context.Context) (plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := newStage(a.change, a.tool)
+	s, err := newStage(ctx, a.change)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Remove()
-	if err := s.SetState(state.data); err != nil {
+	if err := s.set(state, func(file File) []byte { return file.After }); err != nil {
 		return nil, err
 	}
 	after, err := runPlan(ctx, s.tool, s.vars)

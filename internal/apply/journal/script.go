@@ -8,6 +8,9 @@ import (
 
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/stateop"
+	"gcedrift/internal/terraform/byhand"
+	"gcedrift/internal/terraform/repo"
+	"gcedrift/internal/terraform/tfcli"
 )
 
 // Commands are the state commands as a person would type them in the root.
@@ -25,6 +28,10 @@ func Commands(change Change) []shell.Command {
 	early, rebindings, late := change.phases()
 	for _, step := range early {
 		add(root.stateCommand(argumentsOf(step)...))
+	}
+	if len(rebindings) > 0 && root.BackendConfig != nil {
+		// It also initialises the data directory that the next commands use.
+		add(root.stateCommand("checkpoint"))
 	}
 	for _, rebinding := range rebindings {
 		if rebinding.From != "" {
@@ -61,7 +68,7 @@ func (r Root) program() string {
 		return tool.Bin
 	case r.TerraformBin != "":
 		return r.TerraformBin
-	case err == nil:
+	case err == nil && tool.Bin != "":
 		return strings.TrimSuffix(filepath.Base(tool.Bin), ".exe")
 	case r.isOpenTofu():
 		return "tofu"
@@ -70,21 +77,33 @@ func (r Root) program() string {
 }
 
 func (r Root) stateCommand(words ...string) shell.Command {
-	command := append(shell.Command{"gcedrift", "state"}, words...)
+	command := slices.Concat(shell.Command{"gcedrift", "state"}, words, r.Selection)
 	if r.TerraformBin != "" {
 		command = append(command, "--terraform-bin", r.program())
 	}
 	return command
 }
 
-func (r Root) installCommand() shell.Command { return shell.Command{r.program(), "get"} }
+func (r Root) terraformCommand(args ...string) shell.Command {
+	return byhand.Terraform{Program: r.program(), IsUnit: tfcli.IsUnit(r.Dir)}.Command(args...)
+}
+
+// onState is terraformCommand for one that reads or writes the state.
+func (r Root) onState(args ...string) shell.Command {
+	if r.BackendConfig == nil {
+		return r.terraformCommand(args...)
+	}
+	return slices.Concat([]string{"env", "TF_DATA_DIR=" + byhand.BackendDir(r.BackendConfig)}, r.terraformCommand(args...))
+}
+
+func (r Root) installCommand() shell.Command { return r.terraformCommand("get") }
 
 func (r Root) removeCommand(rebinding Rebinding) shell.Command {
-	return shell.Command{r.program(), "state", "rm", rebinding.Address}
+	return r.onState("state", "rm", rebinding.Address)
 }
 
 func (r Root) importCommand(rebinding Rebinding, vars []string) shell.Command {
-	return slices.Concat([]string{r.program(), "import"}, vars, []string{rebinding.Address, rebinding.To})
+	return r.onState(slices.Concat([]string{"import"}, vars, []string{rebinding.Address, rebinding.To})...)
 }
 
 type script struct {
@@ -125,7 +144,7 @@ func newScript(root Root, files []File) script {
 	comments = append(comments,
 		"The state is backed up in .gcedrift/backups before it changes.", "Running this twice is safe, and `gcedrift undo` takes it back.")
 	s := script{shell.NewScript(comments...), root}
-	s.Enter(root.Dir)
+	s.Enter(repo.FolderOf(root.Dir))
 	s.Export("TF_INPUT", "0")
 	s.Export("TF_DATA_DIR", newRecord(root).DataDir)
 	s.Export("TF_WORKSPACE", root.Workspace)

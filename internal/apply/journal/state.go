@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -54,8 +55,8 @@ func pull(ctx context.Context, tool tfcli.Tool, lineage string) (*pulled, error)
 	state, err := decode(data)
 	if err == nil && lineage != "" && state.Lineage != lineage {
 		err = fmt.Errorf("this is not the state that the change was made for (lineage %q, not %q): the root is initialised for another; "+
-			"run `%s init -reconfigure` with the -backend-config of the state that you mean, or adopt for this one, without --state",
-			state.Lineage, lineage, filepath.Base(tool.Bin))
+			"run `%s init -reconfigure` with the -backend-config of the state that you mean, name it with --environment, or adopt for this one, without --state",
+			state.Lineage, lineage, filepath.Base(cmp.Or(tool.Terragrunt, tool.Bin)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("workspace %q in %s: %w", tool.Workspace, tool.Dir, err)

@@ -37,14 +37,9 @@ type store struct {
 
 func openStore(ctx context.Context, root string) (*store, error) {
 	s := &store{root: config.RealPath(root), dir: filepath.Join(root, storeName)}
-	err := errors.Join(
-		os.MkdirAll(filepath.Join(s.dir, "undo"), 0o700),
-		os.MkdirAll(filepath.Join(s.dir, "backups"), 0o700),
-		os.Chmod(s.dir, 0o700),
-		os.WriteFile(filepath.Join(s.dir, ".gitignore"), []byte("*\n"), 0o600),
-	)
+	err := makeStore(root)
 	if err != nil {
-		return nil, fmt.Errorf("cannot keep an undo record: %w", err)
+		return nil, err
 	}
 	s.lock, err = backoff.Retry(ctx, func() (*os.File, error) {
 		lock, err := tryLock(filepath.Join(s.dir, "lock"))
@@ -54,6 +49,20 @@ func openStore(ctx context.Context, root string) (*store, error) {
 		return lock, err
 	}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)), backoff.WithMaxElapsedTime(lockWait))
 	return s, err
+}
+
+func makeStore(root string) error {
+	dir := filepath.Join(root, storeName)
+	err := errors.Join(
+		os.MkdirAll(filepath.Join(dir, "undo"), 0o700),
+		os.MkdirAll(filepath.Join(dir, "backups"), 0o700),
+		os.Chmod(dir, 0o700),
+		os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600),
+	)
+	if err != nil {
+		return fmt.Errorf("cannot keep an undo record: %w", err)
+	}
+	return nil
 }
 
 func (s *store) close() { unlock(s.lock) }

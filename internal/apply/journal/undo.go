@@ -104,8 +104,8 @@ func (s *store) reverse(ctx context.Context, r *record, root Root) (*reversal, e
 	if err != nil || (!r.touchesState() && !r.Installs) {
 		return v, err
 	}
-	root.DataDir, root.Workspace = r.DataDir, r.Workspace
-	if v.tool, err = root.resolved().tool(); err != nil {
+	root.DataDir, root.Workspace, root.BackendConfig = r.DataDir, r.Workspace, r.BackendConfig
+	if v.tool, err = root.resolved().reach(ctx); err != nil {
 		return nil, err
 	}
 	// The script may not have been run, and a pull needs the modules.

@@ -1,6 +1,7 @@
 package scratch
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/repo"
 )
 
 // fill copies the files of every module and those named in the root. Whatever
@@ -36,7 +38,7 @@ func (c *Copy) fill() error {
 			return err
 		}
 	}
-	trees := append([]string{repositoryOf(c.root.Dir), c.root.DataDir}, modules...)
+	trees := append([]string{cmp.Or(repo.Top(c.root.Dir), c.root.Dir), c.root.DataDir}, modules...)
 	for dir := range dirs {
 		if !slices.ContainsFunc(trees, func(tree string) bool { return within(dir, tree) }) {
 			continue
@@ -57,16 +59,6 @@ func addWithParents(dirs map[string]bool, dir string) {
 func within(path, dir string) bool {
 	relative, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(relative)
-}
-
-// repositoryOf is the git checkout around dir, or else dir.
-func repositoryOf(dir string) string {
-	for above := dir; above != filepath.Dir(above); above = filepath.Dir(above) {
-		if _, err := os.Stat(filepath.Join(above, ".git")); err == nil {
-			return above
-		}
-	}
-	return dir
 }
 
 // holdsState reports whether Terraform would find a state or a backend there.

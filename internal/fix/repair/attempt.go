@@ -13,6 +13,7 @@ import (
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
 )
 
@@ -44,9 +45,11 @@ type attempt struct {
 	// live values; final, once the edits are made too.
 	assumed, final *drift.Analysis
 	speller        speller
-	declared       *rewrite.File
-	rewritten      *rewrite.Result
-	plan           Plan
+	declared       []rewrite.File
+	// edited is set if more was edited after the rewriting.
+	edited    *config.Config
+	rewritten *rewrite.Result
+	plan      Plan
 }
 
 func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map[addr.Instance]Refusal) *attempt {
@@ -110,7 +113,7 @@ func (a *attempt) run() bool {
 	if len(a.cases) == 0 {
 		return true
 	}
-	for _, stage := range []func(){a.bind, a.assume, a.edit, a.verify, a.noteUnforeseen} {
+	for _, stage := range []func(){a.bind, a.assume, a.edit, a.verify, a.writeSteps, a.checkOthers, a.noteUnforeseen} {
 		if stage(); a.failed {
 			return false
 		}
@@ -248,10 +251,13 @@ func (a *attempt) awaitingApply() map[addr.Instance]bool {
 func (a *attempt) edit() {
 	findings, awaiting := findingsByAddress(a.assumed), a.awaitingApply()
 	writer := newGoalWriter(a.assumed, a.options)
-	a.speller = writer.speller
+	a.speller, writer.bindings = writer.speller, a.bindings
 	var goals []rewrite.Goal
 	for _, c := range a.cases {
 		f := findings[c.Addr]
+		if s := a.assumed.Resource(c.Addr); f == nil && a.options.Declarative && a.bindings[c.Addr].ID != "" && s != nil {
+			f = &drift.Finding{Resource: s}
+		}
 		if f == nil || c.Unmanaged != nil || awaiting[c.Addr] || a.refuse(unadoptable(c, f, a.options)) {
 			continue
 		}
@@ -270,7 +276,7 @@ func (a *attempt) edit() {
 	a.rewritten = rewrite.Plan(rewrite.Request{
 		Config: a.assumed.Input().Config, Before: a.assumed.Evaluation, Resolver: a.assumed.Resolver(),
 		Goals: goals, References: writer.references, Settled: a.isLive, Unlabelled: a.isUnlabelled,
-		Workspaces: a.options.Workspaces,
+		Others: a.options.Others,
 	})
 	for _, c := range a.cases {
 		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))
@@ -304,12 +310,4 @@ func rewriteRefusal(c Case, outcome rewrite.Outcome) *Refusal {
 		refusal.Advice = append(refusal.Advice, diag.Advice{Text: "set " + setting})
 	}
 	return refusal
-}
-
-// files are the rewritten files, and the one that holds new blocks.
-func (a *attempt) files() []rewrite.File {
-	if a.declared == nil {
-		return a.rewritten.Files
-	}
-	return layered([]rewrite.File{*a.declared}, a.rewritten.Files)
 }

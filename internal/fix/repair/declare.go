@@ -12,7 +12,6 @@ import (
 
 	"gcedrift/hclgen"
 	"gcedrift/internal/drift"
-	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
@@ -33,7 +32,8 @@ const referenceMark = "\xff"
 const maxListWidth = 80
 
 // nameUnmanaged gives each untracked object a free address in the root module.
-func nameUnmanaged(scan *drift.Analysis, found []drift.UnmanagedObject) []Case {
+func nameUnmanaged(scan *drift.Analysis, options Options) []Case {
+	found := options.Declare
 	taken := map[addr.Instance]bool{}
 	for _, block := range scan.Input().Config.Tree.Module.All("resource") {
 		taken[addr.Instance{Type: block.Labels[0], Name: block.Labels[1]}] = true
@@ -44,21 +44,28 @@ func nameUnmanaged(scan *drift.Analysis, found []drift.UnmanagedObject) []Case {
 	cases := make([]Case, len(found))
 	for i := range found {
 		unmanaged := &found[i]
-		base := identifier(unmanaged)
+		base := nameOf(unmanaged)
 		address := addr.Instance{Type: unmanaged.Type.Name, Name: base}
 		for n := 2; taken[address]; n++ {
 			address.Name = base + "_" + strconv.Itoa(n)
 		}
-		taken[address], cases[i] = true, Case{Addr: address, Unmanaged: unmanaged}
+		if taken[address] = true; options.gate.condition != "" {
+			address = first(address)
+		}
+		cases[i] = Case{Addr: address, Unmanaged: unmanaged}
 	}
 	return cases
 }
 
-func identifier(unmanaged *drift.UnmanagedObject) string {
+func nameOf(unmanaged *drift.UnmanagedObject) string {
 	name := cloud.Name(unmanaged.Object.ID)
 	if owner := cloud.ParseID(unmanaged.Type.Owner(unmanaged.Object.ID)); unmanaged.Type.Part != nil && owner.Name != "" {
 		name = owner.Name + "_" + name
 	}
+	return identifier(name)
+}
+
+func identifier(name string) string {
 	name = strings.Map(func(r rune) rune {
 		if r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r)) {
 			return '_'
@@ -92,6 +99,9 @@ func (a *attempt) declare() *config.Config {
 				}
 				a.refuse(refuse(c, code, err.Error(), diag.Advice{Text: "write its block by hand, and import it"}))
 			}
+			if condition := a.options.gate.condition; condition != "" {
+				block.Attributes = slices.Insert(block.Attributes, 0, hclgen.Attribute{Name: "count", Expr: condition + " ? 1 : 0"})
+			}
 			blocks = append(blocks, block)
 		}
 		if a.importsByBlock(c) {
@@ -101,16 +111,14 @@ func (a *attempt) declare() *config.Config {
 	if len(blocks) == 0 || a.failed {
 		return cfg
 	}
-	file, err := appendBlocks(cfg, blocks)
-	if err == nil {
-		a.declared = file
-		cfg, err = cfg.With(map[string][]byte{file.Path: file.After})
+	isDeclared := func(c Case) bool { return c.Unmanaged != nil || a.importsByBlock(c) }
+	var err error
+	if cfg, a.declared, err = a.addBlocks(cfg, nil, blocks); err == nil {
+		a.refuseOverOthers(cfg, isDeclared)
 	}
-	if err != nil {
-		for _, c := range a.cases {
-			if c.Unmanaged != nil || a.importsByBlock(c) {
-				a.refuse(refuse(c, diag.NoEdit, fmt.Sprintf("%s cannot take the new blocks: %v", declarationsFile, err)))
-			}
+	for _, c := range a.cases {
+		if err != nil && isDeclared(c) {
+			a.refuse(refuse(c, diag.NoEdit, fmt.Sprintf("%s cannot take the new blocks: %v", declarationsFile, err)))
 		}
 	}
 	return cfg
@@ -123,20 +131,7 @@ func (a *attempt) importBlock(c Case) hclgen.Block {
 	} else {
 		id = c.Finding.Type.ImportID(c.Finding.Match.ID, c.Finding.Defaults())
 	}
-	attributes := []hclgen.Attribute{{Name: "to", Expr: c.Addr.String()}, {Name: "id", Expr: hclgen.Quote(id)}}
-	return hclgen.Block{Type: "import", Attributes: attributes}
-}
-
-func appendBlocks(cfg *config.Config, blocks []hclgen.Block) (*rewrite.File, error) {
-	file := &rewrite.File{Path: cfg.Abs(declarationsFile)}
-	if existing := cfg.File(file.Path); existing != nil {
-		file.Before = existing.Bytes
-	}
-	editor := hclgen.NewEditor(file.Before)
-	editor.AddBlock(nil, blocks...)
-	var err error
-	file.After, err = editor.Bytes()
-	return file, err
+	return a.options.gate.importBlock(c.Addr, id)
 }
 
 // printer writes the blocks of unmanaged objects, which may refer to each other.

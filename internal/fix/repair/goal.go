@@ -20,6 +20,7 @@ type goalWriter struct {
 	speller
 	options    Options
 	references map[string]rewrite.Reference
+	bindings   map[addr.Instance]drift.Binding
 	warnings   []diag.Diagnostic
 }
 
@@ -64,6 +65,9 @@ func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	if f.Comparison != nil {
 		draft.complete(adopted, f.Comparison.Quiet)
 		draft.fillEmptied(adopted)
+	}
+	if w.options.Declarative && w.bindings[c.Addr].ID != "" {
+		draft.ignoreUnreadScript()
 	}
 	if obstacle := draft.obstacle; obstacle.Code != "" {
 		return draft.Goal, refuse(c, obstacle.Code, obstacle.Summary,

@@ -11,6 +11,7 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/stateop"
+	"gcedrift/internal/terraform/repo"
 )
 
 // Options widen what is adopted, and choose how.
@@ -24,13 +25,20 @@ type Options struct {
 	RemoveDeleted bool
 	// VendorModules copies a downloaded module into the root, if a fix must edit it.
 	VendorModules bool
-	// Workspaces means that other workspaces use the root; FromSnapshot, that
-	// the cloud was read earlier.
-	Workspaces, FromSnapshot bool
+	// Declarative has blocks do the work of every state step. It goes with Reimport.
+	Declarative bool
+	// TerraformVersion is the one that last wrote the state.
+	TerraformVersion string
+	// Others are the other readers of the root's files.
+	Others *repo.Others
+	// FromSnapshot means that the cloud was read earlier.
+	FromSnapshot bool
 	// Declare are untracked objects to write blocks for and import.
 	Declare []drift.UnmanagedObject
 	// Refused are the cases that a real plan has spoken against.
 	Refused []Refusal
+
+	gate gate
 }
 
 // Plan is a checked adoption.
@@ -40,6 +48,10 @@ type Plan struct {
 	Files    []rewrite.File
 	Steps    []stateop.Step
 	Warnings []diag.Diagnostic
+	// Copies are, for a Terragrunt unit, the same edits in its working copy.
+	Copies []rewrite.File
+	// Renamed holds the addresses that a declarative plan changes.
+	Renamed map[addr.Instance]addr.Instance
 	// Installs means that a module's source changes, which Terraform must be told of.
 	Installs bool
 	// Unforeseen is what only a real plan can vouch for, and Reaching the fixes that lead there.
@@ -91,7 +103,13 @@ func Make(scan *drift.Analysis, options Options) *Plan {
 	if options.VendorModules {
 		kinds = []refactoring{vendoring, makingOptional}
 	}
-	return withRefactorings(scan, options, kinds)
+	options.gate = gateFor(scan, options)
+	plan := withRefactorings(scan, options, kinds)
+	if options.Declarative {
+		// A refactoring's moved blocks do its steps.
+		plan.Steps = nil
+	}
+	return plan
 }
 
 // adoptAll refuses a case that fails any check and tries the rest again, so the
@@ -101,7 +119,9 @@ func adoptAll(scan *drift.Analysis, options Options) *Plan {
 	refused := map[addr.Instance]Refusal{}
 	var plan Plan
 	for _, c := range cases {
-		if refusal := hopeless(c, scan.Input().Cloud, options); refusal != nil && c.Finding.IsDeposed() {
+		if refusal := mayBeHeld(c, scan.Input().UnreadState); refusal != nil {
+			refused[c.Addr] = *refusal
+		} else if refusal := hopeless(c, scan.Input().Cloud, options); refusal != nil && c.Finding.IsDeposed() {
 			// A deposed object shares its address with the current one.
 			plan.Refusals = append(plan.Refusals, *refusal)
 		} else if refusal != nil {
@@ -132,7 +152,7 @@ func casesOf(scan *drift.Analysis, options Options) []Case {
 			cases = append(cases, Case{Addr: f.Addr, Finding: f})
 		}
 	}
-	return append(cases, nameUnmanaged(scan, options.Declare)...)
+	return append(cases, nameUnmanaged(scan, options)...)
 }
 
 // takesUp reports whether a finding is one to fix or refuse.

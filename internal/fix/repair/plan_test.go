@@ -96,7 +96,7 @@ func TestWhatAnAdoptionDoes(t *testing.T) {
 			root: given.Root{Config: disk("a"), Live: texts{"A/disks/a": listed(10)}}, want: "import disk.a A/disks/a",
 		},
 	} {
-		if got := outcome(Make(drift.Analyse(test.root.Input(t)), test.options)); got != test.want {
+		if got := outcome(alone(drift.Analyse(test.root.Input(t)), test.options)); got != test.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, test.want)
 		}
 	}
@@ -105,7 +105,13 @@ func TestWhatAnAdoptionDoes(t *testing.T) {
 func TestAnAnalysisCanBeRepairedTwice(t *testing.T) {
 	root := given.Root{Config: disk("a", "size = 10"), State: texts{"disk.a": recorded(10)}, Live: texts{"A/disks/a": listed(20)}}
 	scan := drift.Analyse(root.Input(t))
-	if first, second := outcome(Make(scan, Options{})), outcome(Make(scan, Options{})); first != second || first == "" {
+	if first, second := outcome(alone(scan, Options{})), outcome(alone(scan, Options{})); first != second || first == "" {
 		t.Errorf("%q, and then %q", first, second)
 	}
+}
+
+// alone is Make for a root in a folder of its own.
+func alone(scan *drift.Analysis, options Options) *Plan {
+	options.Others = given.Others(scan)
+	return Make(scan, options)
 }

@@ -27,7 +27,7 @@ func (a *attempt) rebind(fix *Fix) {
 	if resource.Entry != nil && a.scan.Resource(fix.Addr).Presence == drift.Present && resource.Type.Part == nil {
 		a.warn(diag.LeftBehind, "%s still exists, and Terraform will no longer manage it", binding.FormerID)
 	}
-	if resource.Entry != nil && binding.ID == binding.FormerID && resource.Type.Pin != "" {
+	if resource.Entry != nil && binding.ID == binding.FormerID && resource.Type.Pin != "" && !a.options.Declarative {
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: resource.Type.Pin})
 		fix.Notes = append(fix.Notes, "its state entry forgets the numeric id of the deleted "+resource.Type.Noun)
 		return
@@ -89,7 +89,7 @@ func (a *attempt) checkImport(fix *Fix, resource *drift.Resource) {
 	imported := resource.Type.Refresh(value.Null, resource.Object(), a.scan.Input().Cloud)
 	imported = imported.With("project", value.String(cloud.ProjectOf(resource.AsRecorded(resource.ID))))
 	tracked, attribute := gce.TrackStartupScript(resource.Config(), imported)
-	if attribute != "" && !fix.ImportBlock && resource.Entry == nil {
+	if attribute != "" && !fix.ImportBlock && !a.options.Declarative && resource.Entry == nil {
 		imported = tracked
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Track, Address: fix.Addr.String(), Path: attribute})
 		fix.Notes = append(fix.Notes, "the state starts tracking "+attribute)
@@ -105,12 +105,12 @@ func (a *attempt) checkRead(fix *Fix, resource *drift.Resource, read value.Value
 		case d.Action == schema.Undecided || d.Origin == drift.Upstream:
 		case d.Action.Destroys():
 			a.refuse(refuse(fix.Case, diag.CannotImport, fmt.Sprintf("an import cannot read %s back, so the next plan would replace the %s",
-				d.Path, resource.Type.Noun), importAdvice(resource, fix)))
+				d.Path, resource.Type.Noun), a.importAdvice(resource, fix)))
 			return
 		case d.Field.Disrupts && !d.Live.IsEmpty() && resource.Entry != nil:
 			a.refuse(refuse(fix.Case, diag.CannotImport,
 				fmt.Sprintf("an import lists %s in another order, so the next apply would detach and attach it",
-					d.Path), importAdvice(resource, fix)))
+					d.Path), a.importAdvice(resource, fix)))
 			return
 		case !slices.Contains(forced, d.Path[0].Name):
 			forced = append(forced, d.Path[0].Name)
@@ -129,8 +129,10 @@ func (a *attempt) checkRead(fix *Fix, resource *drift.Resource, read value.Value
 	}
 }
 
-func importAdvice(resource *drift.Resource, fix *Fix) diag.Advice {
+func (a *attempt) importAdvice(resource *drift.Resource, fix *Fix) diag.Advice {
 	switch {
+	case a.options.Declarative:
+		return withoutDeclarative
 	case resource.Entry != nil:
 		return diag.Advice{Text: "leave out --reimport: re-pointing the state entry keeps what an import loses"}
 	case fix.ImportBlock:

@@ -16,6 +16,7 @@ import (
 	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 )
 
 // refactoring is a kind of edit that changes no value, but after which a refused
@@ -23,7 +24,7 @@ import (
 type refactoring struct {
 	// blockFor is the block to work on for a refusal, or nil.
 	blockFor func(Refusal) *config.Block
-	edit     func(*config.Config, []*eval.Instance) ([]rewrite.File, []error)
+	edit     func(*config.Config, *repo.Others, []*eval.Instance) ([]rewrite.File, []error)
 	// failed introduces the reason why it did not help.
 	failed string
 	// note goes with each fix that it allowed, and warning with each block.
@@ -48,7 +49,7 @@ func withRefactorings(scan *drift.Analysis, options Options, kinds []refactoring
 	kind, plan := kinds[0], withRefactorings(scan, options, kinds[1:])
 	failures := map[addr.Instance]error{}
 	for jobs := kind.jobsFor(plan.Refusals); len(jobs) > 0; {
-		done, faults := kind.applyTo(scan, jobs)
+		done, faults := kind.applyTo(scan, options.Others, jobs)
 		if errors.Join(faults...) == nil {
 			better := withRefactorings(done.rescan, options, kinds[1:])
 			if faults = done.unhelpful(better); errors.Join(faults...) == nil {
@@ -103,7 +104,7 @@ type refactored struct {
 }
 
 // applyTo makes the edits and analyses the result. A fault is that of the job at the same index.
-func (g refactoring) applyTo(scan *drift.Analysis, jobs []job) (*refactored, []error) {
+func (g refactoring) applyTo(scan *drift.Analysis, others *repo.Others, jobs []job) (*refactored, []error) {
 	l := &refactored{refactoring: g, jobs: jobs, scan: scan, moved: map[addr.Instance]addr.Instance{}}
 	var instances []*eval.Instance
 	for _, j := range jobs {
@@ -111,15 +112,11 @@ func (g refactoring) applyTo(scan *drift.Analysis, jobs []job) (*refactored, []e
 	}
 	in := scan.Input()
 	var faults []error
-	if l.files, faults = g.edit(in.Config, instances); errors.Join(faults...) != nil {
+	if l.files, faults = g.edit(in.Config, others, instances); errors.Join(faults...) != nil {
 		return nil, faults
 	}
-	contents := map[string][]byte{}
-	for _, file := range l.files {
-		contents[file.Path] = file.After
-	}
 	var err error
-	if in.Config, err = in.Config.With(contents); err != nil {
+	if in.Config, err = in.Config.With(contentsOf(l.files)); err != nil {
 		return nil, slices.Repeat([]error{err}, len(jobs))
 	}
 	if g.indexes {

@@ -47,6 +47,15 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 	}
 }
 
+// mayBeHeld refuses to import what Terraform has made, while a state that may hold it is unread.
+func mayBeHeld(c Case, unreadState string) *Refusal {
+	if c.Unmanaged == nil || unreadState == "" || c.Unmanaged.Object.API.Attr("labels").Attr(drift.AttributionLabel).IsNull() {
+		return nil
+	}
+	return refuse(c, diag.HeldTwice, "a label says that Terraform made it, and the state of "+unreadState+" could not be read",
+		diag.Advice{Text: "initialise that root, or sign in so that its state can be read"})
+}
+
 // NeedsDecision reports whether a plain adopt has no fix for a finding itself.
 func NeedsDecision(f *drift.Finding, live *cloud.Index) bool {
 	var plain Options
@@ -62,6 +71,8 @@ func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *R
 	case f.Match.ID != f.Match.FormerID && !live.CoversAll(former.Project, former.Collection):
 		return refuse(c, diag.CloudUnread, "not every zone, snapshot or state could be read, so the match is not certain",
 			diag.Advice{Text: "adopt again once the scan is complete"})
+	case options.Declarative && f.Type.ImportID(f.Match.ID, f.Defaults()) == "":
+		return refuse(c, diag.NotDeclarative, "the provider has no importer for this "+f.Type.Name, withoutDeclarative)
 	case f.Entry == nil && f.Type.NoImport:
 		return nil
 	case (f.Entry == nil || options.Reimport) && f.Type.ImportID(f.Match.ID, f.Defaults()) == "":

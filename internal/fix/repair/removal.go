@@ -85,7 +85,9 @@ func (a *attempt) absentInstances() map[addr.Instance]addr.Instance {
 // destroy whatever took the object's name meanwhile.
 func (a *attempt) forget(fix *Fix) {
 	fix.Removed, fix.Notes = true, append(fix.Notes, "it is taken out of the configuration")
-	if resource := a.assumed.Resource(fix.Addr); resource.Entry != nil {
+	if resource := a.assumed.Resource(fix.Addr); resource.Entry != nil && a.options.Declarative {
+		fix.Notes = append(fix.Notes, "the next apply drops its state entry, unless an object has taken its name by then")
+	} else if resource.Entry != nil {
 		a.removeEntry(fix, resource.Entry, resource.AsRecorded(resource.ID))
 		fix.Notes = append(fix.Notes, "its state entry is removed")
 	}

@@ -63,6 +63,7 @@ func (a *attempt) noteUnforeseen() {
 	}
 	r.noteTies()
 	r.notePlanned()
+	r.noteDeclarative()
 	if caveat := a.scan.ProviderCaveat(); caveat != "" && a.plan.Edited == nil {
 		a.warn(diag.ProviderVersion, "%s; adopt --verify tries the fix with a real plan", caveat)
 	}
@@ -72,6 +73,11 @@ func (a *attempt) noteUnforeseen() {
 	}
 	a.plan.Reaching = r.blame.addresses()
 	a.plan.Suspects = func(address addr.Instance) []addr.Instance {
+		for old, renamed := range a.plan.Renamed {
+			if renamed == address {
+				address = old
+			}
+		}
 		b := a.newBlame()
 		if f := a.final.Forecast(address); a.active[address] {
 			b.name(suspect{Addr: address})

@@ -6,6 +6,7 @@ import (
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 )
 
 // vendoring copies a downloaded module into the root, where it can be edited.
@@ -16,12 +17,12 @@ var vendoring = refactoring{
 		}
 		return downloadOf(refusal.Finding.Instance).Call
 	},
-	edit: func(cfg *config.Config, instances []*eval.Instance) ([]rewrite.File, []error) {
+	edit: func(cfg *config.Config, others *repo.Others, instances []*eval.Instance) ([]rewrite.File, []error) {
 		var calls []*config.Node
 		for _, instance := range instances {
 			calls = append(calls, downloadOf(instance))
 		}
-		return rewrite.Vendor(cfg, calls)
+		return rewrite.Vendor(cfg, others, calls)
 	},
 	failed: "a copy of the module does not help",
 	note: func(instance *eval.Instance) string {

@@ -40,12 +40,12 @@ func (a *attempt) verify() {
 		}
 		a.plan.Fixes = append(a.plan.Fixes, fix)
 	}
-	if len(a.dropped) > 0 {
+	if len(a.dropped) > 0 && a.scan.Input().Config.Environment == "" {
 		a.warn(diag.SharedConfig, "if these files also serve a state that gcedrift cannot see, as through -backend-config, "+
 			"its next apply destroys what is taken out")
 	}
 	a.checkBystanders()
-	a.plan.Files = a.files()
+	a.plan.Files = layered(a.declared, a.rewritten.Files)
 }
 
 // settle accounts for every difference that is left at an adopted address.
@@ -121,6 +121,10 @@ func isOverruled(f *drift.Finding, d *drift.Difference) bool {
 // retrack corrects which labels the provider tracks. That alone differs, and
 // would otherwise cost an update that changes nothing live.
 func (a *attempt) retrack(fix *Fix, d *drift.Difference) {
+	if a.options.Declarative {
+		fix.Remains, fix.StateOnly = diag.Newf(diag.ImportUpdate, "the next apply records %s in the state", d.Path), true
+		return
+	}
 	step, note := stateop.Step{Kind: stateop.Track, Address: a.stateAddress(fix.Addr), Path: d.Path.String()}, "the state starts tracking "
 	if d.Config.IsNull() {
 		step.Kind, note = stateop.Untrack, "the state stops tracking "

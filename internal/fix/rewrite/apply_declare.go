@@ -129,7 +129,7 @@ func (d *draft) lastVariable(s slot) *config.Block {
 	for _, variable := range s.scope.Node().Module.All("variable") {
 		file := variable.Header.Filename
 		usable := variable.Syntax != nil && !config.IsOverride(file) && d.policy.generator(file) == "" &&
-			(file == s.file() || !d.policy.isLink(file) && !d.policy.isLink(s.file()) && !d.policy.sharedNearby(s.file()))
+			(file == s.file() || !d.policy.isLink(file) && !d.policy.isLink(s.file()) && !d.policy.IsShared(s.file()))
 		if usable && (last == nil || filepath.Base(last.Header.Filename) != "variables.tf" || file == last.Header.Filename) {
 			last = variable
 		}

@@ -78,8 +78,8 @@ func (o override) unlessNull(value string) string {
 // variable whose default changes nothing, and supplies that in turn.
 func (d *draft) siteFor(s slot, o override) overrideSite {
 	selectors, _ := s.scope.Selectors()
-	byVariable := s.scope.Caller() != nil || d.policy.environment != "" || d.policy.sharedNearby(s.file())
-	if !byVariable && d.policy.workspaces {
+	byVariable := d.policy.VarFile != "" || d.policy.IsShared(s.file()) || (s.scope.Caller() != nil && !d.policy.private(s.scope.Node(), s.file()))
+	if !byVariable && d.policy.Workspaces {
 		selectors = slices.Insert(selectors, 0, eval.Selector{Expr: "terraform.workspace", Key: d.config.Workspace})
 	}
 	if len(selectors) == 0 && byVariable {

@@ -3,7 +3,6 @@ package rewrite
 import (
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,6 +11,7 @@ import (
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/datafile"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 )
 
 // rootFiles answers questions about the text of the unedited configuration.
@@ -21,9 +21,8 @@ type rootFiles struct {
 	dataFiles map[string]*datafile.File
 }
 
-// newRootFiles reads the root's surroundings. workspaces is true if other workspaces are known to use it.
-func newRootFiles(cfg *config.Config, workspaces bool) *rootFiles {
-	return &rootFiles{config: cfg, policy: newPolicy(cfg, readSurroundings(cfg, workspaces)), dataFiles: map[string]*datafile.File{}}
+func newRootFiles(cfg *config.Config, others *repo.Others) *rootFiles {
+	return &rootFiles{config: cfg, policy: newPolicy(cfg, others.Around(cfg)), dataFiles: map[string]*datafile.File{}}
 }
 
 var dataFormats = map[string]datafile.Format{"jsondecode": datafile.JSON, "yamldecode": datafile.YAML, "csvdecode": datafile.CSV}
@@ -94,7 +93,8 @@ func (r *rootFiles) outsideInput(place eval.Place) *config.Input {
 }
 
 func (r *rootFiles) line(where hcl.Range) location {
-	return location{file: r.config.Rel(where.Filename), line: where.Start.Line}
+	path, line := r.config.Line(where)
+	return location{file: r.config.Rel(path), line: line}
 }
 
 // position says where people find a place.
@@ -132,7 +132,5 @@ func (r *rootFiles) fileOf(place eval.Place) string {
 	}
 	return place.Expr.Range().Filename
 }
-
-func isWithin(path, dir string) bool { return strings.HasPrefix(path, dir+string(filepath.Separator)) }
 
 func isJSON(path string) bool { return strings.HasSuffix(path, ".json") }

@@ -185,7 +185,7 @@ func (l *lister) sensitive() *Refusal {
 // mayChange reports whether the value at a place may be edited.
 func (l *lister) mayChange(place eval.Place) bool {
 	node, file := place.Scope.Node(), l.files.fileOf(place)
-	if place.Kind == eval.Data && isWithin(file, l.config.Dir) && !isWithin(file, l.config.DataDir) && !isWithin(file, node.Module.Dir) {
+	if place.Kind == eval.Data && config.IsWithin(file, l.config.Dir) && !config.IsWithin(file, l.config.DataDir) && !config.IsWithin(file, node.Module.Dir) {
 		node = l.config.Tree // a module reads it, but it is the root's file
 	}
 	if place.Sensitive {

@@ -24,9 +24,9 @@ func (l *lister) drop() {
 	switch {
 	case imported:
 		l.obstruct(refuse(diag.InUse, "an import block names it", "remove that block, and run gcedrift again"))
-	case l.policy.unread != "":
+	case l.policy.sibling() != "":
 		l.obstruct(refuse(diag.SharedConfig,
-			l.policy.unread+" suggests that another environment shares this configuration, and would destroy its own object",
+			l.policy.sibling()+" shares this configuration, and would destroy its own object",
 			"give this environment a variable file too, and name it with --var-file"))
 	case t.name == "for_each":
 		l.dropKey(s)
@@ -58,7 +58,7 @@ func (l *lister) dropBlock() {
 			l.obstruct(refuse(diag.NoEdit, "gcedrift removes no block from JSON ("+l.config.Rel(file)+")", "remove it by hand"))
 			return
 		}
-		if !l.mayEdit(node, file) || !l.policy.private(node, file) {
+		if !l.mayEdit(node, file) || !l.policy.private(node, file) || node.Parent != nil {
 			return
 		}
 	}

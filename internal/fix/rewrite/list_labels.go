@@ -45,7 +45,7 @@ func (l *lister) againstAlias(s slot, provider eval.Body) string {
 	node, block := s.scope.Node(), provider.Block
 	isOverridden := func(attribute *hclsyntax.Attribute) bool { return attribute.SrcRange.Filename != block.Header.Filename }
 	switch {
-	case !l.policy.private(node, s.file()) || !l.policy.private(node, block.Header.Filename):
+	case node.Parent != nil || !l.policy.private(node, s.file()) || !l.policy.private(node, block.Header.Filename):
 		return "its block serves other module calls, environments or roots too"
 	case block.Syntax == nil || s.block.Syntax == nil || block.Expr("for_each") != nil || l.policy.generator(block.Header.Filename) != "":
 		return "no alias is written for a block in JSON, or for a generated or repeated provider"

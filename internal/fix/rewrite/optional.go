@@ -11,13 +11,14 @@ import (
 	"gcedrift/hclgen"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 )
 
 // MakeOptional gives the block of each instance a count that a new variable can
 // switch off, and adds the index to what reads it. Only addresses change.
 // An error is the refusal of the instance at the same index.
-func MakeOptional(cfg *config.Config, instances []*eval.Instance) ([]File, []error) {
-	d, refusals := newDraft(newRootFiles(cfg, false)), make([]error, len(instances))
+func MakeOptional(cfg *config.Config, others *repo.Others, instances []*eval.Instance) ([]File, []error) {
+	d, refusals := newDraft(newRootFiles(cfg, others)), make([]error, len(instances))
 	for i, instance := range instances {
 		d.task = &task{op: Drop, goal: &goal{Goal: Goal{Addr: instance.Addr}}}
 		refusals[i] = d.addCount(instance.Body())

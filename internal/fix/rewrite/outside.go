@@ -20,12 +20,8 @@ type outsideChange struct {
 }
 
 func (s *search) outsideRefusal(place eval.Place) *Refusal {
-	refusal := refuse(diag.OutsideInput, fmt.Sprintf("var.%s is set by %s, not in a file", place.Variable, s.files.position(place)),
+	return refuse(diag.OutsideInput, fmt.Sprintf("var.%s is set by %s, not in a file", place.Variable, s.files.position(place)),
 		"give it the live value wherever Terraform is run, then run gcedrift again")
-	if s.files.policy.terragrunt {
-		refusal.Advice[0].Text = "give it the live value in the inputs of this unit's terragrunt.hcl, then run gcedrift again"
-	}
-	return refusal
 }
 
 // outsideValue is the value that a variable needs, however many tasks ask for it.

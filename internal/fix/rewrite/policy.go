@@ -12,21 +12,21 @@ import (
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 )
 
-// policy says who else reads a file. The check sees only this root, in this
-// workspace, with these variable files; for all other readers an edit must be
-// neutral by construction.
+// policy says which edits a file may have. The check evaluates the other readers that are known, and
+// without their states; so an edit of what others read must also be neutral by construction.
 type policy struct {
-	*surroundings
+	*repo.Surroundings
 	config *config.Config
 	// generated holds the answers of generator; unique, those of isUnique.
 	generated map[string]string
 	unique    map[hclsyntax.Expression]bool
 }
 
-func newPolicy(cfg *config.Config, around *surroundings) *policy {
-	return &policy{surroundings: around, config: cfg, generated: map[string]string{}, unique: map[hclsyntax.Expression]bool{}}
+func newPolicy(cfg *config.Config, around *repo.Surroundings) *policy {
+	return &policy{Surroundings: around, config: cfg, generated: map[string]string{}, unique: map[hclsyntax.Expression]bool{}}
 }
 
 var (
@@ -53,11 +53,14 @@ func (p *policy) generator(path string) string {
 // forbids says why a file of a module may not be edited at all.
 func (p *policy) forbids(t *task, node *config.Node, path string) *Refusal {
 	switch {
-	case strings.Contains(filepath.ToSlash(path), "/.terragrunt-cache/"):
+	case p.config.Unit == nil && strings.Contains(filepath.ToSlash(path), "/.terragrunt-cache/"):
 		return refuse(diag.GeneratedFile, "this root is a copy in Terragrunt's cache, which the next run overwrites",
-			fmt.Sprintf("%s through inputs in the terragrunt.hcl of this unit, not in a file that it includes", t.instruction()))
+			"run gcedrift in the folder of its unit")
 	case node.Downloaded:
 		return downloaded(t, node)
+	case p.config.Origin(path) == "" && p.generator(path) == "":
+		return refuse(diag.DownloadedModule, "Terragrunt downloads or generates "+filepath.Base(path)+", and no input was found that does it",
+			fmt.Sprintf("in the unit's source, %s for %s; or %s", t.instruction(), t.goal.Addr, revertIt))
 	case p.generator(path) != "":
 		return refuse(diag.GeneratedFile, fmt.Sprintf("%s is generated (%q)", p.config.Rel(path), p.generator(path)),
 			fmt.Sprintf("%s for %s in the generator's input, and run the generator", t.instruction(), t.goal.Addr))
@@ -67,10 +70,20 @@ func (p *policy) forbids(t *task, node *config.Node, path string) *Refusal {
 
 // private reports whether only this run reads a file of a module.
 func (p *policy) private(node *config.Node, path string) bool {
-	if node.Parent != nil || p.sharedNearby(path) {
+	if !p.IsOwn(node) || p.IsShared(path) {
 		return false
 	}
-	return !p.workspaces && p.environment == "" || path == p.environment || len(p.alternatives[path]) > 0
+	return !p.Workspaces && p.VarFile == "" || slices.Contains(p.OwnFiles, path)
+}
+
+func (p *policy) isLink(path string) bool { return p.LinkTarget(path) != "" }
+
+// sibling names another use of the root, where nothing in this run's inputs sets it apart from that one.
+func (p *policy) sibling() string {
+	if p.Workspaces || p.VarFile != "" || len(p.Siblings) == 0 {
+		return ""
+	}
+	return p.Siblings[0].Name
 }
 
 // owns reports whether only this run reads a place: it is in a private file,
@@ -80,35 +93,36 @@ func (p *policy) owns(place eval.Place, node *config.Node, path string) bool {
 		return true
 	}
 	// The pattern of a for expression makes every row.
-	return node.Parent == nil && !p.sharedNearby(path) && !place.Scope.InFor() && slices.ContainsFunc(place.Guards, p.selectsThisRun)
+	return p.IsOwn(node) && !p.IsShared(path) && !place.Scope.InFor() && slices.ContainsFunc(place.Guards, p.selectsThisRun)
 }
 
 // varFile is where a new value for a root variable goes.
 func (p *policy) varFile() (path string, ok bool) {
-	if p.environment != "" || p.workspaces {
-		return p.environment, p.environment != ""
+	if p.config.Unit != nil {
+		return p.config.InputsFile(), true
+	}
+	if p.VarFile != "" || p.Workspaces {
+		return p.VarFile, p.VarFile != ""
 	}
 	for _, file := range slices.Backward(p.config.VarFiles) {
-		if !p.sharedNearby(file.Path) && p.generator(file.Path) == "" {
+		if !p.IsShared(file.Path) && p.generator(file.Path) == "" {
 			return file.Path, true
 		}
 	}
 	if len(p.config.VarFiles) == 0 {
-		return filepath.Join(p.config.Dir, firstVarFile), true
+		return filepath.Join(p.config.Dir, repo.FirstVarFile), true
 	}
-	return filepath.Join(p.config.Dir, ownVarFile), true
+	return filepath.Join(p.config.Dir, repo.OwnVarFile), true
 }
-
-var moduleFile = regexp.MustCompile(`\.(tf|tofu)(\.json)?$`)
 
 // warnings tell of an edited file that roots unseen may read.
 func (p *policy) warnings(path string) []diag.Diagnostic {
 	const planThem = "; plan every root that reads that file"
 	switch name := p.config.Rel(path); {
 	case p.isLink(path):
-		target := p.config.Rel(p.paths[path].target)
+		target := p.config.Rel(p.LinkTarget(path))
 		return []diag.Diagnostic{diag.New(diag.SharedConfig, name+" is a symbolic link, so the edit goes to "+target+planThem)}
-	case !isWithin(path, p.config.Dir) && !moduleFile.MatchString(path) && path != p.environment:
+	case !config.IsWithin(path, p.config.Dir) && !repo.IsModuleFile(path) && path != p.VarFile:
 		return []diag.Diagnostic{diag.New(diag.SharedConfig, name+" lies outside this root"+planThem)}
 	}
 	return nil

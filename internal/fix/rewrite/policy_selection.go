@@ -5,8 +5,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 )
 
 func (p *policy) selectsThisRun(guard eval.Guard) bool {
@@ -22,7 +22,7 @@ const maxKeyDepth = 8
 func (p *policy) singlesOut(scope *eval.Scope, expr hclsyntax.Expression, depth int) bool {
 	end := scope.Trace(expr, nil).End
 	if end.Kind == eval.Literal {
-		return end.Expr.Range().Filename == p.environment && p.isUnique(end)
+		return end.Expr.Range().Filename == p.VarFile && p.isUnique(end)
 	}
 	if end.Kind != eval.Computed || depth > maxKeyDepth {
 		return false
@@ -52,7 +52,11 @@ func (p *policy) isUnique(place eval.Place) bool {
 		return unique
 	}
 	mine, _ := place.Expr.Value(nil)
-	unique = !slices.ContainsFunc(p.otherEnvironments, func(other *config.Config) bool {
+	unique = !slices.ContainsFunc(p.Siblings, func(sibling *repo.Reader) bool {
+		other := sibling.Config
+		if other == nil {
+			return true
+		}
 		given := other.Tree.Module.Variable(place.Variable).Expr("default")
 		if input := other.Inputs[place.Variable]; input != nil {
 			given = input.Expr

@@ -44,7 +44,7 @@ func requestFor(t *testing.T, files map[string]string, goals string) Request {
 		writeFile(t, filepath.Join(dir, name), content)
 	}
 	cfg, before := evaluate(t, config.Options{Dir: dir})
-	return Request{Config: cfg, Before: before, Resolver: applied{}, Goals: parseGoals(t, goals)}
+	return Request{Config: cfg, Others: othersThan(cfg), Before: before, Resolver: applied{}, Goals: parseGoals(t, goals)}
 }
 
 func TestStrategiesInOrder(t *testing.T) {
@@ -81,7 +81,7 @@ resource "google_compute_instance" "vm" {
 		`module.m.google_compute_instance.vm set zone "z-b"`: {editSource, exceptAtCall, exceptInBlock},
 	} {
 		request := requestFor(t, files, goal)
-		root, goals := newRootFiles(request.Config, false), newGoalSet(request)
+		root, goals := newRootFiles(request.Config, request.Others), newGoalSet(request)
 		tasks, lister := goals.activeTasks(), newLister(root, goals, request.Before)
 		tasks[0].listing = lister.list(tasks[0])
 		rank(tasks)

@@ -11,8 +11,9 @@ import (
 // reason says why a candidate did not pass. The zero value is no reason.
 type reason struct {
 	kind reasonKind
-	// code is that of a forbiddenFile.
-	code diag.Code
+	// code is that of a forbiddenFile, or of a change to another reader, which reader then names.
+	code   diag.Code
+	reader string
 	// resource and path are what the reason is about, where it has them.
 	resource addr.Instance
 	path     string
@@ -39,6 +40,7 @@ const (
 	changesOther
 	changesProvider
 	createsInstance
+	importsInstance
 	removesInstance
 	failsCheck
 	causesError
@@ -82,6 +84,9 @@ func (r reason) String() string {
 	case reachesUnknown:
 		return cmp.Or(r.name, r.argument()) + " also depends on the edited text, and cannot be evaluated here"
 	}
+	if r.reader != "" {
+		return "the edit " + r.effect() + " in " + r.reader
+	}
 	return "the edit " + r.effect()
 }
 
@@ -98,6 +103,8 @@ func (r reason) effect() string {
 		return text
 	case createsInstance:
 		return "would also create " + r.resource.String()
+	case importsInstance:
+		return "would also import " + r.resource.String()
 	case removesInstance:
 		return "would remove " + r.resource.String()
 	case failsCheck:

@@ -30,6 +30,10 @@ func (s *search) refusal(t *task) *Refusal {
 	case t.op == Drop && t.failure.given() && !t.body.Scope.Node().Downloaded:
 		return refuse(cmp.Or(t.failure.code, diag.InUse), "it cannot be taken out alone: "+t.failure.String(),
 			"take out what depends on it by hand, and run gcedrift again")
+	case t.failure.reader != "" && s.files.policy.sibling() != "":
+		return refuse(diag.SharedConfig, fmt.Sprintf("no edit changes only %s: %s", t.path, t.failure),
+			"give this environment a variable file of its own, declare it in .gcedrift.hcl, and adopt with --environment; "+
+				"if no state uses the other file, name it with --var-file too or move it away")
 	case t.obstacle != nil:
 		refusal := *t.obstacle
 		if t.failure.given() {

@@ -22,6 +22,7 @@ import (
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 )
 
 // Op is a kind of change.
@@ -85,8 +86,8 @@ type Request struct {
 	// Settled, if set, may allow a value that differs from what the goals
 	// ask for, because it is the live one.
 	Settled func(addr.Instance, addr.Path, cty.Value) bool
-	// Workspaces is true if other workspaces are known to use the root.
-	Workspaces bool
+	// Others are the other readers of the files, for whom no value may change.
+	Others *repo.Others
 	// Unlabelled, if set, tells the instances that are known to take no default labels.
 	Unlabelled func(addr.Instance) bool
 }
@@ -145,7 +146,7 @@ func planWithin(request Request, trials *budget) *Result {
 	if len(request.Goals) == 0 {
 		return &Result{Config: request.Config, After: request.Before, Outcomes: map[addr.Instance]Outcome{}}
 	}
-	files, goals := newRootFiles(request.Config, request.Workspaces), newGoalSet(request)
+	files, goals := newRootFiles(request.Config, request.Others), newGoalSet(request)
 	tasks, lister := goals.activeTasks(), newLister(files, goals, request.Before)
 	for _, t := range tasks {
 		t.listing = lister.list(t)

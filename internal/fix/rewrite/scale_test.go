@@ -98,7 +98,9 @@ func BenchmarkFleet(b *testing.B) {
 		}{
 			{"load", func() { _, _ = config.Load(options) }},
 			{"evaluate", func() { eval.Evaluate(cfg, applied{}) }},
-			{"rewrite", func() { Plan(Request{Config: cfg, Before: before, Resolver: applied{}, Goals: goals}) }},
+			{"rewrite", func() {
+				Plan(Request{Config: cfg, Others: othersThan(cfg), Before: before, Resolver: applied{}, Goals: goals})
+			}},
 		} {
 			b.Run(fmt.Sprint(step.name, "/", size), func(b *testing.B) {
 				for b.Loop() {

@@ -21,6 +21,7 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 	"gcedrift/internal/testing/testbed"
 )
 
@@ -240,7 +241,11 @@ func evaluate(t failer, options config.Options) (*config.Config, *eval.Result) {
 func plan(t failer, options config.Options, goals []Goal, references map[string]Reference) *Result {
 	t.Helper()
 	cfg, before := evaluate(t, options)
-	return Plan(Request{Config: cfg, Before: before, Resolver: applied{}, Goals: goals, References: references})
+	return Plan(Request{Config: cfg, Others: othersThan(cfg), Before: before, Resolver: applied{}, Goals: goals, References: references})
+}
+
+func othersThan(cfg *config.Config) *repo.Others {
+	return repo.Read(cfg.Dir).OthersThan(repo.Run{Config: cfg})
 }
 
 func writeFile(t failer, path, content string) {

@@ -18,6 +18,7 @@ import (
 
 	"gcedrift/hclgen"
 	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/repo"
 )
 
 const (
@@ -44,12 +45,12 @@ func (p packing) moved(original string) string { return p.to + strings.TrimPrefi
 // Vendor copies the module of each call, and the modules that it calls, into
 // the root, and points the call there. An error is the refusal of the call at
 // the same index.
-func Vendor(cfg *config.Config, calls []*config.Node) ([]File, []error) {
-	v := &vendoring{newDraft(newRootFiles(cfg, false)), map[string]string{}, map[string]string{}}
+func Vendor(cfg *config.Config, others *repo.Others, calls []*config.Node) ([]File, []error) {
+	v := &vendoring{newDraft(newRootFiles(cfg, others)), map[string]string{}, map[string]string{}}
 	refusals := make([]error, len(calls))
 	for i, node := range calls {
 		file := node.Call.Expr("source").Range().Filename
-		if node.Parent.Parent != nil || v.policy.sharedNearby(file) || v.policy.generator(file) != "" {
+		if node.Parent.Parent != nil || cfg.Unit != nil || v.policy.IsShared(file) || v.policy.generator(file) != "" {
 			refusals[i] = fmt.Errorf("its call is in %s, which is generated or which other roots may read", cfg.Rel(file))
 		} else {
 			refusals[i] = v.copyCall(node, cfg.Dir)
@@ -83,7 +84,7 @@ func (v *vendoring) copyCall(node *config.Node, from string) error {
 	}
 	// A source may name a folder inside its package, whose neighbours it then calls.
 	p := packing{from: filepath.Join(v.config.DataDir, "modules", node.Key), to: v.homeOf(node)}
-	if !isWithin(node.Module.Dir, p.from) {
+	if !config.IsWithin(node.Module.Dir, p.from) {
 		p.from = node.Module.Dir
 	}
 	source, err := filepath.Rel(from, p.moved(node.Module.Dir))
@@ -94,8 +95,11 @@ func (v *vendoring) copyCall(node *config.Node, from string) error {
 	if version := node.Call.Attribute("version"); version != nil {
 		v.editorAt(version).RemoveAttribute(version)
 	}
-	for _, notice := range slices.Concat(glob(p.from, "LICEN[CS]E*"), glob(p.from, "COPYING*"), glob(p.from, "NOTICE*")) {
-		_ = v.copyFile(notice, p) // No plan needs one that cannot be copied.
+	entries, _ := os.ReadDir(p.from) // The module was loaded from there.
+	for _, entry := range entries {
+		if isNotice.MatchString(entry.Name()) {
+			_ = v.copyFile(filepath.Join(p.from, entry.Name()), p) // No plan needs one that cannot be copied.
+		}
 	}
 	return cmp.Or(err, v.copyModule(node, p))
 }
@@ -156,6 +160,8 @@ func (v *vendoring) filesRead(module *config.Module) (files []string, err error)
 	return files, err
 }
 
+var isNotice = regexp.MustCompile(`^(LICEN[CS]E|COPYING|NOTICE)`)
+
 var isStateOrValues = regexp.MustCompile(`\.(tfstate|tfvars)[^/\\]*$`)
 
 func (v *vendoring) copyFile(original string, p packing) error {
@@ -163,7 +169,7 @@ func (v *vendoring) copyFile(original string, p packing) error {
 	if len(v.originals) >= maxVendoredFiles {
 		return fmt.Errorf("it has more than the limit of %d files", maxVendoredFiles)
 	}
-	if !isWithin(original, p.from) || !isWithin(config.RealPath(original), config.RealPath(p.from)) {
+	if !config.IsWithin(original, p.from) || !config.IsWithin(config.RealPath(original), config.RealPath(p.from)) {
 		return fmt.Errorf("it needs %s, which leads out of its package", name)
 	}
 	content, err := v.config.Read(original)

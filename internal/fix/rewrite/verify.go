@@ -12,6 +12,7 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
 )
 
 // verifier compares an edited configuration with the one before, and with the goals.
@@ -22,6 +23,7 @@ type verifier struct {
 	references map[string]Reference
 	settled    func(addr.Instance, addr.Path, cty.Value) bool
 	goals      *goalSet
+	others     *repo.Others
 	// failing and failedValues are the checks and values that failed before any edit.
 	failing      map[string]bool
 	failedValues func() []string
@@ -30,7 +32,7 @@ type verifier struct {
 func newVerifier(request Request, goals *goalSet) *verifier {
 	v := &verifier{
 		config: request.Config, before: request.Before, resolver: request.Resolver,
-		references: request.References, settled: request.Settled, goals: goals,
+		references: request.References, settled: request.Settled, goals: goals, others: request.Others,
 		failing:      map[string]bool{},
 		failedValues: sync.OnceValue(func() []string { return eval.FailedValues(request.Config, request.Resolver) }),
 	}
@@ -78,6 +80,7 @@ func (v *verifier) verify(tasks []*task, made edited) *trial {
 		result.faults = []fault{{reason: reason{kind: cannotEdit, detail: err.Error()}}}
 	} else if result.rejected = v.circular(tasks, result.after); len(result.rejected) == 0 {
 		result.faults = append(v.brokenReaders(result.config), v.faults(result.after, func(g *goal) bool { return g.refusal == nil })...)
+		result.faults = append(result.faults, v.othersFaults(result)...)
 	}
 	return result
 }

@@ -32,6 +32,10 @@ type Source struct {
 	Dir       string
 	DataDir   string
 	Workspace string
+	// Unit is the folder of the Terragrunt unit that Dir is the working copy of, or "".
+	Unit string
+	// Config is nil for the backend that the root is initialised for.
+	Config []string
 	// Type is the backend's type; "" is local.
 	Type     string
 	Settings map[string]string
@@ -131,7 +135,8 @@ func (s Source) readBackend(ctx context.Context) (data []byte, origin string, er
 
 func (s Source) pull(ctx context.Context) ([]byte, string, error) {
 	origin := "the " + cmp.Or(s.Type, "local") + " backend"
-	tool, err := s.tool()
+	tool, done, err := s.tool(ctx)
+	defer done()
 	if err != nil {
 		return nil, origin, fmt.Errorf("cannot read %s: %w; or pass --state", origin, err)
 	}
@@ -150,8 +155,9 @@ func Workspaces(ctx context.Context, source Source) (names []string, err error) 
 	case source.isGCS():
 		names, err = source.gcsWorkspaces(ctx)
 	default:
-		var tool tfcli.Tool
-		if tool, err = source.tool(); err == nil {
+		tool, done, failure := source.tool(ctx)
+		defer done()
+		if err = failure; err == nil {
 			names, err = tool.Workspaces(ctx)
 		}
 	}
@@ -166,9 +172,34 @@ func (s Source) isGCS() bool { return s.Type == "gcs" && s.Settings["bucket"] !=
 
 func (s Source) workspace() string { return cmp.Or(s.Workspace, defaultWorkspace) }
 
-func (s Source) tool() (tfcli.Tool, error) {
-	bin, err := tfcli.Find(s.TerraformBin, s.OpenTofu)
-	return tfcli.Tool{Bin: bin, Dir: s.Dir, DataDir: s.DataDir, Workspace: s.Workspace, Environ: s.Environ}, err
+// IsCheap reports whether the state is read without Terraform.
+func (s Source) IsCheap() bool { return s.isLocal() || s.isGCS() }
+
+// Location is the same for two sources of one state.
+func (s Source) Location() string {
+	switch {
+	case s.Override != "":
+		return s.Override
+	case s.isLocal():
+		return s.localPath()
+	case s.isGCS():
+		return "gs://" + s.Settings["bucket"] + "/" + s.prefix() + s.workspace() + stateSuffix
+	}
+	return fmt.Sprint(s.Type, s.Settings, s.workspace())
+}
+
+// tool reaches the backend. done removes what that took, also after an error.
+func (s Source) tool(ctx context.Context) (tool tfcli.Tool, done func(), err error) {
+	tool, err = tfcli.In(cmp.Or(s.Unit, s.Dir), s.TerraformBin, s.OpenTofu)
+	tool.DataDir, tool.Workspace, tool.Environ = s.DataDir, s.Workspace, s.Environ
+	if err != nil || s.Config == nil {
+		return tool, func() {}, err
+	}
+	dir, err := os.MkdirTemp("", "gcedrift-backend-")
+	if err == nil {
+		tool, err = tool.ForBackend(ctx, dir, s.Config)
+	}
+	return tool, func() { _ = os.RemoveAll(dir) }, err
 }
 
 // inDir resolves a path as Terraform does, which runs in the root.

@@ -16,6 +16,7 @@ import (
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/tfplan"
+	"gcedrift/internal/testing/given"
 )
 
 // thing is one resource of the made-up type in testdata/schema.json, and a plan of it.
@@ -202,7 +203,7 @@ func TestATypeThatOnlyItsSchemaDescribes(t *testing.T) {
 			if got := strings.Join(got, " "); got != c.want {
 				t.Errorf("the finding is %q, want %q", got, c.want)
 			}
-			plan, text, reasons := repair.Make(analysis, repair.Options{}), c.text(), ""
+			plan, text, reasons := repair.Make(analysis, repair.Options{Others: given.Others(analysis)}), c.text(), ""
 			for _, file := range plan.Files {
 				text = string(file.After)
 			}

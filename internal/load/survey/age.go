@@ -29,9 +29,7 @@ func (s *Survey) refuseNewerStates() error {
 	s.Roots = slices.DeleteFunc(s.Roots, func(root *Root) bool {
 		why := s.source.newsIn(root)
 		if why != "" {
-			s.Failures = append(s.Failures, Failure{
-				Code: diag.StaleInventory, Dir: root.Dir, Workspace: root.Config.Workspace, Err: s.source.tooOld("the state", why),
-			})
+			s.Failures = append(s.Failures, root.failure(diag.StaleInventory, s.source.tooOld("the state", why)))
 		}
 		return why != ""
 	})

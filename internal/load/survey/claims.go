@@ -92,32 +92,52 @@ type claim struct {
 }
 
 // claims are the entries of every state that was read, by id.
-type claims struct{ byID map[string][]claim }
+type claims struct {
+	byID map[string][]claim
+	// elsewhere are the objects of the repository's other roots. Those are read only at times, so no dispute rests on them.
+	elsewhere map[string]bool
+}
 
-func newClaims(roots []*Root, live *cloud.Index) *claims {
-	c := &claims{byID: map[string][]claim{}}
+func newClaims(roots []*Root, elsewhere []holding, live *cloud.Index) *claims {
+	c := &claims{byID: map[string][]claim{}, elsewhere: map[string]bool{}}
 	add := func(root *Root, name string, holdings []holding) {
 		for _, held := range holdings {
-			id := live.Canonical(held.id)
-			if cloud.IsNumber(cloud.ProjectOf(id)) && held.link != "" {
-				id = cloud.WithProject(id, cloud.ParseID(held.link).Project)
-			}
-			ids := []string{id}
-			if held.t == nil {
-				ids = withDisks(id, live)
-			}
-			for _, id := range ids {
+			for _, id := range held.ids(live) {
 				c.byID[id] = append(c.byID[id], claim{root, name, held.entry, held.t == nil})
 			}
 		}
 	}
+	isAdded := map[string]bool{}
 	for _, root := range roots {
 		add(root, root.Name(), root.holdings)
-		for _, workspace := range slices.Sorted(maps.Keys(root.neighbours)) {
-			add(nil, rootName(root.Dir, workspace), root.neighbours[workspace])
+		isAdded[root.location] = true
+	}
+	for _, root := range roots {
+		for _, location := range slices.Sorted(maps.Keys(root.workspaces)) {
+			if other := root.workspaces[location]; !isAdded[location] {
+				add(nil, rootName(root.Dir, other.name), other.holdings)
+				isAdded[location] = true
+			}
+		}
+	}
+	for _, held := range elsewhere {
+		for _, id := range held.ids(live) {
+			c.elsewhere[id] = true
 		}
 	}
 	return c
+}
+
+// ids are those of the live objects that an entry stands for.
+func (h holding) ids(live *cloud.Index) []string {
+	id := live.Canonical(h.id)
+	if cloud.IsNumber(cloud.ProjectOf(id)) && h.link != "" {
+		id = cloud.WithProject(id, cloud.ParseID(h.link).Project)
+	}
+	if h.t == nil {
+		return withDisks(id, live)
+	}
+	return []string{id}
 }
 
 // vmsByRegion finds a VM that is known only by its region and name.
@@ -145,21 +165,21 @@ func withDisks(id string, live *cloud.Index) []string {
 
 // isHeldOutside reports whether an entry that a root's analysis does not see holds an object.
 func (c *claims) isHeldOutside(root *Root, id string) bool {
-	return slices.ContainsFunc(c.byID[id], func(held claim) bool { return held.root != root || held.isOpaque })
+	return c.elsewhere[id] || slices.ContainsFunc(c.byID[id], func(held claim) bool { return held.root != root || held.isOpaque })
 }
 
-// checkNeighbours reports whether the states of all other workspaces were read.
+// checkWorkspaces reports whether the states of all other workspaces were read.
 // If not, it makes a gap of that where something would be adopted on the strength of it.
-func (s *Survey) checkNeighbours() bool {
+func (s *Survey) checkWorkspaces() bool {
 	allRead := true
 	for _, root := range s.Roots {
-		if root.unreadNeighbour == nil {
+		if root.unreadWorkspace == nil {
 			continue
 		}
 		allRead = false
 		hasMoved := func(f *drift.Finding) bool { return f.Match != nil && f.Match.ID != f.Match.FormerID }
 		if s.needs.NoState || slices.ContainsFunc(root.Analysis.Findings, hasMoved) {
-			s.source.fail(root.unreadNeighbour.Error())
+			s.source.fail(root.unreadWorkspace.Error())
 			for _, doubted := range s.Roots {
 				doubted.Analysis = doubted.Analysis.WithGaps(allOf(""))
 			}

@@ -57,7 +57,7 @@ func (w wants) add(root *Root, project string, provider func() *eval.Provider) *
 	if project == "" {
 		return &demand{}
 	}
-	as := func() signIn { return root.signInOf(provider(), w.survey.inputs) }
+	as := func() signIn { return root.signInOf(provider()) }
 	if cloud.IsNumber(project) {
 		project = w.survey.source.projectID(project, as)
 	}

@@ -22,7 +22,7 @@ func Files(ctx context.Context, inputs Inputs) []string {
 	}
 	sites, failures := findSites(ctx, inputs)
 	for _, failure := range failures {
-		sites = append(sites, site{failure.Dir, inputs.Workspace})
+		sites = append(sites, site{dir: failure.Dir, workspace: inputs.Workspace})
 	}
 	var files []string
 	for _, at := range sites {
@@ -40,6 +40,9 @@ func filesOf(at site, inputs Inputs) []string {
 		root = &config.Root{Dir: dir, Workspace: cmp.Or(at.workspace, "default")}
 	}
 	files := localStates(root)
+	for _, given := range options.BackendConfig {
+		files = append(files, root.Abs(given))
+	}
 	for i, variable := range options.Vars {
 		if name := strings.ReplaceAll(variable.File, "{workspace}", root.Workspace); name != "" {
 			options.Vars[i].File, files = name, append(files, name, root.Abs(name))
@@ -113,7 +116,7 @@ func filesInText(root *config.Root) (files []string) {
 	return files
 }
 
-var terraformName = regexp.MustCompile(`(?i)\.(tf|tofu|tfvars)(\.json)?$|\.tfstate((\.\d+)?\.backup)?$|^\.terraform\.lock\.hcl$`)
+var terraformName = regexp.MustCompile(`(?i)\.(tf|tofu|tfvars)(\.json)?$|\.tfstate((\.\d+)?\.backup)?$|^(\.terraform\.lock|terragrunt|root)\.hcl$`)
 
 // IsTerraformFile reports whether a name is that of configuration, variables, a state or a lock file.
 func IsTerraformFile(path string) bool { return terraformName.MatchString(filepath.Base(path)) }

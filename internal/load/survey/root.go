@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -20,8 +21,12 @@ import (
 	"gcedrift/internal/model/environ"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/byhand"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/repo"
+	"gcedrift/internal/terraform/terragrunt"
+	"gcedrift/internal/terraform/tfcli"
 	"gcedrift/statefile"
 )
 
@@ -33,55 +38,113 @@ type Root struct {
 	State    *statefile.State
 	RawState []byte
 	Analysis *drift.Analysis
-	// VarArgs give Terraform, run in the root, the same variables.
-	VarArgs []string
+	// StateOrigin says where the state was read.
+	StateOrigin string
+	// VarArgs give Terraform, run in the root, the same variables. UnitVarArgs are those that Terragrunt puts before them.
+	VarArgs, UnitVarArgs []string
+	// Environ is the environment, with what a unit adds to it.
+	Environ []string
 	// Workspaces are those of the backend, or nil if they were not listed.
 	Workspaces []string
 
 	input     drift.Input
 	providers []*eval.Provider
 	// catalog also has the types that a snapshot is too old for.
-	catalog gce.Catalog
-	// holdings are the objects of this state; neighbours, those of the states
-	// of the root's other workspaces, where those are cheap to read.
-	holdings   []holding
-	neighbours map[string][]holding
-	// unreadNeighbour is why the state of one of those could not be read.
-	unreadNeighbour error
+	catalog  gce.Catalog
+	holdings []holding
+	location string
+	others   *repo.Others
+	// workspaces are the root's other states by their locations, where those are cheap to read.
+	workspaces map[string]workspace
+	// unreadWorkspace is why the state of one of those could not be read.
+	unreadWorkspace error
+}
+
+type workspace struct {
+	name     string
+	holdings []holding
 }
 
 func configOptions(at site, inputs Inputs) config.Options {
 	options := config.Options{
-		Dir: at.dir, Workspace: at.workspace, Environ: inputs.Environ,
+		Dir: at.dir, Workspace: at.workspace, Environ: inputs.Environ, BackendConfig: inputs.BackendConfig,
 		OpenTofu: strings.HasPrefix(filepath.Base(inputs.TerraformBin), "tofu"),
 	}
 	for _, variable := range inputs.Variables {
 		options.Vars = append(options.Vars, variable)
 	}
+	if at.environment != nil {
+		return at.environment.Options(options)
+	}
 	return options
 }
 
+// optionsOf is configOptions, and for a unit what Terragrunt makes of those.
+func (s *Survey) optionsOf(ctx context.Context, at site, inputs Inputs) (config.Options, error) {
+	options := configOptions(at, inputs)
+	if !tfcli.IsUnit(at.dir) {
+		return options, nil
+	}
+	if options.BackendConfig != nil {
+		return options, fmt.Errorf("%s is a Terragrunt unit, which configures its own backend; leave out --backend-config", at.dir)
+	}
+	s.resolving <- struct{}{}
+	defer func() { <-s.resolving }()
+	return terragrunt.Resolve(ctx, options, inputs.TerraformBin)
+}
+
+func isNoRoot(err error) bool { return errors.Is(err, terragrunt.ErrNoRoot) }
+
+// loadConfig has Terragrunt install the modules that a unit lacks, as nobody runs terraform init there by hand.
+func (s *Survey) loadConfig(ctx context.Context, options config.Options) (*config.Config, error) {
+	cfg, err := config.Load(options)
+	if err != nil || cfg.Unit == nil || !lacksModule(cfg.Tree) {
+		return cfg, err
+	}
+	if err := terragrunt.Init(ctx, cfg.Unit, s.inputs.TerraformBin, s.inputs.Environ); err != nil {
+		return nil, err
+	}
+	return config.Load(options)
+}
+
+func lacksModule(node *config.Node) bool {
+	return node.Module == nil || slices.ContainsFunc(slices.Collect(maps.Values(node.Children)), lacksModule)
+}
+
 func stateSource(root *config.Root, inputs Inputs) backend.Source {
-	return backend.Source{
+	source := backend.Source{
 		Dir: root.Dir, DataDir: root.DataDir, Workspace: root.Workspace,
-		Type: root.Backend.Type, Settings: root.Backend.Settings,
+		Type: root.Backend.Type, Settings: root.Backend.Settings, Config: root.Backend.Config,
 		Override: inputs.State, Stdin: inputs.Stdin,
 		TerraformBin: inputs.TerraformBin, OpenTofu: root.OpenTofu, Environ: inputs.Environ,
 	}
+	if root.Unit != nil {
+		source.Unit = root.Unit.Dir
+	}
+	return source
 }
 
 // loadRoot returns no root, and no error, for one that a search should pass over.
 func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
 	inputs, needs := s.inputs, s.needs
-	options := configOptions(at, inputs)
+	options, err := s.optionsOf(ctx, at, inputs)
+	if isNoRoot(err) && inputs.Recursive {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
 	inspected, err := config.Inspect(options)
 	if err != nil {
 		return nil, err
 	}
-	root := &Root{Dir: at.dir}
+	inputs.Environ = options.Environ
+	root := &Root{Dir: at.dir, Environ: inputs.Environ}
 	for i := range options.Vars {
 		options.Vars[i].File = strings.ReplaceAll(options.Vars[i].File, "{workspace}", inspected.Workspace)
 		root.VarArgs = append(root.VarArgs, varArg(inspected, options.Vars[i]))
+	}
+	if own := len(root.VarArgs) - len(inputs.Variables); options.Unit != nil {
+		root.UnitVarArgs, root.VarArgs = root.VarArgs[:own], root.VarArgs[own:]
 	}
 	root.input.Environment = EnvironmentPlace(environ.List(inputs.Environ).Get)
 	if err := root.setReleases(inspected, s.source); err != nil {
@@ -91,7 +154,7 @@ func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
 	var group errgroup.Group
 	var configErr error
 	group.Go(func() error {
-		if root.Config, configErr = config.Load(options); configErr == nil {
+		if root.Config, configErr = s.loadConfig(ctx, options); configErr == nil {
 			root.input.Config, root.providers = root.Config, eval.Providers(root.Config)
 		}
 		return nil
@@ -99,13 +162,13 @@ func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
 	group.Go(func() error { return root.loadState(ctx, source) })
 	if !inputs.Recursive && inputs.State == "" {
 		group.Go(func() error {
-			root.loadNeighbours(ctx, source, needs)
+			root.loadWorkspaces(ctx, source, needs)
 			return nil
 		})
 	}
 	err = group.Wait()
 	switch {
-	case errors.Is(err, backend.ErrNoState) && inputs.Recursive:
+	case errors.Is(err, backend.ErrNoState) && inputs.Recursive && at.environment == nil:
 		return nil, nil
 	case errors.Is(err, backend.ErrNoState) && needs.NoState:
 		root.State, err = &statefile.State{}, nil
@@ -133,10 +196,14 @@ func varArg(root *config.Root, variable config.Var) string {
 	if variable.File == "" {
 		return "-var=" + variable.Assignment
 	}
-	if _, err := os.Stat(root.Abs(variable.File)); err == nil {
+	if _, err := os.Stat(root.Abs(variable.File)); err == nil && !filepath.IsAbs(variable.File) {
 		return "-var-file=" + variable.File
 	}
 	absolute, _ := filepath.Abs(variable.File) // A missing file fails when it is loaded.
+	if top := repo.Top(root.Dir); top != "" && root.Unit == nil && config.IsWithin(absolute, top) {
+		// A script then finds it in another checkout.
+		return "-var-file=" + root.Rel(absolute)
+	}
 	return "-var-file=" + absolute
 }
 
@@ -146,9 +213,13 @@ func isCompute(object statefile.Object) bool {
 
 func (r *Root) loadState(ctx context.Context, source backend.Source) error {
 	data, origin, err := backend.Read(ctx, source)
-	if err != nil {
+	if r.StateOrigin, r.location = origin, source.Location(); err != nil {
 		return err
 	}
+	return r.parseState(data, origin)
+}
+
+func (r *Root) parseState(data []byte, origin string) (err error) {
 	if r.State, err = statefile.Parse(data); err == nil {
 		r.input.State, err = entriesOf(r.State)
 	}
@@ -159,9 +230,9 @@ func (r *Root) loadState(ctx context.Context, source backend.Source) error {
 	return nil
 }
 
-// loadNeighbours keeps another workspace's objects from passing for untracked.
+// loadWorkspaces keeps another workspace's objects from passing for untracked.
 // One that cannot be read matters only where an object is taken to be untracked.
-func (r *Root) loadNeighbours(ctx context.Context, source backend.Source, needs Needs) {
+func (r *Root) loadWorkspaces(ctx context.Context, source backend.Source, needs Needs) {
 	own, isCheap := source.Workspace, slices.Contains([]string{"", "local", "gcs"}, source.Type)
 	if isCheap || needs.Workspaces {
 		r.Workspaces, _ = backend.Workspaces(ctx, source)
@@ -169,16 +240,16 @@ func (r *Root) loadNeighbours(ctx context.Context, source backend.Source, needs 
 	if !isCheap {
 		return
 	}
-	r.neighbours = map[string][]holding{}
+	r.workspaces = map[string]workspace{}
 	for _, source.Workspace = range r.Workspaces {
 		neighbour := Root{input: drift.Input{Google: r.input.Google}}
 		if source.Workspace == own {
 			continue
 		}
 		if err := neighbour.loadState(ctx, source); err == nil {
-			r.neighbours[source.Workspace] = neighbour.holdings
+			r.workspaces[source.Location()] = workspace{source.Workspace, neighbour.holdings}
 		} else if !errors.Is(err, backend.ErrNoState) {
-			r.unreadNeighbour = fmt.Errorf("the workspace %q may hold objects that seem to be in no state: %s; "+
+			r.unreadWorkspace = fmt.Errorf("the workspace %q may hold objects that seem to be in no state: %s; "+
 				"to leave other workspaces out, name this one's state with --state",
 				source.Workspace, strings.TrimPrefix(err.Error(), source.Dir+string(filepath.Separator)))
 		}
@@ -255,7 +326,8 @@ func (r *Root) Problems() []diag.Diagnostic {
 	for _, fault := range faults {
 		problem := diag.New(diag.ConfigError, strings.TrimSuffix(fault.Summary+": "+fault.Detail, ": "))
 		if at := fault.Subject; at != nil {
-			problem.Range = diag.Range{File: filepath.Join(r.Dir, r.Config.Rel(at.Filename)), Line: at.Start.Line}
+			path, line := r.Config.Line(*at)
+			problem.Range = diag.Range{File: filepath.Join(r.Dir, r.Config.Rel(path)), Line: line}
 		}
 		if text := problem.String(); !seen[text] {
 			seen[text], problems = true, append(problems, problem)
@@ -287,7 +359,37 @@ func (r *Root) has(target addr.Target) bool {
 }
 
 // Name tells a root from the others, as in "infra/prod" or "infra (staging)".
-func (r *Root) Name() string { return rootName(r.Dir, r.Config.Workspace) }
+func (r *Root) Name() string {
+	return rootName(r.Dir, cmp.Or(r.Config.Environment, r.Config.Workspace))
+}
+
+func (r *Root) failure(code diag.Code, err error) Failure {
+	return Failure{Code: code, Dir: r.Dir, Workspace: r.Config.Workspace, Environment: r.Config.Environment, Err: err}
+}
+
+// ByHand says how a person runs Terraform on the root's state, from where gcedrift was run. program may be "".
+func (r *Root) ByHand(program string) byhand.Terraform {
+	cfg := r.Config
+	hand := byhand.Terraform{Program: cmp.Or(program, "terraform"), Dir: r.Dir, IsUnit: cfg.Unit != nil, BackendConfig: cfg.Backend.Config}
+	if cfg.OpenTofu && program == "" {
+		hand.Program = "tofu"
+	}
+	if cfg.Workspace != "default" || len(r.Workspaces) > 1 {
+		hand.Workspace = cfg.Workspace
+	}
+	return hand
+}
+
+// Selection are the flags that give another gcedrift command the root's backend configuration. given is --backend-config.
+func (r *Root) Selection(given []string) (flags []string) {
+	if r.Config.Environment != "" && r.Config.Backend.Config != nil {
+		flags = []string{"--environment", r.Config.Environment}
+	}
+	for _, setting := range given {
+		flags = append(flags, "--backend-config", setting)
+	}
+	return flags
+}
 
 func rootName(dir, workspace string) string {
 	if workspace == "default" {

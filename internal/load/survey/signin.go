@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/load/googlehttp"
 	"gcedrift/internal/model/environ"
+	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/eval"
 )
@@ -89,8 +91,8 @@ func credentialsOf(provider *eval.Provider) gcpclient.Options {
 }
 
 // signInOf finds a key or token file from the root, where Terraform runs.
-func (r *Root) signInOf(provider *eval.Provider, inputs Inputs) signIn {
-	options, refusal := SignIn(argumentsOf(provider), environ.List(inputs.Environ).Get)
+func (r *Root) signInOf(provider *eval.Provider) signIn {
+	options, refusal := SignIn(argumentsOf(provider), environ.List(r.Environ).Get)
 	for _, setting := range []*string{&options.Credentials, &options.AccessToken} {
 		path := filepath.Join(r.Config.Dir, *setting)
 		if info, err := os.Stat(path); err == nil && !info.IsDir() && !filepath.IsAbs(*setting) {
@@ -103,6 +105,11 @@ func (r *Root) signInOf(provider *eval.Provider, inputs Inputs) signIn {
 // credentials are the secrets that the root's provider blocks hold.
 func (r *Root) credentials() []string {
 	var secrets []string
+	for _, given := range r.Config.Backend.Config {
+		if key, text, _ := strings.Cut(given, "="); text != "" && IsSecretSetting(key) {
+			secrets = append(secrets, text)
+		}
+	}
 	for _, provider := range r.providers {
 		options := credentialsOf(provider)
 		if options.AccessToken != "" {
@@ -113,4 +120,9 @@ func (r *Root) credentials() []string {
 		}
 	}
 	return secrets
+}
+
+// IsSecretSetting reports whether a backend's setting may hold a secret.
+func IsSecretSetting(key string) bool {
+	return secret.IsKey(key) || slices.Contains([]string{"credentials", "encryption_key", "conn_str", "access_key"}, key)
 }

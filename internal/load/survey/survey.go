@@ -11,29 +11,34 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/diag"
+	"gcedrift/internal/terraform/repo"
+	"gcedrift/internal/terraform/tfcli"
 )
 
 // Inputs say what to read. They are reconcile.Inputs, which documents them.
 type Inputs struct {
-	Dirs         []string
-	Recursive    bool
-	Variables    []struct{ Assignment, File string }
-	Workspace    string
-	State        string
-	Stdin        io.Reader
-	Inventory    string
-	Targets      []string
-	Matches      map[string]string
-	Projects     []string
-	TerraformBin string
-	Environ      []string
-	Progress     func(activity string)
+	Dirs          []string
+	Recursive     bool
+	Variables     []struct{ Assignment, File string }
+	Workspace     string
+	Environment   string
+	BackendConfig []string
+	State         string
+	Stdin         io.Reader
+	Inventory     string
+	Targets       []string
+	Matches       map[string]string
+	Projects      []string
+	TerraformBin  string
+	Environ       []string
+	Progress      func(activity string)
 }
 
 // Needs are what a command wants beyond the comparison.
@@ -48,6 +53,8 @@ type Needs struct {
 	Workspaces bool
 	// NoState takes a root that was never applied as having an empty state.
 	NoState bool
+	// One refuses a root that has several environments, unless the inputs choose one.
+	One bool
 	// AnyProvider keeps the roots of a search that have no Compute resource.
 	AnyProvider bool
 	// Loaded, if set, is given the roots before the cloud is read.
@@ -67,20 +74,25 @@ type Survey struct {
 	// Disputes are the objects that two entries both hold.
 	Disputes []Dispute
 
-	inputs    Inputs
-	needs     Needs
-	selection selection
-	source    *source
-	claims    *claims
+	inputs     Inputs
+	needs      Needs
+	selection  selection
+	source     *source
+	claims     *claims
+	neighbours neighbours
+	// indexes are by the top of a repository, or else by the folder above a root.
+	indexes map[string]*repo.Index
+	// resolving limits how many units Terragrunt works on at once.
+	resolving chan struct{}
 	// searched means that Unmanaged was looked for.
 	searched bool
 }
 
 // Failure is a root that could not be loaded.
 type Failure struct {
-	Code           diag.Code
-	Dir, Workspace string
-	Err            error
+	Code                        diag.Code
+	Dir, Workspace, Environment string
+	Err                         error
 }
 
 // Run surveys every root. It fails only on bad inputs, or if no root loads.
@@ -95,7 +107,8 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Survey{inputs: inputs, needs: needs, selection: selection}
+	s := &Survey{inputs: inputs, needs: needs, selection: selection, indexes: map[string]*repo.Index{}}
+	s.resolving = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
 	if s.source, err = newSource(ctx, inputs); err != nil {
 		return nil, err
 	}
@@ -107,6 +120,9 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 		return nil, errors.New("interrupted")
 	}
 	if err := s.refuseNewerStates(); err != nil {
+		return nil, err
+	}
+	if err := s.refuseForeignVariables(); err != nil {
 		return nil, err
 	}
 	s.conclude()
@@ -135,7 +151,8 @@ func (s *Survey) readAndCompare() {
 		s.foresee()
 		s.compare()
 	}
-	if s.readOperationsOfReplaced() {
+	hasNeighbours := s.mayBind() && s.readNeighbours(true)
+	if s.readOperationsOfReplaced() || hasNeighbours {
 		s.compare()
 	}
 }
@@ -151,10 +168,15 @@ func (s *Survey) compare() {
 // conclude works out what takes the analyses of all roots.
 func (s *Survey) conclude() {
 	// A state that could not be read may hold any object.
-	allStatesRead := s.checkNeighbours() && len(s.Failures) == 0
+	allStatesRead := s.checkWorkspaces() && len(s.Failures) == 0
 	s.Disputes = s.claims.disputes(s.Roots)
 	if s.searched = s.needs.Unmanaged && len(s.selection.targets) == 0 && allStatesRead; s.searched {
 		s.Unmanaged = drift.ListUnmanaged(s.analyses(), projectsOf(s.source.demands))
+		// Only a command that would import them waits for Terraform or Terragrunt.
+		if len(s.Unmanaged) > 0 && s.readNeighbours(s.needs.NoState) {
+			s.compare()
+			s.Unmanaged = drift.ListUnmanaged(s.analyses(), projectsOf(s.source.demands))
+		}
 	}
 	s.noteGaps()
 }
@@ -163,6 +185,9 @@ func (s *Survey) noteGaps() {
 	s.Gaps, s.Unchecked = s.source.gaps(), s.source.failedLookups()
 	if s.searched {
 		s.Unchecked = append(s.Unchecked, s.source.unsearched(s.Roots[0].catalog)...)
+	}
+	if caveat := s.neighbours.caveat(); caveat != "" && len(s.Unmanaged) > 0 {
+		s.Unchecked = append(s.Unchecked, Unchecked{Reason: caveat})
 	}
 }
 
@@ -174,6 +199,7 @@ func One(ctx context.Context, inputs Inputs, needs Needs) (*Survey, *Root, error
 	if len(inputs.Dirs) > 1 || inputs.Recursive {
 		return nil, nil, ErrOneRoot
 	}
+	needs.One = true
 	s, err := Run(ctx, inputs, needs)
 	if err != nil {
 		return nil, nil, err
@@ -185,23 +211,16 @@ func (s *Survey) loadRoots(ctx context.Context) error {
 	inputs := s.inputs
 	inputs.Progress("reading configuration and state")
 	sites, failures := findSites(ctx, inputs)
-	if len(sites) > 1 && inputs.State != "" {
+	switch {
+	case len(sites) > 1 && inputs.State != "":
 		return errors.New("--state names one state, so it goes with one root")
+	case len(sites) > 1 && s.needs.One:
+		return fmt.Errorf("%s has several environments; choose one with --environment: %s", sites[0].dir, environmentsOf(sites))
 	}
-	roots, errs := make([]*Root, len(sites)), make([]error, len(sites))
-	var group errgroup.Group
-	// Reading a state mostly waits for its backend.
-	group.SetLimit(4 * runtime.GOMAXPROCS(0))
-	for i, site := range sites {
-		group.Go(func() error {
-			roots[i], errs[i] = s.loadRoot(ctx, site)
-			return nil
-		})
-	}
-	_ = group.Wait() // Errors are kept root by root.
-	for i, site := range sites {
+	roots, errs := s.loadAll(ctx, sites)
+	for i, at := range sites {
 		if errs[i] != nil {
-			failures = append(failures, Failure{Code: diag.RootUnread, Dir: site.dir, Workspace: site.workspace, Err: errs[i]})
+			failures = append(failures, at.failure(errs[i]))
 		} else if roots[i] != nil {
 			s.Roots = append(s.Roots, roots[i])
 		}
@@ -220,6 +239,30 @@ func (s *Survey) loadRoots(ctx context.Context) error {
 	}
 }
 
+func (s *Survey) loadAll(ctx context.Context, sites []site) ([]*Root, []error) {
+	roots, errs := make([]*Root, len(sites)), make([]error, len(sites))
+	var group errgroup.Group
+	var loaded atomic.Int32
+	// Reading a state mostly waits for its backend.
+	group.SetLimit(4 * runtime.GOMAXPROCS(0))
+	for i, at := range sites {
+		group.Go(func() error {
+			if roots[i], errs[i] = s.loadRoot(ctx, at); len(sites) > 1 {
+				s.inputs.Progress(fmt.Sprintf("reading configuration and state: %d of %d", loaded.Add(1), len(sites)))
+			}
+			return nil
+		})
+	}
+	_ = group.Wait() // Errors are kept root by root.
+	for i, at := range sites {
+		// Terragrunt may have been at work in its cache for a unit that depends on it.
+		if errs[i] != nil && len(sites) > 1 && tfcli.IsUnit(at.dir) {
+			roots[i], errs[i] = s.loadRoot(ctx, at)
+		}
+	}
+	return roots, errs
+}
+
 // joined tells once of an error that several workspaces share.
 func joined(failures []Failure) error {
 	var all []error
@@ -232,7 +275,7 @@ func joined(failures []Failure) error {
 }
 
 func (s *Survey) analyse() {
-	claims, matches := newClaims(s.Roots, s.source.index), map[addr.Instance]string{}
+	claims, matches := newClaims(s.Roots, s.neighbours.holdings, s.source.index), map[addr.Instance]string{}
 	for address, id := range s.selection.matches {
 		matches[address] = s.source.index.Canonical(id)
 	}
@@ -242,6 +285,7 @@ func (s *Survey) analyse() {
 		in := root.input
 		in.Cloud, in.Targets, in.Matches = s.source.index, s.selection.targets, matches
 		in.OwnedElsewhere = func(id string) bool { return claims.isHeldOutside(root, id) }
+		in.UnreadState = s.neighbours.unreadState()
 		// Two analyses of a large root would not fit the memory.
 		root.Analysis = nil
 		root.Analysis = drift.Analyse(in)

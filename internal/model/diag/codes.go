@@ -36,6 +36,8 @@ const (
 	PlanIncomplete       Code = "plan-incomplete"
 	StateIncomplete      Code = "state-incomplete"
 	StaleInventory       Code = "stale-inventory"
+	WrongVariables       Code = "wrong-variables"
+	OtherEnvironments    Code = "other-environments"
 	BadSelection         Code = "bad-selection"
 	TypeNotCompared      Code = "type-not-compared"
 	AttributeNotCompared Code = "attribute-not-compared"
@@ -60,12 +62,14 @@ const (
 	InTransition     Code = "in-transition"
 	NameTaken        Code = "name-taken"
 	SearchLimit      Code = "search-limit"
+	NotDeclarative   Code = "not-declarative"
 	Unproven         Code = "unproven"
 )
 
 // What to know about a fix.
 const (
 	RiskyValue       Code = "risky-value"
+	Unwired          Code = "unwired"
 	Refactored       Code = "refactored"
 	OutputChanges    Code = "output-changes"
 	LeftBehind       Code = "left-behind"

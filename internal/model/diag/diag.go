@@ -4,6 +4,7 @@ package diag
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"gcedrift/internal/model/shell"
 )
@@ -78,4 +79,23 @@ func (a Advice) MarshalJSON() ([]byte, error) {
 		Text     string   `json:"text"`
 		Commands []string `json:"commands,omitempty"`
 	}{a.Text, a.Lines()})
+}
+
+// List joins the first few names for a sentence, each once, and counts the rest.
+func List(all []string) string {
+	const most = 4
+	var listed []string
+	isListed := map[string]bool{}
+	for _, name := range all {
+		if !isListed[name] {
+			listed, isListed[name] = append(listed, name), true
+		}
+	}
+	if len(listed) > most {
+		listed = append(listed[:most-1], fmt.Sprintf("%d more", len(listed)-most+1))
+	}
+	if last := len(listed) - 1; last > 0 {
+		return strings.Join(listed[:last], ", ") + " and " + listed[last]
+	}
+	return strings.Join(listed, "")
 }

@@ -1,6 +1,9 @@
 package shell
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // Script builds a POSIX shell script that stops at the first error.
 type Script struct{ text strings.Builder }
@@ -29,8 +32,28 @@ func (s *Script) Paragraph(lines ...string) {
 	s.Write(lines...)
 }
 
-// Enter starts a paragraph that goes to a folder.
-func (s *Script) Enter(dir string) { s.Paragraph("cd " + Quote(dir)) }
+// Folder is where a script runs.
+type Folder struct {
+	Path string
+	// FromTop is the path from the top of its repository, and Mark a file in it. Both are "" outside one.
+	FromTop, Mark string
+}
+
+// Enter starts a paragraph that goes to a folder: in the checkout where the script is run, or else
+// in the one where it lies, or else where the folder was.
+func (s *Script) Enter(folder Folder) {
+	if folder.Mark == "" {
+		s.Paragraph("cd " + Quote(folder.Path))
+		return
+	}
+	s.Paragraph("# The root is found from the top of the repository, so that this runs in any checkout.",
+		"root="+Quote(folder.Path),
+		`for top in "${0%/*}" .; do`,
+		`  top=$(cd "$top" 2>/dev/null && pwd -P) || continue`,
+		`  while [ -n "$top" ] && [ ! -e "$top/.git" ]; do top=${top%/*}; done`,
+		`  [ -z "$top" ] || [ ! -e "$top"/`+Quote(path.Join(folder.FromTop, folder.Mark))+` ] || root="$top"/`+Quote(folder.FromTop),
+		"done", `cd "$root"`)
+}
 
 // Export sets a variable for the commands that follow.
 func (s *Script) Export(name, value string) { s.Write("export " + name + "=" + Quote(value)) }

@@ -14,7 +14,7 @@ func TestAScriptKeepsTextAsTextAndStopsAtAnError(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := NewScript(odd)
-	s.Enter(dir)
+	s.Enter(Folder{Path: dir})
 	s.Export("WORD", odd)
 	s.Paragraph(`sh -c 'printf "%s|%s" "${PWD##*/}" "$WORD"'`, "false", "echo too far")
 	out, err := exec.Command("sh", "-c", s.String()).CombinedOutput()

@@ -41,7 +41,7 @@ lacks() { ! has "$1"; }`
 
 // NewScript starts a script that goes to the root's folder, names a folder for
 // notes below that, and defines the functions that steps use.
-func NewScript(root, notes string, comments ...string) *Script {
+func NewScript(root shell.Folder, notes string, comments ...string) *Script {
 	s := &Script{Script: shell.NewScript(comments...)}
 	s.Enter(root)
 	s.Write("notes=" + shell.Quote(notes))

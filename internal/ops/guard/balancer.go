@@ -8,6 +8,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/tfplan"
@@ -109,12 +110,12 @@ func (j *judge) balancerChange(c *change) {
 	if len(lost) == 0 {
 		return
 	}
-	atRisk := []string{"the traffic that " + c.title() + " sends to " + and(lost)}
+	atRisk := []string{"the traffic that " + c.title() + " sends to " + diag.List(lost)}
 	if c.destroys() {
 		j.destroyed(c, Warning, BackendCutOff).AtRisk = atRisk
 		return
 	}
-	finding := j.report(c, Warning, BackendCutOff, fmt.Sprintf("the plan cuts %s off from %s", and(lost), c.title()))
+	finding := j.report(c, Warning, BackendCutOff, fmt.Sprintf("the plan cuts %s off from %s", diag.List(lost), c.title()))
 	finding.Cause, finding.AtRisk = "the configuration does not list it as a backend with capacity", atRisk
 	if c.drifted(addr.Path{}.Attr("backend")) || c.drifted(addr.Path{}.Attr("instances")) {
 		finding.advise("to keep the backends that were set outside Terraform:", j.adoptCommand())
@@ -143,7 +144,7 @@ func (j *judge) backendChange(group *change) {
 		case group.action != tfplan.Update:
 			continue
 		case len(lostTargets(group)) > 0:
-			cause = "the group loses " + and(lostTargets(group))
+			cause = "the group loses " + diag.List(lostTargets(group))
 		case hasPort(group.before, port) && !hasPort(group.after, port):
 			cause = "the group loses its named port " + port
 		default:

@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/tfplan"
@@ -142,14 +143,14 @@ func (j *judge) detachments(vm *change) {
 	}
 	if len(conflicting) > 0 {
 		finding := j.report(vm, Block, AttachmentFlap, fmt.Sprintf(
-			"the plan detaches disk %s from %s; the next plan attaches it again, and so on forever", and(conflicting), vm.title()))
-		finding.Cause = fmt.Sprintf("%s attaches it, and the VM's own block does not ignore attached_disk", and(attachers))
+			"the plan detaches disk %s from %s; the next plan attaches it again, and so on forever", diag.List(conflicting), vm.title()))
+		finding.Cause = fmt.Sprintf("%s attaches it, and the VM's own block does not ignore attached_disk", diag.List(attachers))
 		finding.AtRisk = []string{"unflushed writes to disk " + strings.Join(conflicting, ", ") + ", and whatever has it mounted"}
 		finding.advise(ignoreAttachments+", or have that edit written for you:", j.adoptCommand())
 	}
 	if len(detached) > 0 {
 		finding := j.report(vm, Warning, DiskDetached,
-			fmt.Sprintf("the plan detaches disk %s from %s, and keeps the disk", and(detached), vm.title()))
+			fmt.Sprintf("the plan detaches disk %s from %s, and keeps the disk", diag.List(detached), vm.title()))
 		finding.Cause = "no attached_disk block lists it"
 		if vm.drifted(addr.Path{}.Attr("attached_disk")) {
 			finding.Cause += "; the VM's disks were changed outside this resource"

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -20,7 +21,7 @@ func (i Inputs) Root() string {
 		return i.Dir
 	}
 	dir := filepath.Dir(i.Plan)
-	if _, err := os.Stat(filepath.Join(dir, lockFile)); err != nil {
+	if _, err := os.Stat(filepath.Join(dir, lockFile)); err != nil && !tfcli.IsUnit(dir) {
 		return "."
 	}
 	return dir
@@ -42,11 +43,29 @@ func (i Inputs) program() string {
 	return "terraform"
 }
 
+// planPath also finds the plan of terragrunt plan -out=NAME, which stays in the unit's cache.
+func (i Inputs) planPath() string {
+	if _, err := os.Stat(i.Plan); err == nil || !tfcli.IsUnit(i.Dir) {
+		return i.Plan
+	}
+	var found []string
+	_ = filepath.WalkDir(filepath.Join(i.Dir, ".terragrunt-cache"), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Name() == filepath.Base(i.Plan) {
+			found = append(found, path)
+		}
+		return nil
+	})
+	if len(found) != 1 {
+		return i.Plan
+	}
+	return found[0]
+}
+
 // readPlan returns the plan's JSON form, whichever form it is given in.
 func readPlan(ctx context.Context, inputs Inputs) ([]byte, error) {
 	source := inputs.Stdin
 	if inputs.Plan != "-" {
-		file, err := os.Open(inputs.Plan)
+		file, err := os.Open(inputs.planPath())
 		if err != nil {
 			return nil, errors.Unwrap(err)
 		}
@@ -65,12 +84,12 @@ func readPlan(ctx context.Context, inputs Inputs) ([]byte, error) {
 
 // showPlan has Terraform read a saved plan.
 func showPlan(ctx context.Context, inputs Inputs, saved []byte, needsOpenTofu bool) ([]byte, error) {
-	bin, err := tfcli.Find(inputs.TerraformBin, needsOpenTofu || inputs.isOpenTofu())
+	tool, err := tfcli.In(inputs.Dir, inputs.TerraformBin, needsOpenTofu || inputs.isOpenTofu())
 	if err != nil {
 		return nil, fmt.Errorf("%w, or give guard the output of `terraform show -json`", err)
 	}
 	inputs.Progress("reading the saved plan")
-	data, err := tfcli.Tool{Bin: bin, Dir: inputs.Dir}.ShowSaved(ctx, saved)
+	data, err := tool.ShowSaved(ctx, saved)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nA saved plan can be read only whole, "+
 			"and in the initialised root that made it: name that root with --dir, or plan again", err)

@@ -3,7 +3,6 @@ package guard
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -209,16 +208,5 @@ func pathNames(paths []addr.Path) string {
 	for i, path := range paths {
 		names[i] = strings.ReplaceAll(path.String(), "[0]", "")
 	}
-	return and(names)
-}
-
-func and(names []string) string {
-	const most = 4
-	if len(names) > most {
-		return strings.Join(names[:most-1], ", ") + " and " + strconv.Itoa(len(names)-most+1) + " more"
-	}
-	if last := len(names) - 1; last > 0 {
-		return strings.Join(names[:last], ", ") + " and " + names[last]
-	}
-	return strings.Join(names, "")
+	return diag.List(names)
 }

@@ -11,6 +11,7 @@ import (
 	"gcedrift/internal/load/googlehttp"
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/terraform/tfplan"
 )
@@ -89,7 +90,7 @@ func (j *judge) readLive(ctx context.Context, inputs Inputs) (Check, []string, e
 	}
 	var unseen string
 	if len(j.hidden) > 0 && inputs.Inventory == "" {
-		unseen = "the plan does not show the provider's " + and(slices.Compact(slices.Sorted(slices.Values(j.hidden))))
+		unseen = "the plan does not show the provider's " + diag.List(slices.Compact(slices.Sorted(slices.Values(j.hidden))))
 	}
 	if len(projects) == 0 && len(unplaced) > 0 {
 		return skip(fmt.Sprintf("the plan does not name the project of %s; give --project", unplaced[0].address))
@@ -131,7 +132,7 @@ func liveCheck(status Status, format string, args ...any) Check {
 
 // describeReading says what was read, and lists what was not. unseen says what the plan hides of the provider's sign-in.
 func describeReading(reading *survey.Reading, projects []string, inventory, unseen string) (Check, []string) {
-	source := "project " + and(projects) + ", from the API"
+	source := "project " + diag.List(projects) + ", from the API"
 	if inventory != "" {
 		source = fmt.Sprintf("%s, taken %s", inventory, reading.Taken.UTC().Format("2006-01-02 15:04 UTC"))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
@@ -76,7 +77,7 @@ func (j *judge) networkDestruction(c *change) {
 	switch {
 	case len(users) > 0:
 		j.destroyed(c, Block, NetworkDestroyed).AtRisk = []string{
-			fmt.Sprintf("%s, on this %s: each is cut off or rebuilt, or else fails the apply part-way", and(users), c.t.Noun),
+			fmt.Sprintf("%s, on this %s: each is cut off or rebuilt, or else fails the apply part-way", diag.List(users), c.t.Noun),
 		}
 	case !j.live.CoversAll(cloud.ParseID(c.id).Project, "instances"):
 		j.destroyed(c, Warning, NetworkDestroyed).AtRisk = []string{

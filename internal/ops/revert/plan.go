@@ -21,9 +21,10 @@ import (
 type Plan struct {
 	FormatVersion string `json:"format_version" mask:"-"`
 	// Complete is false when something could not be read; Errors says what.
-	Complete  bool   `json:"complete"`
-	Root      string `json:"root" mask:"-"`
-	Workspace string `json:"workspace" mask:"-"`
+	Complete    bool   `json:"complete"`
+	Root        string `json:"root" mask:"-"`
+	Workspace   string `json:"workspace" mask:"-"`
+	Environment string `json:"environment,omitempty" mask:"-"`
 	// Reverted are the changes that the steps take back.
 	Reverted []Reverted    `json:"reverted"`
 	Steps    []gcloud.Step `json:"steps"`
@@ -77,7 +78,8 @@ func Make(in Input) *Plan {
 	p.settleHolders()
 	plan := &Plan{
 		FormatVersion: "1", Complete: len(in.Problems) == 0, Root: in.Root, Workspace: in.Analysis.Input().Config.Workspace,
-		Reverted: []Reverted{}, Left: []gcloud.Obstacle{}, Untouched: append([]Untouched{}, p.untouched...), Errors: []Problem{},
+		Environment: in.Analysis.Input().Config.Environment,
+		Reverted:    []Reverted{}, Left: []gcloud.Obstacle{}, Untouched: append([]Untouched{}, p.untouched...), Errors: []Problem{},
 	}
 	var ops []op
 	for _, c := range p.changes {

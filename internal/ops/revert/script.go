@@ -51,7 +51,7 @@ trap '[ $? = 0 ] || echo "The revert is unfinished, and a VM may still be stoppe
 
 // Script is the steps as a POSIX shell script. It keeps its notes below dir,
 // the root's absolute path.
-func (p *Plan) Script(dir string) string {
+func (p *Plan) Script(dir shell.Folder) string {
 	if len(p.Steps) == 0 {
 		return shell.NewScript("Written by gcedrift revert.", "There is nothing to run.").String()
 	}

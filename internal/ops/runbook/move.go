@@ -18,6 +18,8 @@ import (
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
+	"gcedrift/internal/terraform/byhand"
+	"gcedrift/internal/terraform/repo"
 )
 
 // Request is a move to plan, and the root as it was surveyed.
@@ -31,6 +33,8 @@ type Request struct {
 	Secrets  []string
 	Problems []diag.Diagnostic
 	Tools    Tools
+	// Others are the other readers of the root's files.
+	Others *repo.Others
 }
 
 // Tools say how to run gcedrift and Terraform on the root with the same inputs.
@@ -38,11 +42,11 @@ type Tools struct {
 	// Root is the folder as the user gave it; commands run in it.
 	Root      string
 	Lineage   string
-	Terraform string
-	// Variables are Terraform's -var and -var-file arguments.
-	Variables []string
-	// Flags are gcedrift's further flags, such as --terraform-bin.
-	Flags []string
+	Terraform byhand.Terraform
+	// Variables are the -var and -var-file arguments that the user gave. Terraform also takes those of the Environment.
+	Variables, Environment []string
+	// StateFlags are gcedrift's flags that reach the state, such as --environment, and Flags its others.
+	StateFlags, Flags []string
 }
 
 // Move is a runbook. It holds no secret, and its JSON form is what --format json prints.

@@ -11,6 +11,8 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/shell"
+	"gcedrift/internal/terraform/byhand"
 	"gcedrift/internal/testing/story"
 )
 
@@ -40,7 +42,8 @@ func requestFor(t *testing.T, configuration, lines string) Request {
 func requestOf(read *survey.Survey) Request {
 	return Request{
 		Address: addr.Instance{Type: "google_compute_instance", Name: "db"}, Zone: "us-central1-b",
-		Analysis: read.Roots[0].Analysis, Secrets: read.Secrets(), Tools: Tools{Root: ".", Terraform: "terraform"},
+		Analysis: read.Roots[0].Analysis, Secrets: read.Secrets(), Others: read.Others(read.Roots[0], false),
+		Tools: Tools{Root: ".", Terraform: byhand.Terraform{Program: "terraform"}},
 	}
 }
 
@@ -164,7 +167,7 @@ func TestABadRequestIsAnError(t *testing.T) {
 func TestAMoveCanBePlannedTwiceFromOneReading(t *testing.T) {
 	request := requestFor(t, plainVM, db)
 	first, second := planned(t, request), planned(t, request)
-	if diff := cmp.Diff(first.Script("/root"), second.Script("/root")); diff != "" || len(first.Steps) == 0 {
+	if diff := cmp.Diff(first.Script(shell.Folder{Path: "/root"}), second.Script(shell.Folder{Path: "/root"})); diff != "" || len(first.Steps) == 0 {
 		t.Errorf("refusals: %v\n%s", second.Refusals, diff)
 	}
 	if request.Analysis.Input().Cloud.Has(first.To) {

@@ -29,7 +29,7 @@ func (m *mover) rehearse() {
 	for _, problem := range moved.Problems {
 		m.refuse(problem.Code, "adopt could not follow the move: "+problem.Summary, "move the VM by hand")
 	}
-	plan := repair.Make(moved, repair.Options{})
+	plan := repair.Make(moved, repair.Options{Others: m.Others})
 	for _, refusal := range plan.Refusals {
 		var advice []diag.Advice
 		for _, item := range refusal.Advice {

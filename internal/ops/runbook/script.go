@@ -38,7 +38,7 @@ trap '[ $? = 0 ] || echo "The move is unfinished. Remove the cause and run this 
 
 // Script is the steps as a POSIX shell script that runs in dir, the root's
 // absolute path. For a refused move it only says so.
-func (m *Move) Script(dir string) string {
+func (m *Move) Script(dir shell.Folder) string {
 	heading := fmt.Sprintf("Written by gcedrift runbook move. It moves %s to %s.", m.Address, m.To)
 	if len(m.Refusals) > 0 {
 		s := shell.NewScript(heading)

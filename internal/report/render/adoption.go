@@ -109,16 +109,21 @@ func nextSteps(adoption *reconcile.Adoption, options Options) document {
 	switch {
 	case !hasWork(adoption) || options.Outcome == Rehearsing:
 		return nil
+	case options.Outcome == Written && options.Declarative:
+		return document{prose("Next, commit the edits and open a pull request. Its plan imports and forgets, and creates and destroys nothing:"),
+			commands{options.planCommand(adoption)}}
 	case options.Outcome == Written:
 		return afterWriting(adoption, options)
 	case !adoption.Complete:
 		return document{prose("Next, settle the errors and run this again" + orTarget + "To adopt only what was read:"), write}
 	case len(adoption.Refusals) > 0:
 		return document{prose("Next, settle what is left" + orTarget + "To adopt the rest now:"), write}
+	case options.Declarative:
+		return document{prose("Next, make the edits:"), write}
 	default:
 		return document{
 			prose("Next, rehearse it with a real plan, and apply it after a question:"),
-			commands{options.adoptCommand(adoption.Root, adoption.Workspace) + " --apply"},
+			commands{options.adoptCommand(adoptionSite(adoption)) + " --apply"},
 			prose("Or make the change without the rehearsal:"), write,
 		}
 	}
@@ -126,7 +131,7 @@ func nextSteps(adoption *reconcile.Adoption, options Options) document {
 
 // writeCommand edits the files, and runs the commands if there are any.
 func writeCommand(adoption *reconcile.Adoption, options Options) string {
-	line := options.adoptCommand(adoption.Root, adoption.Workspace) + " --write"
+	line := options.adoptCommand(adoptionSite(adoption)) + " --write"
 	if len(adoption.Refusals) > 0 || !adoption.Complete {
 		line += " --partial"
 	}

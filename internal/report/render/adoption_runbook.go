@@ -10,14 +10,16 @@ import (
 // adoptionRunbook is an adoption as a Markdown page that another person can follow.
 func adoptionRunbook(adoption *reconcile.Adoption, options Options) document {
 	r := &runbookDraft{adoption: adoption, options: options, written: options.Outcome == Written}
-	r.say(joinPresent(" in ", "# Runbook: adopt drift", markup.Code(rootName(adoption.Root, adoption.Workspace))))
+	r.say(joinPresent(" in ", "# Runbook: adopt drift", markup.Code(adoptionSite(adoption).name())))
 	r.add(conclusion{sentence: adoptionVerdict(adoption, options.Outcome)})
-	if hasWork(adoption) {
+	if hasWork(adoption) && !options.Declarative {
 		r.say("These steps change configuration files and Terraform's state. They change nothing in the cloud.")
 	}
 	r.add(problems(each(adoption.Errors, problemText)))
 	r.findings()
-	if hasWork(adoption) {
+	if hasWork(adoption) && options.Declarative {
+		r.pullRequest()
+	} else if hasWork(adoption) {
 		r.checks()
 		r.backup()
 		r.diffs()
@@ -61,6 +63,19 @@ func (r *runbookDraft) findings() {
 	}
 }
 
+// pullRequest takes the place of all the steps where files alone make the adoption.
+func (r *runbookDraft) pullRequest() {
+	r.add(heading("Diff"), diffs{r.adoption.DiffBase, r.adoption.Files}, heading("Next"))
+	if !r.written {
+		r.say("Make the edits:", writeCommand(r.adoption, r.options))
+	}
+	r.say("Merge the edits, then plan and apply as usual. There is no state command to run. "+
+		"The plan must create and destroy none of the adopted resources.", r.options.planCommand(r.adoption))
+	if len(r.adoption.Refusals) > 0 {
+		r.say("**Settle what is left for you before any apply.**")
+	}
+}
+
 func (r *runbookDraft) checks() {
 	r.say("## 1. Checks before")
 	r.say("- [ ] The changes above are meant to stay. If not, `gcedrift revert` prints the commands that take them back.\n" +
@@ -68,7 +83,7 @@ func (r *runbookDraft) checks() {
 		"- [ ] You are in the folder where this page was made, with the same credentials and variables, and the root is initialised.")
 	if !r.written {
 		r.say("Rehearse with a real plan on a copy. This changes nothing:",
-			r.options.adoptCommand(r.adoption.Root, r.adoption.Workspace)+" --verify")
+			r.options.adoptCommand(adoptionSite(r.adoption))+" --verify")
 	}
 }
 

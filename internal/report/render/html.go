@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"gcedrift/internal/model/diag"
 	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
@@ -39,6 +38,7 @@ type page struct {
 	Rows                  []row
 	Next, Notes, Problems []string
 	NotChecked, Overruled []group
+	Read                  []group
 	Ignored, Settled      []group
 }
 
@@ -65,6 +65,7 @@ type diffLine struct{ Class, Text string }
 func htmlReport(w io.Writer, report *reconcile.Report, options Options) error {
 	parsed, err := template.New("report").Funcs(template.FuncMap{
 		"text":         markup.Line,
+		"lines":        func(text string) string { return markup.Lines("", text) },
 		"command":      markup.Command,
 		"resourceName": resourceName,
 		"origin":       origin,
@@ -87,9 +88,10 @@ func newPage(report *reconcile.Report, options Options) page {
 		Policy: fmt.Sprintf("default-src 'none'; style-src '%s'; script-src '%s'; base-uri 'none'; form-action 'none'",
 			digest(style), digest(script)),
 		Style: template.CSS(style), Script: template.JS(script),
-		Verdict: verdict(report), Version: options.Version, Notes: each(options.Notes, diag.Diagnostic.String),
+		Verdict: verdict(report), Version: options.Version, Notes: notesOf(report, options),
 		Totals: shares(report.Findings), Map: mapOf(report.Findings),
 		Next: adoptCommands(report, options), Problems: each(report.Errors, problemText),
+		Read:       readGroups(report),
 		NotChecked: notCheckedGroups(report), Ignored: ignoredGroups(report), Overruled: disagreementGroups(report.Disagreements),
 		Settled: groupBy(report.Resolved, func(finding reconcile.Finding) (string, string) {
 			return joinPresent(" at ", resourceName(finding), origin(finding)), finding.Summary
@@ -105,8 +107,8 @@ func newPage(report *reconcile.Report, options Options) page {
 	s := sectionsOf(report)
 	for i, finding := range slices.Concat(s.urgent, s.lasting, s.info, s.unmanaged) {
 		name := finding.Root
-		if !isDefault(finding.Workspace) {
-			name = rootName(finding.Root, finding.Workspace)
+		if siteOf(finding).state() != "" {
+			name = siteOf(finding).name()
 		}
 		p.Rows = append(p.Rows, row{finding, name, i < len(s.urgent) && len(s.urgent) <= mostOpen})
 	}

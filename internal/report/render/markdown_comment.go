@@ -34,7 +34,7 @@ func (r review) markdown(m markdownPage) {
 	if r.lastWord != "" {
 		r.notes = append(slices.Clip(r.notes), r.lastWord)
 	}
-	sections := []section{{title: r.overflow}, r.checksOrNext(), {title: "Notes", items: each(r.notes, listItem)}}
+	sections := []section{{title: r.overflow}, r.checksOrNext(), {title: "Notes", items: each(r.notes, noteItem)}}
 	sections = append(sections, each(r.listings, listing.section)...)
 	end := commentLimit - reserve(sections)
 	half := (m.Len() + end) / 2
@@ -131,6 +131,14 @@ func (h headline) item() string {
 }
 
 func listItem(text string) string { return "- " + clipped(text) + "\n" }
+
+// noteItem sets what follows an empty line as code.
+func noteItem(text string) string {
+	if sentence, code, hasCode := strings.Cut(text, "\n\n"); hasCode {
+		return listItem(sentence) + "\n" + markup.Fence("hcl", code+"\n") + "\n"
+	}
+	return listItem(text)
+}
 
 func codeItem(text string) string { return "- " + markup.Code(text) + "\n" }
 

@@ -18,9 +18,9 @@ func prometheusReport(out *bytes.Buffer, report *reconcile.Report, options Optio
 	findings, fresh, byPlace, ignored, compared := gauge{}, gauge{}, gauge{}, gauge{}, gauge{}
 	// A zero, unlike a missing series, tells an alert that the root was scanned.
 	for _, root := range report.Roots {
-		compared[labels("root", root.Dir, "workspace", root.Workspace)] += int64(root.Compared)
+		compared[rootSite(root).labels()] += int64(root.Compared)
 		for _, severity := range worstFirst {
-			series := labels("root", root.Dir, "workspace", root.Workspace, "severity", string(severity))
+			series := rootSite(root).labels("severity", string(severity))
 			findings[series], fresh[series], ignored[series] = 0, 0, 0
 		}
 	}
@@ -58,7 +58,7 @@ func prometheusReport(out *bytes.Buffer, report *reconcile.Report, options Optio
 func single(value int) gauge { return gauge{"": int64(value)} }
 
 func rootSeries(finding reconcile.Finding) string {
-	return labels("root", finding.Root, "workspace", finding.Workspace, "severity", string(finding.Severity))
+	return siteOf(finding).labels("severity", string(finding.Severity))
 }
 
 var labelEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)

@@ -13,6 +13,7 @@ import (
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/shell"
 	"gcedrift/internal/report/render/markup"
+	"gcedrift/internal/terraform/byhand"
 	"gcedrift/reconcile"
 )
 
@@ -46,9 +47,11 @@ type Options struct {
 	// AdoptCommand gives the shell line that previews a root's adoption with
 	// this run's inputs, such as "gcedrift adopt infra --var-file prod.tfvars".
 	// Flags such as --write are appended to it.
-	AdoptCommand func(dir, workspace string) string
-	// Terraform is the program that an adoption's next steps name.
-	Terraform string
+	AdoptCommand func(Site) string
+	// Terraform is how an adoption's next steps run it.
+	Terraform byhand.Terraform
+	// Declarative means that an adoption is finished by a plan and an apply.
+	Declarative bool
 	// PlanArguments follow "plan" there, such as -var-file=prod.tfvars.
 	PlanArguments []string
 	Outcome       Outcome
@@ -115,13 +118,15 @@ func writeAs[T any](w io.Writer, format string, known []string, result T, build 
 	return err
 }
 
-func (o Options) adoptCommand(dir, workspace string) string {
+func (o Options) adoptCommand(at Site) string {
 	if o.AdoptCommand != nil {
-		return o.AdoptCommand(dir, workspace)
+		return o.AdoptCommand(at)
 	}
-	command := gcedriftCommand("adopt", dir)
-	if !isDefault(workspace) {
-		command = append(command, "--workspace", workspace)
+	command := gcedriftCommand("adopt", at.Dir)
+	if at.Environment != "" {
+		command = append(command, "--environment", at.Environment)
+	} else if !isDefault(at.Workspace) {
+		command = append(command, "--workspace", at.Workspace)
 	}
 	return command.String()
 }
@@ -133,17 +138,13 @@ func gcedriftCommand(verb, dir string) shell.Command {
 	return shell.Command{"gcedrift", verb, operand(dir)}
 }
 
-// terraformCommand runs Terraform in the adoption's root and workspace.
+// terraformCommand runs Terraform on the adoption's root and state.
 func (o Options) terraformCommand(adoption *reconcile.Adoption, arguments ...string) string {
-	command := shell.Command{cmp.Or(o.Terraform, "terraform")}
-	if !isHere(adoption.Root) {
-		command = append(command, "-chdir="+adoption.Root)
+	hand := o.Terraform
+	if hand.Program, hand.Dir = cmp.Or(hand.Program, "terraform"), adoption.Root; !isDefault(adoption.Workspace) {
+		hand.Workspace = adoption.Workspace
 	}
-	line := append(command, arguments...).String()
-	if !isDefault(adoption.Workspace) {
-		line = "TF_WORKSPACE=" + shell.Quote(adoption.Workspace) + " " + line
-	}
-	return line
+	return hand.Line(arguments...)
 }
 
 func (o Options) planCommand(adoption *reconcile.Adoption) string {

@@ -14,7 +14,7 @@ func Revert(w io.Writer, format string, plan *revert.Plan, options Options) erro
 }
 
 func revertDocument(plan *revert.Plan, options Options) document {
-	d := document{title(joinPresent(" in ", "Runbook: revert drift", rootName(plan.Root, plan.Workspace)))}
+	d := document{title(joinPresent(" in ", "Runbook: revert drift", Site{plan.Root, plan.Workspace, plan.Environment}.name()))}
 	d.addList("To put back", each(plan.Reverted, func(r revert.Reverted) string {
 		return joinPresent(": ", r.Address, strings.Join(r.Attributes, ", "))
 	}))

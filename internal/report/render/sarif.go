@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"gcedrift/internal/model/diag"
 	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
@@ -48,7 +47,7 @@ func sarifReport(report *reconcile.Report, options Options) sarifLog {
 	for _, problem := range report.Errors {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"error", plainMessage(problemText(problem))})
 	}
-	for _, note := range each(options.Notes, diag.Diagnostic.String) {
+	for _, note := range notesOf(report, options) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", plainMessage(note)})
 	}
 	for _, group := range notCheckedGroups(report) {

@@ -35,7 +35,7 @@ func scanDocument(report *reconcile.Report, options Options) document {
 		cards:      cards,
 		overflow:   "More that need attention",
 		next:       adoptCommands(report, options),
-		notes:      each(options.Notes, diag.Diagnostic.String),
+		notes:      notesOf(report, options),
 		lastWord:   uncompared(report, options),
 		listings: []listing{
 			listingOf("Lasting since the baseline", s.lasting),
@@ -48,8 +48,13 @@ func scanDocument(report *reconcile.Report, options Options) document {
 			{title: "Ignored", suffix: fmt.Sprintf(" (%d)", len(report.Ignored)), groups: ignoredGroups(report)},
 			{title: overruled, groups: disagreementGroups(report.Disagreements)},
 			{title: "Not checked", groups: notCheckedGroups(report)},
+			{title: "State and variable files read", groups: readGroups(report)},
 		},
 	}}
+}
+
+func notesOf(report *reconcile.Report, options Options) []string {
+	return append(each(options.Notes, diag.Diagnostic.String), environmentNotes(report)...)
 }
 
 // uncompared tells of the resources that only a real plan compares.

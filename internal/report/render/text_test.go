@@ -16,6 +16,7 @@ import (
 
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/report/render/markup"
+	"gcedrift/internal/terraform/byhand"
 	"gcedrift/reconcile"
 )
 
@@ -149,7 +150,7 @@ func TestAdoptionSaysWhatIsNext(t *testing.T) {
 	whole.Files[0].Masked = true
 	wantAll(t, adoptionAs(t, "text", whole, Options{}), "Nothing was changed.", "start from ..;", "will not apply as a patch",
 		"gcedrift adopt infra --workspace blue --write --script adopt.sh && sh adopt.sh\n")
-	written := Options{Outcome: Written, Script: "my fix.sh", Terraform: "tofu", PlanArguments: []string{"-var-file=a.tfvars"}}
+	written := Options{Outcome: Written, Script: "my fix.sh", Terraform: byhand.Terraform{Program: "tofu"}, PlanArguments: []string{"-var-file=a.tfvars"}}
 	for _, format := range []string{"text", "markdown"} {
 		wantAll(t, adoptionAs(t, format, whole, written), "The files are edited.", "sh 'my fix.sh'\n", "TF_WORKSPACE=blue tofu -chdir=infra plan -var-file=a.tfvars\n")
 	}

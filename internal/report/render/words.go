@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"gcedrift/internal/model/diag"
 	"gcedrift/reconcile"
 )
 
@@ -60,32 +61,21 @@ func resourceName(finding reconcile.Finding) string {
 }
 
 func resourceInRoot(finding reconcile.Finding) string {
-	return joinPresent(" in ", resourceName(finding), rootName(finding.Root, finding.Workspace))
+	return joinPresent(" in ", resourceName(finding), siteOf(finding).name())
 }
 
 // origin says where a finding is declared: its file and line, or else its
 // root, and any workspace but the default one.
 func origin(finding reconcile.Finding) string {
 	if finding.Location == nil {
-		return rootName(finding.Root, finding.Workspace)
+		return siteOf(finding).name()
 	}
 	text := fmt.Sprintf("%s:%d", finding.Location.File, finding.Location.Line)
 	// Several roots can share a module, so the file alone may not tell them apart.
 	if !isHere(finding.Root) && !strings.HasPrefix(finding.Location.File, finding.Root+"/") {
-		return text + " in " + rootName(finding.Root, finding.Workspace)
+		return text + " in " + siteOf(finding).name()
 	}
-	return strings.TrimSpace(text + " " + rootName("", finding.Workspace))
-}
-
-// rootName is empty for the default workspace of the working directory.
-func rootName(dir, workspace string) string {
-	if isHere(dir) {
-		dir = ""
-	}
-	if isDefault(workspace) {
-		return dir
-	}
-	return strings.TrimSpace(dir + " (workspace " + workspace + ")")
+	return strings.TrimSpace(text + " " + siteOf(finding).state())
 }
 
 func whereabouts(finding reconcile.Finding) string {
@@ -118,7 +108,7 @@ func history(finding reconcile.Finding) []string {
 func timestamp(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 UTC") }
 
 func problemText(problem reconcile.Problem) string {
-	return joinPresent(": ", rootName(problem.Root, problem.Workspace), problem.Message)
+	return joinPresent(": ", Site{problem.Root, problem.Workspace, problem.Environment}.name(), problem.Message)
 }
 
 // group is the names that share a heading.
@@ -147,10 +137,12 @@ func groupBy[T any](items []T, split func(T) (heading, name string)) []group {
 }
 
 func notCheckedGroups(report *reconcile.Report) []group {
-	return groupBy(report.NotChecked, func(item reconcile.NotChecked) (string, string) {
+	// environmentNotes tell of these.
+	isNoted := func(item reconcile.NotChecked) bool { return item.Code == string(diag.OtherEnvironments) }
+	return groupBy(slices.DeleteFunc(slices.Clone(report.NotChecked), isNoted), func(item reconcile.NotChecked) (string, string) {
 		name := joinPresent(".", cmp.Or(item.Address, item.Type), item.Attribute)
 		if item.Address != "" && len(report.Roots) > 1 {
-			name = joinPresent(" in ", name, rootName(item.Root, item.Workspace))
+			name = joinPresent(" in ", name, Site{item.Root, item.Workspace, item.Environment}.name())
 		}
 		if item.Feeds == nil {
 			return item.Reason, name
@@ -242,11 +234,11 @@ func countBySeverity(findings []reconcile.Finding) map[reconcile.Severity]int {
 // adoptCommands has one command for each root with a finding that adopt may fix.
 func adoptCommands(report *reconcile.Report, options Options) []string {
 	var commands []string
-	seen := map[[2]string]bool{}
+	seen := map[Site]bool{}
 	for _, finding := range bySeverity(report.Findings) {
-		if root := [2]string{finding.Root, finding.Workspace}; needsAttention(finding) && !finding.NeedsDecision && !seen[root] {
+		if root := siteOf(finding); needsAttention(finding) && !finding.NeedsDecision && !seen[root] {
 			seen[root] = true
-			commands = append(commands, options.adoptCommand(finding.Root, finding.Workspace))
+			commands = append(commands, options.adoptCommand(root))
 		}
 	}
 	return commands

@@ -131,9 +131,11 @@ func hasWorseAttribute(before, now []reconcile.Attribute) bool {
 	return false
 }
 
-type rootKey struct{ dir, workspace string }
+type rootKey struct{ dir, workspace, environment string }
 
-func keyOf(dir, workspace string) rootKey { return rootKey{filepath.Clean(dir), workspace} }
+func keyOf(dir, workspace, environment string) rootKey {
+	return rootKey{filepath.Clean(dir), workspace, environment}
+}
 
 // resource is an address or a type in a root, or an unmanaged object.
 type resource struct {
@@ -145,7 +147,7 @@ func resourceOf(finding reconcile.Finding) resource {
 	if finding.Address == nil {
 		return resource{name: finding.Object}
 	}
-	return resource{keyOf(finding.Root, finding.Workspace), *finding.Address}
+	return resource{keyOf(finding.Root, finding.Workspace, finding.Environment), *finding.Address}
 }
 
 // coverage is what a scan read well enough to vouch for an absent finding.
@@ -161,13 +163,13 @@ type coverage struct {
 func coverageOf(report *reconcile.Report, earlierRoots []reconcile.Root, targets []string) coverage {
 	c := coverage{whole: map[rootKey]bool{}, unchecked: map[resource]bool{}, targeted: len(targets) > 0}
 	for _, root := range report.Roots {
-		c.whole[keyOf(root.Dir, root.Workspace)] = whollyRead(report, root)
+		c.whole[keyOf(root.Dir, root.Workspace, root.Environment)] = whollyRead(report, root)
 	}
 	for _, item := range report.NotChecked {
 		if item.Address != "" {
-			c.unchecked[resource{keyOf(item.Root, item.Workspace), item.Address}] = true
+			c.unchecked[resource{keyOf(item.Root, item.Workspace, item.Environment), item.Address}] = true
 		} else if item.Attribute == "" {
-			c.unchecked[resource{keyOf(item.Root, item.Workspace), item.Type}] = true
+			c.unchecked[resource{keyOf(item.Root, item.Workspace, item.Environment), item.Type}] = true
 		}
 	}
 	for _, text := range targets {
@@ -176,7 +178,7 @@ func coverageOf(report *reconcile.Report, earlierRoots []reconcile.Root, targets
 		}
 	}
 	c.estate = report.Complete && !c.targeted && !slices.ContainsFunc(earlierRoots, func(root reconcile.Root) bool {
-		return !c.whole[keyOf(root.Dir, root.Workspace)]
+		return !c.whole[keyOf(root.Dir, root.Workspace, root.Environment)]
 	})
 	return c
 }
@@ -187,15 +189,15 @@ func whollyRead(report *reconcile.Report, root reconcile.Root) bool {
 	}
 	return !slices.ContainsFunc(report.Errors, func(problem reconcile.Problem) bool {
 		return problem.Root == "" || (filepath.Clean(problem.Root) == filepath.Clean(root.Dir) &&
-			(problem.Workspace == "" || problem.Workspace == root.Workspace))
+			(problem.Workspace == "" || (problem.Workspace == root.Workspace && problem.Environment == root.Environment)))
 	})
 }
 
 func (c coverage) includes(finding reconcile.Finding) bool {
 	if finding.Address == nil {
-		return c.estate && !c.unchecked[resource{keyOf(finding.Root, finding.Workspace), finding.Type}]
+		return c.estate && !c.unchecked[resource{keyOf(finding.Root, finding.Workspace, finding.Environment), finding.Type}]
 	}
-	root := keyOf(finding.Root, finding.Workspace)
+	root := keyOf(finding.Root, finding.Workspace, finding.Environment)
 	instance, err := addr.Parse(*finding.Address)
 	if err != nil || !c.whole[root] {
 		return false

@@ -107,7 +107,8 @@ func (r rule) selects(finding reconcile.Finding) bool {
 			return false
 		}
 	}
-	return r.workspace.matches(finding.Workspace) && r.object.matches(finding.Object) && r.resourceType.matches(finding.Type)
+	return r.workspace.matches(finding.Workspace) && r.environment.matches(finding.Environment) &&
+		r.object.matches(finding.Object) && r.resourceType.matches(finding.Type)
 }
 
 // causes lists the attributes that account for a finding. It is empty when

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"gcedrift/internal/terraform/repo"
 	"gcedrift/reconcile"
 )
 
@@ -105,7 +106,7 @@ func TestWhatARuleSetsAside(t *testing.T) {
 		{ignoring(`attribute = "tags"`), planned("none", "outage", "tags=none"), false},
 		{ignoring(`attribute = "tags"`), planned("none", "info", "tags=none"), true},
 	} {
-		write(t, settingsName, c.settings)
+		write(t, repo.SettingsName, c.settings)
 		report := reportOf(c.finding)
 		if _, err := Ignore(report, "", today); err != nil {
 			t.Fatal(err)
@@ -119,10 +120,10 @@ func TestWhatARuleSetsAside(t *testing.T) {
 
 func TestSettingsReachFromTheRepositoryTopDown(t *testing.T) {
 	t.Chdir(t.TempDir())
-	write(t, settingsName, "above the repository, so never read")
+	write(t, repo.SettingsName, "above the repository, so never read")
 	write(t, "repo/.git", "")
-	write(t, "repo/"+settingsName, ignoring(`root = "./envs/dev/"`, `type = "*"; expires = "2020-01-01"`))
-	write(t, "repo/envs/prod/"+settingsName, ignoring(`attribute = "tags"`))
+	write(t, "repo/"+repo.SettingsName, ignoring(`root = "./envs/dev/"`, `type = "*"; expires = "2020-01-01"`))
+	write(t, "repo/envs/prod/"+repo.SettingsName, ignoring(`attribute = "tags"`))
 	t.Chdir("repo/envs")
 	report := &reconcile.Report{}
 	for _, root := range []string{"dev", "prod", "test"} {
@@ -138,7 +139,7 @@ func TestSettingsReachFromTheRepositoryTopDown(t *testing.T) {
 	if got := ids(report.Ignored); got != "dev:tags dev:labels prod:tags" {
 		t.Errorf("ignored %s", got)
 	}
-	want := filepath.Join("..", settingsName) + ":5: this ignore rule expired on 2020-01-01 and no longer applies: why"
+	want := filepath.Join("..", repo.SettingsName) + ":5: this ignore rule expired on 2020-01-01 and no longer applies: why"
 	if len(notes) != 1 || notes[0].Summary != want {
 		t.Errorf("notes %v", notes)
 	}
@@ -146,7 +147,7 @@ func TestSettingsReachFromTheRepositoryTopDown(t *testing.T) {
 
 func TestOutsideARepositoryTheSearchEndsAtTheWorkingDirectory(t *testing.T) {
 	t.Chdir(t.TempDir())
-	want := fmt.Sprint([]string{filepath.Join("a", settingsName), settingsName})
+	want := fmt.Sprint([]string{filepath.Join("a", repo.SettingsName), repo.SettingsName})
 	if got := fmt.Sprint(candidates("a")); got != want {
 		t.Errorf("got %s", got)
 	}

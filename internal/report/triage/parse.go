@@ -3,9 +3,7 @@ package triage
 import (
 	"errors"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,22 +11,13 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-)
 
-const (
-	maxSettingsBytes = 1 << 20
-	maxSettingsDepth = 8
+	"gcedrift/internal/terraform/repo"
 )
-
-var fileSchema = &hcl.BodySchema{
-	Attributes: []hcl.AttributeSchema{{Name: "version"}},
-	Blocks:     []hcl.BlockHeaderSchema{{Type: "ignore"}, {Type: "allow"}},
-}
 
 var ruleSchemas = map[string]*hcl.BodySchema{
 	"ignore": {Attributes: []hcl.AttributeSchema{
-		{Name: "reason", Required: true}, {Name: "expires"}, {Name: "root"}, {Name: "workspace"},
+		{Name: "reason", Required: true}, {Name: "expires"}, {Name: "root"}, {Name: "workspace"}, {Name: "environment"},
 		{Name: "address"}, {Name: "object"}, {Name: "type"}, {Name: "attribute"}, {Name: "labels"},
 	}},
 	"allow": {Attributes: []hcl.AttributeSchema{
@@ -38,21 +27,13 @@ var ruleSchemas = map[string]*hcl.BodySchema{
 }
 
 func readSettings(file string) (*Settings, error) {
-	body, err := parseFile(file)
-	if err != nil {
-		return nil, err
-	}
-	content, diags := body.Content(fileSchema)
-	// A later version's unknown keys would only confuse.
-	if attribute := content.Attributes["version"]; attribute != nil {
-		var version int
-		if gohcl.DecodeExpression(attribute.Expr, nil, &version).HasErrors() || version != 1 {
-			return nil, errorAt(attribute.Range, "this gcedrift reads only version = 1")
-		}
-	}
-	problems := []error{errorOf(diags)}
+	blocks, err := repo.ReadSettings(file)
+	problems := []error{err}
 	var settings Settings
-	for _, block := range content.Blocks {
+	for _, block := range blocks {
+		if ruleSchemas[block.Type] == nil {
+			continue
+		}
 		r, err := readRule(block)
 		problems = append(problems, err)
 		if block.Type == "ignore" {
@@ -64,56 +45,9 @@ func readSettings(file string) (*Settings, error) {
 	return &settings, errors.Join(problems...)
 }
 
-func parseFile(file string) (hcl.Body, error) {
-	handle, err := os.Open(file)
-	if err != nil {
-		return nil, fmt.Errorf("reading the settings: %w", err)
-	}
-	defer handle.Close()
-	source, err := io.ReadAll(io.LimitReader(handle, maxSettingsBytes+1))
-	if err != nil {
-		return nil, fmt.Errorf("reading the settings: %w", err)
-	}
-	if len(source) > maxSettingsBytes {
-		return nil, fmt.Errorf("%s: a settings file may hold at most 1 MiB", file)
-	}
-	if err := checkPlain(source, file); err != nil {
-		return nil, err
-	}
-	parsed, diags := hclsyntax.ParseConfig(source, file, hcl.InitialPos)
-	return parsed.Body, errorOf(diags)
-}
-
-// checkPlain refuses expressions, on which the parser recurses without a limit.
-func checkPlain(source []byte, file string) error {
-	tokens, diags := hclsyntax.LexConfig(source, file, hcl.InitialPos)
-	if diags.HasErrors() {
-		return errorOf(diags[:1])
-	}
-	depth := 0
-	for _, token := range tokens {
-		switch token.Type {
-		case hclsyntax.TokenOBrace:
-			if depth++; depth > maxSettingsDepth {
-				return errorAt(token.Range, "braces are nested too deeply")
-			}
-		case hclsyntax.TokenCBrace:
-			depth = max(0, depth-1)
-		case hclsyntax.TokenIdent, hclsyntax.TokenEqual, hclsyntax.TokenColon, hclsyntax.TokenComma,
-			hclsyntax.TokenOQuote, hclsyntax.TokenQuotedLit, hclsyntax.TokenCQuote, hclsyntax.TokenNumberLit,
-			hclsyntax.TokenOHeredoc, hclsyntax.TokenStringLit, hclsyntax.TokenCHeredoc,
-			hclsyntax.TokenNewline, hclsyntax.TokenComment, hclsyntax.TokenEOF:
-		default:
-			return errorAt(token.Range,
-				fmt.Sprintf(`unexpected %q: a value is one string in double quotes, with \" for a quote inside it`, token.Bytes))
-		}
-	}
-	return nil
-}
-
 func readRule(block *hcl.Block) (rule, error) {
 	content, diags := block.Body.Content(ruleSchemas[block.Type])
-	problems := []error{errorOf(diags)}
+	problems := []error{repo.ErrorOf(diags)}
 	r := rule{source: position(block.DefRange)}
 	selectors := 0
 	for _, name := range slices.Sorted(maps.Keys(content.Attributes)) {
@@ -124,7 +58,7 @@ func readRule(block *hcl.Block) (rule, error) {
 	}
 	if selectors == 0 && !diags.HasErrors() {
 		problems = append(problems,
-			errorAt(block.DefRange, "this rule would ignore everything: give it an address, object, type, attribute or labels"))
+			repo.ErrorAt(block.DefRange, "this rule would ignore everything: give it an address, object, type, attribute or labels"))
 	}
 	return r, errors.Join(problems...)
 }
@@ -135,10 +69,10 @@ func (r *rule) set(attribute *hcl.Attribute) error {
 	}
 	var text string
 	if gohcl.DecodeExpression(attribute.Expr, nil, &text).HasErrors() || strings.TrimSpace(text) == "" {
-		return errorAt(attribute.Range, attribute.Name+" must be a string in double quotes, and not empty")
+		return repo.ErrorAt(attribute.Range, attribute.Name+" must be a string in double quotes, and not empty")
 	}
 	if err := r.setText(attribute.Name, strings.TrimSpace(text)); err != nil {
-		return errorAt(attribute.Range, err.Error())
+		return repo.ErrorAt(attribute.Range, err.Error())
 	}
 	return nil
 }
@@ -155,6 +89,8 @@ func (r *rule) setText(name, text string) (err error) {
 		r.root = glob(path.Clean(text), "/")
 	case "workspace":
 		r.workspace = glob(text, "")
+	case "environment":
+		r.environment = glob(text, "")
 	case "address":
 		r.address, err = addressPattern(text)
 	case "object":
@@ -172,7 +108,7 @@ func (r *rule) setText(name, text string) (err error) {
 func (r *rule) setLabels(attribute *hcl.Attribute) error {
 	var labels map[string]string
 	if gohcl.DecodeExpression(attribute.Expr, nil, &labels).HasErrors() || len(labels) == 0 {
-		return errorAt(attribute.Range, `labels must name at least one label, as in { env = "dev" }`)
+		return repo.ErrorAt(attribute.Range, `labels must name at least one label, as in { env = "dev" }`)
 	}
 	r.labels = map[string]pattern{}
 	for key, value := range labels {
@@ -182,17 +118,3 @@ func (r *rule) setLabels(attribute *hcl.Attribute) error {
 }
 
 func position(at hcl.Range) string { return fmt.Sprintf("%s:%d", at.Filename, at.Start.Line) }
-
-func errorAt(at hcl.Range, message string) error { return fmt.Errorf("%s: %s", position(at), message) }
-
-func errorOf(diags hcl.Diagnostics) error {
-	var problems []error
-	for _, diag := range diags {
-		if diag.Subject == nil {
-			problems = append(problems, diag)
-		} else {
-			problems = append(problems, errorAt(*diag.Subject, diag.Summary+": "+diag.Detail))
-		}
-	}
-	return errors.Join(problems...)
-}

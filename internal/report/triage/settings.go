@@ -3,15 +3,13 @@ package triage
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"gcedrift/internal/model/diag"
+	"gcedrift/internal/terraform/repo"
 )
-
-const settingsName = ".gcedrift.hcl"
 
 // Settings are the rules that bear on one root.
 type Settings struct {
@@ -25,9 +23,9 @@ type rule struct {
 	// lastDay is the last UTC day on which the rule applies, or zero.
 	lastDay time.Time
 
-	root, workspace, address, object, resourceType, attribute pattern
-	labels                                                    map[string]pattern
-	pipeline                                                  string
+	root, workspace, environment, address, object, resourceType, attribute pattern
+	labels                                                                 map[string]pattern
+	pipeline                                                               string
 }
 
 func (r rule) expired(now time.Time) bool {
@@ -106,28 +104,15 @@ func (l loader) read(file string) (*Settings, error) {
 // candidates lists the possible settings files, nearest first. Outside a
 // repository the search ends at the working directory.
 func candidates(dir string) []string {
-	top, here := RepositoryTop(dir), absolute(".")
+	top, here := repo.Top(dir), absolute(".")
 	if top == "" {
 		top = here
 	}
 	var files []string
 	for dir = absolute(dir); ; dir = filepath.Dir(dir) {
-		files = append(files, relative(here, filepath.Join(dir, settingsName)))
+		files = append(files, relative(here, filepath.Join(dir, repo.SettingsName)))
 		if dir == top || !within(top, dir) {
 			return files
-		}
-	}
-}
-
-// RepositoryTop is the absolute path of the nearest folder, from dir upwards,
-// that holds .git. It is empty if there is none.
-func RepositoryTop(dir string) string {
-	for dir = absolute(dir); ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
 		}
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"gcedrift/internal/terraform/repo"
 )
 
 func TestTheSampleOpensHoweverItIsSaved(t *testing.T) {
@@ -61,9 +63,9 @@ func TestBadSettingsNameTheLine(t *testing.T) {
 		"a = " + strings.Repeat("!", 100_000):           `:1: unexpected "!"`,
 		strings.Repeat("# a comment\n", 100_000) + "\n": ": a settings file may hold at most 1 MiB",
 	} {
-		write(t, settingsName, source)
+		write(t, repo.SettingsName, source)
 		report := reportOf(drifted())
-		if _, err := Ignore(report, "", today); !strings.Contains(fmt.Sprint(err), settingsName+want) || len(report.Findings) != 1 {
+		if _, err := Ignore(report, "", today); !strings.Contains(fmt.Sprint(err), repo.SettingsName+want) || len(report.Findings) != 1 {
 			t.Errorf("%.60q: got %v, want %s", source, err, want)
 		}
 	}

@@ -7,6 +7,7 @@
 package config
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,13 @@ type Options struct {
 	Environ   []string
 	// OpenTofu is otherwise guessed from the lock file and from .tofu files.
 	OpenTofu bool
+	// Environment names the declared environment that these options are of.
+	Environment string
+	// BackendConfig holds files and KEY=VALUE settings, as for terraform init.
+	// Unless it is nil, what init has saved is not read.
+	BackendConfig []string
+	// Unit is set if Dir is the working copy of one.
+	Unit *Unit
 }
 
 // Config is a root with all its modules and variable values.
@@ -58,6 +66,9 @@ func load(options Options, src *source) (*Config, error) {
 	if config.Tree, err = loadTree(root, module, src); err != nil {
 		return nil, err
 	}
+	if err := config.addUnitInputs(); err != nil {
+		return nil, err
+	}
 	if err := config.loadInputs(); err != nil {
 		return nil, err
 	}
@@ -68,6 +79,13 @@ func load(options Options, src *source) (*Config, error) {
 // and named by absolute path, had these contents. Only they are parsed again.
 func (c *Config) With(files map[string][]byte) (*Config, error) {
 	return load(c.options, c.source.with(files))
+}
+
+// Edits are the files that With has given, by absolute path.
+func (c *Config) Edits() map[string][]byte {
+	edits := maps.Clone(c.source.overlay)
+	delete(edits, c.InputsFile())
+	return edits
 }
 
 // Read returns a file's bytes as they were first read, or as With gave them.
@@ -96,7 +114,7 @@ func (c *Config) Refusal() *hcl.Diagnostic { return c.source.disk.refusal.Load()
 
 // Rel shortens an absolute path for messages.
 func (r *Root) Rel(path string) string {
-	if relative, err := filepath.Rel(r.Dir, path); err == nil {
+	if relative, err := filepath.Rel(r.Home(), cmp.Or(r.Origin(path), path)); err == nil {
 		return filepath.ToSlash(relative)
 	}
 	return path

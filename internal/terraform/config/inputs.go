@@ -71,12 +71,13 @@ func (c *Config) WithVars(vars []Var) (*Config, error) {
 	return load(options, c.source.with(nil))
 }
 
-// WithOnly returns the configuration as it would be with one --var-file in
-// place of all --var and --var-file flags.
-func (c *Config) WithOnly(varFile string) (*Config, error) {
-	options := c.options
-	options.Vars = []Var{{File: varFile}}
-	return load(options, c.source.with(nil))
+// OptionsWith are those of another run of the root, which reads only these variable files.
+func (c *Config) OptionsWith(varFiles []string, workspace string) Options {
+	options := Options{Dir: c.Dir, Workspace: workspace, Environ: c.options.Environ, OpenTofu: c.options.OpenTofu}
+	for _, file := range varFiles {
+		options.Vars = append(options.Vars, Var{File: file})
+	}
+	return options
 }
 
 func (c *Config) automaticFiles() ([]Var, error) {

@@ -2,11 +2,9 @@ package config
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -21,18 +19,11 @@ type Root struct {
 	Dir, DataDir, Workspace string
 	OpenTofu                bool
 	Backend                 Backend
+	// Environment and Unit are those of the Options.
+	Environment string
+	Unit        *Unit
 
 	versions, sources map[string]string
-}
-
-// Backend says where the state is kept.
-type Backend struct {
-	// Type is "cloud" for a cloud block, and empty when there is no backend.
-	Type string
-	// Settings holds the block's constants, merged with the partial
-	// configuration given to terraform init. A nested setting is named
-	// like "workspaces.name".
-	Settings map[string]string
 }
 
 // Inspect reads only the root's own files.
@@ -70,7 +61,7 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	root := &Root{Dir: dir, versions: map[string]string{}, sources: map[string]string{}}
+	root := &Root{Dir: dir, Environment: options.Environment, Unit: options.Unit, versions: map[string]string{}, sources: map[string]string{}}
 	getenv := environ.List(options.Environ).Get
 	root.DataDir = root.Abs(cmp.Or(getenv("TF_DATA_DIR"), ".terraform"))
 	selected, _ := src.read(filepath.Join(root.DataDir, "environment")) // absent for the default workspace
@@ -87,13 +78,9 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 		return nil, nil, err
 	}
 	if len(module.Files) == 0 {
-		if _, err := os.Stat(filepath.Join(dir, "terragrunt.hcl")); err == nil {
-			return nil, nil, fmt.Errorf("%s is a Terragrunt unit, and gcedrift reads no terragrunt.hcl: "+
-				"run it in the unit's folder under .terragrunt-cache, with the inputs as TF_VAR_ settings", dir)
-		}
 		return nil, nil, fmt.Errorf("%s holds no Terraform configuration files", dir)
 	}
-	return root, module, root.readBackend(module, src)
+	return root, module, root.readBackend(module, options, src)
 }
 
 // readLockFile also settles which program made the lock file, which counts
@@ -127,60 +114,4 @@ func (r *Root) readLockFile(src *source) error {
 		}
 	}
 	return nil
-}
-
-func (r *Root) readBackend(module *Module, src *source) error {
-	for _, settings := range module.All("terraform") {
-		if block := settings.Child("backend"); block != nil && len(block.Labels) == 1 {
-			r.Backend = Backend{Type: block.Labels[0], Settings: constants(block)}
-		} else if block := settings.Child("cloud"); block != nil {
-			r.Backend = Backend{Type: "cloud", Settings: constants(block)}
-		}
-	}
-	name := filepath.Join(r.DataDir, "terraform.tfstate")
-	content, err := src.read(name)
-	if r.Backend.Type == "" || errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	var initialised struct {
-		Backend struct {
-			Type   string
-			Config map[string]any
-		}
-	}
-	if err := json.Unmarshal(content, &initialised); err != nil {
-		return fmt.Errorf("%s: %w; run terraform init", name, err)
-	}
-	if initialised.Backend.Type == r.Backend.Type {
-		flatten(r.Backend.Settings, "", initialised.Backend.Config)
-	}
-	return nil
-}
-
-func constants(block *Block) map[string]string {
-	settings := map[string]string{}
-	for _, attribute := range block.Attributes {
-		if text, ok := constantText(attribute.Expr); ok {
-			settings[attribute.Name] = text
-		}
-	}
-	for _, child := range block.Blocks {
-		for name, text := range constants(child) {
-			settings[child.Type+"."+name] = text
-		}
-	}
-	return settings
-}
-
-func flatten(settings map[string]string, prefix string, values map[string]any) {
-	for name, value := range values {
-		switch value := value.(type) {
-		case map[string]any:
-			flatten(settings, prefix+name+".", value)
-		case string, bool, float64:
-			settings[prefix+name] = fmt.Sprint(value)
-		}
-	}
 }

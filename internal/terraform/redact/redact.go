@@ -4,6 +4,7 @@ package redact
 
 import (
 	"bytes"
+	"path/filepath"
 	"slices"
 	"sort"
 	"strings"
@@ -61,6 +62,9 @@ func (s *Secrets) sourceOf(where hcl.Range) string {
 func (s *Secrets) Mask(path string, content []byte) string {
 	if s.config.File(path) != nil {
 		return hide(content, s.inFile(path))
+	}
+	if filepath.Base(path) == config.UnitFile {
+		return hide(content, s.inUnit(content))
 	}
 	var spans []splice.Span
 	real, isData := config.RealPath(path), true

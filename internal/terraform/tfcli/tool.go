@@ -47,6 +47,8 @@ func Find(named string, openTofu bool) (string, error) {
 type Tool struct {
 	Bin string
 	Dir string
+	// Terragrunt, if set, is the program that runs Bin in a unit. Bin may then be left to it.
+	Terragrunt string
 	// DataDir and Workspace, if set, beat the environment. A relative DataDir
 	// lies in Dir.
 	DataDir   string
@@ -61,8 +63,22 @@ type Tool struct {
 }
 
 func (t Tool) run(ctx context.Context, stdin []byte, args ...string) ([]byte, error) {
+	name := args[0]
+	if args[0] == "state" || args[0] == "workspace" {
+		name += " " + args[1]
+	}
+	if t.Terragrunt == "" {
+		return t.start(ctx, filepath.Base(t.Bin)+" "+name, t.Bin, stdin, args)
+	}
+	through := slices.Concat([]string{"run"}, t.terragruntFlags(), []string{"--tf-forward-stdout", "--no-auto-retry", "--"}, args)
+	output, err := t.start(ctx, "terragrunt "+name, t.Terragrunt, stdin, through)
+	return jsonIn(output), err
+}
+
+// start runs a program to its end. name is what an error calls it.
+func (t Tool) start(ctx context.Context, name, program string, stdin []byte, args []string) ([]byte, error) {
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, t.Bin, args...)
+	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir, cmd.Env = t.Dir, t.environ()
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(stdin), &stdout, &stderr
 	if t.Output != nil {
@@ -73,10 +89,6 @@ func (t Tool) run(ctx context.Context, stdin []byte, args ...string) ([]byte, er
 	err := cmd.Run()
 	if err == nil {
 		return stdout.Bytes(), nil
-	}
-	name := filepath.Base(t.Bin) + " " + args[0]
-	if args[0] == "state" || args[0] == "workspace" {
-		name += " " + args[1]
 	}
 	said := strings.TrimSpace(stderr.String())
 	switch {
@@ -100,7 +112,11 @@ func (t Tool) environ() []string {
 		return strings.HasPrefix(name, "TF_CLI_ARGS") && name != "TF_CLI_ARGS_plan" && name != "TF_CLI_ARGS_import"
 	})
 	env = append(env, "TF_INPUT=0", "TF_IN_AUTOMATION=1")
-	if t.DataDir != "" {
+	if t.Terragrunt != "" {
+		// That would create a bucket.
+		env = append(env, "TG_BACKEND_BOOTSTRAP=false")
+	}
+	if t.DataDir != "" && t.Terragrunt == "" {
 		env = append(env, "TF_DATA_DIR="+t.DataDir)
 	}
 	if t.Workspace != "" {

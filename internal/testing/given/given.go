@@ -15,6 +15,7 @@ import (
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/repo"
 )
 
 // Root is a configuration, its state and project p, under provider 4.84.
@@ -97,4 +98,10 @@ func check(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Others are the other readers of an analysed root's files.
+func Others(analysis *drift.Analysis) *repo.Others {
+	cfg := analysis.Input().Config
+	return repo.Read(cfg.Dir).OthersThan(repo.Run{Config: cfg})
 }

@@ -117,6 +117,7 @@ func (b *Bed) environment() map[string]string {
 		"TF_CLI_CONFIG_FILE":                  b.writeScratch("terraform.rc", mirror, 0o644),
 		"CHECKPOINT_DISABLE":                  "1",
 		"TF_DISABLE_PLUGIN_TLS":               "1", // saves making keys at each of a provider's starts
+		"TG_TF_PATH":                          b.program(),
 		"TF_INPUT":                            "0",
 		"TF_IN_AUTOMATION":                    "1",
 		"GOOGLE_OAUTH_ACCESS_TOKEN":           TerraformToken,

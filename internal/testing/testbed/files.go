@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -46,7 +47,7 @@ func (b *Bed) Read(name string) string {
 }
 
 // Files returns the text of the regular files below Dir by slash-separated name,
-// local state included. It leaves out .terraform, .gcedrift and .git.
+// local state included. It leaves out .terraform, .terragrunt-cache, .gcedrift and .git.
 func (b *Bed) Files() map[string]string {
 	b.t.Helper()
 	files := map[string]string{}
@@ -54,7 +55,7 @@ func (b *Bed) Files() map[string]string {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (entry.Name() == ".terraform" || entry.Name() == ".gcedrift" || entry.Name() == ".git"):
+		case entry.IsDir() && slices.Contains([]string{".terraform", ".terragrunt-cache", ".gcedrift", ".git"}, entry.Name()):
 			return fs.SkipDir
 		case entry.Type().IsRegular():
 			files[name] = b.Read(name)

@@ -27,14 +27,14 @@ func (r Result) Expect(exit int) Result {
 }
 
 // Command prepares a program to run in the Bed, for a test that needs its
-// input or its process. terraform, tofu, gcloud and gcedrift are the Bed's own.
+// input or its process. terraform, tofu, terragrunt, gcloud and gcedrift are the Bed's own.
 func (b *Bed) Command(name string, args ...string) *exec.Cmd {
 	b.t.Helper()
 	if name == "gcedrift" || name == "sh" {
 		b.binary()
 	}
 	switch name {
-	case "terraform", "tofu", "gcloud", "gcedrift":
+	case "terraform", "tofu", "terragrunt", "gcloud", "gcedrift":
 		name = filepath.Join(launchersDir(), name)
 	}
 	cmd := exec.CommandContext(b.t.Context(), name, args...)
@@ -83,9 +83,12 @@ func (b *Bed) Terraform(args ...string) Result {
 // TryTerraform is Terraform for a command that may fail.
 func (b *Bed) TryTerraform(args ...string) Result {
 	b.t.Helper()
-	program := "terraform"
+	return b.Run(b.Command(b.program(), args...))
+}
+
+func (b *Bed) program() string {
 	if b.options.OpenTofu {
-		program = "tofu"
+		return "tofu"
 	}
-	return b.Run(b.Command(program, args...))
+	return "terraform"
 }

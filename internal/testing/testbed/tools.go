@@ -35,7 +35,7 @@ func binaryPath() string { return filepath.Join(Repo(), "bin", "testbed", "gcedr
 
 func (b *Bed) requireTools() {
 	b.t.Helper()
-	for _, name := range []string{"terraform", "tofu", "gcloud"} {
+	for _, name := range []string{"terraform", "tofu", "terragrunt", "gcloud"} {
 		if _, err := os.Stat(filepath.Join(toolsDir(), "cli", "bin", name)); err != nil {
 			b.t.Fatalf("%s is not installed: run scripts/install-tools.sh, or test with -short (%v)", name, err)
 		}
