@@ -31,6 +31,8 @@ var parts = slices.Concat([]part{
 	{"Targets/terraform", measureTerraform},
 	{"Targets/scan", measureOneRoot},
 	{"Targets/roots", measureManyRoots},
+	{"Targets/units", measureUnits},
+	{"Targets/surroundings", measureSurroundings},
 	{"Targets/large", measureLarge},
 }, growthParts(small), growthParts(large))
 

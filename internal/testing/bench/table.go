@@ -16,6 +16,11 @@ const (
 	largeScanRun  = "`scan`, N = 10,000"
 	largeAdoptRun = "`adopt --write`, N = 10,000"
 	rootsRun      = "`scan --recursive`, N = 1,000 in 100 roots"
+	unitsRun      = "`scan --recursive`, N = 1,000 in 200 Terragrunt units"
+	fewUnitsRun   = "`scan --recursive` on 20 of those units"
+	terragruntRun = "`terragrunt run --all plan` on the same 20"
+	aloneRun      = "`adopt --write`, N = 2"
+	amongRun      = "`adopt --write`, N = 2, among 500 other roots"
 )
 
 // table gathers the costs of whichever parts ran.
@@ -42,6 +47,7 @@ type target struct {
 }
 
 func wallRatio(run, base cost) float64    { return run.Wall.Seconds() / base.Wall.Seconds() }
+func extraWall(run, base cost) float64    { return (run.Wall - base.Wall).Seconds() }
 func cpuRatio(run, base cost) float64     { return run.CPU.Seconds() / base.CPU.Seconds() }
 func requestRatio(run, base cost) float64 { return float64(run.Requests) / float64(base.Requests) }
 func requestShare(run, base cost) float64 { return 100 * requestRatio(run, base) }
@@ -56,6 +62,7 @@ var targets = []target{
 	{"Peak memory of `scan`, N = 10,000", largeScanRun, largeScanRun, peakGiB, " GiB", false, 1},
 	{"Peak memory of `adopt --write`, N = 10,000", largeAdoptRun, largeAdoptRun, peakGiB, " GiB", false, 1},
 	{"Requests, 100 roots over one root", rootsRun, scanRun, requestRatio, "×", false, 1},
+	{"Wall time that 500 other roots add to `adopt`", amongRun, aloneRun, extraWall, " s", false, 1},
 }
 
 // print writes Markdown. It leaves out a target whose runs were not made.

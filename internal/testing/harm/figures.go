@@ -31,10 +31,11 @@ const (
 var (
 	figures = []figure{
 		scans, failedPlans, destructions, predicted, understated, onlyNamed, unread, falseAlarms,
-		adoptions, adopted, nothingToAdopt, refused, incomplete, failed, applies, editsFail,
+		adoptions, adopted, nothingToAdopt, refused, incomplete, failed, applies, editsFail, sharedEdits, otherPlans,
 	}
 	harmfulFixes = []Kind{
 		destroysData, destroysOther, rerunsHelper, detaches, duplicates, wrongObject, scriptFails, planFails, applyFails, writesAnyway,
+		reachesOther,
 	}
 )
 
@@ -69,7 +70,7 @@ func Table(results []Result) string {
 		}
 	}
 	table.WriteString("| Figure | Count |\n|---|---|\n")
-	scenarios("Scenarios played", func(r Result) bool { return r.counts[scans] > 0 })
+	scenarios("Scenarios played", func(r Result) bool { return r.counts[adoptions] > 0 })
 	scenarios("**With a false all-clear**", having(falseAllClear))
 	scenarios("**With a harmful fix**", having(harmfulFixes...))
 	for _, kind := range harmfulFixes {

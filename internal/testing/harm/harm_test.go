@@ -19,7 +19,11 @@ var (
 
 const sliceScenarios = 24
 
-func TestHarm(t *testing.T) {
+func TestHarm(t *testing.T) { hunt(t, Hunt) }
+
+func TestRepositories(t *testing.T) { hunt(t, HuntRepositories) }
+
+func hunt(t *testing.T, play func(*testing.T, Options) []Result) {
 	if testing.Short() {
 		t.Skip("runs real Terraform")
 	}
@@ -27,7 +31,7 @@ func TestHarm(t *testing.T) {
 	if *onlyFlag != "" {
 		options.Only, options.Scenarios = strings.Split(*onlyFlag, ","), max(*scenariosFlag, 2000)
 	}
-	results := Hunt(t, options)
+	results := play(t, options)
 	if len(results) == 0 {
 		t.Fatal("no scenario matches the flags")
 	}

@@ -92,9 +92,14 @@ func settleDoubts(t *testing.T, options Options, runs []*run) {
 }
 
 func playAll(t *testing.T, options Options, runs []*run) {
-	byProvider := map[string][]*run{}
-	for _, r := range runs {
-		byProvider[r.provider] = append(byProvider[r.provider], r)
+	inBatches(t, runs, func(r *run) *Result { return &r.Result }, func(t *testing.T, batch []*run) { play(t, options, batch) })
+}
+
+// inBatches plays scenarios of one provider together, each batch as a subtest.
+func inBatches[Scenario any](t *testing.T, scenarios []Scenario, of func(Scenario) *Result, play func(*testing.T, []Scenario)) {
+	byProvider := map[string][]Scenario{}
+	for _, s := range scenarios {
+		byProvider[of(s).Provider] = append(byProvider[of(s).Provider], s)
 	}
 	var group errgroup.Group
 	// An apply mostly sleeps.
@@ -102,7 +107,7 @@ func playAll(t *testing.T, options Options, runs []*run) {
 	for provider, all := range byProvider {
 		for batch := range slices.Chunk(all, batchSize) {
 			group.Go(func() error {
-				t.Run(provider+"-"+batch[0].id, func(t *testing.T) { play(t, options, batch) })
+				t.Run(provider+"-"+of(batch[0]).ID, func(t *testing.T) { play(t, batch) })
 				return nil
 			})
 		}
