@@ -18,5 +18,10 @@ if ! have actionlint || ! have shellcheck; then
 	micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge actionlint shellcheck
 fi
 
-actionlint examples/github-actions/*.yml
+# One workflow calls another, which actionlint finds only where a repository keeps them.
+copy=$(mktemp -d)
+trap 'rm -r "$copy"' EXIT
+mkdir -p "$copy/.git" "$copy/.github/workflows"
+cp examples/github-actions/*.yml "$copy/.github/workflows"
+(cd "$copy" && actionlint)
 shellcheck examples/*.sh examples/*/*.sh scripts/lint-examples.sh

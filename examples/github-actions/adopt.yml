@@ -1,15 +1,25 @@
-# Opens a pull request with the edits that adopt one root's drift. It cannot
-# change the state: a person does that after the merge, as the request says.
+# Opens a pull request that adopts one root's drift with files alone. Your usual
+# plan and apply finish the adoption. A later run updates the same request.
 # The repository's settings must let Actions create pull requests.
 name: Adopt drift
 
 on:
+  workflow_call:
+    inputs:
+      root: { type: string, required: true }
+      workspace: { type: string, required: true }
+      environment: { type: string, required: true }
   workflow_dispatch:
     inputs:
       root:
         description: Folder of the root module
         required: true
         default: infra
+      workspace:
+        description: Its workspace
+        default: default
+      environment:
+        description: Its environment in .gcedrift.hcl, if it declares any
 
 permissions:
   contents: write
@@ -25,6 +35,8 @@ jobs:
     runs-on: ubuntu-latest
     env:
       ROOT: ${{ inputs.root }}
+      WORKSPACE: ${{ inputs.workspace }}
+      ENVIRONMENT: ${{ inputs.environment }}
     steps:
       - uses: actions/checkout@v5
 
@@ -53,38 +65,41 @@ jobs:
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_wrapper: false
-      - run: terraform -chdir="$ROOT" init -input=false -lockfile=readonly
+      - name: Install modules and providers
+        run: |
+          if [ -f "$ROOT/terragrunt.hcl" ]; then exit 0; fi
+          backend=true
+          if grep -qs backend_config "$ROOT/.gcedrift.hcl"; then backend=false; fi
+          terraform -chdir="$ROOT" init -input=false -lockfile=readonly -backend="$backend"
 
       - name: Edit the files
         run: |
-          status=0
-          gcedrift adopt "$ROOT" --format markdown --output "$RUNNER_TEMP/runbook.md" || status=$?
-          # 2 means that something is left for a person; the runbook lists it.
-          if [ "$status" -ne 0 ] && [ "$status" -ne 2 ]; then exit "$status"; fi
-          cat "$RUNNER_TEMP/runbook.md" >> "$GITHUB_STEP_SUMMARY"
-          gcedrift adopt "$ROOT" --write --partial
+          state=(--workspace "$WORKSPACE")
+          if [ -n "$ENVIRONMENT" ]; then state=(--environment "$ENVIRONMENT"); fi
+          gcedrift adopt "$ROOT" "${state[@]}" --declarative --write --partial --format markdown --output "$RUNNER_TEMP/body.md"
+          cat "$RUNNER_TEMP/body.md" >> "$GITHUB_STEP_SUMMARY"
 
       - name: Open the pull request
         env:
           GH_TOKEN: ${{ github.token }}
         run: |
-          if git diff --quiet; then
-            echo "No file needs an edit. The job's summary has any state commands."
+          # Of new files only Terraform's: the sign-in step leaves a credentials file in the checkout.
+          git add --update
+          git ls-files -z --others --exclude-standard -- '*.tf' '*.tfvars' | xargs -0 --no-run-if-empty git add --
+          if git diff --cached --quiet; then
+            echo "Nothing could be adopted with files alone. The job's summary says why."
             exit 0
           fi
-          {
-            echo "**After the merge, and before any apply,** run this to bring the state along:"
-            printf '\n    gcedrift adopt %q --apply --partial\n\n' "$ROOT"
-            if [ "$(wc -c < "$RUNNER_TEMP/runbook.md")" -lt 64000 ]; then
-              cat "$RUNNER_TEMP/runbook.md"
-            else
-              echo "The runbook is in the summary of $GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID."
-            fi
-          } > "$RUNNER_TEMP/body.md"
-          branch="adopt-drift/$GITHUB_RUN_ID-$GITHUB_RUN_ATTEMPT"
+          if [ "$(wc -c < "$RUNNER_TEMP/body.md")" -ge 64000 ]; then
+            echo "The report is in the summary of $GITHUB_SERVER_URL/$GITHUB_REPOSITORY/actions/runs/$GITHUB_RUN_ID." > "$RUNNER_TEMP/body.md"
+          fi
+          title="Adopt drift in $ROOT (${ENVIRONMENT:-$WORKSPACE})"
+          branch="adopt-drift/$(printf %s "$ROOT-${ENVIRONMENT:-$WORKSPACE}" | tr -c 'A-Za-z0-9_-' -)"
           git switch --create "$branch"
-          # Only tracked files: the sign-in step leaves a credentials file in the checkout.
-          git -c user.name='github-actions[bot]' -c user.email='github-actions[bot]@users.noreply.github.com' \
-            commit --all --message "Adopt drift in $ROOT"
-          git push origin "$branch"
-          gh pr create --base "$GITHUB_REF_NAME" --head "$branch" --title "Adopt drift in $ROOT" --body-file "$RUNNER_TEMP/body.md"
+          git -c user.name='github-actions[bot]' -c user.email='github-actions[bot]@users.noreply.github.com' commit --message "$title"
+          git push --force origin "$branch"
+          if [ "$(gh pr list --head "$branch" --json number --jq length)" -gt 0 ]; then
+            gh pr edit "$branch" --body-file "$RUNNER_TEMP/body.md"
+          else
+            gh pr create --base "$GITHUB_REF_NAME" --head "$branch" --title "$title" --body-file "$RUNNER_TEMP/body.md"
+          fi

@@ -1,4 +1,5 @@
-# Scans every root each night, and fails only for what is new or unreadable.
+# Scans every root and environment each night, and fails only for what is new or
+# unreadable. adopt.yml then opens a pull request for each one that has drifted.
 name: Drift report
 
 on:
@@ -21,6 +22,8 @@ defaults:
 jobs:
   scan:
     runs-on: ubuntu-latest
+    outputs:
+      drifted: ${{ steps.scan.outputs.drifted }}
     steps:
       - uses: actions/checkout@v5
         with:
@@ -54,7 +57,12 @@ jobs:
       - name: Install modules and backends of every root with a lock file
         run: |
           git ls-files -z '*.terraform.lock.hcl' | while IFS= read -r -d '' lock; do
-            terraform -chdir="$(dirname "$lock")" init -input=false || echo "::warning::terraform init failed for $lock"
+            root=$(dirname "$lock")
+            # Terragrunt looks after a unit, and gcedrift after an environment's backend.
+            if [ -f "$root/terragrunt.hcl" ]; then continue; fi
+            backend=true
+            if grep -qs backend_config "$root/.gcedrift.hcl"; then backend=false; fi
+            terraform -chdir="$root" init -input=false -backend="$backend" || echo "::warning::terraform init failed for $lock"
           done
 
       - uses: actions/cache/restore@v4
@@ -77,6 +85,9 @@ jobs:
           if [ "$status" -eq 0 ] || [ "$status" -eq 2 ]; then
             cp drift/report.json drift-baseline.json
             echo complete=true >> "$GITHUB_OUTPUT"
+            drifted=$(jq -c '[.findings[] | select(.severity != "info" and (.needs_decision | not))
+              | {root, workspace, environment: (.environment // "")}] | unique' drift/report.json)
+            if [ "$drifted" != '[]' ]; then echo "drifted=$drifted" >> "$GITHUB_OUTPUT"; fi
           fi
           exit "$status"
 
@@ -97,3 +108,21 @@ jobs:
         with:
           sarif_file: drift/report.sarif
           category: gcedrift
+
+  adopt:
+    needs: scan
+    if: ${{ !cancelled() && needs.scan.outputs.drifted }}
+    strategy:
+      fail-fast: false
+      matrix:
+        include: ${{ fromJSON(needs.scan.outputs.drifted) }}
+    permissions:
+      contents: write
+      pull-requests: write
+      id-token: write
+    uses: ./.github/workflows/adopt.yml
+    secrets: inherit
+    with:
+      root: ${{ matrix.root }}
+      workspace: ${{ matrix.workspace }}
+      environment: ${{ matrix.environment }}
