@@ -25,6 +25,13 @@ import (
 type AdoptOptions struct {
 	// IncludePending also overwrites differences that exist only in the configuration.
 	IncludePending bool
+	// PreferLive settles a conflict between an edit and a change by hand in favour of the live value.
+	PreferLive bool
+	// KeepImage keeps the initialize_params of a moved or restored VM and ignores its image, in place of writing source.
+	KeepImage bool
+	// Only and Except pick attributes by their paths; the next apply puts the rest back.
+	// Ignore names those that something else owns, which go into ignore_changes.
+	Only, Except, Ignore []string
 	// RemoveDeleted also takes what no longer exists out of the configuration and the state.
 	RemoveDeleted bool
 	// VendorModules copies a downloaded module into the root if a fix must edit it.
@@ -77,6 +84,7 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 			IncludePending: options.IncludePending, RemoveDeleted: options.RemoveDeleted, VendorModules: options.VendorModules,
 			Reimport: options.Reimport || options.Declarative, ImportBlocks: options.ImportBlocks && !options.Declarative,
 			Declarative: options.Declarative, TerraformVersion: root.State.TerraformVersion,
+			PreferLive: options.PreferLive, KeepImage: options.KeepImage, Choice: drift.NewChoice(options.Only, options.Except, options.Ignore),
 			Declare: found, FromSnapshot: inputs.Inventory != "",
 			// Another workspace would destroy the objects of a block that is removed or renamed.
 			Others: s.Others(root, options.RemoveDeleted || options.Declarative),

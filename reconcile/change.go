@@ -58,7 +58,7 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 	if change.Unit != nil {
 		change.Unit = unitOf(root, plan.Copies)
 	}
-	change.Renamed = map[string]string{}
+	change.Renamed, change.Written = map[string]string{}, plan.Written
 	for old, renamed := range plan.Renamed {
 		change.Renamed[renamed.String()] = old.String()
 	}

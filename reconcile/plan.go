@@ -52,6 +52,7 @@ type realPlan struct {
 
 // surveyWithPlans is survey.Run, and then the comparison with the real plans, if those are asked for.
 func surveyWithPlans(ctx context.Context, inputs Inputs, needs survey.Needs, run bool, file string) (*survey.Survey, *realPlans, error) {
+	needs.Written = journal.Written
 	plans := &realPlans{inputs: inputs, file: file, byRoot: map[*survey.Root]*realPlan{}}
 	switch {
 	case run && file != "":

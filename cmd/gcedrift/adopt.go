@@ -40,6 +40,10 @@ Example:
 			autoApproveFlag(),
 			toggle("partial", "adopt what can be adopted, list the rest, and exit 0"),
 			toggle("include-pending", "also overwrite differences that exist only in the configuration"),
+			toggle("prefer-live", "settle a conflict with an edit in favour of the live value"),
+			toggle("keep-image", "keep a moved VM's initialize_params and ignore its image, in place of source"),
+			pathsFlag("only", "adopt only the attribute at `PATH`"), pathsFlag("except", "adopt all but the attribute at `PATH`"),
+			pathsFlag("ignore", "put the attribute at `PATH` in ignore_changes"),
 			toggle("remove-deleted", "also take what no longer exists out of the configuration and the state"),
 			toggle("vendor-modules", "copy a downloaded module into the root if a fix must edit it"),
 			toggle("reimport", "for moved objects, state rm and import instead of re-pointing"),
@@ -59,6 +63,8 @@ func adoptOptions(c *cli.Context) (reconcile.AdoptOptions, error) {
 		IncludePending: c.Bool("include-pending"), Reimport: c.Bool("reimport"), ImportBlocks: c.Bool("import-blocks"),
 		RemoveDeleted: c.Bool("remove-deleted"), VendorModules: c.Bool("vendor-modules"),
 		Plan: c.Bool("plan"), PlanFile: c.String("plan-file"), Declarative: c.Bool("declarative"),
+		PreferLive: c.Bool("prefer-live"), KeepImage: c.Bool("keep-image"),
+		Only: c.StringSlice("only"), Except: c.StringSlice("except"), Ignore: c.StringSlice("ignore"),
 		// --apply rehearses in any case, but only as a whole.
 		Rehearse:  c.Bool("write") || (c.Bool("apply") && c.Bool("partial")),
 		Unmanaged: c.Bool("unmanaged"), Names: c.StringSlice("name"), Types: c.StringSlice("type"), Labels: c.StringSlice("label"),
@@ -169,12 +175,14 @@ func printAdoption(c *cli.Context, adoption *reconcile.Adoption, shown render.Op
 // adoptionView lets the output name the next commands with this run's flags.
 func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.Adoption) render.Options {
 	var flags shell.Command
-	for _, name := range []string{"include-pending", "remove-deleted", "vendor-modules", "reimport", "import-blocks", "declarative", "unmanaged"} {
+	for _, name := range []string{
+		"include-pending", "prefer-live", "keep-image", "remove-deleted", "vendor-modules", "reimport", "import-blocks", "declarative", "unmanaged",
+	} {
 		if c.Bool(name) {
 			flags = append(flags, "--"+name)
 		}
 	}
-	for _, name := range []string{"name", "type", "label"} {
+	for _, name := range []string{"only", "except", "ignore", "name", "type", "label"} {
 		for _, text := range c.StringSlice(name) {
 			flags = append(flags, "--"+name, text)
 		}

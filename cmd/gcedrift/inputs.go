@@ -85,6 +85,10 @@ func matchFlag() cli.Flag {
 	}
 }
 
+func pathsFlag(name, usage string) cli.Flag {
+	return &cli.StringSliceFlag{Name: name, KeepSpace: true, Usage: usage + "; repeatable"}
+}
+
 func planFlag() cli.Flag {
 	return toggle("plan", "also run a real plan, so that every resource of every provider is compared")
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"gcedrift/internal/apply/journal"
+	"gcedrift/internal/drift"
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/secret"
 	"gcedrift/internal/ops/revert"
@@ -28,7 +30,10 @@ changed outside Terraform. Exits 2 when something has no command.
 Example:
    gcedrift revert
    gcedrift revert --script revert.sh && sh revert.sh`,
-		Flags:  append(rootFlags(), targetFlag(), formatFlag(render.Formats()), outputFlag(), scriptFlag()),
+		Flags: append(rootFlags(), targetFlag(), formatFlag(render.Formats()), outputFlag(), scriptFlag(),
+			pathsFlag("only", "put back only the attribute at `PATH`"), pathsFlag("except", "put back all but the attribute at `PATH`"),
+			pathsFlag("ignore", "the same as --except `PATH`"),
+		),
 		Action: revertDrift,
 	}
 }
@@ -41,6 +46,7 @@ func revertDrift(c *cli.Context) error {
 	plan, root, err := planFor(c, dirs, func(s *survey.Survey, root *survey.Root) (*revert.Plan, error) {
 		return revert.Make(revert.Input{
 			Analysis: root.Analysis, Root: filepath.ToSlash(root.Dir), Secrets: s.Secrets(), Problems: s.Problems(),
+			Choice: drift.NewChoice(c.StringSlice("only"), append(c.StringSlice("except"), c.StringSlice("ignore")...), nil),
 		}), nil
 	})
 	if err != nil {
@@ -79,7 +85,7 @@ func planFor[Plan any](
 	var plan *Plan
 	s, err := reading(c, inputs, func(ctx context.Context, inputs reconcile.Inputs) (*survey.Survey, error) {
 		// A disk or an address that a target needs may be held by any other object.
-		s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Everything: true})
+		s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Everything: true, Written: journal.Written})
 		if err != nil {
 			return nil, err
 		}

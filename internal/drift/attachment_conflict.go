@@ -47,6 +47,8 @@ func isMember(list *schema.Field, id string) func(value.Value) bool {
 	return func(entry value.Value) bool {
 		if list.Key != "" {
 			entry = entry.Attr(list.Key)
+		} else if entry.IsObject() {
+			entry = entry.Attr("name")
 		}
 		return cloud.Name(entry.Text()) == cloud.Name(id)
 	}

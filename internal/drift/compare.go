@@ -37,6 +37,7 @@ func (s *Resource) compare(config, state value.Value, object cloud.Object, forme
 			continue
 		}
 		s.classify(&d, edits)
+		d.IsOfMove = formerID != "" && (d.Action.Destroys() || d.Detaches())
 		d.HidesDrift = d.Origin == Upstream && formerID == "" && anyOf(outside, func(change *Difference) bool {
 			isPassing := change.Field.Ephemeral != nil && change.Field.Ephemeral(change.Change)
 			return d.Overlaps(change) && !change.Live.IsEmpty() && !isPassing
@@ -103,7 +104,7 @@ func (s *Resource) classify(d *Difference, edits []Difference) {
 	switch edit := d.overlapping(edits); {
 	case d.Endless != "" && edit != nil:
 		d.Origin, d.Unwanted = Edit, true
-	case edit == nil || s.cameAlong(edit):
+	case edit == nil || s.cameAlong(edit) || s.written.has(d):
 		d.Origin = Outside
 	case d.StateOnly || (edit.place == d.place && (d.Extent == Block || sameButForAPI(edit.Live, d.Live))):
 		d.Origin = Edit

@@ -59,6 +59,8 @@ type Difference struct {
 	// origin that has moved on since the object was made.
 	Moving bool
 	Source addr.Instance
+	// IsOfMove means that the state can be bound to the moved object only if this is adopted.
+	IsOfMove bool
 	// InConflict means that another resource manages the same attachment.
 	InConflict bool
 	Secret     bool

@@ -30,6 +30,8 @@ type Input struct {
 	UnreadState string
 	// Operations are the types of Compute's logged operations, for the ids that Analysis.ReplacedByEdits lists.
 	Operations map[string][]string
+	// Written is what earlier adoptions have written for this state.
+	Written Marks
 	// Plan, if set, is a real plan of Config and State. See Analysis.AnalyseWith.
 	Plan *Plan
 	// Assuming, if set, is an adoption to take as made.

@@ -113,7 +113,7 @@ func (p *planner) examine(instance *eval.Instance) (*examination, *Comparison) {
 	}
 	resource := &Resource{
 		Addr: instance.Addr, Type: p.typeOf(instance), Instance: instance, Entry: p.entries[instance.Addr],
-		provider: p.defaults(instance.Provider), cloud: p.input.Cloud,
+		provider: p.defaults(instance.Provider), cloud: p.input.Cloud, written: p.input.Written,
 	}
 	if binding, bound := p.input.binding(instance.Addr); bound {
 		resource.binding = binding

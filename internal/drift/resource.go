@@ -37,6 +37,7 @@ type Resource struct {
 
 	provider *providerDefaults
 	cloud    *cloud.Index
+	written  Marks
 	// planned is set where a real plan stands in for a table.
 	planned *fromPlan
 	// binding is set when an import block or an assumption names the object.

@@ -65,6 +65,8 @@ type Change struct {
 	ImportBlocks []string
 	// Renamed gives, for the new address of a block that Files rename, the one by which the lists above know it.
 	Renamed map[string]string
+	// Written holds digests of the values that Files write down, for the function Written.
+	Written map[string]string
 	// Installs means that Files change the source of a module.
 	Installs bool
 	// Inputs are the files that the configuration read.

@@ -24,6 +24,8 @@ type record struct {
 	// Unfinished is set while a run is writing, and so after it was killed.
 	Unfinished bool   `json:"unfinished,omitempty"`
 	Files      []File `json:"files"`
+	// Written holds digests of the values that the files were given.
+	Written map[string]string `json:"written,omitempty"`
 	// Installs means that the files change the source of a module.
 	Installs bool `json:"installs,omitempty"`
 	// Steps are the state commands that go with the files, run or not.
@@ -61,7 +63,7 @@ func newRecord(root Root) *record {
 // their blocks undone and their entries left, the next apply would destroy them.
 func recordOf(change Change, files []File) *record {
 	r := newRecord(change.root())
-	r.Files, r.Steps, r.Installs = files, change.Steps, change.Installs
+	r.Files, r.Steps, r.Installs, r.Written = files, change.Steps, change.Installs, change.Written
 	_, rebindings, _ := change.phases()
 	for _, rebinding := range rebindings {
 		if rebinding.From == "" {

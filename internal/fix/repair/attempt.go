@@ -281,7 +281,7 @@ func (a *attempt) edit() {
 	for _, c := range a.cases {
 		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))
 	}
-	a.plan.Warnings = slices.Concat(writer.warnings, a.rewritten.Warnings)
+	a.plan.Warnings, a.plan.Written = slices.Concat(writer.warnings, a.rewritten.Warnings), writer.written
 }
 
 func (a *attempt) warn(code diag.Code, format string, args ...any) {

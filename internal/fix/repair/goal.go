@@ -22,10 +22,11 @@ type goalWriter struct {
 	references map[string]rewrite.Reference
 	bindings   map[addr.Instance]drift.Binding
 	warnings   []diag.Diagnostic
+	written    drift.Marks
 }
 
 func newGoalWriter(analysis *drift.Analysis, options Options) *goalWriter {
-	w := &goalWriter{options: options, references: map[string]rewrite.Reference{}}
+	w := &goalWriter{options: options, references: map[string]rewrite.Reference{}, written: drift.Marks{}}
 	w.speller = newSpeller(analysis, analysis.Owner, func(owner *drift.Resource, attribute, text string) string {
 		// A bare name could be any string in the goal, such as a label's value.
 		if attribute != "name" {
@@ -116,6 +117,12 @@ func (g *goalDraft) warn(field *schema.Field, change schema.Change) {
 // field that takes its place.
 func (g *goalDraft) substitute(d *drift.Difference) {
 	block, substitute := d.Substitute()
+	if substitute != nil && g.options.KeepImage && substitute.Name == "source" {
+		if d.Action.Destroys() && g.resource.Type.Links.IsOrigin(d.Path) {
+			g.ignore(d.Path)
+		}
+		return
+	}
 	if substitute == nil || g.isReplaced(block.Parent.Attr(block.Field.Name)) {
 		return
 	}
@@ -131,7 +138,11 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 	if g.isReplaced(d.Path) {
 		return
 	}
-	if paths := pathsToIgnore(d); len(paths) > 0 {
+	if g.options.Choice.Ignores(d) {
+		g.ignore(ignorablePath(d))
+		return
+	}
+	if paths := pathsToIgnore(d); len(paths) > 0 && !g.setsOrigin(d) {
 		for _, path := range paths {
 			g.ignore(path)
 		}
@@ -161,6 +172,30 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 	default:
 		g.add(rewrite.Set, d.Path, g.spell(d.Field, g.asWritten(d)))
 	}
+	if !d.Secret {
+		g.written.Note(d)
+	}
+}
+
+// ignorablePath is the narrowest path around a difference that ignore_changes takes. A set has no indexes.
+func ignorablePath(d *drift.Difference) addr.Path {
+	path := d.Path
+	if d.Extent == drift.Block || d.Extent == drift.SetElement {
+		path = d.Parent().Attr(d.Field.Name)
+	}
+	for _, block := range d.Enclosures() {
+		if block.Field.Kind == schema.BlockSet {
+			path = block.Parent.Attr(block.Field.Name)
+		}
+	}
+	return path
+}
+
+// setsOrigin holds where a downloaded module, which cannot take ignore_changes, passes on an input that names the origin.
+func (g *goalDraft) setsOrigin(d *drift.Difference) bool {
+	body := g.resource.Instance.Body()
+	return body.Scope.Node().Downloaded && !d.Moving && !d.Live.IsEmpty() && len(d.Path) == 1 &&
+		g.resource.Type.Links.IsOrigin(d.Path) && body.Block.Expr(d.Field.Name) != nil
 }
 
 // removeLabel takes a label away from the block and from the provider, whichever gives it.

@@ -18,6 +18,11 @@ import (
 type Options struct {
 	// IncludePending also overwrites edits that are not applied yet.
 	IncludePending bool
+	// PreferLive settles a conflict in favour of the live value.
+	PreferLive bool
+	// KeepImage keeps the initialize_params of a VM that has another boot disk.
+	KeepImage bool
+	Choice    drift.Choice
 	// Reimport removes and imports a moved object instead of re-pointing it.
 	Reimport     bool
 	ImportBlocks bool
@@ -52,6 +57,8 @@ type Plan struct {
 	Copies []rewrite.File
 	// Renamed holds the addresses that a declarative plan changes.
 	Renamed map[addr.Instance]addr.Instance
+	// Written is the live values that Files write down.
+	Written drift.Marks
 	// Installs means that a module's source changes, which Terraform must be told of.
 	Installs bool
 	// Unforeseen is what only a real plan can vouch for, and Reaching the fixes that lead there.
@@ -168,6 +175,14 @@ func (o Options) takesUp(f *drift.Finding) bool {
 }
 
 // adopts reports whether a difference is one that gets edited away.
-func (o Options) adopts(d *drift.Difference) bool {
+func (o Options) adopts(d *drift.Difference) bool { return o.couldAdopt(d) && !o.Choice.LeavesOut(d) }
+
+// leavesOut reports whether a difference is one that the user has chosen to have the next apply put back.
+func (o Options) leavesOut(d *drift.Difference) bool { return o.couldAdopt(d) && o.Choice.LeavesOut(d) }
+
+func (o Options) couldAdopt(d *drift.Difference) bool {
+	if d.Origin == drift.Both && (o.PreferLive || o.Choice.Ignores(d)) {
+		return true
+	}
 	return d.Origin == drift.Outside || d.Unwanted || d.InConflict || (o.IncludePending && d.Origin == drift.Edit && !d.StateOnly)
 }

@@ -95,6 +95,13 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 			return refuse(c, diag.UnknownValue,
 				fmt.Sprintf("the configured value of %s cannot be worked out, so no edit to it could be checked", d.Path),
 				diag.Advice{Text: "pass the variables that it needs, or make it match the live value by hand"})
+		case d.IsOfMove && (options.leavesOut(&d) || options.Choice.Ignores(&d)):
+			return refuse(c, diag.LeftOut, fmt.Sprintf("%s belongs to the move, so it can be neither left out nor ignored", d.Path),
+				diag.Advice{Text: "take it out of --except or --ignore"})
+		case options.leavesOut(&d) && (d.Action > schema.Update || d.Detaches()):
+			return refuse(c, diag.LeftOut, fmt.Sprintf("%s is left out, but the next apply cannot put it back without harm", d.Path),
+				diag.Advice{Text: "adopt it too, or put it back with gcedrift revert"})
+		case options.leavesOut(&d):
 		case options.adopts(&d) && d.Field.Passing != nil && d.Field.Passing(d.Change) != "":
 			return refuse(c, diag.InTransition, d.Field.Passing(d.Change), diag.Advice{Text: "adopt again once that is over"})
 		case options.adopts(&d):
@@ -104,7 +111,7 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 				diag.Advice{Text: "first settle or apply, with -target, what it waits for; then adopt again"})
 		case d.Origin == drift.Both:
 			return refuse(c, diag.EditConflict, fmt.Sprintf("%s was changed both outside Terraform and in the configuration", d.Path),
-				f.Advice...)
+				append(slices.Clone(f.Advice), diag.Advice{Text: "to take the live value, add --prefer-live"})...)
 		case d.Origin == drift.Edit && d.Detaches():
 			return refuse(c, diag.DestructiveEdit,
 				fmt.Sprintf("the plan would detach what is live in %s; "+

@@ -54,8 +54,12 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 		return
 	}
 	imported := after.Entry == nil || (a.options.Reimport && a.bindings[fix.Addr].ID != "")
+	var left []string
 	for _, d := range after.Differences() {
 		switch {
+		case a.options.leavesOut(&d):
+			left = slices.Compact(append(left, d.Path.String()))
+			fix.Remains = diag.Newf(diag.LeftOut, "the next apply puts back %s", diag.List(left))
 		case d.Origin == drift.Upstream && a.unsettledUpstream(after) != nil:
 			a.refuse(refuse(fix.Case, diag.WaitsForOther, fmt.Sprintf("%s refers to %s, which is not adopted", d.Path,
 				a.unsettledUpstream(after).Addr), diag.Advice{Text: "adopt the two together"}))

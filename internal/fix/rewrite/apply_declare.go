@@ -100,7 +100,10 @@ func (d *draft) newVariable(s slot, key storeKey, name, valueType string, fallba
 	}
 	module := s.scope.Node().Module
 	choices := []string{name, s.ownerName() + "_" + name}
-	if s.scope.Caller() == nil {
+	isTwin := func(other *config.Block) bool {
+		return other.Labels[0] == s.owner.Labels[0] && other.Labels[1] != s.ownerName()
+	}
+	if s.scope.Caller() == nil || slices.ContainsFunc(module.All("resource"), isTwin) {
 		choices = choices[1:]
 	}
 	name = d.uniqueName(module, "variable", choices...)

@@ -2,6 +2,8 @@ package rewrite
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -86,6 +88,9 @@ func (d *draft) appendItems(list hclsyntax.Expression, items []*tree, scope *eva
 	var texts []string
 	var values []cty.Value
 	for _, item := range items {
+		if text, _ := textOf(item.value(nil)); holdsOnlyNumbers(list) && wholeNumber.MatchString(text) {
+			item = leaf(cty.MustParseNumberVal(text))
+		}
 		texts, values = append(texts, item.text(scope)), append(values, jsonValue(item, scope))
 	}
 	if isJSON(list.Range().Filename) {
@@ -93,6 +98,16 @@ func (d *draft) appendItems(list hclsyntax.Expression, items []*tree, scope *eva
 	} else if len(items) > 0 {
 		d.editorAt(list).Append(list, texts...)
 	}
+}
+
+var wholeNumber = regexp.MustCompile(`^(0|[1-9]\d{0,14})$`)
+
+func holdsOnlyNumbers(list hclsyntax.Expression) bool {
+	tuple, _ := list.(*hclsyntax.TupleConsExpr)
+	return tuple != nil && len(tuple.Exprs) > 0 && !slices.ContainsFunc(tuple.Exprs, func(item hclsyntax.Expression) bool {
+		literal, _ := item.(*hclsyntax.LiteralValueExpr)
+		return literal == nil || literal.Val.Type() != cty.Number
+	})
 }
 
 // addValue adds an argument that is a value. The block may be a file's body.

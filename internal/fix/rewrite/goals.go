@@ -35,6 +35,8 @@ type goalSet struct {
 	// for the same change.
 	population map[*config.Block]int
 	alike      map[sameChange]int
+	// alikeInCall counts the same among the instances of one resource in one module instance.
+	alikeInCall map[sameChangeInCall]int
 	// uneven holds the arguments that some instances of a block change and others do not.
 	uneven map[blockArgument]bool
 	// siblings counts the instances of a resource in one module instance.
@@ -49,15 +51,16 @@ type goalSet struct {
 
 func newGoalSet(request Request) *goalSet {
 	s := &goalSet{
-		before:     request.Before,
-		byAddr:     map[addr.Instance]*goal{},
-		population: map[*config.Block]int{},
-		alike:      map[sameChange]int{},
-		uneven:     map[blockArgument]bool{},
-		siblings:   map[addr.Instance]int{},
-		leaving:    map[series]*departure{},
-		occupied:   sync.OnceValue(func() map[addr.Module]bool { return occupiedModules(request.Before, request.Goals) }),
-		unwanted:   map[inheritedLabel]bool{},
+		before:      request.Before,
+		byAddr:      map[addr.Instance]*goal{},
+		population:  map[*config.Block]int{},
+		alike:       map[sameChange]int{},
+		alikeInCall: map[sameChangeInCall]int{},
+		uneven:      map[blockArgument]bool{},
+		siblings:    map[addr.Instance]int{},
+		leaving:     map[series]*departure{},
+		occupied:    sync.OnceValue(func() map[addr.Module]bool { return occupiedModules(request.Before, request.Goals) }),
+		unwanted:    map[inheritedLabel]bool{},
 	}
 	for _, instance := range s.before.Instances {
 		s.population[instance.Body().Block]++
@@ -85,6 +88,7 @@ func (s *goalSet) add(given Goal, references map[string]Reference) {
 	}
 	for _, t := range g.tasks {
 		s.alike[t.sameChange()]++
+		s.alikeInCall[t.sameChangeInCall()]++
 	}
 }
 

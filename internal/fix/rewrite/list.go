@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
@@ -23,6 +24,8 @@ type listing struct {
 	trace Trace
 	// obstacle is what ruled out the most direct edit.
 	obstacle *Refusal
+	// madeFrom names the variables that a computed value reads.
+	madeFrom []string
 	// inputs names the argument that feeds the value, at each module call on its way.
 	inputs map[*config.Block]string
 }
@@ -158,6 +161,11 @@ func (l *lister) follow(expr hclsyntax.Expression, path addr.Path) eval.Trail {
 	}
 	sensitive := end.Sensitive
 	if end.Kind == eval.Computed && len(end.Path) == 0 {
+		for _, read := range end.Expr.Variables() {
+			if name := string(hclwrite.TokensForTraversal(read).Bytes()); read.RootName() == "var" && !slices.Contains(l.found.madeFrom, name) {
+				l.found.madeFrom = append(l.found.madeFrom, name)
+			}
+		}
 		value, _ := end.Scope.Try(end.Expr)
 		sensitive = sensitive || value.HasMarkDeep(eval.Sensitive)
 	}

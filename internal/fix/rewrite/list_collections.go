@@ -23,6 +23,7 @@ func (l *lister) addElements() {
 		l.readmit(slot.expr, t.value())
 	}
 	l.appendAlong(trail, t.values, 0)
+	l.tryInputs(slot, func(input eval.Trail) { l.appendAlong(input, t.values, 0) })
 	l.extend(slot, t.values)
 }
 

@@ -74,8 +74,12 @@ func (e *element) solve(expr hclsyntax.Expression, value cty.Value) {
 		e.solve(expr.TrueResult, value)
 		e.solve(expr.FalseResult, value)
 	case *hclsyntax.FunctionCallExpr:
-		if (expr.Name == "try" || expr.Name == "coalesce") && len(expr.Args) > 0 {
-			e.solve(expr.Args[0], value)
+		// What comes before the element's own value, as in try(var.aliases[x], x), only renames it.
+		isOwn := func(argument hclsyntax.Expression) bool { _, isPath := e.pathOf(argument); return isPath }
+		if own := slices.IndexFunc(expr.Args, isOwn); (expr.Name == "try" || expr.Name == "coalesce") && len(expr.Args) > 0 {
+			e.solve(expr.Args[max(own, 0)], value)
+		} else if expr.Name == "lookup" && len(expr.Args) == 3 {
+			e.solve(expr.Args[2], value)
 		}
 	case *hclsyntax.RelativeTraversalExpr:
 		// As in: google_compute_disk.data[attached_disk.value].id

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,7 @@ func (l *lister) set() {
 	}
 	trail.Gaps = l.switchesFirst(trail.Gaps)
 	l.setAlong(trail, t.value())
+	l.tryInputs(slot, func(input eval.Trail) { l.setAlong(input, t.value()) })
 	l.except(slot, t.below, t.value())
 }
 
@@ -65,7 +67,7 @@ func (l *lister) setAlong(trail eval.Trail, value cty.Value) {
 	hasEntry := reachesEntry(trail)
 	fill := func(late bool) {
 		for _, gap := range trail.Gaps {
-			if late == (gap.Shadows || hasEntry && !inEntry(gap) && gap.Kind == eval.MissingKey) {
+			if late == (gap.Shadows || l.hidesInput(gap, trail) || hasEntry && !inEntry(gap) && gap.Kind == eval.MissingKey) {
 				l.fill(gap, claiming(gap, value))
 			}
 		}
@@ -78,6 +80,14 @@ func (l *lister) setAlong(trail eval.Trail, value cty.Value) {
 			l.except(l.callSlot(argument), argument.Path, value)
 		}
 	}
+}
+
+// hidesInput reports whether filling a module's unused input would leave one that the same call writes without effect.
+func (l *lister) hidesInput(gap eval.Place, trail eval.Trail) bool {
+	call := cmp.Or(gap.Call, gap.Scope.Node().Call)
+	isWritten := func(argument eval.Place) bool { return argument.Call == call && argument.Expr != nil }
+	return len(gap.Path) > 0 && !trail.End.Vacant && slices.ContainsFunc(trail.Arguments, isWritten) &&
+		l.goals.alikeInCall[l.task.sameChangeInCall()] == l.goals.siblings[l.task.goal.Addr.Resource()]
 }
 
 // inEntry reports whether a place lies in the instance's own for_each entry.

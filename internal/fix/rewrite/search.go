@@ -111,6 +111,10 @@ func (s *search) warnings(final *trial) []diag.Diagnostic {
 			const format = "the exception to var.%s applies in every run of this root, whatever value that run gives it"
 			warnings = append(warnings, diag.Newf(diag.SharedConfig, format, name))
 		}
+		if cut := t.cutOff(); cut != "" {
+			const format = "%s no longer reaches %s of %s, so a later change of it will not be applied there"
+			warnings = append(warnings, diag.Newf(diag.Unwired, format, cut, t.path, t.goal.Addr))
+		}
 		if t.suspicion.unproven {
 			warnings = append(warnings,
 				diag.New(diag.SearchLimit, s.outOfTrials()+", so some edits may be less direct than they could be; all passed the check"))
@@ -121,4 +125,12 @@ func (s *search) warnings(final *trial) []diag.Diagnostic {
 	}
 	slices.SortFunc(warnings, func(a, b diag.Diagnostic) int { return strings.Compare(a.Summary, b.Summary) })
 	return slices.CompactFunc(warnings, func(a, b diag.Diagnostic) bool { return a.Summary == b.Summary })
+}
+
+// cutOff names what a computed value was made from, if the task's edit puts a constant in its place.
+func (t *task) cutOff() string {
+	if strategy := t.current().strategy; t.op != Set || (strategy != exceptInBlock && strategy != exceptAtCall) {
+		return ""
+	}
+	return diag.List(t.madeFrom)
 }

@@ -55,6 +55,15 @@ func (t *task) sameChange() sameChange {
 	return sameChange{t.goal.instance.Body().Block, t.op, t.path.String() + describe(cty.TupleVal(t.values))}
 }
 
+type sameChangeInCall struct {
+	sameChange
+	resource addr.Instance
+}
+
+func (t *task) sameChangeInCall() sameChangeInCall {
+	return sameChangeInCall{t.sameChange(), t.goal.Addr.Resource()}
+}
+
 // blockArgument is one name in one block, whichever instance it is evaluated for.
 type blockArgument struct {
 	block *config.Block

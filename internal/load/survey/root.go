@@ -176,7 +176,10 @@ func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
 		len(root.holdings) == 0 && !slices.ContainsFunc(root.State.Objects, isCompute):
 		return nil, nil
 	}
-	return root, cmp.Or(configErr, err)
+	if err = cmp.Or(configErr, err); err == nil && needs.Written != nil {
+		root.input.Written = needs.Written(root.Config.Home(), root.State.Lineage)
+	}
+	return root, err
 }
 
 func (r *Root) setReleases(inspected *config.Root, from *source) error {

@@ -57,6 +57,8 @@ type Needs struct {
 	One bool
 	// AnyProvider keeps the roots of a search that have no Compute resource.
 	AnyProvider bool
+	// Written, if set, tells what earlier adoptions in a folder have written for a state.
+	Written func(dir, lineage string) map[string]string
 	// Loaded, if set, is given the roots before the cloud is read.
 	Loaded func([]*Root)
 }

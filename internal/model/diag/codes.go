@@ -62,6 +62,7 @@ const (
 	InTransition     Code = "in-transition"
 	NameTaken        Code = "name-taken"
 	SearchLimit      Code = "search-limit"
+	LeftOut          Code = "left-out"
 	NotDeclarative   Code = "not-declarative"
 	Unproven         Code = "unproven"
 )

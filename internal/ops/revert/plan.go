@@ -63,6 +63,7 @@ type Input struct {
 	Root     string
 	Secrets  []string
 	Problems []diag.Diagnostic
+	Choice   drift.Choice
 }
 
 // Make plans the revert of an analysis's findings.
@@ -70,6 +71,7 @@ func Make(in Input) *Plan {
 	censor := gcloud.Censor{Masker: secret.NewMasker(in.Secrets)}
 	renames := findRenames(in.Analysis)
 	p := newPlanner(in.Analysis, renames, censor)
+	p.choice = in.Choice
 	p.planRenames(renames)
 	for _, f := range p.scan.Findings {
 		p.consider(f)

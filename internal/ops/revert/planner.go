@@ -14,6 +14,7 @@ import (
 
 // planner sorts findings into changes that have commands, and the rest.
 type planner struct {
+	choice drift.Choice
 	// scan and cloud are as they will be once VMs have their names back.
 	scan   *drift.Analysis
 	cloud  *cloud.Index
@@ -74,6 +75,7 @@ func (p *planner) consider(f *drift.Finding) {
 
 var untouchedBecause = map[diag.Code]string{
 	diag.Pending:       "the configuration has an edit that is not applied yet",
+	diag.LeftOut:       "--only, --except or --ignore passes over an attribute",
 	diag.NotConfigured: "the configuration does not set what was changed, so no plan acts on it",
 }
 
@@ -104,6 +106,8 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 	for _, d := range p.differencesOf(f) {
 		switch {
 		case d.InConflict:
+		case p.choice.LeavesOut(&d):
+			p.leaveAlone(f, diag.LeftOut)
 		case d.Action == schema.Undecided:
 			p.begin(f, d).leave(diag.UnknownValue, "its configured value cannot be worked out",
 				advise("pass the variables that it needs, and run revert again"))

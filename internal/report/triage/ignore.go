@@ -79,7 +79,7 @@ func reasonToIgnore(rules []rule, finding reconcile.Finding) string {
 	for _, r := range rules {
 		switch {
 		case !r.selects(finding):
-		case r.attribute.isSet():
+		case r.attribute != nil:
 			byAttribute = append(byAttribute, r)
 		default:
 			return r.reason
@@ -87,7 +87,7 @@ func reasonToIgnore(rules []rule, finding reconcile.Finding) string {
 	}
 	var reasons []string
 	for _, path := range causes(finding) {
-		i := slices.IndexFunc(byAttribute, func(r rule) bool { return r.attribute.matches(steps(path)) })
+		i := slices.IndexFunc(byAttribute, func(r rule) bool { return r.attribute.Matches(path) })
 		if i < 0 {
 			return ""
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/gohcl"
 
+	"gcedrift/internal/model/addr"
 	"gcedrift/internal/terraform/repo"
 )
 
@@ -98,7 +99,7 @@ func (r *rule) setText(name, text string) (err error) {
 	case "type":
 		r.resourceType = glob(text, "")
 	case "attribute":
-		r.attribute = attributePattern(text)
+		r.attribute = addr.NewPathPattern(text)
 	case "pipeline":
 		r.pipeline = text
 	}

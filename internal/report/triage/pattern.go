@@ -3,7 +3,6 @@ package triage
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"gcedrift/internal/model/addr"
@@ -40,21 +39,3 @@ func addressPattern(text string) (pattern, error) {
 	}
 	return glob(text, ".["), nil
 }
-
-const stepSeparator = "\x00"
-
-var pathStep = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^.\[\]"]+`)
-
-// steps spells labels.env and labels["env"] alike, as ignore_changes reads them.
-func steps(path string) string {
-	names := pathStep.FindAllString(path, -1)
-	for i, name := range names {
-		if unquoted, err := strconv.Unquote(name); err == nil {
-			names[i] = unquoted
-		}
-	}
-	return strings.Join(names, stepSeparator)
-}
-
-// attributePattern matches the steps of a path, and of those below it.
-func attributePattern(path string) pattern { return glob(steps(path), stepSeparator) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/repo"
 )
@@ -23,9 +24,10 @@ type rule struct {
 	// lastDay is the last UTC day on which the rule applies, or zero.
 	lastDay time.Time
 
-	root, workspace, environment, address, object, resourceType, attribute pattern
-	labels                                                                 map[string]pattern
-	pipeline                                                               string
+	root, workspace, environment, address, object, resourceType pattern
+	attribute                                                   *addr.PathPattern
+	labels                                                      map[string]pattern
+	pipeline                                                    string
 }
 
 func (r rule) expired(now time.Time) bool {

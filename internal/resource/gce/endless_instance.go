@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/diag"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -124,4 +125,12 @@ func passingStatus(v schema.Version) func(schema.Change) string {
 			return "the VM is " + status + " for now, which desired_status cannot say"
 		}
 	}
+}
+
+func warnOfPreemption(c schema.Change) *diag.Advice {
+	scheduling := c.Resource.Live.Get("scheduling.0")
+	if c.Live.Text() != "TERMINATED" || !(scheduling.Attr("preemptible").True() || scheduling.Attr("provisioning_model").Text() == "SPOT") {
+		return nil
+	}
+	return &diag.Advice{Text: "this VM may have been preempted, and adopting keeps it stopped. If it should run, apply instead"}
 }

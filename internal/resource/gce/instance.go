@@ -35,7 +35,7 @@ func instance(v schema.Version) schema.Type {
 						policies.Remedy = changePoliciesByHand
 					}
 				}},
-				{Name: "desired_status", Read: ifInState("desired_status", "status"), Disrupts: true, Passing: passingStatus(v)},
+				{Name: "desired_status", Read: ifInState("desired_status", "status"), Disrupts: true, Passing: passingStatus(v), Warn: warnOfPreemption},
 				{Name: "instance_encryption_key", Fields: []schema.Field{
 					{Name: "kms_key_self_link", API: "kmsKeyName", Convert: keyOf, Same: sameKey, Declare: schema.Always},
 				}},

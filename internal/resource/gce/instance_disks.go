@@ -79,7 +79,8 @@ func warnOfAutoDelete(c schema.Change) *diag.Advice {
 	}
 	return &diag.Advice{
 		Text: "the VM now boots from an existing disk with auto-delete on, so its next replacement would delete that disk " +
-			"and have nothing to boot from. Turn auto-delete off and adopt again, which writes auto_delete = false for this VM",
+			"and have nothing to boot from. Turn auto-delete off and adopt again, which writes auto_delete = false for this VM. " +
+			"Or add --keep-image, which keeps initialize_params",
 		Commands: []shell.Command{AutoDeleteCommand(c.ID, c.Block.Live.Attr("device_name").Text(), false)},
 	}
 }

@@ -12,6 +12,6 @@ func instanceFromTemplate(v schema.Version) schema.Type {
 	// A plan hides that these are computed.
 	schema.Find(schema.Find(t.Fields, "service_account").Fields, "email").Computed = true
 	schema.Find(schema.Find(t.Fields, "scheduling").Fields, "node_affinities").Computed = true
-	t.Fields = append(t.Fields, schema.Field{Name: "source_instance_template", WriteOnly: true})
+	t.Fields = append(t.Fields, schema.Field{Name: "source_instance_template", WriteOnly: true, Ignore: ignoreSelf("source_instance_template")})
 	return t
 }

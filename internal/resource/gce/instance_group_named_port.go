@@ -8,6 +8,7 @@ func namedPort(v schema.Version) schema.Type {
 		collection: "instanceGroups", scope: "zones", owner: "group", segment: "namedPorts", keys: []string{"port", "name"},
 		stateID: "projects/{project}/zones/{place}/instanceGroups/{owner}/{key}",
 	}.complete(schema.Type{Name: "google_compute_instance_group_named_port", Noun: "named port", Part: &schema.Part{OnlyBeside: true}})
+	t.Part.ListedIn = "named_port"
 	schema.Find(t.Fields, "group").Same = sameName
 	if v.Since("5.0") {
 		schema.Find(t.Fields, "zone").Read = placeOfOwner

@@ -56,7 +56,11 @@ func (f *fleet) expectEveryZoneCovered() {
 // nothing else but the snapshots that a move leaves behind.
 func (f *fleet) expectFindings(want []string, args ...string) {
 	f.t.Helper()
-	result := f.Gcedrift(append([]string{"scan", "--format", "json"}, args...)...)
+	f.expectReported(want, f.Gcedrift(append([]string{"scan", "--format", "json"}, args...)...))
+}
+
+func (f *fleet) expectReported(want []string, result testbed.Result) {
+	f.t.Helper()
 	var report reconcile.Report
 	if err := json.Unmarshal([]byte(result.Stdout), &report); err != nil || !report.Complete {
 		f.t.Fatalf("the scan is not complete (%v): %s", err, result.Stderr)

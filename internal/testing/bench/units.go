@@ -46,8 +46,9 @@ func measureUnits(t testbed.T, results *table) {
 		})
 	}
 	f.slowed()
-	results.add(unitsRun, f.scan("--recursive"))
-	f.expectFindings(f.affected(), "--recursive")
+	scanned, result := f.measure(2, "gcedrift", "scan", "--recursive", "--format", "json")
+	f.expectReported(f.affected(), result)
+	results.add(unitsRun, scanned)
 	results.add(fewUnitsRun, f.scan("--recursive", "group0"))
 	planned, _ := f.measure(0, "terragrunt", "run", "--all", "--non-interactive", "--working-dir", "group0", "--", "plan")
 	results.add(terragruntRun, planned)

@@ -153,14 +153,13 @@ func TestShapesThatAreRefused(t *testing.T) {
 }
 
 // Terragrunt runs Terraform in a copy of the module, with its inputs as TF_VAR_ settings.
-func TestShapeOfTerragrunt(t *testing.T) {
+func TestShapeOfTerragruntsCache(t *testing.T) {
 	r := newShapeRoot(t, testbed.Options{Provider: "4.84.0"}, "terragrunt", "db/.terragrunt-cache/abc/def")
 	r.bed.Setenv("TF_VAR_machine_type", "e2-small")
 	r.apply()
 	r.drift("first")
 	refused := previewed(t, r.bed, 2)
-	unit := r.top.In("db").Gcedrift("adopt").Expect(1)
-	r.expectExplained("terragrunt/first", explanations(refused)+unit.Stderr)
+	r.expectExplained("terragrunt/first", explanations(refused))
 	if len(refused.Files) > 0 {
 		t.Errorf("the cache is edited: %v", refused.Files)
 	}
