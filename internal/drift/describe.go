@@ -82,8 +82,7 @@ func (f *Finding) effect() string {
 	case schema.Undecided:
 		return "cannot be foreseen, because the configured value of " + causes + " cannot be worked out"
 	case schema.Stop:
-		config := f.Comparison.Config
-		if config.Attr("allow_stopping_for_update").True() || f.Comparison.Live.Attr("current_status").Text() != "RUNNING" {
+		if f.mayStop() {
 			return "sets " + causes + " as configured, which needs the VM stopped"
 		}
 		return "fails: it must stop the VM to set " + causes + ", and allow_stopping_for_update is not set"
@@ -272,7 +271,7 @@ func (f *Finding) event(trigger addr.Instance) string {
 		return "cannot become what is configured without being destroyed: " + unwanted
 	case f.WasAltered:
 		return "was changed lately, so this may be no edit of yours, but a change by hand that a refresh has recorded: " +
-			names(differences, func(d *Difference) bool { return d.Action.Destroys() })
+			names(differences, func(d *Difference) bool { return d.Action == f.Action })
 	case anyOf(differences, from(Edit)) || f.Entry == nil:
 		return "has an edit that is not applied yet: " + names(differences, func(d *Difference) bool { return d.Origin != Upstream })
 	default:

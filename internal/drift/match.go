@@ -273,7 +273,8 @@ func (s *search) findWithoutSearch(resource *Resource) {
 		}
 	}
 	isRemade := resource.Type.Pin != "" && resource.Presence == Missing && s.input.Cloud.Has(resource.ID)
-	if !(isRemade || (resource.Entry == nil && resource.Presence == Present)) || !s.isFree(resource.ID) {
+	isUntracked := resource.Entry == nil && resource.Presence == Present
+	if (!isRemade && !isUntracked) || !s.isFree(resource.ID) {
 		return
 	}
 	c := &candidate{resource: resource, id: resource.ID}

@@ -17,7 +17,7 @@ import (
 func (a *Analysis) ReplacedByEdits() []string {
 	var ids []string
 	for _, f := range a.Findings {
-		if !f.Type.Stateful && f.isReplacedByEdit() {
+		if (!f.Type.Stateful && f.isReplacedByEdit()) || f.isStuckOnEdit() {
 			ids = append(ids, f.ID)
 		}
 	}
@@ -29,9 +29,23 @@ func (f *Finding) isReplacedByEdit() bool {
 		anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == Edit && d.Action.Destroys() && !d.Unwanted })
 }
 
+// isStuckOnEdit holds for a running VM with an edit that needs a stop, which its block does not allow.
+func (f *Finding) isStuckOnEdit() bool {
+	return f.Entry != nil && f.Match == nil && f.Action == schema.Stop && !f.mayStop() &&
+		anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == Edit && d.Action == schema.Stop })
+}
+
+func (f *Finding) mayStop() bool {
+	return f.Comparison.Config.Attr("allow_stopping_for_update").True() || f.Comparison.Live.Attr("current_status").Text() != "RUNNING"
+}
+
 // wasAltered holds for what an edit seems to replace, if Compute has logged an operation
 // that could have made the difference, and no visible drift accounts for that operation.
+// So it does for a VM that was stopped, although its block does not let Terraform do that.
 func (a *Analysis) wasAltered(f *Finding) bool {
+	if slices.Contains(a.input.Operations[f.ID], "stop") && f.isStuckOnEdit() {
+		return true
+	}
 	return !f.Type.Stateful && f.isReplacedByEdit() && slices.ContainsFunc(a.input.Operations[f.ID], func(operation string) bool {
 		switch operation {
 		case "delete":

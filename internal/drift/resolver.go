@@ -85,9 +85,10 @@ func withConfigured(object value.Value, differences []Difference) value.Value {
 		}
 	}
 	for _, d := range differences {
-		if d.Extent == Whole || d.Extent == MapKey {
+		switch d.Extent {
+		case Whole, MapKey:
 			object = object.WithAt(d.Path, d.Config)
-		} else if d.Extent == SetElement {
+		case SetElement:
 			object = object.WithAt(d.Path, d.WholeValues().Config)
 		}
 		if d.Field.Kind == schema.Labels && d.Extent == MapKey {

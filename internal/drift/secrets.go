@@ -164,7 +164,7 @@ func (a *Analysis) Secrets() []string {
 	found := slices.Concat(a.Evaluation.Secrets(), a.secretKeys())
 	marked, named := a.input.Plan.secrets()
 	found = append(found, marked...)
-	likely := append(named, a.namedSecrets()...)
+	likely := slices.Concat(named, a.namedSecrets())
 	for _, resource := range a.Resources {
 		found, likely = append(found, resource.secrets...), append(likely, resource.likelySecrets...)
 	}

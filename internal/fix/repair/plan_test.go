@@ -48,12 +48,13 @@ func disk(name string, arguments ...string) string {
 	return fmt.Sprintf("resource \"google_compute_disk\" %q {\n  name = %[1]q\n  %s\n}\n", name, strings.Join(arguments, "\n  "))
 }
 
-func recorded(gb int) string { return fmt.Sprintf(`"type": "pd-standard", "size": %d`, gb) }
-func listed(gb int) string   { return fmt.Sprintf(`"type": "pd-standard", "sizeGb": "%d"`, gb) }
+const recorded = `"type": "pd-standard", "size": 10`
+
+func listed(gb int) string { return fmt.Sprintf(`"type": "pd-standard", "sizeGb": "%d"`, gb) }
 
 func TestWhatAnAdoptionDoes(t *testing.T) {
 	const shared = "locals {\n  gb = 10\n}\n"
-	one, two := texts{"disk.a": recorded(10)}, texts{"disk.a": recorded(10), "disk.b": recorded(10)}
+	one, two := texts{"disk.a": recorded}, texts{"disk.a": recorded, "disk.b": recorded}
 	sized := func(configured, live int) given.Root {
 		return given.Root{Config: disk("a", fmt.Sprint("size = ", configured)), State: one, Live: texts{"A/disks/a": listed(live)}}
 	}
@@ -103,7 +104,7 @@ func TestWhatAnAdoptionDoes(t *testing.T) {
 }
 
 func TestAnAnalysisCanBeRepairedTwice(t *testing.T) {
-	root := given.Root{Config: disk("a", "size = 10"), State: texts{"disk.a": recorded(10)}, Live: texts{"A/disks/a": listed(20)}}
+	root := given.Root{Config: disk("a", "size = 10"), State: texts{"disk.a": recorded}, Live: texts{"A/disks/a": listed(20)}}
 	scan := drift.Analyse(root.Input(t))
 	if first, second := outcome(alone(scan, Options{})), outcome(alone(scan, Options{})); first != second || first == "" {
 		t.Errorf("%q, and then %q", first, second)

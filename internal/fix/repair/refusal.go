@@ -117,10 +117,10 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 				fmt.Sprintf("the plan would detach what is live in %s; "+
 					"that may be your edit, or a change by hand that a refresh has recorded", d.Path),
 				diag.Advice{Text: "to keep it attached, add --include-pending; to detach it, apply"})
-		case f.WasAltered && d.Origin == drift.Edit && d.Action.Destroys():
+		case f.WasAltered && d.Origin == drift.Edit && d.Action >= schema.Stop:
 			return refuse(c, diag.DestructiveEdit,
 				fmt.Sprintf("%s may be your edit, or a change by hand that a refresh has recorded", d.Path), f.Advice...)
-		case !(f.Type.Stateful || f.IsPlanned()) || !d.Action.Destroys():
+		case (!f.Type.Stateful && !f.IsPlanned()) || !d.Action.Destroys():
 		case d.Origin == drift.Upstream:
 			return refuse(c, diag.WaitsForOther, fmt.Sprintf("%s refers to something that the plan would still create or replace", d.Path),
 				append(slices.Clone(f.Advice), diag.Advice{Text: "settle that resource first"})...)

@@ -86,9 +86,10 @@ func fieldsOf(block *tfjson.SchemaBlock) []schema.Field {
 		if nested.Block != nil {
 			field.Fields = fieldsOf(nested.Block)
 		}
-		if nested.NestingMode == tfjson.SchemaNestingModeSet {
+		switch nested.NestingMode {
+		case tfjson.SchemaNestingModeSet:
 			field.Kind = schema.BlockSet
-		} else if nested.NestingMode == tfjson.SchemaNestingModeMap {
+		case tfjson.SchemaNestingModeMap:
 			// Blocks with labels are not evaluated, so only the plan's action tells of them.
 			field = schema.Field{Name: name, Kind: schema.Structure, Output: true}
 		}

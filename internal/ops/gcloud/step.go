@@ -68,7 +68,7 @@ func (o Obstacle) MarshalJSON() ([]byte, error) {
 		Code      diag.Code     `json:"code"`
 		Reason    string        `json:"reason"`
 		Advice    []diag.Advice `json:"advice"`
-	}{o.Address, o.Attribute, o.Code, o.Diagnostic.String(), append([]diag.Advice{}, o.Advice...)})
+	}{o.Address, o.Attribute, o.Code, o.String(), append([]diag.Advice{}, o.Advice...)})
 }
 
 // Censor keeps secrets out of commands.

@@ -128,7 +128,7 @@ func (a *Argument) Format() string {
 func (a *Argument) format(text *strings.Builder, margin string) {
 	steps := make([]string, len(a.History))
 	for i, step := range a.History {
-		if steps[i] = step.Facts.String(); step.Since != 0 {
+		if steps[i] = step.String(); step.Since != 0 {
 			steps[i] = step.Since.String() + ": " + steps[i]
 		}
 	}

@@ -129,7 +129,8 @@ func passingStatus(v schema.Version) func(schema.Change) string {
 
 func warnOfPreemption(c schema.Change) *diag.Advice {
 	scheduling := c.Resource.Live.Get("scheduling.0")
-	if c.Live.Text() != "TERMINATED" || !(scheduling.Attr("preemptible").True() || scheduling.Attr("provisioning_model").Text() == "SPOT") {
+	isSpot := scheduling.Attr("preemptible").True() || scheduling.Attr("provisioning_model").Text() == "SPOT"
+	if c.Live.Text() != "TERMINATED" || !isSpot {
 		return nil
 	}
 	return &diag.Advice{Text: "this VM may have been preempted, and adopting keeps it stopped. If it should run, apply instead"}

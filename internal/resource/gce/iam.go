@@ -122,7 +122,8 @@ func (g guarded) describe(kind string, key func(attrs value.Value) (string, bool
 			},
 		},
 	}
-	t.Fields = append(fields,
+	t.Fields = fields
+	t.Fields = append(t.Fields,
 		schema.Field{Name: "id", Output: true, Unreported: true, Read: func(s schema.Source) value.Value { return s.Prior.Attr("id") }},
 		schema.Field{Name: "etag", Unreported: true, Read: func(s schema.Source) value.Value {
 			return s.Cloud.In(cloud.IAMPolicies, ownerOf(s.Object.ID)).Attr("etag")

@@ -58,6 +58,31 @@ func ofStrings(result cty.Type, impl func(args []string) (cty.Value, error), nam
 	}, params...)
 }
 
+// keepingMarks mends a function that handles marks itself. For an unknown argument cty does not call it, and drops them.
+func keepingMarks(f function.Function) function.Function {
+	open := func(p function.Parameter) function.Parameter {
+		p.AllowUnknown, p.AllowDynamicType, p.AllowMarked = true, true, true
+		return p
+	}
+	s := spec(cty.DynamicPseudoType, func(args []cty.Value) (cty.Value, error) { return callKeepingMarks(f, args...) }, nil)
+	for _, p := range f.Params() {
+		s.Params = append(s.Params, open(p))
+	}
+	if f.VarParam() != nil {
+		s.VarParam = new(open(*f.VarParam()))
+	}
+	return function.New(s)
+}
+
+func callKeepingMarks(f function.Function, args ...cty.Value) (cty.Value, error) {
+	result, err := f.Call(args)
+	if err == nil && !result.IsKnown() {
+		_, marks := cty.TupleVal(args).UnmarkDeep()
+		result = result.WithMarks(marks)
+	}
+	return result, err
+}
+
 // boxType hides an argument from cty, which otherwise walks all of it for
 // marks on every call: quadratic when each instance looks into one big map.
 var boxType cty.Type

@@ -142,7 +142,7 @@ func element(args []cty.Value) (cty.Value, error) {
 	list, marks := unbox(args[0]).Unmark()
 	index, accuracy := args[1].AsBigFloat().Int64()
 	if !isSequence(list.Type()) || !list.IsKnown() || list.IsNull() || list.LengthInt() == 0 || accuracy != big.Exact {
-		return stdlib.Element(unbox(args[0]), args[1])
+		return callKeepingMarks(stdlib.ElementFunc, unbox(args[0]), args[1])
 	}
 	count := int64(list.LengthInt())
 	return list.Index(cty.NumberIntVal((index%count + count) % count)).WithMarks(marks), nil

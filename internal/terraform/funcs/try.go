@@ -66,7 +66,7 @@ func (a attempter) can(args []cty.Value) (cty.Value, error) {
 		return cty.NilVal, err
 	}
 	if err == nil && !value.IsKnown() {
-		return cty.UnknownVal(cty.Bool), nil
+		return cty.UnknownVal(cty.Bool).WithSameMarks(value), nil
 	}
 	return cty.BoolVal(err == nil), nil
 }

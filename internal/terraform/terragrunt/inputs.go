@@ -75,7 +75,7 @@ func EditInputs(ctx context.Context, request Request) (*Edited, error) {
 func widen(ways map[string]way, wrong []string) (didWiden bool) {
 	isCarried := slices.ContainsFunc(wrong, func(name string) bool { _, isEdited := ways[name]; return !isEdited })
 	for name, w := range ways {
-		if (isCarried && w == throughLocals) || (!isCarried && w < whole && slices.Contains(wrong, name)) {
+		if (isCarried && w < inInputs) || (!isCarried && w < whole && slices.Contains(wrong, name)) {
 			ways[name], didWiden = w+1, true
 		}
 	}

@@ -184,12 +184,12 @@ func (a *argument) sample(text string, nth int) cty.Value {
 }
 
 func sampleOf(t cty.Type, text string, nth int) cty.Value {
-	switch {
-	case t == cty.String:
+	switch t {
+	case cty.String:
 		return cty.StringVal(text)
-	case t == cty.Number:
+	case cty.Number:
 		return cty.NumberIntVal(int64(nth + 1))
-	case t == cty.Bool:
+	case cty.Bool:
 		return cty.BoolVal(nth == 1)
 	default:
 		return holding(t, sampleOf(t.ElementType(), text, nth))
