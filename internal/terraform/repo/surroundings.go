@@ -103,7 +103,7 @@ func (o *Others) mayHaveUnseenCallers(cfg *config.Config, dir string) bool {
 func (o *Others) hasOneCaller(cfg *config.Config, dir string) bool {
 	dir = config.RealPath(dir)
 	f := o.folders[dir]
-	return !o.mayHaveUnseenCallers(cfg, dir) && len(o.callers[dir]) <= 1 && o.naming(dir) == nil && (f == nil || !(f.isUnit || o.isRoot(dir)))
+	return !o.mayHaveUnseenCallers(cfg, dir) && len(o.callers[dir]) <= 1 && o.naming(dir) == nil && !o.isRoot(dir) && (f == nil || !f.isUnit)
 }
 
 // isUsedByOthers reports whether the root's own module is also another's, or another unit's.
