@@ -121,14 +121,14 @@ func (a *Analysis) HolderInTheWay(s *Resource) string {
 	}
 	isLettingGo := func(s *Resource) bool { return s != nil && s.Action != schema.None }
 	for _, holder := range s.Type.Part.InTheWay(s.ID, s.Config(), a.input.Cloud) {
-		if !a.mayDetach(a.owners[holder]) && !slices.ContainsFunc(a.partsOf()[holder], isLettingGo) {
+		if !mayDetach(a.owners[holder]) && !slices.ContainsFunc(a.partsOf()[holder], isLettingGo) {
 			return holder
 		}
 	}
 	return ""
 }
 
-func (a *Analysis) mayDetach(vm *Resource) bool {
+func mayDetach(vm *Resource) bool {
 	return vm != nil && (vm.Action >= schema.Create || (vm.Comparison != nil && anyOf(vm.Comparison.Differences, (*Difference).Detaches)))
 }
 

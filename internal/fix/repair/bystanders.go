@@ -115,12 +115,12 @@ func (a *attempt) harmIn(f *drift.Forecast) (harm, bool) {
 	switch {
 	case f.Action.Destroys():
 		return h, !a.intent().Asks(f)
-	case f.Action == schema.Create && a.final.HolderInTheWay(f.Resource) != "" && a.scan.HolderInTheWay(a.scan.Resource(f.Addr)) == "":
-		holder := cloud.Name(a.final.HolderInTheWay(f.Resource))
-		h.reason = fmt.Sprintf("adopting it would leave %s unable to apply: VM %s holds its disk", f.Addr, holder)
-		h.isNew = false
-		return h, true
 	case f.Action == schema.Create:
+		if holder := a.final.HolderInTheWay(f.Resource); holder != "" && a.scan.HolderInTheWay(a.scan.Resource(f.Addr)) == "" {
+			h.reason = fmt.Sprintf("adopting it would leave %s unable to apply: VM %s holds its disk", f.Addr, cloud.Name(holder))
+			h.isNew = false
+			return h, true
+		}
 		return h, before == nil && !a.intent().Asks(f)
 	case f.Resource == nil || f.Instance == nil:
 		return h, false

@@ -64,7 +64,8 @@ type Plan struct {
 	// Unforeseen is what only a real plan can vouch for, and Reaching the fixes that lead there.
 	Unforeseen []Unforeseen
 	Reaching   []addr.Instance
-	// Suspects lists the fixes that may make the plan act at an address. It is nil if nothing is Unforeseen.
+	// Suspects lists the fixes that may make the plan act at an address, as it was before any rename.
+	// It is nil if nothing is Unforeseen.
 	Suspects func(addr.Instance) []addr.Instance
 	// Edited is nil unless the analysis had a real plan. It holds the fixes that were made from that.
 	Edited map[addr.Instance]Edited

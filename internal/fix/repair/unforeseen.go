@@ -73,11 +73,6 @@ func (a *attempt) noteUnforeseen() {
 	}
 	a.plan.Reaching = r.blame.addresses()
 	a.plan.Suspects = func(address addr.Instance) []addr.Instance {
-		for old, renamed := range a.plan.Renamed {
-			if renamed == address {
-				address = old
-			}
-		}
 		b := a.newBlame()
 		if f := a.final.Forecast(address); a.active[address] {
 			b.name(suspect{Addr: address})

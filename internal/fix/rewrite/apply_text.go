@@ -87,8 +87,9 @@ func (d *draft) addKey(object *hclsyntax.ObjectConsExpr, key string, node *tree,
 func (d *draft) appendItems(list hclsyntax.Expression, items []*tree, scope *eval.Scope) {
 	var texts []string
 	var values []cty.Value
+	isNumeric := holdsOnlyNumbers(list)
 	for _, item := range items {
-		if text, _ := textOf(item.value(nil)); holdsOnlyNumbers(list) && wholeNumber.MatchString(text) {
+		if text, _ := textOf(item.value(nil)); isNumeric && wholeNumber.MatchString(text) {
 			item = leaf(cty.MustParseNumberVal(text))
 		}
 		texts, values = append(texts, item.text(scope)), append(values, jsonValue(item, scope))

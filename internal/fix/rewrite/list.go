@@ -8,7 +8,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
@@ -162,7 +161,7 @@ func (l *lister) follow(expr hclsyntax.Expression, path addr.Path) eval.Trail {
 	sensitive := end.Sensitive
 	if end.Kind == eval.Computed && len(end.Path) == 0 {
 		for _, read := range end.Expr.Variables() {
-			if name := string(hclwrite.TokensForTraversal(read).Bytes()); read.RootName() == "var" && !slices.Contains(l.found.madeFrom, name) {
+			if name := referenceText(read); read.RootName() == "var" && !slices.Contains(l.found.madeFrom, name) {
 				l.found.madeFrom = append(l.found.madeFrom, name)
 			}
 		}

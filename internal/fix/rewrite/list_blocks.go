@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
@@ -121,7 +120,7 @@ func (l *lister) switchesFirst(gaps []eval.Place) []eval.Place {
 			continue
 		}
 		for _, read := range dynamic.Expr("for_each").Variables() {
-			switches = append(switches, string(hclwrite.TokensForTraversal(read).Bytes()))
+			switches = append(switches, referenceText(read))
 		}
 	}
 	isSwitch := func(gap eval.Place) bool { return len(gap.Hops) > 0 && slices.Contains(switches, gap.Hops[0]) }

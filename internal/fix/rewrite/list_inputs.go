@@ -24,7 +24,7 @@ func (l *lister) tryInputs(s slot, list func(eval.Trail)) {
 	visit = func(expr hclsyntax.Expression) {
 		for _, read := range expr.Variables() {
 			step, isName := read[min(1, len(read)-1)].(hcl.TraverseAttr)
-			input := string(hclwrite.TokensForTraversal(read).Bytes())
+			input := referenceText(read)
 			switch local := s.scope.Node().Module.Locals[step.Name]; {
 			case isName && read.RootName() == "local" && local != nil && !slices.Contains(locals, step.Name):
 				locals = append(locals, step.Name)
@@ -41,4 +41,8 @@ func (l *lister) tryInputs(s slot, list func(eval.Trail)) {
 		}
 	}
 	visit(s.expr)
+}
+
+func referenceText(read hcl.Traversal) string {
+	return string(hclwrite.TokensForTraversal(read).Bytes())
 }

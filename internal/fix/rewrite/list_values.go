@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -45,7 +44,7 @@ func fallsBackTo(s slot, value cty.Value) bool {
 		return false
 	}
 	table, ok := call.Args[0].(*hclsyntax.ScopeTraversalExpr)
-	if !ok || !strings.HasSuffix(string(hclwrite.TokensForTraversal(table.Traversal).Bytes()), "_overrides") {
+	if !ok || !strings.HasSuffix(referenceText(table.Traversal), "_overrides") {
 		return false
 	}
 	fallback, _ := s.scope.Try(call.Args[2])

@@ -96,13 +96,13 @@ func (s *source) unsearched(catalog gce.Catalog) (unchecked []Unchecked) {
 	note(func(t *schema.Type) bool { return s.predates(t.Collection) }, s.snapshotFile+" does not hold this type; take a new snapshot")
 	// A zone that is down, or a project whose VMs cannot be listed, is told of once, as an error.
 	type place struct{ project, location string }
-	isDown := map[place]bool{}
-	for _, gap := range s.listGaps() {
+	isDown, gaps := map[place]bool{}, s.listGaps()
+	for _, gap := range gaps {
 		if !s.isOptional(gap) && (gap.Location != "" || gap.Collection == "instances") {
 			isDown[place{gap.Project, gap.Location}] = true
 		}
 	}
-	gaps := slices.DeleteFunc(s.listGaps(), func(gap gcpclient.Gap) bool {
+	gaps = slices.DeleteFunc(gaps, func(gap gcpclient.Gap) bool {
 		return !s.isOptional(gap) || isDown[place{gap.Project, gap.Location}]
 	})
 	for _, alike := range byCause(gaps) {
