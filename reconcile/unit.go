@@ -35,6 +35,10 @@ func makePlan(ctx context.Context, s *survey.Survey, root *survey.Root, inputs I
 		if options.Refused = slices.Clip(options.Refused); len(suspects) == 0 {
 			suspects = plan.Fixes
 		}
+		if len(suspects) == 0 {
+			// With no fix left to refuse, another round would fail in the same way.
+			return &repair.Plan{Refusals: plan.Refusals, Warnings: append(plan.Warnings, why)}
+		}
 		for _, fix := range suspects {
 			options.Refused = append(options.Refused, repair.Refusal{Case: fix.Case, Diagnostic: why})
 		}

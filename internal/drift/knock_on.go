@@ -128,6 +128,16 @@ func (a *Analysis) HolderInTheWay(s *Resource) string {
 	return ""
 }
 
+// Describing lists the addresses of the live object with this id, and of its parts.
+func (a *Analysis) Describing(id string) (addresses []addr.Instance) {
+	for _, s := range append(slices.Clip(a.partsOf()[id]), a.owners[id]) {
+		if s != nil {
+			addresses = append(addresses, s.Addr)
+		}
+	}
+	return addresses
+}
+
 func mayDetach(vm *Resource) bool {
 	return vm != nil && (vm.Action >= schema.Create || (vm.Comparison != nil && anyOf(vm.Comparison.Differences, (*Difference).Detaches)))
 }

@@ -3,6 +3,7 @@ package repair
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
@@ -23,6 +24,8 @@ type blame struct {
 	blocks map[eval.Declaration]bool
 	named  map[addr.Instance]bool
 	found  []suspect
+	// claimsAll is asked before the walk's own refusals count.
+	claimsAll func() bool
 }
 
 // suspect is a case, and the resource next to it on the way to the change.
@@ -35,7 +38,7 @@ type suspect struct {
 
 func (a *attempt) newBlame() *blame {
 	return &blame{
-		attempt: a, guilty: map[*drift.Forecast]bool{}, groups: map[eval.Group]bool{},
+		attempt: a, claimsAll: sync.OnceValue(a.claimsAll), guilty: map[*drift.Forecast]bool{}, groups: map[eval.Group]bool{},
 		blocks: map[eval.Declaration]bool{}, named: map[addr.Instance]bool{},
 	}
 }
@@ -49,14 +52,28 @@ func (b *blame) suspects(h harm) []suspect {
 		isExplained = true
 		b.name(suspect{owner, h.Addr, h.changes[0]})
 	}
-	// With no refusal to account for it, the adoption would claim that all is settled.
-	isUnaccounted := len(b.refused) == 0 && len(b.scan.Input().Targets) == 0
-	if !isExplained && (h.isNew || isUnaccounted) && !b.upstreamOf(h.Addr) && h.isNew {
+	for _, address := range h.by {
+		if b.active[address] {
+			isExplained = true
+			b.name(suspect{Addr: address, reader: h.Addr})
+		}
+	}
+	if !isExplained && (h.isNew || b.claimsAll()) && !b.upstreamOf(h.Addr) && h.isNew {
 		for _, c := range b.cases {
 			b.name(suspect{Addr: c.Addr, reader: h.Addr})
 		}
 	}
 	return b.found
+}
+
+// claimsAll reports whether the adoption would say that nothing is left, so that no refusal accounts for a harm.
+func (a *attempt) claimsAll() bool {
+	for _, refusal := range a.refused {
+		if refusal.Finding != nil && refusal.Finding.NeedsAttention() {
+			return false
+		}
+	}
+	return len(a.scan.Input().Targets) == 0
 }
 
 // ownerOf is the case that has, or had, the object with this id.

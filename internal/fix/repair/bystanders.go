@@ -21,6 +21,8 @@ type harm struct {
 	changes []addr.Path
 	// names is the id of an adopted object that it names outright, if it does.
 	names string
+	// by are resources that bring it about without being read.
+	by []addr.Instance
 	// isNew means that the plan would not do as much without the adoption.
 	isNew bool
 }
@@ -118,7 +120,7 @@ func (a *attempt) harmIn(f *drift.Forecast) (harm, bool) {
 	case f.Action == schema.Create:
 		if holder := a.final.HolderInTheWay(f.Resource); holder != "" && a.scan.HolderInTheWay(a.scan.Resource(f.Addr)) == "" {
 			h.reason = fmt.Sprintf("adopting it would leave %s unable to apply: VM %s holds its disk", f.Addr, cloud.Name(holder))
-			h.isNew = false
+			h.by, h.isNew = a.final.Describing(holder), false
 			return h, true
 		}
 		return h, before == nil && !a.intent().Asks(f)
