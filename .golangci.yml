@@ -16,7 +16,7 @@ linters:
     - unparam
     - usetesting
   settings:
-    # The layers of docs/architecture.md. Each rule denies the project's own
+    # The layers of docs/contributing/architecture.md. Each rule denies the project's own
     # packages, but for those that it allows.
     depguard:
       rules:
@@ -25,7 +25,7 @@ linters:
           files: ["**/internal/model/**", "!$test"]
           allow: [gcedrift/internal/model]
           deny: &layer
-            - {pkg: gcedrift, desc: "it lies in a later layer; see docs/architecture.md"}
+            - {pkg: gcedrift, desc: "it lies in a later layer; see docs/contributing/architecture.md"}
         resource:
           list-mode: lax
           files: ["**/internal/resource/**", "!$test"]

@@ -4,5 +4,5 @@
 // A scenario is a kind of resource (testdata/kinds), written in one of the ways
 // that teams write it (layout.go), and changed outside Terraform (change.go).
 // Scenarios share a root (root.go), and each gets a verdict (judge.go).
-// docs/conformance.md says how the figures are counted.
+// docs/contributing/conformance.md says how the figures are counted.
 package conformance

@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command bench runs the benchmark and prints its tables. See docs/performance.md.
+// Command bench runs the benchmark and prints its tables. See docs/contributing/performance.md.
 package main
 
 import (

@@ -1,4 +1,4 @@
-// Command conformance runs the conformance suite and prints its figures. See docs/conformance.md.
+// Command conformance runs the conformance suite and prints its figures. See docs/contributing/conformance.md.
 package main
 
 import (
