@@ -35,3 +35,4 @@ try deb deb/usr/bin/gcedrift
 git clone --quiet "file://$checkout" clone
 (cd clone && CGO_ENABLED=0 GOBIN=$work/installed go install -trimpath ./cmd/gcedrift)
 try clone installed/gcedrift
+installed/gcedrift --version | grep -qF "$(git -C clone rev-parse --short=7 HEAD)"

@@ -20,42 +20,52 @@ import (
 )
 
 func adoptCommand() *cli.Command {
-	return &cli.Command{
+	command := &cli.Command{
 		Name:      "adopt",
 		Usage:     "show or make the edits and state commands that accept the live objects",
 		ArgsUsage: "[DIR]",
-		Description: `Without --write or --apply it changes nothing. Exits 2, and changes nothing, when
+		Description: `Without --apply or --write it changes nothing. Exits 2, and changes nothing, when
 something is left for a person; --target or --partial adopts the rest.
 
 Example:
-   gcedrift adopt
-   gcedrift adopt --write --script adopt.sh && sh adopt.sh
-   gcedrift adopt --apply
-   gcedrift adopt --declarative --write`,
-		Flags: append(rootFlags(),
-			targetFlag(), matchFlag(), formatFlag(render.Formats()), outputFlag(), scriptFlag(), planFlag(), planFileFlag(),
-			toggle("write", "make the edits, and print the state commands"),
-			toggle("apply", "rehearse with a real plan, ask, then make the edits and change the state"),
+   gcedrift adopt                         # show the diff
+   gcedrift adopt --apply                 # prove it with a real plan, ask, and make it
+   gcedrift adopt --declarative --write   # only edit files, for a pull request`,
+		Action: adopt,
+	}
+	return withFlagGroups(command,
+		flagGroup{"To make the change", []cli.Flag{
+			toggle("apply", "rehearse with a real plan, ask, then make the edits and change the state"), autoApproveFlag(),
 			toggle("verify", "rehearse with a real plan, and change nothing"),
-			autoApproveFlag(),
-			toggle("partial", "adopt what can be adopted, list the rest, and exit 0"),
-			toggle("include-pending", "also overwrite differences that exist only in the configuration"),
-			toggle("prefer-live", "settle a conflict with an edit in favour of the live value"),
-			toggle("keep-image", "keep a moved VM's initialize_params and ignore its image, in place of source"),
+			toggle("write", "make the edits, and print the state commands"), scriptFlag(),
+			toggle("declarative", "write only files, so that a plan and an apply finish the adoption"),
+		}},
+		flagGroup{"To adopt only a part", []cli.Flag{
+			targetFlag(), toggle("partial", "adopt what can be adopted, list the rest, and exit 0"),
 			pathsFlag("only", "adopt only the attribute at `PATH`"), pathsFlag("except", "adopt all but the attribute at `PATH`"),
 			pathsFlag("ignore", "put the attribute at `PATH` in ignore_changes"),
+		}},
+		flagGroup{"To settle what adopt left for you", []cli.Flag{
+			matchFlag(), toggle("prefer-live", "settle a conflict with an edit in favour of the live value"),
+			toggle("include-pending", "also overwrite differences that exist only in the configuration"),
 			toggle("remove-deleted", "also take what no longer exists out of the configuration and the state"),
 			toggle("vendor-modules", "copy a downloaded module into the root if a fix must edit it"),
-			toggle("reimport", "for moved objects, state rm and import instead of re-pointing"),
-			toggle("import-blocks", "write import blocks instead of import commands"),
-			toggle("declarative", "write only files, so that a plan and an apply finish the adoption"),
+		}},
+		flagGroup{"To import what was built by hand", []cli.Flag{
 			toggle("unmanaged", "also declare and import what Terraform does not track"),
 			&cli.StringSliceFlag{Name: "name", Usage: "with --unmanaged, only names that match `PATTERN`, such as 'web-*'; repeatable"},
 			&cli.StringSliceFlag{Name: "type", Usage: "with --unmanaged, only the resource `TYPE`; repeatable"},
 			&cli.StringSliceFlag{Name: "label", Usage: "with --unmanaged, only objects labelled `KEY[=VALUE]`; repeatable"},
-		),
-		Action: adopt,
-	}
+		}},
+		flagGroup{"To change the form of the fix", []cli.Flag{
+			toggle("keep-image", "keep a moved VM's initialize_params and ignore its image, in place of source"),
+			toggle("reimport", "for moved objects, state rm and import instead of re-pointing"),
+			toggle("import-blocks", "write import blocks instead of import commands"),
+		}},
+		flagGroup{"To cover every provider", []cli.Flag{planFlag(), planFileFlag()}},
+		flagGroup{"To say what to read", rootFlags()},
+		flagGroup{"To save the report", []cli.Flag{formatFlag(render.Formats()), outputFlag()}},
+	)
 }
 
 func adoptOptions(c *cli.Context) (reconcile.AdoptOptions, error) {
