@@ -196,7 +196,7 @@ func (p *presenter) addAttributes(finding *Finding, root *survey.Root, f *drift.
 		if d.Extent != drift.SetElement || !listed[d.Path.String()] {
 			listed[d.Path.String()] = true
 			finding.Attributes = append(finding.Attributes, Attribute{
-				Path: d.Path.String(), Plan: Action(d.Action.String()),
+				Path: d.Path.String(), Plan: Action(d.Action.String()), IsBlock: d.Field.Kind.IsBlock(),
 				Config: d.Shown(values.Config).JSON(), State: d.Shown(values.State).JSON(), Live: d.Shown(values.Live).JSON(),
 			})
 		}

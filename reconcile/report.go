@@ -92,6 +92,8 @@ type Finding struct {
 	Evidence []string          `json:"evidence,omitempty"`
 	Advice   []Advice          `json:"advice,omitempty"`
 	Labels   map[string]string `json:"labels,omitempty"`
+	// Exposure says, in a scan, how an unmanaged object faces the internet.
+	Exposure string `json:"exposure,omitempty"`
 	// History is nil when Compute's operations could not be looked up, and
 	// empty when Compute no longer has one for the object.
 	History []Operation `json:"history,omitzero"`
@@ -114,6 +116,8 @@ type Attribute struct {
 	Live   json.RawMessage `json:"live"`
 	// Plan is what this attribute alone makes the next apply do.
 	Plan Action `json:"plan"`
+	// IsBlock tells the values of one nested block from those of a map.
+	IsBlock bool `json:"-"`
 }
 
 // Location is a line of a file, whose path is relative to the working directory.

@@ -17,6 +17,7 @@ import (
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/masking"
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/terraform/repo"
 )
 
@@ -64,8 +65,12 @@ func reportOf(ctx context.Context, s *survey.Survey, inputs Inputs, options Scan
 		finding.NeedsDecision = true
 		report.Findings = append(report.Findings, finding)
 	}
-	for i := range s.Unmanaged {
-		report.Findings = append(report.Findings, present.unmanaged(&s.Unmanaged[i]))
+	for i, unmanaged := range s.Unmanaged {
+		finding := present.unmanaged(&s.Unmanaged[i])
+		if finding.Exposure = gce.Exposure(unmanaged.Type, unmanaged.Object); finding.Exposure != "" {
+			finding.Summary += ", and " + finding.Exposure
+		}
+		report.Findings = append(report.Findings, finding)
 	}
 	slices.SortStableFunc(report.Findings, func(a, b Finding) int {
 		return cmp.Compare(b.Severity.Rank(), a.Severity.Rank())

@@ -96,7 +96,7 @@ func scan(c *cli.Context) error {
 		AdoptCommand: withPlanFlags(c, adoptLine(inputs)), Planned: c.Bool("plan") || c.IsSet("plan-file"),
 		Version: c.App.Version, Now: time.Now(), RepositoryTop: repo.Top(report.Roots[0].Dir),
 	}
-	if options.Notes, err = triage.Ignore(report, c.String("settings"), options.Now); err != nil {
+	if options.Notes, err = triage.ApplyRules(report, c.String("settings"), options.Now); err != nil {
 		return err
 	}
 	if baseline != nil {

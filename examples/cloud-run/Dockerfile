@@ -7,7 +7,7 @@ RUN CGO_ENABLED=0 go build -trimpath -buildvcs=false -o /gcedrift ./cmd/gcedrift
 
 FROM debian:stable-slim
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates git \
+ && apt-get install --yes --no-install-recommends ca-certificates curl git \
  && rm -rf /var/lib/apt/lists/* \
  && useradd --create-home --uid 1000 --user-group gcedrift
 COPY --from=build /gcedrift /usr/local/bin/

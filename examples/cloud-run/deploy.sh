@@ -2,6 +2,7 @@
 # Creates a Cloud Run job that scans every night and writes to a bucket. An
 # execution fails when something is new or unreadable; alert on that.
 # Afterwards, run ../grant-read-access.sh for the account that this prints.
+# To post the news to chat, name a secret that holds the webhook's URL in CHAT_WEBHOOK_SECRET.
 set -eu
 
 : "${PROJECT:?the project to run in}" "${REGION:?such as us-central1}"
@@ -22,13 +23,15 @@ trigger=$(account gcedrift-trigger)
 
 gcloud storage buckets add-iam-policy-binding "gs://$REPORT_BUCKET" \
 	--member "serviceAccount:$scanner" --role roles/storage.objectUser
-gcloud secrets add-iam-policy-binding "$GIT_URL_SECRET" \
-	--member "serviceAccount:$scanner" --role roles/secretmanager.secretAccessor
+for secret in "$GIT_URL_SECRET" ${CHAT_WEBHOOK_SECRET:+"$CHAT_WEBHOOK_SECRET"}; do
+	gcloud secrets add-iam-policy-binding "$secret" \
+		--member "serviceAccount:$scanner" --role roles/secretmanager.secretAccessor
+done
 
 # A retry would find the new findings in its baseline and succeed.
 gcloud run jobs deploy gcedrift --region "$REGION" --image "$IMAGE" \
 	--service-account "$scanner" --max-retries 0 --memory 2Gi \
-	--set-secrets "INFRA_GIT_URL=$GIT_URL_SECRET:latest" \
+	--set-secrets "INFRA_GIT_URL=$GIT_URL_SECRET:latest${CHAT_WEBHOOK_SECRET:+,CHAT_WEBHOOK=$CHAT_WEBHOOK_SECRET:latest}" \
 	--add-volume "name=reports,type=cloud-storage,bucket=$REPORT_BUCKET,mount-options=uid=1000;gid=1000" \
 	--add-volume-mount volume=reports,mount-path=/reports
 gcloud run jobs add-iam-policy-binding gcedrift --region "$REGION" \

@@ -1,5 +1,6 @@
 # Scans every root and environment each night, and fails only for what is new or
 # unreadable. adopt.yml then opens a pull request for each one that has drifted.
+# With the secret CHAT_WEBHOOK, the news goes to Slack or Google Chat.
 name: Drift report
 
 on:
@@ -79,7 +80,7 @@ jobs:
           mkdir drift
           status=0
           gcedrift scan --recursive "${baseline[@]}" \
-            --report json=drift/report.json --report html=drift/report.html \
+            --report json=drift/report.json --report html=drift/report.html --report chat=drift/chat.json \
             --report sarif=drift/report.sarif --report markdown=drift/report.md || status=$?
           if [ -f drift/report.md ]; then cat drift/report.md >> "$GITHUB_STEP_SUMMARY"; fi
           if [ "$status" -eq 0 ] || [ "$status" -eq 2 ]; then
@@ -91,6 +92,21 @@ jobs:
           fi
           exit "$status"
 
+      - name: Post the news
+        id: post
+        if: ${{ !cancelled() }}
+        env:
+          CHAT_WEBHOOK: ${{ secrets.CHAT_WEBHOOK }}
+          OUTCOME: ${{ steps.scan.outcome }}
+        run: |
+          if [ -z "$CHAT_WEBHOOK" ]; then exit 0; fi
+          mkdir -p drift
+          if [ ! -f drift/chat.json ]; then echo '{"text": "*gcedrift:* The scan failed; see its log."}' > drift/chat.json; fi
+          # A message without news has one line.
+          if [ "$OUTCOME" = success ] && ! grep -qF '\n' drift/chat.json; then exit 0; fi
+          curl --fail --silent --show-error --retry 3 --max-time 30 --output /dev/null \
+            --header 'Content-Type: application/json; charset=UTF-8' --data-binary @drift/chat.json "$CHAT_WEBHOOK"
+
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:
@@ -98,8 +114,9 @@ jobs:
           path: drift/
 
       # An incomplete scan must neither become the baseline nor close alerts.
+      # News that could not be posted stays new.
       - uses: actions/cache/save@v4
-        if: ${{ !cancelled() && steps.scan.outputs.complete }}
+        if: ${{ !cancelled() && steps.scan.outputs.complete && steps.post.outcome == 'success' }}
         with:
           path: drift-baseline.json
           key: drift-baseline-${{ github.run_id }}-${{ github.run_attempt }}

@@ -58,6 +58,11 @@ func (r *runbookDraft) findings() {
 			r.add(paragraph(advice.Text), commands(advice.Commands))
 		}
 	}
+	shown := append(each(r.adoption.Fixes, func(fix reconcile.Fix) reconcile.Finding { return fix.Finding }),
+		each(r.adoption.Refusals, func(refusal reconcile.Refusal) reconcile.Finding { return refusal.Finding })...)
+	for _, note := range historyNotes(shown) {
+		r.add(paragraph(note))
+	}
 	if len(r.adoption.Warnings) > 0 {
 		r.add(heading("Warnings"), warnings(r.adoption.Warnings))
 	}

@@ -81,10 +81,16 @@ type card struct {
 	headline
 	// columns name the values in each row, which follow an attribute's path.
 	columns []string
-	rows    [][]string
+	rows    []cells
 	fields  []field
 	// advice are separate things to do; wayOut are the parts of one.
 	advice, wayOut []reconcile.Advice
+}
+
+// cells are an attribute's values: on one line each, and as texts that may have several.
+type cells struct {
+	path          string
+	values, texts []string
 }
 
 // field is texts under a label. An empty one is left out.
@@ -126,4 +132,6 @@ type listing struct {
 	groups    []group
 	// names, if set, are what Markdown lists in place of the groups.
 	names []string
+	// unfolded keeps Markdown from hiding the list behind a click.
+	unfolded bool
 }

@@ -54,9 +54,10 @@ func guardCard(finding guard.Finding) card {
 			resource: resource, kind: string(finding.Rule), summary: finding.Summary,
 		},
 		columns: []string{"before", "after"},
-		rows: each(finding.Attributes, func(attribute guard.Attribute) []string {
-			values := threeValues(reconcile.Attribute{State: attribute.Before, Config: attribute.After}, valueWidth)
-			return []string{attribute.Path, values[1], values[0]}
+		rows: each(finding.Attributes, func(attribute guard.Attribute) cells {
+			both := reconcile.Attribute{Path: attribute.Path, State: attribute.Before, Live: attribute.After}
+			values, texts := threeValues(both, valueWidth), threeTexts(both, valueWidth)
+			return cells{attribute.Path, values[1:], texts[1:]}
 		}),
 		fields: []field{
 			labelled("cause", finding.Cause),

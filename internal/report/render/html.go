@@ -37,6 +37,7 @@ type page struct {
 	Filters               []filter
 	Rows                  []row
 	Next, Notes, Problems []string
+	Exposed, NoHistory    []string
 	NotChecked, Overruled []group
 	Read                  []group
 	Ignored, Settled      []group
@@ -105,7 +106,10 @@ func newPage(report *reconcile.Report, options Options) page {
 	}
 	const mostOpen = 10
 	s := sectionsOf(report)
-	for i, finding := range slices.Concat(s.urgent, s.lasting, s.info, s.unmanaged) {
+	p.Exposed, p.NoHistory = each(s.exposed, func(finding reconcile.Finding) string {
+		return finding.Object + " " + finding.Exposure
+	}), historyNotes(report.Findings)
+	for i, finding := range slices.Concat(s.urgent, s.exposed, s.lasting, s.info, s.unmanaged) {
 		name := finding.Root
 		if siteOf(finding).state() != "" {
 			name = siteOf(finding).name()
@@ -139,7 +143,7 @@ func choices[T any](items []T, value func(T) string) []string {
 func valueRows(attributes []reconcile.Attribute) []valueRow {
 	const pageValueWidth = 400
 	return each(attributes, func(attribute reconcile.Attribute) valueRow {
-		return valueRow{attribute.Path, attribute.Plan, threeValues(attribute, pageValueWidth)}
+		return valueRow{attribute.Path, attribute.Plan, threeTexts(attribute, pageValueWidth)}
 	})
 }
 

@@ -83,7 +83,7 @@ func (c card) markdown(m markdownPage) {
 		fmt.Fprintf(m, "| Attribute | %s |\n", strings.Join(each(c.columns, capitalized), " | "))
 		m.WriteString(strings.Repeat("|---", 1+len(c.columns)) + "|\n")
 		for _, row := range c.rows {
-			fmt.Fprintf(m, "| %s |\n", strings.Join(each(row, markup.CellCode), " | "))
+			fmt.Fprintf(m, "| %s |\n", strings.Join(each(append([]string{row.path}, row.values...), markup.CellCode), " | "))
 		}
 		m.WriteString("\n")
 	}

@@ -122,7 +122,7 @@ func (l listing) section() section {
 			items = append(items, "- "+markup.Code(name)+": "+markup.Markdown(group.Heading)+"\n")
 		}
 	}
-	return section{title: l.title, folded: true, items: items}
+	return section{title: l.title, folded: !l.unfolded, items: items}
 }
 
 func (h headline) item() string {

@@ -19,7 +19,7 @@ import (
 
 // ReportFormats lists the formats that Report takes.
 func ReportFormats() []string {
-	return []string{"text", "json", "markdown", "html", "sarif", "prometheus"}
+	return []string{"text", "json", "markdown", "html", "sarif", "prometheus", "chat"}
 }
 
 // Formats lists the formats that Adoption, Guard and Revert take.
@@ -79,6 +79,8 @@ func Report(w io.Writer, format string, report *reconcile.Report, options Option
 		}
 	case "sarif":
 		return JSON(w, sarifReport(report, options))
+	case "chat":
+		return JSON(w, chatReport(report, options))
 	case "prometheus":
 		prometheusReport(&out, report, options)
 	default:

@@ -50,6 +50,9 @@ func sarifReport(report *reconcile.Report, options Options) sarifLog {
 	for _, note := range notesOf(report, options) {
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"warning", plainMessage(note)})
 	}
+	for _, note := range historyNotes(report.Findings) {
+		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", plainMessage(note)})
+	}
 	for _, group := range notCheckedGroups(report) {
 		message := plainMessage("Not checked: "+strings.Join(group.Names, ", "), group.Heading)
 		invocation.Notifications = append(invocation.Notifications, sarifNotification{"note", message})
@@ -100,8 +103,12 @@ func (l locator) result(finding reconcile.Finding) sarifResult {
 	location := sarifLocation{Logical: []sarifLogicalLocation{{Name: resourceName(finding), Kind: "resource"}}}
 	location.Physical.Artifact = l.artifact(at.File)
 	location.Physical.Region.StartLine = max(1, at.Line)
+	level := sarifLevels[finding.Severity]
+	if finding.Exposure != "" {
+		level = "warning"
+	}
 	return sarifResult{
-		RuleID: string(finding.Kind), Level: sarifLevels[finding.Severity], Message: findingMessage(finding),
+		RuleID: string(finding.Kind), Level: level, Message: findingMessage(finding),
 		Locations: []sarifLocation{location},
 		// GitHub reads only this key. Left to itself it hashes the line, which many instances share.
 		Fingerprints:  map[string]string{"primaryLocationLineHash": finding.ID},

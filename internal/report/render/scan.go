@@ -23,6 +23,8 @@ func scanDocument(report *reconcile.Report, options Options) document {
 		color = markup.Red
 	case len(s.urgent) > 0:
 		color = severityColor[s.urgent[0].Severity]
+	case len(s.exposed) > 0:
+		color = markup.Yellow
 	}
 	cards := each(s.urgent, cardOf)
 	for i := range cards {
@@ -35,9 +37,13 @@ func scanDocument(report *reconcile.Report, options Options) document {
 		cards:      cards,
 		overflow:   "More that need attention",
 		next:       adoptCommands(report, options),
-		notes:      notesOf(report, options),
+		notes:      append(notesOf(report, options), historyNotes(s.urgent)...),
 		lastWord:   uncompared(report, options),
 		listings: []listing{
+			{
+				title: "Unmanaged, and exposed to the internet", suffix: fmt.Sprintf(" (%d)", len(s.exposed)),
+				headlines: each(s.exposed, exposedHeadline), unfolded: true,
+			},
 			listingOf("Lasting since the baseline", s.lasting),
 			listingOf("Resolved since the baseline", report.Resolved),
 			listingOf("For information", s.info),
@@ -99,13 +105,22 @@ func headlineOf(finding reconcile.Finding) headline {
 	}
 }
 
+// exposedHeadline says who last touched the object, since that is whom to ask.
+func exposedHeadline(finding reconcile.Finding) headline {
+	h := headline{word: "exposed", color: markup.Red, resource: finding.Object, summary: finding.Summary}
+	if operations := history(finding); len(operations) > 0 {
+		h.summary += "; " + operations[0]
+	}
+	return h
+}
+
 func cardOf(finding reconcile.Finding) card {
 	return card{
 		headline: headlineOf(finding),
 		columns:  valueNames[:],
-		rows: each(finding.Attributes, func(attribute reconcile.Attribute) []string {
-			values := threeValues(attribute, valueWidth)
-			return append([]string{attribute.Path}, values[:]...)
+		rows: each(finding.Attributes, func(attribute reconcile.Attribute) cells {
+			values, texts := threeValues(attribute, valueWidth), threeTexts(attribute, valueWidth)
+			return cells{attribute.Path, values[:], texts[:]}
 		}),
 		fields: append(consequences(finding),
 			field{label: "where", texts: []string{origin(finding)}, isCode: true, inHeadline: true},

@@ -168,18 +168,20 @@ func (c card) text(t terminal) {
 	t.line()
 }
 
-// attributes joins two values with an arrow. Three go in a table if they fit, or else one below the other.
-func (t terminal) attributes(columns []string, rows [][]string) {
+// attributes joins two values with an arrow, and puts three in a table. Those that do not fit go one below the other.
+func (t terminal) attributes(columns []string, rows []cells) {
 	const cellWidth = 26
 	fitting := [][]string{append([]string{""}, columns...)}
-	var stacked [][]string
+	var stacked []cells
 	for _, row := range rows {
-		row = append([]string{markup.Line(row[0])}, row[1:]...)
+		path, texts := markup.Line(row.path), row.texts
 		switch {
+		case strings.Contains(strings.Join(texts, ""), "\n"):
+			stacked = append(stacked, row)
 		case len(columns) == 2:
-			t.line("  | ", row[0], ": ", row[1], " -> ", row[2])
-		case max(width(row[0])/2, width(row[1]), width(row[2]), width(row[3])) <= cellWidth:
-			fitting = append(fitting, row)
+			t.line("  | ", path, ": ", texts[0], " -> ", texts[1])
+		case max(width(path)/2, width(texts[0]), width(texts[1]), width(texts[2])) <= cellWidth:
+			fitting = append(fitting, append([]string{path}, texts...))
 		default:
 			stacked = append(stacked, row)
 		}
@@ -188,9 +190,20 @@ func (t terminal) attributes(columns []string, rows [][]string) {
 		t.table(fitting)
 	}
 	for _, row := range stacked {
-		t.line("  | ", row[0])
-		for i, name := range columns {
-			t.line("  |   ", t.Paint(pad(name, len(columns[0])+2), markup.Dim), row[i+1])
+		t.stack(columns, row)
+	}
+}
+
+func (t terminal) stack(columns []string, row cells) {
+	t.line("  | ", markup.Line(row.path))
+	for i, name := range columns {
+		text := row.texts[i]
+		if i > 0 && text == row.texts[i-1] && strings.Contains(text, "\n") {
+			text = "(the same)"
+		}
+		for line := range strings.SplitSeq(text, "\n") {
+			t.line("  |   ", t.Paint(pad(name, len(columns[0])+2), markup.Dim), line)
+			name = ""
 		}
 	}
 }

@@ -136,7 +136,7 @@ func TestLongValuesShowWhereTheyDiffer(t *testing.T) {
 
 func TestValuesKeepTheirType(t *testing.T) {
 	for raw, want := range map[string]string{
-		`"10"`: `"10"`, `""`: `""`, `9007199254740993`: `9007199254740993`, `{ "a": [ "\u003e" ] }`: `{"a":[">"]}`, `"(unknown)"`: `(unknown)`,
+		`"10"`: `"10"`, `""`: `""`, `9007199254740993`: `9007199254740993`, `{ "a": [ "\u003e" ] }`: `{ a = [">"] }`, `"(unknown)"`: `(unknown)`,
 	} {
 		if got := showValue(json.RawMessage(raw)); got != want {
 			t.Errorf("%s is shown as %s", raw, got)

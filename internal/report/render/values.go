@@ -1,59 +1,142 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
-	"gcedrift/internal/model/cloud"
-	"gcedrift/internal/report/render/markup"
 	"gcedrift/reconcile"
 )
 
 var valueNames = [3]string{"configuration", "state", "live"}
 
-// threeValues shows an attribute's values in the order of valueNames. One
-// longer than width is cut down to the place where they begin to differ.
+const notSet = "(not set)"
+
+// threeValues shows an attribute's values in the order of valueNames, each on one line.
+// One longer than width is cut down to the place where they begin to differ.
 func threeValues(attribute reconcile.Attribute, width int) [3]string {
 	shown := [3]string{showValue(attribute.Config), showValue(attribute.State), showValue(attribute.Live)}
-	var long [][]rune
-	for _, text := range shown {
-		if runes := []rune(text); len(runes) > width {
-			long = append(long, runes)
-		}
-	}
-	start := max(0, firstDifference(long)-width/3)
-	for i, text := range shown {
-		shown[i] = excerpt([]rune(text), start, width)
-	}
+	cutAlike([]*string{&shown[0], &shown[1], &shown[2]}, width)
 	return shown
 }
 
 func showValue(raw json.RawMessage) string {
-	var decoded any
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	if decoder.Decode(&decoded) != nil || decoded == nil {
-		return "(not set)"
+	if decoded := decode(raw); decoded != nil {
+		return inline(decoded)
 	}
-	switch decoded {
-	case "(sensitive)", "(known after apply)", "(unknown)":
-		return fmt.Sprint(decoded)
+	return notSet
+}
+
+// lastName finds the name of the block that a path ends in, and its index if it has one.
+var lastName = regexp.MustCompile(`([\w-]+)(\[\d+\])?$`)
+
+// threeTexts is threeValues for a format that has room for several lines. Blocks read as they would be written.
+func threeTexts(attribute reconcile.Attribute, width int) [3]string {
+	var items [3][]string
+	name := lastName.FindStringSubmatch(attribute.Path)
+	for i, raw := range []json.RawMessage{attribute.Config, attribute.State, attribute.Live} {
+		decoded := decode(raw)
+		if _, isObject := decoded.(map[string]any); isObject && name != nil && (attribute.IsBlock || name[2] != "") {
+			decoded = []any{decoded}
+		}
+		switch {
+		case decoded == nil:
+			items[i] = []string{notSet}
+		case isBlocks(decoded) && name != nil:
+			items[i] = each(decoded.([]any), func(block any) string {
+				return strings.Join(blockLines(name[1], block.(map[string]any), width), "\n")
+			})
+		default:
+			items[i] = []string{strings.Join(expressionLines(decoded, width), "\n")}
+		}
 	}
-	// Encoding again spells out what a first encoder hid, such as \u003e for ">".
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(decoded) != nil {
-		return markup.Line(string(raw))
+	lines := each(withoutSharedBlocks(items), func(blocks []string) []string { return strings.Split(strings.Join(blocks, "\n"), "\n") })
+	lines = window(lines)
+	cutLongLines(lines, width)
+	return [3]string(each(lines, func(lines []string) string { return strings.Join(lines, "\n") }))
+}
+
+// withoutSharedBlocks counts the blocks that all three values have, where there are several.
+func withoutSharedBlocks(values [3][]string) [][]string {
+	holders := map[string]uint8{}
+	for i, blocks := range values {
+		for _, block := range blocks {
+			holders[block] |= 1 << i
+		}
 	}
-	// Every link starts alike, and would be cut off before it says anything.
-	return markup.Line(strings.ReplaceAll(strings.TrimSuffix(text.String(), "\n"), `"`+cloud.Link(""), `"`))
+	return each(values[:], func(blocks []string) []string {
+		own := slices.DeleteFunc(slices.Clone(blocks), func(block string) bool { return holders[block] == 0b111 })
+		// Blocks that differ only in their order are all shown.
+		if shared := len(blocks) - len(own); shared > 1 && len(holders) > shared {
+			return append(own, fmt.Sprintf("# and %d blocks that are the same in all three", shared))
+		}
+		return blocks
+	})
+}
+
+// window cuts values of very many lines down to the place where they begin to differ.
+func window(values [][]string) [][]string {
+	const most = 60
+	long := slices.DeleteFunc(slices.Clone(values), func(lines []string) bool { return len(lines) <= most })
+	start := max(0, firstDifference(long)-most/6)
+	return each(values, func(lines []string) (shown []string) {
+		if len(lines) <= most {
+			return lines
+		}
+		if start > 0 {
+			shown = append(shown, "# "+count(start, "earlier line"))
+		}
+		shown = append(shown, lines[start:min(start+most, len(lines))]...)
+		if more := len(lines) - start - most; more > 0 {
+			shown = append(shown, "# "+count(more, "more line")+"; the JSON report has them all")
+		}
+		return shown
+	})
+}
+
+var argumentName = regexp.MustCompile(`^ +(?:(?:[\w-]+|"[^"]{0,100}") += )?`)
+
+// cutLongLines cuts the long values of one argument alike, and spares its name.
+func cutLongLines(values [][]string, width int) {
+	type cut struct {
+		line        *string
+		name, value string
+	}
+	var cuts []*cut
+	byName := map[string][]*string{}
+	for _, lines := range values {
+		for i, line := range lines {
+			name := argumentName.FindString(line)
+			c := &cut{&lines[i], name, line[len(name):]}
+			key := strings.Trim(name, " =")
+			cuts, byName[key] = append(cuts, c), append(byName[key], &c.value)
+		}
+	}
+	for _, texts := range byName {
+		cutAlike(texts, width)
+	}
+	for _, c := range cuts {
+		*c.line = c.name + c.value
+	}
+}
+
+func cutAlike(texts []*string, width int) {
+	var long [][]rune
+	for _, text := range texts {
+		if runes := []rune(*text); len(runes) > width {
+			long = append(long, runes)
+		}
+	}
+	start := max(0, firstDifference(long)-width/3)
+	for _, text := range texts {
+		*text = excerpt([]rune(*text), start, width)
+	}
 }
 
 // firstDifference is where any two texts first differ, or 0 if none do.
-func firstDifference(texts [][]rune) int {
+func firstDifference[T comparable](texts [][]T) int {
 	if len(texts) == 0 {
 		return 0
 	}

@@ -11,10 +11,7 @@ import (
 	"gcedrift/reconcile"
 )
 
-const (
-	noHistory      = "Compute has no operation for it, and keeps them for between an hour and 14 days."
-	couldNotBeRead = "Could not be read"
-)
+const couldNotBeRead = "Could not be read"
 
 var worstFirst = []reconcile.Severity{
 	reconcile.SeverityDataLoss, reconcile.SeverityOutage, reconcile.SeverityChange, reconcile.SeverityInfo,
@@ -22,7 +19,9 @@ var worstFirst = []reconcile.Severity{
 
 // sections are a report's findings by how much room they get.
 type sections struct {
-	urgent, lasting, info, unmanaged []reconcile.Finding
+	urgent, lasting, info []reconcile.Finding
+	// exposed are the unmanaged objects that face the internet, unless the baseline has them.
+	exposed, unmanaged []reconcile.Finding
 }
 
 func sectionsOf(report *reconcile.Report) sections {
@@ -33,12 +32,17 @@ func sectionsOf(report *reconcile.Report) sections {
 			s.lasting = append(s.lasting, finding)
 		case needsAttention(finding):
 			s.urgent = append(s.urgent, finding)
+		case finding.Exposure != "" && finding.Baseline != "lasting":
+			s.exposed = append(s.exposed, finding)
 		case finding.Address == nil && finding.Kind == reconcile.KindUnmanaged:
 			s.unmanaged = append(s.unmanaged, finding)
 		default:
 			s.info = append(s.info, finding)
 		}
 	}
+	// An open firewall is worse than an address, which a firewall still guards.
+	opensFirewall := func(finding reconcile.Finding) bool { return strings.Contains(finding.Type, "firewall") }
+	s.exposed = append(only(s.exposed, opensFirewall), slices.DeleteFunc(s.exposed, opensFirewall)...)
 	return s
 }
 
@@ -88,9 +92,6 @@ func whereabouts(finding reconcile.Finding) string {
 // history says who did what and when, newest first.
 func history(finding reconcile.Finding) []string {
 	const most = 5
-	if finding.History != nil && len(finding.History) == 0 {
-		return []string{noHistory}
-	}
 	operations := slices.SortedStableFunc(slices.Values(finding.History), func(a, b reconcile.Operation) int {
 		return b.Time.Compare(a.Time)
 	})
@@ -103,6 +104,15 @@ func history(finding reconcile.Finding) []string {
 		lines = append(lines, "and "+count(len(operations)-most, "earlier operation"))
 	}
 	return lines
+}
+
+// historyNotes say once why some of the findings have no history.
+func historyNotes(findings []reconcile.Finding) []string {
+	without := only(findings, func(finding reconcile.Finding) bool { return finding.History != nil && len(finding.History) == 0 })
+	if len(without) == 0 {
+		return nil
+	}
+	return []string{"Compute keeps its operations for between an hour and 14 days, and has none for " + count(len(without), "finding") + "."}
 }
 
 func timestamp(moment time.Time) string { return moment.UTC().Format("2006-01-02 15:04 UTC") }
@@ -177,8 +187,9 @@ func verdict(report *reconcile.Report) string {
 		n    int
 		what string
 	}{
-		{len(s.lasting), "lasting"}, {len(report.Resolved), "resolved"}, {len(s.info), "for information"},
-		{len(s.unmanaged), "unmanaged"}, {len(report.Ignored), "ignored"}, {len(report.NotChecked), "not checked"},
+		{len(s.exposed), "exposed and unmanaged"}, {len(s.lasting), "lasting"}, {len(report.Resolved), "resolved"},
+		{len(s.info), "for information"}, {len(s.unmanaged), "unmanaged"},
+		{len(report.Ignored), "ignored"}, {len(report.NotChecked), "not checked"},
 	} {
 		if other.n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", other.n, other.what))
@@ -253,6 +264,10 @@ func count(n int, noun string) string {
 
 func joinPresent(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+func only[T any](items []T, keep func(T) bool) []T {
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }
 
 func each[T, U any](items []T, convert func(T) U) []U {

@@ -50,7 +50,7 @@ func ReadBaseline(path string) (*Baseline, error) {
 }
 
 // Compare marks each finding as new or lasting, and lists the resolved ones.
-// Call it after Ignore, with the scan's --target addresses. A finding that the
+// Call it after ApplyRules, with the scan's --target addresses. A finding that the
 // baseline had ignored is new, so that an expired rule raises the alarm.
 func (b *Baseline) Compare(report *reconcile.Report, targets []string) {
 	earlier := map[string]reconcile.Finding{}
@@ -87,6 +87,10 @@ var harm = map[reconcile.Action]int{
 }
 
 func worsened(before, now reconcile.Finding) bool {
+	// A rule that forbids unmanaged objects does not make the old ones news. Nor does a VM's next ephemeral address.
+	if now.Address == nil {
+		return now.Exposure != "" && (before.Exposure == "" || (now.Exposure != before.Exposure && strings.Contains(now.Type, "firewall")))
+	}
 	if now.Severity.Rank() > before.Severity.Rank() || harm[now.Plan] > harm[before.Plan] {
 		return true
 	}

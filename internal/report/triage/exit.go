@@ -2,7 +2,7 @@
 // the rules of .gcedrift.hcl, compares with a baseline, and gives the exit code.
 //
 //	baseline, err := triage.ReadBaseline("last-night.json")
-//	notes, err := triage.Ignore(report, "", time.Now())
+//	notes, err := triage.ApplyRules(report, "", time.Now())
 //	baseline.Compare(report, nil)
 //	os.Exit(triage.ExitCode(report, reconcile.SeverityChange))
 package triage

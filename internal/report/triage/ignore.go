@@ -11,10 +11,10 @@ import (
 	"gcedrift/reconcile"
 )
 
-// Ignore moves the findings that the settings set aside to report.Ignored, and
-// returns a note for each rule that has expired. file is as for Load. After an
-// error the report is unchanged.
-func Ignore(report *reconcile.Report, file string, now time.Time) ([]diag.Diagnostic, error) {
+// ApplyRules moves the findings that the settings set aside to report.Ignored, and makes
+// the unmanaged objects that they forbid need attention. It returns a note for each rule
+// that has expired. file is as for Load. After an error the report is unchanged.
+func ApplyRules(report *reconcile.Report, file string, now time.Time) ([]diag.Diagnostic, error) {
 	dirs := []string{commonDir(report.Roots)}
 	for _, root := range report.Roots {
 		dirs = append(dirs, root.Dir)
@@ -26,6 +26,16 @@ func Ignore(report *reconcile.Report, file string, now time.Time) ([]diag.Diagno
 	}
 	files, inForce := loader{}, map[string][]rule{}
 	notes := map[string]diag.Diagnostic{}
+	unexpired := func(block string, rules []rule) []rule {
+		return slices.DeleteFunc(rules, func(r rule) bool {
+			if r.expired(now) {
+				notes[r.source] = r.expiryNote(block)
+			}
+			return r.expired(now)
+		})
+	}
+	// An unmanaged object may belong to no root, so what any root forbids counts.
+	forbids := map[string]rule{}
 	for _, dir := range dirs {
 		if _, done := inForce[dir]; done {
 			continue
@@ -34,17 +44,11 @@ func Ignore(report *reconcile.Report, file string, now time.Time) ([]diag.Diagno
 		if err != nil {
 			return nil, err
 		}
-		inForce[dir] = nil
-		for _, r := range settings.ignores {
-			if r.expired(now) {
-				note := r.expiryNote("ignore")
-				notes[note.Summary] = note
-			} else {
-				inForce[dir] = append(inForce[dir], r)
-			}
+		inForce[dir] = unexpired("ignore", settings.ignores)
+		for _, r := range unexpired(forbidBlock, settings.forbids) {
+			forbids[r.source] = r
 		}
 	}
-	// An unmanaged object may belong to no root.
 	inForce[""] = inForce[dirs[0]]
 
 	kept := []reconcile.Finding{}
@@ -55,6 +59,7 @@ func Ignore(report *reconcile.Report, file string, now time.Time) ([]diag.Diagno
 			kept = append(kept, finding)
 		}
 	}
+	forbid(kept, slices.SortedFunc(maps.Values(forbids), func(a, b rule) int { return strings.Compare(a.source, b.source) }))
 	report.Findings = kept
 	return slices.SortedFunc(maps.Values(notes), func(a, b diag.Diagnostic) int { return strings.Compare(a.Summary, b.Summary) }), nil
 }
@@ -107,7 +112,8 @@ func (r rule) selects(finding reconcile.Finding) bool {
 			return false
 		}
 	}
-	return r.workspace.matches(finding.Workspace) && r.environment.matches(finding.Environment) &&
+	return (!r.onlyExposed || finding.Exposure != "") &&
+		r.workspace.matches(finding.Workspace) && r.environment.matches(finding.Environment) &&
 		r.object.matches(finding.Object) && r.resourceType.matches(finding.Type)
 }
 

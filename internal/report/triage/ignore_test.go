@@ -108,7 +108,7 @@ func TestWhatARuleSetsAside(t *testing.T) {
 	} {
 		write(t, repo.SettingsName, c.settings)
 		report := reportOf(c.finding)
-		if _, err := Ignore(report, "", today); err != nil {
+		if _, err := ApplyRules(report, "", today); err != nil {
 			t.Fatal(err)
 		}
 		ignored := len(report.Ignored) == 1 && report.Ignored[0].IgnoredBecause == "why"
@@ -132,7 +132,7 @@ func TestSettingsReachFromTheRepositoryTopDown(t *testing.T) {
 			report.Findings = append(report.Findings, with(drifted(path+"=update"), func(f *reconcile.Finding) { f.Root, f.ID = root, root+":"+path }))
 		}
 	}
-	notes, err := Ignore(report, "", today)
+	notes, err := ApplyRules(report, "", today)
 	if err != nil {
 		t.Fatal(err)
 	}

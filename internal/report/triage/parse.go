@@ -16,6 +16,8 @@ import (
 	"gcedrift/internal/terraform/repo"
 )
 
+const forbidBlock = "forbid_unmanaged"
+
 var ruleSchemas = map[string]*hcl.BodySchema{
 	"ignore": {Attributes: []hcl.AttributeSchema{
 		{Name: "reason", Required: true}, {Name: "expires"}, {Name: "root"}, {Name: "workspace"}, {Name: "environment"},
@@ -24,6 +26,9 @@ var ruleSchemas = map[string]*hcl.BodySchema{
 	"allow": {Attributes: []hcl.AttributeSchema{
 		{Name: "reason", Required: true}, {Name: "expires"}, {Name: "root"},
 		{Name: "address", Required: true}, {Name: "pipeline"},
+	}},
+	forbidBlock: {Attributes: []hcl.AttributeSchema{
+		{Name: "reason", Required: true}, {Name: "expires"}, {Name: "object"}, {Name: "type"}, {Name: "labels"}, {Name: "only_exposed"},
 	}},
 }
 
@@ -37,9 +42,12 @@ func readSettings(file string) (*Settings, error) {
 		}
 		r, err := readRule(block)
 		problems = append(problems, err)
-		if block.Type == "ignore" {
+		switch block.Type {
+		case "ignore":
 			settings.ignores = append(settings.ignores, r)
-		} else {
+		case forbidBlock:
+			settings.forbids = append(settings.forbids, r)
+		default:
 			settings.allows = append(settings.allows, r)
 		}
 	}
@@ -57,7 +65,7 @@ func readRule(block *hcl.Block) (rule, error) {
 			selectors++
 		}
 	}
-	if selectors == 0 && !diags.HasErrors() {
+	if selectors == 0 && block.Type != forbidBlock && !diags.HasErrors() {
 		problems = append(problems,
 			repo.ErrorAt(block.DefRange, "this rule would ignore everything: give it an address, object, type, attribute or labels"))
 	}
@@ -65,8 +73,14 @@ func readRule(block *hcl.Block) (rule, error) {
 }
 
 func (r *rule) set(attribute *hcl.Attribute) error {
-	if attribute.Name == "labels" {
+	switch attribute.Name {
+	case "labels":
 		return r.setLabels(attribute)
+	case "only_exposed":
+		if gohcl.DecodeExpression(attribute.Expr, nil, &r.onlyExposed).HasErrors() {
+			return repo.ErrorAt(attribute.Range, "only_exposed must be true or false")
+		}
+		return nil
 	}
 	var text string
 	if gohcl.DecodeExpression(attribute.Expr, nil, &text).HasErrors() || strings.TrimSpace(text) == "" {

@@ -14,10 +14,10 @@ import (
 
 // Settings are the rules that bear on one root.
 type Settings struct {
-	ignores, allows []rule
+	ignores, allows, forbids []rule
 }
 
-// rule is an ignore or an allow block. Every selector that it has must match.
+// rule is an ignore, allow or forbid_unmanaged block. Every selector that it has must match.
 type rule struct {
 	// source is the block's file and line.
 	source, reason string
@@ -28,6 +28,7 @@ type rule struct {
 	attribute                                                   *addr.PathPattern
 	labels                                                      map[string]pattern
 	pipeline                                                    string
+	onlyExposed                                                 bool
 }
 
 func (r rule) expired(now time.Time) bool {
@@ -88,6 +89,7 @@ func (l loader) load(dir, named string) (*Settings, error) {
 		elsewhere := func(r rule) bool { return !r.root.matches(root) }
 		merged.ignores = append(merged.ignores, slices.DeleteFunc(slices.Clone(settings.ignores), elsewhere)...)
 		merged.allows = append(merged.allows, slices.DeleteFunc(slices.Clone(settings.allows), elsewhere)...)
+		merged.forbids = append(merged.forbids, settings.forbids...)
 	}
 	return &merged, nil
 }

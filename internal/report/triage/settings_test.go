@@ -18,7 +18,7 @@ func TestTheSampleOpensHoweverItIsSaved(t *testing.T) {
 	for _, source := range []string{string(sample), "\ufeff" + strings.TrimSpace(strings.ReplaceAll(string(sample), "\n", "\r\n"))} {
 		file := write(t, filepath.Join(t.TempDir(), "rules.hcl"), source)
 		report := reportOf(drifted(`labels["patched-at"]=update`))
-		if _, err := Ignore(report, file, today); err != nil || len(report.Ignored) != 1 {
+		if _, err := ApplyRules(report, file, today); err != nil || len(report.Ignored) != 1 {
 			t.Fatalf("%v, %+v", err, report)
 		}
 		settings, err := Load(".", file)
@@ -65,7 +65,7 @@ func TestBadSettingsNameTheLine(t *testing.T) {
 	} {
 		write(t, repo.SettingsName, source)
 		report := reportOf(drifted())
-		if _, err := Ignore(report, "", today); !strings.Contains(fmt.Sprint(err), repo.SettingsName+want) || len(report.Findings) != 1 {
+		if _, err := ApplyRules(report, "", today); !strings.Contains(fmt.Sprint(err), repo.SettingsName+want) || len(report.Findings) != 1 {
 			t.Errorf("%.60q: got %v, want %s", source, err, want)
 		}
 	}

@@ -26,7 +26,9 @@ const (
 
 var settingsSchema = &hcl.BodySchema{
 	Attributes: []hcl.AttributeSchema{{Name: "version"}},
-	Blocks:     []hcl.BlockHeaderSchema{{Type: "ignore"}, {Type: "allow"}, {Type: "environment", LabelNames: []string{"name"}}},
+	Blocks: []hcl.BlockHeaderSchema{
+		{Type: "ignore"}, {Type: "allow"}, {Type: "forbid_unmanaged"}, {Type: "environment", LabelNames: []string{"name"}},
+	},
 }
 
 // ReadSettings returns the blocks of a settings file, also those that it got as far as beside an error.
