@@ -16,6 +16,7 @@ func backendServiceKind() *kind {
 		usedBy: []string{"urlMaps", "targetTcpProxies", "targetSslProxies", "forwardingRules"},
 		create: func(_ *tx, _ ref, d doc) { d.drop(guardedBy...) },
 		settle: settleBackendService,
+		reads:  map[string]func(*tx, *call) any{"getHealth": groupHealth},
 		verbs: map[string]verb{
 			"setSecurityPolicy":     sets("securityPolicy"),
 			"setEdgeSecurityPolicy": setsFrom("edgeSecurityPolicy", "securityPolicy"),
@@ -117,4 +118,19 @@ func backendBucketKind() *kind {
 		},
 		verbs: map[string]verb{"setEdgeSecurityPolicy": setsFrom("edgeSecurityPolicy", "securityPolicy")},
 	}
+}
+
+// groupHealth takes a VM that runs for one that passes its health check.
+func groupHealth(t *tx, c *call) any {
+	group := c.resolve("instanceGroups", c.body.str("group"))
+	t.require(t.view(c.ref).find("backends", "group", group.link()) != nil, "The group '%s' is not a backend of '%s'.", group, c.ref)
+	health := doc{"kind": "compute#backendServiceGroupHealth"}
+	for _, link := range t.view(membersOf(group)).strings("instances") {
+		state := "UNHEALTHY"
+		if t.view(parseLink(link)).str("status") == running {
+			state = "HEALTHY"
+		}
+		health.add("healthStatus", doc{"instance": link, "healthState": state})
+	}
+	return health
 }

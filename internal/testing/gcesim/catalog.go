@@ -94,6 +94,9 @@ func (t *tx) catalogEntry(r ref) doc {
 		return doc{}
 	}
 	d["name"], d["selfLink"] = r.name, r.link()
+	if r.collection == "regions" {
+		t.reportQuotas(d, r.project, r.name)
+	}
 	return d
 }
 

@@ -107,6 +107,9 @@ func (t *tx) addDefaultNetwork(r ref) {
 func (t *tx) serveProject(c *call) any {
 	switch c.action() {
 	case "get":
+		if len(t.sim.quotas) > 0 {
+			return t.reportQuotas(t.view(c.ref), c.project, "")
+		}
 		return t.store.get(c.ref)
 	case "setCommonInstanceMetadata":
 		d := t.edit(c.ref)

@@ -143,7 +143,7 @@ func (c *call) route(parts []string) bool {
 
 // writes reports whether the call would change something. A few reads are POSTs.
 func (c *call) writes() bool {
-	return c.method != http.MethodGet && c.verb != "wait" && !strings.HasPrefix(c.verb, "list")
+	return c.method != http.MethodGet && c.verb != "wait" && c.verb != "getHealth" && !strings.HasPrefix(c.verb, "list")
 }
 
 // action names the call as the operations log and IAM do.
@@ -192,7 +192,7 @@ func (c *call) permission() string {
 		action = "create"
 	case "patch":
 		action = "update"
-	case "wait", "getRule", "getAssociation", "listPerInstanceConfigs", "listNetworkEndpoints":
+	case "wait", "getHealth", "getRule", "getAssociation", "listPerInstanceConfigs", "listNetworkEndpoints":
 		action = "get"
 	case "listInstances", "listManagedInstances":
 		action = "list"

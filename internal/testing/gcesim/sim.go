@@ -29,6 +29,9 @@ type Sim struct {
 	overFilterQuota map[string]bool   // by scope
 	projects        map[string]string // ids by number
 
+	marks  marks
+	quotas map[quota]int
+
 	traffic traffic
 }
 
@@ -94,6 +97,7 @@ func (s *Sim) execute(c *call) reply {
 	s.ensureProject(c.project)
 	t := s.begin()
 	result := t.dispatch(c)
+	t.enforceQuotas()
 	if t.err != nil {
 		return reply{err: t.err}
 	}

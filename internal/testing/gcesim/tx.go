@@ -124,6 +124,7 @@ func (t *tx) delete(r ref) {
 func (t *tx) claim(r ref, claim string) { t.claims[r] = append(t.claims[r], claim) }
 
 func (t *tx) commit() {
+	t.carryMarks()
 	for _, r := range t.order {
 		d := t.edits[r]
 		if d == nil {
