@@ -35,6 +35,9 @@ type holding struct{ thing, holder string }
 
 func (p *planner) begin(f *drift.Finding, differences ...drift.Difference) *change {
 	c := &change{planner: p, finding: f, differences: differences, id: f.Type.Owner(f.ID)}
+	if f.Match != nil {
+		c.id = f.Type.Owner(f.Match.ID)
+	}
 	p.changes = append(p.changes, c)
 	return c
 }

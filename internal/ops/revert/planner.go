@@ -63,7 +63,7 @@ func (p *planner) consider(f *drift.Finding) {
 	case f.Kind == drift.Deleted:
 		p.considerAbsence(f)
 	case f.Match != nil:
-		p.begin(f).leave(f.Code(), f.Summary+"; gcloud cannot put that back without recreating it", adviseAdopt)
+		p.considerMove(f)
 	case f.Comparison != nil && f.Entry != nil && !f.Entry.Tainted:
 		p.considerDifferences(f)
 	case f.NeedsAttention():
@@ -105,7 +105,7 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 	var outside []drift.Difference
 	for _, d := range p.differencesOf(f) {
 		switch {
-		case d.InConflict:
+		case d.InConflict || cameWithMove(f, &d):
 		case p.choice.LeavesOut(&d):
 			p.leaveAlone(f, diag.LeftOut)
 		case d.Action == schema.Undecided:
@@ -127,7 +127,7 @@ func (p *planner) considerDifferences(f *drift.Finding) {
 		p.begin(f).leave(diag.AttachmentConflict, "another resource manages the same attachment, so each apply undoes the one before",
 			adviseAdopt)
 	}
-	if len(f.Differences()) == 0 && f.Fault == nil {
+	if len(f.Differences()) == 0 && f.Fault == nil && f.Match == nil {
 		p.considerRest(f)
 	}
 	p.applyRules(f, outside)
