@@ -122,6 +122,7 @@ func (p *planner) planRenames(renames []*rename) {
 			continue
 		}
 		c, current := p.begin(r.finding), r.current
+		c.id = r.finding.ID
 		number := p.cloud.Get(c.id).Attr("id").Text()
 		if c.attribute, wanted[c.id] = "name", true; wanted[current] {
 			spare := cloud.ParseID(current)
