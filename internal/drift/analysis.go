@@ -35,6 +35,8 @@ type Analysis struct {
 	untracked map[string]addr.Instance
 	// matched holds the live objects that some resource became.
 	matched map[string]*candidate
+	// swaps are by the VM or attachment that names the slot.
+	swaps map[*Resource][]swap
 	// partsOf holds the attachments and memberships in the state, by their owner's id.
 	partsOf func() map[string][]*Resource
 	named   func() map[string]naming
@@ -113,10 +115,16 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 	a.partsOf, a.named = sync.OnceValue(a.partsByOwner), sync.OnceValue(a.namings)
 	results, conflicts := a.findMatches(), a.findAttachmentConflicts()
 	// What went along with a targeted object is wanted with it.
+	awaited := map[*Resource]bool{}
+	for holder, swaps := range a.swaps {
+		for _, swap := range swaps {
+			awaited[swap.resource] = awaited[swap.resource] || (swap.isSure && p.input.isTargeted(holder.Addr))
+		}
+	}
 	var isWanted func(s *Resource) bool
 	isWanted = func(s *Resource) bool {
 		became := results[s]
-		return p.input.isTargeted(s.Addr) || (became != nil && !became.follows.IsZero() && isWanted(a.byAddress[became.follows]))
+		return p.input.isTargeted(s.Addr) || awaited[s] || (became != nil && !became.follows.IsZero() && isWanted(a.byAddress[became.follows]))
 	}
 	for _, s := range a.Resources {
 		if !isWanted(s) {
@@ -127,6 +135,7 @@ func (p *planner) analyse(evaluation *eval.Result) *Analysis {
 		}
 	}
 	a.noteUntraced()
+	a.noteAwaited()
 	if p.input.Assuming == nil {
 		a.judgeKnockOns()
 		a.followPlan()

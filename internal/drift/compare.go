@@ -135,7 +135,7 @@ func sameButForAPI(recorded, live value.Value) bool {
 // moved object inherits. The provider would accept their absence, but would
 // rebuild the object in its old place at the next replacement.
 func (s *Resource) placed(config value.Value, formerID, id string) value.Value {
-	if formerID == "" || s.Type.Part != nil || config.IsUnknown() {
+	if formerID == "" || s.Type.Part != nil || s.IsRetyped() || config.IsUnknown() {
 		return config
 	}
 	former, current := cloud.ParseID(formerID), cloud.ParseID(id)

@@ -115,20 +115,38 @@ func (f *Finding) obstacle() string {
 	}
 }
 
-func (f *Finding) describeMatch() {
-	former, current := cloud.ParseID(f.Type.Owner(f.ID)), cloud.ParseID(f.Type.Owner(f.Match.ID))
+func (f *Finding) describeMatch(former, current cloud.ID) {
+	if f.Type.Role == schema.DiskAttachment && f.Match.Follows.IsZero() && former.Name != current.Name {
+		f.describeFailover(former, current)
+		return
+	}
+	if f.Type.Part != nil && !f.Match.Follows.IsZero() && (former.Scope != current.Scope || former.Place == current.Place) {
+		f.describeEvents([]string{"taken along by " + f.Match.Follows.String()})
+		return
+	}
 	var events []string
 	if former.Project != current.Project {
 		events = append(events, "moved to project "+current.Project)
 	}
-	if former.Place != current.Place {
+	switch {
+	case former.Scope != current.Scope && current.Scope == "regions":
+		events = append(events, "made regional, in "+current.Place)
+	case former.Scope != current.Scope:
+		events = append(events, "made zonal, in "+current.Place)
+	case former.Place != current.Place:
 		events = append(events, fmt.Sprintf("moved from %s to %s", former.Place, current.Place))
 	}
-	if name := cloud.Name(f.Match.ID); name != cloud.Name(f.ID) {
+	if name := cloud.Name(f.Match.ID); name != cloud.Name(f.ID) && f.Presence == Present && len(events) == 0 {
+		events = append(events, "swapped for "+name)
+	} else if name != cloud.Name(f.ID) {
 		events = append(events, "renamed to "+name)
 	} else if former.Name != current.Name {
 		events = append(events, "moved to "+current.Name)
 	}
+	f.describeEvents(events)
+}
+
+func (f *Finding) describeEvents(events []string) {
 	f.Summary, f.Effect = f.title()+" was "+strings.Join(events, " and "), f.effect()
 	switch {
 	case len(events) == 0 && f.Entry != nil:

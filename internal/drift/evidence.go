@@ -4,23 +4,26 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/value"
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 )
 
 // mayBe reports whether a live object is one that a resource could have become.
-func (s *search) mayBe(t *schema.Type, id string) bool {
-	return cloud.ParseID(id).Scope == t.Scope && s.isFree(id) && !s.declared[id] && s.input.Cloud.Has(id)
+func (s *search) mayBe(resource *Resource, id string) bool {
+	return resource.typeAt(id) != nil && s.isFree(id) && !s.declared[id] && s.input.Cloud.Has(id)
 }
+
+// descents are what the kinds of a disk's traits show.
+var descents = map[string]descent{"copy": copied, "snapshot": restored, "restored": restored}
 
 // candidates weighs every free object that shares a rare trait with a resource.
 func (s *search) candidates(resource *Resource, known value.Value, traits *traitIndex) []*candidate {
 	byID := map[string]*candidate{}
 	note := func(id string, weight int, says string, isTraced bool) {
-		if !s.mayBe(resource.Type, id) {
+		if !s.mayBe(resource, id) {
 			return
 		}
 		if byID[id] == nil {
@@ -31,19 +34,26 @@ func (s *search) candidates(resource *Resource, known value.Value, traits *trait
 	}
 	for _, seen := range traits.telling(resource.ID, known) {
 		note(seen.id, seen.Weight, seen.Says, seen.Weight >= schema.Strong && !strings.HasPrefix(seen.Key, "name "))
+		if kind, _, _ := strings.Cut(seen.Key, " "); byID[seen.id] != nil {
+			byID[seen.id].descent = max(byID[seen.id].descent, descents[kind])
+		}
 	}
-	if carriage, ok := s.carried[resource.ID]; ok {
-		note(carriage.to, schema.Strong, fmt.Sprintf("%s now holds it in the same slot", carriage.by.resource.Addr), true)
+	if carriage := s.carriageOf(resource); carriage.to != "" {
+		note(carriage.to, schema.Strong, fmt.Sprintf("%s now holds it in the same slot", carriage.holder.Addr), true)
 	}
 	if id := resource.ConfiguredID(); id != resource.ID {
 		note(id, schema.Strong, "the configuration already names it", true)
 	}
 	var candidates []*candidate
 	for _, c := range byID {
-		if !s.isEmbedded(resource.Type, c.id) {
-			c.weighShape(resource.Type, known, s.input.Cloud)
-			c.doubtNamesake(resource.ID)
-			s.doubtLikeness(c)
+		if s.isEmbedded(resource.Type, c.id) {
+			continue
+		}
+		c.weighShape(resource.Type, known, s.input.Cloud)
+		c.doubtNamesake(resource.ID)
+		s.doubtLikeness(c)
+		s.doubtFollower(c, known)
+		if s.weighSwap(c, known) {
 			candidates = append(candidates, c)
 		}
 	}
@@ -79,11 +89,8 @@ func (c *candidate) weighShape(t *schema.Type, known value.Value, index *cloud.I
 	} else if len(unlike) > 0 {
 		c.doubt("but it differs in "+strings.Join(unlike, ", "), len(c.evidence) == 1)
 	}
-	born := func(attrs value.Value) time.Time {
-		created, _ := time.Parse(time.RFC3339, attrs.Attr("creation_timestamp").Text())
-		return created
-	}
-	if c.weight < schema.Proof && !born(live).IsZero() && !born(live).After(born(known)) {
+	born := gce.Creation(t.Find(c.id, index))
+	if c.weight < schema.Proof && !born.IsZero() && !born.After(gce.RecordedCreation(known)) {
 		c.add(-schema.Convincing, fmt.Sprintf("but it is older than the %s that it would succeed", t.Noun))
 	}
 }

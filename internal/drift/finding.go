@@ -50,6 +50,10 @@ type Finding struct {
 	Match              *Binding
 	AttachmentConflict *AttachmentConflict
 	Fault              *schema.Fault
+	// Awaits are the addresses whose matches account for it, and without which it is not adopted.
+	Awaits []addr.Instance
+	// Cautions are for whoever adopts it.
+	Cautions []diag.Diagnostic
 	// MayHaveMoved means that it is gone, and some live object resembles it.
 	MayHaveMoved bool
 	// NowAt is the address that holds the recorded VM, once two VMs have traded names.
@@ -112,11 +116,15 @@ func (a *Analysis) judge(s *Resource, became *searchResult, conflict *Attachment
 
 func (a *Analysis) judgeMatch(f *Finding, became *searchResult) {
 	s, id := f.Resource, became.matched.id
-	f.Match = &Binding{ID: id, FormerID: s.ID, Follows: became.follows}
-	f.Comparison = s.compare(s.Config(), s.State(), s.Type.Find(id, s.cloud), s.ID)
+	f.Match = &Binding{ID: id, FormerID: s.ID, Follows: became.follows, IsGiven: became.isGiven}
+	as := *s
+	if t := became.matched.typeOf(); t != s.Type {
+		f.Match.Type, as.Type, as.binding.Type = t.Name, t, t.Name
+	}
+	f.Comparison = as.compare(as.Config(), s.State(), as.Type.Find(id, s.cloud), s.ID)
 	a.planner.markMovedOn(s, f.Comparison)
 	f.Evidence = became.matched.evidence
-	former, current := cloud.ParseID(s.Type.Owner(s.ID)), cloud.ParseID(s.Type.Owner(id))
+	former, current := cloud.ParseID(s.Type.Owner(s.ID)), cloud.ParseID(as.Type.Owner(id))
 	switch {
 	case anyOf(f.Differences(), func(d *Difference) bool { return d.Origin == Both }):
 		f.Kind = Conflict
@@ -134,7 +142,7 @@ func (a *Analysis) judgeMatch(f *Finding, became *searchResult) {
 	if f.Action.Destroys() {
 		f.assess()
 	}
-	f.describeMatch()
+	f.describeMatch(former, current)
 }
 
 // severityOfCreation is Outage where the apply would build a second VM or disk

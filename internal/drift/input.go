@@ -84,6 +84,10 @@ type Binding struct {
 	Follows addr.Instance
 	// Reimports means that the entry is removed and imported, not re-pointed.
 	Reimports bool
+	// Type, if set, is the counterpart type that the block must be given.
+	Type string
+	// IsGiven means that the operator named the object, or the one that it follows.
+	IsGiven bool
 }
 
 func (in *Input) isTargeted(address addr.Instance) bool {

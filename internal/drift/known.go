@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 
 	"gcedrift/internal/model/addr"
@@ -9,13 +10,24 @@ import (
 
 // known is a resource as Terraform last knew it, with what other resources attach to it.
 func (s *search) known(resource *Resource) value.Value {
-	attrs := resource.State().Or(s.configured(resource))
-	for _, attached := range s.parts[resource.ID] {
-		part := attached.Type.Part
-		blocks := append(slices.Clone(attrs.Attr(part.ListedIn).Items()), part.Entry(attached.State()))
-		attrs = attrs.With(part.ListedIn, value.List(blocks...))
+	attrs := s.withParts(resource, resource.State().Or(s.configured(resource)))
+	if resource.Type.Identity.Leaders != "" {
+		return s.withLeadersMoved(resource, attrs)
 	}
 	return attrs
+}
+
+func (s *search) withParts(owner *Resource, attrs value.Value) value.Value {
+	for _, attached := range s.parts[owner.ID] {
+		if part := attached.Type.Part; attached.Entry != nil {
+			attrs = withItem(attrs, cmp.Or(part.ListedIn, part.KnownAs), part.Entry(attached.ID, attached.State()))
+		}
+	}
+	return attrs
+}
+
+func withItem(attrs value.Value, list string, item value.Value) value.Value {
+	return attrs.With(list, value.List(append(slices.Clone(attrs.Attr(list).Items()), item)...))
 }
 
 // configured is a resource's arguments, with the id that a disk would get in the

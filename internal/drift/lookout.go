@@ -75,6 +75,6 @@ func (l *Lookout) Find(t *schema.Type, id string, known value.Value) []Candidate
 // Accept lets a match vouch, in later searches, for what it carries.
 func (l *Lookout) Accept(t *schema.Type, recorded value.Value, matched string) {
 	if t.Identity.Carries != nil {
-		maps.Copy(l.carried, t.Identity.Carries(recorded, t.Find(matched, l.live)))
+		maps.Copy(l.carried, t.Identity.Carries(recorded, t.Find(matched, l.live), l.live))
 	}
 }

@@ -18,6 +18,8 @@ type searchResult struct {
 	// ties fit too well to choose between; nearMisses, too poorly to act on.
 	ties, nearMisses []*candidate
 	follows          addr.Instance
+	// isGiven means that the operator named the match, or the one that it follows.
+	isGiven bool
 }
 
 // candidate is a live object, with the evidence that it is a resource's.
@@ -28,6 +30,24 @@ type candidate struct {
 	evidence []string
 	// isTraced means that more than its name and shape speaks for it.
 	isTraced bool
+	descent  descent
+	// as is set for a part, to the type that it has on its new owner.
+	as *schema.Type
+}
+
+// descent is how well a candidate is known to have been copied from a resource's object.
+type descent int
+
+const (
+	unrelated descent = iota
+	// restored is from a snapshot that is gone, so only names tell of what.
+	restored
+	copied
+)
+
+// typeOf is the type that describes the candidate.
+func (c *candidate) typeOf() *schema.Type {
+	return cmp.Or(c.as, c.resource.typeFor(c.id))
 }
 
 func (c *candidate) add(weight int, says string) {
@@ -51,26 +71,23 @@ type search struct {
 	declared map[string]bool
 	// carried maps what a moved object held to what its match holds instead.
 	carried map[string]carriage
-	// parts are the attachments in the state, by their owner's id.
-	parts map[string][]*Resource
-}
-
-type carriage struct {
-	to string
-	by *candidate
+	// parts are the attachments and memberships, by their owner's id.
+	parts        map[string][]*Resource
+	movedByBlock map[addr.Instance][]*Resource
 }
 
 func (a *Analysis) findMatches() map[*Resource]*searchResult {
 	s := &search{
 		Analysis: a, found: map[*Resource]*searchResult{}, moved: map[string]*candidate{},
 		taken: map[string]*candidate{}, declared: map[string]bool{},
-		carried: map[string]carriage{}, parts: map[string][]*Resource{},
+		carried: map[string]carriage{}, parts: map[string][]*Resource{}, movedByBlock: map[addr.Instance][]*Resource{},
 	}
+	a.swaps = map[*Resource][]swap{}
 	for _, resource := range a.Resources {
 		if !resource.IsTracked() && resource.Presence == Present {
 			s.declared[resource.ID] = true
 		}
-		if part := resource.Type.Part; part != nil && part.Entry != nil && resource.Entry != nil {
+		if part := resource.Type.Part; part != nil && part.Entry != nil && resource.ID != "" {
 			s.parts[part.Owner(resource.ID)] = append(s.parts[part.Owner(resource.ID)], resource)
 		}
 	}
@@ -79,6 +96,9 @@ func (a *Analysis) findMatches() map[*Resource]*searchResult {
 	for _, t := range a.input.Google.Catalog {
 		if t.Identity != nil && !slices.Contains(collections, t.Collection) {
 			collections = append(collections, t.Collection)
+			if t.Role == schema.Disk {
+				s.noteSwaps()
+			}
 			s.searchCollection(t)
 		}
 	}
@@ -98,10 +118,10 @@ func (s *search) isFree(id string) bool {
 // isEmbedded reports whether an object is part of another address's, as an
 // inline boot disk is of its VM.
 func (s *search) isEmbedded(t *schema.Type, id string) bool {
-	if t.Identity == nil || t.Identity.Holders == nil {
+	if t.Role != schema.Disk {
 		return false
 	}
-	return slices.ContainsFunc(t.Identity.Holders(t.Find(id, s.input.Cloud)), func(holderID string) bool {
+	return slices.ContainsFunc(t.Identity.Holders(t.Find(id, s.input.Cloud), s.input.Cloud), func(holderID string) bool {
 		holder, config := s.owners[holderID], value.Null
 		if moved := s.taken[holderID]; moved != nil {
 			holder = moved.resource
@@ -122,16 +142,12 @@ func (s *search) accept(c *candidate) {
 	resource := c.resource
 	s.found[resource] = &searchResult{matched: c}
 	s.moved[resource.ID], s.taken[c.id] = c, c
-	if carriage := s.carried[resource.ID]; carriage.to == c.id {
-		s.found[resource].follows = carriage.by.resource.Addr
+	s.movedByBlock[resource.Addr.Block()] = append(s.movedByBlock[resource.Addr.Block()], resource)
+	if leader := s.leaderOf(c); leader != nil {
+		s.follow(resource, leader)
 	}
-	if identity := resource.Type.Identity; identity != nil && identity.Carries != nil {
-		for from, to := range identity.Carries(s.known(resource), resource.Type.Find(c.id, s.input.Cloud)) {
-			if from != to {
-				s.carried[from] = carriage{to, c}
-			}
-		}
-	}
+	s.noteSwap(c, true)
+	s.noteCarried(resource, c.id, false)
 }
 
 // isLost reports whether a resource's object should be looked for elsewhere.
@@ -139,14 +155,11 @@ func (s *search) isLost(resource *Resource) bool {
 	if resource.Instance == nil || resource.Type.Identity == nil || s.found[resource] != nil || resource.binding.ID != "" {
 		return false
 	}
-	if resource.Presence != Present || resource.Entry == nil {
+	if resource.Presence == Missing || resource.Entry == nil {
 		return resource.Presence == Missing
 	}
-	// The original of a disk that went with its VM may be kept until clean-up.
-	carriage, wasCarried := s.carried[resource.ID]
-	isAnother := func(holder string) bool { return holder != carriage.by.resource.ID }
-	holders := resource.Type.Identity.Holders
-	return wasCarried && holders != nil && !slices.ContainsFunc(holders(resource.Object()), isAnother)
+	// An original may be kept until clean-up.
+	return s.isSetAside(resource) || s.isDeserted(resource)
 }
 
 func (s *search) searchCollection(t *schema.Type) {
@@ -182,11 +195,11 @@ func (s *search) searchCollection(t *schema.Type) {
 			continue
 		}
 		outcome.nearMisses = slices.DeleteFunc(outcome.nearMisses, func(c *candidate) bool { return !s.isFree(c.id) })
-		if len(outcome.nearMisses) > 0 {
+		if len(outcome.nearMisses) > 0 || !resource.Type.Stateful {
 			continue
 		}
 		// One of a crowd may still be it, so it is not known to be deleted.
-		isLeft := func(id string) bool { return s.mayBe(resource.Type, id) && !s.isEmbedded(resource.Type, id) }
+		isLeft := func(id string) bool { return s.mayBe(resource, id) && !s.isEmbedded(resource.Type, id) }
 		for _, seen := range traits.examples(resource.Type.Scope, resource.ID, known[resource], isLeft) {
 			example := &candidate{resource: resource, id: seen.id, evidence: []string{seen.Says, commonTrait}}
 			outcome.nearMisses = append(outcome.nearMisses, example)
@@ -213,11 +226,8 @@ func (s *search) decide(resource *Resource, candidates []*candidate, byObject ma
 		}
 	}
 	fits = s.withoutLeftovers(resource, fits)
-	if resource.Presence == Present {
-		// Only a proven copy in the same slot supersedes a disk that still exists.
-		if len(fits) == 1 && fits[0].id == s.carried[resource.ID].to && fits[0].weight >= schema.Convincing+schema.Strong {
-			s.accept(fits[0])
-		}
+	if resource.Presence != Missing {
+		s.decideBeside(resource, fits, outcome.nearMisses)
 		return
 	}
 	if len(fits) == 1 {
@@ -233,12 +243,23 @@ func (s *search) decide(resource *Resource, candidates []*candidate, byObject ma
 	s.found[resource] = outcome
 }
 
+// decideBeside decides for an object that may still exist.
+func (s *search) decideBeside(resource *Resource, fits, nearMisses []*candidate) {
+	if len(fits) == 1 && s.isFree(fits[0].id) && s.supersedes(fits[0]) {
+		s.accept(fits[0])
+		return
+	}
+	for _, c := range slices.Concat(fits, nearMisses) {
+		s.noteSwap(c, false)
+	}
+}
+
 // withoutLeftovers settles a tie between copies of a disk where one is in its
 // slot on the moved VM, and nothing uses the others.
 func (s *search) withoutLeftovers(resource *Resource, fits []*candidate) []*candidate {
-	held := slices.IndexFunc(fits, func(c *candidate) bool { return c.id == s.carried[resource.ID].to })
+	held := slices.IndexFunc(fits, func(c *candidate) bool { return c.id == s.carriageOf(resource).to })
 	isOtherInUse := func(c *candidate) bool {
-		return c != fits[held] && len(resource.Type.Identity.Holders(resource.Type.Find(c.id, s.input.Cloud))) > 0
+		return c != fits[held] && len(resource.Type.Identity.Holders(resource.Type.Find(c.id, s.input.Cloud), s.input.Cloud)) > 0
 	}
 	if held < 0 || slices.ContainsFunc(fits, isOtherInUse) {
 		return fits
@@ -257,20 +278,8 @@ func (s *search) findWithoutSearch(resource *Resource) {
 	if resource.Instance == nil || resource.ID == "" {
 		return
 	}
-	if part := resource.Type.Part; part != nil && part.Follow != nil && (resource.IsTracked() || !part.Overwrites) {
-		var leader *candidate
-		id := part.Follow(resource.ID, resource.State().Or(resource.Config()), func(id string) string {
-			if s.moved[id] == nil {
-				return id
-			}
-			leader = cmp.Or(leader, s.moved[id])
-			return s.moved[id].id
-		})
-		if id != resource.ID && s.isFree(id) && resource.Type.Find(id, s.input.Cloud).API.Len() > 0 {
-			s.accept(&candidate{resource: resource, id: id, evidence: []string{fmt.Sprintf("it went with %s", leader.resource.Addr)}})
-			s.found[resource].follows = leader.resource.Addr
-			return
-		}
+	if s.followOwner(resource) || s.findFailover(resource) {
+		return
 	}
 	isRemade := resource.Type.Pin != "" && resource.Presence == Missing && s.input.Cloud.Has(resource.ID)
 	isUntracked := resource.Entry == nil && resource.Presence == Present

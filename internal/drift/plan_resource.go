@@ -34,7 +34,7 @@ func (s *Resource) Refresh(prior value.Value, object cloud.Object) value.Value {
 	if s.planned != nil && !s.planned.Before.IsNull() && object.ID == s.ID {
 		return shaped(s.Type.Fields, s.planned.Before)
 	}
-	return s.Type.Refresh(prior, object, s.cloud)
+	return s.Type.Refresh(s.inherited(prior), object, s.cloud)
 }
 
 // plannedType is the type of an instance that has no table, or nil. The types that

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -116,13 +117,14 @@ func (p *planner) examine(instance *eval.Instance) (*examination, *Comparison) {
 		provider: p.defaults(instance.Provider), cloud: p.input.Cloud, written: p.input.Written,
 	}
 	if binding, bound := p.input.binding(instance.Addr); bound {
-		resource.binding = binding
+		resource.binding, resource.Type = binding, cmp.Or(resource.provider.Catalog.Type(binding.Type), resource.Type)
 	} else if id, imported := p.imports[instance.Addr]; imported && resource.Entry == nil {
 		resource.binding.ID = importedID(resource, id)
 	}
 	var comparison *Comparison
 	if done = p.reuse(resource, done); done == nil {
 		comparison = p.compare(resource)
+		p.keepDeviceNames(resource)
 		done = &examination{resource: resource}
 	}
 	p.mu.Lock()

@@ -113,7 +113,7 @@ func (a *attempt) run() bool {
 	if len(a.cases) == 0 {
 		return true
 	}
-	for _, stage := range []func(){a.bind, a.assume, a.edit, a.verify, a.writeSteps, a.checkOthers, a.noteUnforeseen} {
+	for _, stage := range []func(){a.bind, a.assume, a.edit, a.verify, a.retype, a.writeSteps, a.checkOthers, a.noteUnforeseen} {
 		if stage(); a.failed {
 			return false
 		}
@@ -132,10 +132,21 @@ func (a *attempt) bind() {
 	for _, c := range a.cases {
 		if c.Unmanaged != nil {
 			a.bindings[c.Addr] = drift.Binding{ID: c.Unmanaged.Object.ID}
-		} else if c.Finding.Match != nil {
+		} else if !a.waits(c) && c.Finding.Match != nil {
 			a.bindMatch(c, c.Finding)
 		}
 	}
+}
+
+// waits refuses a case that names an object whose own match is left out.
+func (a *attempt) waits(c Case) bool {
+	for _, awaited := range c.Finding.Awaits {
+		if !a.active[awaited] {
+			return a.refuse(refuse(c, diag.WaitsForOther, fmt.Sprintf("it now uses what %s became, which is not adopted", awaited),
+				diag.Advice{Text: "adopt the two together"}))
+		}
+	}
+	return false
 }
 
 func (a *attempt) bindMatch(c Case, f *drift.Finding) {
@@ -147,7 +158,7 @@ func (a *attempt) bindMatch(c Case, f *drift.Finding) {
 			diag.Advice{Text: "target that too, or the move is left half adopted"}))
 	} else if !a.refuse(unbindable(c, f, a.scan.Input().Cloud, a.options)) {
 		binding := *f.Match
-		binding.Reimports = a.options.Reimport
+		binding.Reimports = a.options.Reimport || binding.Type != ""
 		a.bindings[c.Addr] = binding
 	}
 }
@@ -158,6 +169,9 @@ func (a *attempt) bindMatch(c Case, f *drift.Finding) {
 func (a *attempt) assume() {
 	in := a.scan.Input()
 	if in.Config = a.declare(); a.failed {
+		return
+	}
+	if in.Config = a.rescope(in.Config); a.failed {
 		return
 	}
 	in.Targets, in.Matches = nil, nil

@@ -26,7 +26,7 @@ func (a *attempt) checkConditions() {
 	if failure == "" {
 		// Outputs may read whole fleets, so they are evaluated only where one can fail.
 		if !after.HasOutputConditions() {
-			suspects = slices.DeleteFunc(slices.Clone(suspects), func(c Case) bool { return !a.losesAPart(c) })
+			suspects = slices.DeleteFunc(slices.Clone(suspects), func(c Case) bool { return !a.losesAPart(c) && a.bindings[c.Addr].Type == "" })
 		}
 		if len(suspects) > 0 {
 			failure = firstNew(eval.FailedValues(a.rewritten.Config, a.assumed.Resolver()), a.intent().FailedValues)

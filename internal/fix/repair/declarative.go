@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -95,13 +96,17 @@ func (a *attempt) renamings(imports map[addr.Instance]string, removed map[addr.I
 			summary := fmt.Sprintf("the blocks that bind it need Terraform %s or later, and %s", needed, why)
 			a.refuse(refuse(c, diag.NotDeclarative, summary, withoutDeclarative))
 		}
-		if !removed[c.Addr] {
+		if !removed[c.Addr] && a.bindings[c.Addr].Type == "" {
 			continue
 		}
 		if _, isNoted := at[c.Addr.Block()]; !isNoted {
 			instance := a.final.Resource(c.Addr).Instance
 			at[c.Addr.Block()] = len(renamings)
-			renamings = append(renamings, rewrite.Renaming{Instance: instance, Name: a.nextName(c.Addr, instance.Body().Scope.Node().Module)})
+			renaming := rewrite.Renaming{Instance: instance, Name: c.Addr.Name, Type: a.bindings[c.Addr].Type}
+			if renaming.Type == "" {
+				renaming.Name = a.nextName(c.Addr, instance.Body().Scope.Node().Module)
+			}
+			renamings = append(renamings, renaming)
 		}
 		renaming := &renamings[at[c.Addr.Block()]]
 		renaming.Rebound = append(renaming.Rebound, c.Addr)
@@ -154,24 +159,26 @@ func (a *attempt) nextName(address addr.Instance, module *config.Module) string 
 // rebindingBlocks moves the other instances of each renamed block along, forgets the rest, and imports.
 func (a *attempt) rebindingBlocks(renamings []rewrite.Renaming, imports map[addr.Instance]string) (blocks []hclgen.Block) {
 	a.plan.Renamed = map[addr.Instance]addr.Instance{}
-	names := map[addr.Instance]string{}
 	for _, r := range renamings {
 		old := r.Instance.Addr.Block()
-		names[old] = r.Name
 		for _, s := range a.final.Resources {
 			if s.Addr.Block() != old || s.IsDeposed() {
 				continue
 			}
 			renamed := s.Addr
-			renamed.Name = r.Name
+			renamed.Type, renamed.Name = cmp.Or(r.Type, renamed.Type), r.Name
 			if a.plan.Renamed[s.Addr] = renamed; s.Entry != nil && !slices.Contains(r.Rebound, s.Addr) {
 				blocks = append(blocks, hclgen.Block{Type: "moved", Attributes: []hclgen.Attribute{
 					{Name: "from", Expr: s.Addr.String()}, {Name: "to", Expr: renamed.String()},
 				}})
 			}
 		}
+		comment := fmt.Sprintf("The block is now named %s, since Terraform imports only to a new address.", r.Name)
+		if r.Type != "" {
+			comment = fmt.Sprintf("The block is now a %s.", r.Type)
+		}
 		blocks = append(blocks, hclgen.Block{
-			Comment: fmt.Sprintf("The block is now named %s, since Terraform imports only to a new address.", r.Name),
+			Comment: comment,
 			Type:    "removed", Attributes: []hclgen.Attribute{{Name: "from", Expr: old.String()}},
 			Blocks: []hclgen.Block{{Type: "lifecycle", Attributes: []hclgen.Attribute{{Name: "destroy", Expr: "false"}}}},
 		})
@@ -179,9 +186,9 @@ func (a *attempt) rebindingBlocks(renamings []rewrite.Renaming, imports map[addr
 	for i := range a.plan.Fixes {
 		fix := &a.plan.Fixes[i]
 		if id, isImported := imports[fix.Addr]; isImported {
-			to := fix.Addr
-			if name := names[to.Block()]; name != "" {
-				to.Name, fix.Notes = name, append(fix.Notes, "its block is renamed to "+name)
+			to := cmp.Or(a.plan.Renamed[fix.Addr], fix.Addr)
+			if to.Name != fix.Addr.Name {
+				fix.Notes = append(fix.Notes, "its block is renamed to "+to.Name)
 			}
 			blocks, fix.ImportBlock = append(blocks, a.options.gate.importBlock(to, id)), true
 		}

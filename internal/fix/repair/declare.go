@@ -79,10 +79,10 @@ func identifier(name string) string {
 }
 
 func (a *attempt) importsByBlock(c Case) bool {
-	_, bound := a.bindings[c.Addr]
+	binding, bound := a.bindings[c.Addr]
 	isImported := c.Unmanaged != nil || (!c.Finding.Type.NoImport && (c.Finding.Entry == nil || a.options.Reimport))
 	// Parts that are bound only after the blocks are written use commands.
-	return a.options.ImportBlocks && bound && isImported && (c.Unmanaged != nil || a.scan.Resource(c.Addr) == c.Finding.Resource)
+	return a.options.ImportBlocks && bound && binding.Type == "" && isImported && (c.Unmanaged != nil || a.scan.Resource(c.Addr) == c.Finding.Resource)
 }
 
 // declare returns the configuration with blocks for the unmanaged objects and imports.

@@ -50,6 +50,7 @@ type goalDraft struct {
 
 func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	draft := &goalDraft{goalWriter: w, resource: f.Resource, Goal: rewrite.Goal{Addr: c.Addr}}
+	w.inPart = f.Type.Role == schema.DiskAttachment
 	if f.AttachmentConflict != nil {
 		draft.ignore(addr.Path{}.Attr(f.AttachmentConflict.Field.Name))
 	}

@@ -32,13 +32,13 @@ func (a *attempt) rebind(fix *Fix) {
 		fix.Notes = append(fix.Notes, "its state entry forgets the numeric id of the deleted "+resource.Type.Noun)
 		return
 	}
-	if resource.Entry != nil && !a.options.Reimport && (resource.Type.Part == nil || resource.Type.Part.Template != "") {
+	if resource.Entry != nil && !binding.Reimports && (resource.Type.Part == nil || resource.Type.Part.Template != "") {
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{
 			Kind: stateop.Repoint, Address: address, From: resource.AsRecorded(binding.FormerID), To: resource.AsRecorded(binding.ID),
 		})
 		fix.Notes = append(fix.Notes, "its state entry is re-pointed to "+binding.ID)
 		// Left in the entry, the old number would make the object look deleted and made again.
-		if resource.Comparison != nil && resource.Comparison.Recreated && resource.Type.Stateful {
+		if resource.Comparison != nil && resource.Comparison.Recreated && resource.Type.Identity != nil {
 			a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: resource.Type.NumericID})
 		}
 		return
@@ -94,6 +94,9 @@ func (a *attempt) checkImport(fix *Fix, resource *drift.Resource) {
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Track, Address: fix.Addr.String(), Path: attribute})
 		fix.Notes = append(fix.Notes, "the state starts tracking "+attribute)
 	}
+	if resource.IsRetyped() && !fix.ImportBlock && !a.options.Declarative {
+		imported = a.trackLabels(fix, resource, imported)
+	}
 	a.checkRead(fix, resource, imported)
 }
 
@@ -133,6 +136,8 @@ func (a *attempt) importAdvice(resource *drift.Resource, fix *Fix) diag.Advice {
 	switch {
 	case a.options.Declarative:
 		return withoutDeclarative
+	case resource.IsRetyped():
+		return diag.Advice{Text: "take that attribute out of the configuration, or put it in ignore_changes"}
 	case resource.Entry != nil:
 		return diag.Advice{Text: "leave out --reimport: re-pointing the state entry keeps what an import loses"}
 	case fix.ImportBlock:

@@ -81,7 +81,8 @@ func (s speller) link(spelling schema.Spelling, link, example string, near cloud
 	case spelling == schema.NameOrPath && id.Name != "" && isInScope(id, near) && (isPartial || s.holdsSecret(link)):
 		// The name alone leaves out a project that is sensitive, or that was not written before.
 		return id.Name
-	case referable && (spelling == schema.OnlyPath || (isPartial && spelling == schema.Path)):
+	case referable && (spelling == schema.OnlyPath || (isPartial && spelling == schema.Path) ||
+		(s.inPart && strings.HasPrefix(example, "projects/"))):
 		return s.refer(owner, "id", id.String())
 	case referable && spelling == schema.BareName:
 		return s.refer(owner, "name", id.Name)

@@ -26,6 +26,9 @@ func (a *attempt) verify() {
 			a.warn(diag.Unproven, "the fix of %s is unverified: %s; adopt --verify tries it with a real plan", c.Addr, outcome.Unverified)
 		}
 		a.rebind(&fix)
+		if c.Finding != nil {
+			a.plan.Warnings = append(a.plan.Warnings, c.Finding.Cautions...)
+		}
 		switch {
 		case a.dropped[c.Addr]:
 			a.forget(&fix)
@@ -53,7 +56,7 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 	if after == nil {
 		return
 	}
-	imported := after.Entry == nil || (a.options.Reimport && a.bindings[fix.Addr].ID != "")
+	imported := after.Entry == nil || a.bindings[fix.Addr].Reimports
 	var left []string
 	for _, d := range after.Differences() {
 		switch {

@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -18,6 +19,8 @@ import (
 type Renaming struct {
 	Instance *eval.Instance
 	Name     string
+	// Type, if set, is a new type as well.
+	Type string
 	// Rebound are its instances that are imported anew, and so lose the import blocks that they have.
 	Rebound []addr.Instance
 }
@@ -38,27 +41,17 @@ func Rename(cfg *config.Config, others *repo.Others, renamings []Renaming) ([]Fi
 
 func (d *draft) rename(r Renaming) error {
 	block, node := r.Instance.Body().Block, r.Instance.Body().Scope.Node()
-	mayEdit := func(file string) error {
-		switch refusal := d.policy.forbids(d.task, node, file); {
-		case node.Downloaded:
-			return errors.New("it lies in a downloaded module")
-		case refusal != nil:
-			return errors.New(refusal.Summary)
-		case isJSON(file):
-			return fmt.Errorf("%s is written in JSON", d.config.Rel(file))
-		case !d.policy.IsOwn(node) || d.policy.IsShared(file):
-			return fmt.Errorf("%s is part of a shared module, whose other users would lose their objects", d.config.Rel(file))
-		case len(d.policy.Siblings) > 0:
-			return fmt.Errorf("%s has the block too, and would lose its objects", d.policy.Siblings[0].Name)
-		}
-		return nil
-	}
+	mayEdit := func(file string) error { return d.mayReaddress(node, file) }
+	newType := cmp.Or(r.Type, block.Labels[0])
 	for _, part := range node.Module.Parts(block) {
 		if err := mayEdit(part.Header.Filename); err != nil {
 			return err
 		}
 		label := &hclsyntax.AnonSymbolExpr{SrcRange: part.Syntax.LabelRanges[1]}
 		d.editor(part.Header.Filename).Replace(label, hclgen.Quote(r.Name))
+		if r.Type != "" {
+			d.editor(part.Header.Filename).Replace(&hclsyntax.AnonSymbolExpr{SrcRange: part.Syntax.LabelRanges[0]}, hclgen.Quote(r.Type))
+		}
 	}
 	if err := d.moveImports(r); err != nil {
 		return err
@@ -70,7 +63,24 @@ func (d *draft) rename(r Renaming) error {
 		if err := mayEdit(mention.Name.Filename); err != nil {
 			return err
 		}
-		d.editor(mention.Name.Filename).Replace(&hclsyntax.AnonSymbolExpr{SrcRange: mention.Name}, block.Labels[0]+"."+r.Name)
+		d.editor(mention.Name.Filename).Replace(&hclsyntax.AnonSymbolExpr{SrcRange: mention.Name}, newType+"."+r.Name)
+	}
+	return nil
+}
+
+// mayReaddress says why a block, or a mention of it, cannot get another address in this file.
+func (d *draft) mayReaddress(node *config.Node, file string) error {
+	switch refusal := d.policy.forbids(d.task, node, file); {
+	case node.Downloaded:
+		return errors.New("it lies in a downloaded module")
+	case refusal != nil:
+		return errors.New(refusal.Summary)
+	case isJSON(file):
+		return fmt.Errorf("%s is written in JSON", d.config.Rel(file))
+	case !d.policy.IsOwn(node) || d.policy.IsShared(file):
+		return fmt.Errorf("%s is part of a shared module, whose other users would lose their objects", d.config.Rel(file))
+	case len(d.policy.Siblings) > 0:
+		return fmt.Errorf("%s has the block too, and would lose its objects", d.policy.Siblings[0].Name)
 	}
 	return nil
 }
@@ -93,7 +103,7 @@ func (d *draft) moveImports(r Renaming) error {
 		case slices.Contains(r.Rebound, address):
 			d.editor(block.Header.Filename).RemoveBlock(block.Syntax)
 		default:
-			address.Name = r.Name
+			address.Type, address.Name = cmp.Or(r.Type, address.Type), r.Name
 			d.editorAt(to).Replace(to, address.String())
 		}
 	}

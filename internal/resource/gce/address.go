@@ -10,7 +10,7 @@ import (
 func address(schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_address", Noun: "static address", Role: schema.Address, Collection: "addresses", Scope: "regions",
-		NumericID: "address_id", AtRisk: releasedAddress, Foreign: isServiceAddress,
+		NumericID: "address_id", AtRisk: releasedAddress, Foreign: isServiceAddress, Identity: addressIdentity(),
 		Gcloud: schema.Gcloud{Updates: []schema.Setter{setLabels}},
 		Fields: append(anyAddressFields(),
 			schema.Field{Name: "address_type", Read: readOr("addressType", "EXTERNAL")},

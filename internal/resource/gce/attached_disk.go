@@ -40,7 +40,7 @@ func attachedDisk(schema.Version) schema.Type {
 				return moved(vm.String()) + "/" + cloud.Name(moved(disk))
 			},
 			ListedIn: "attached_disk",
-			Entry:    func(attrs value.Value) value.Value { return attrs.With("source", attrs.Attr("disk")) },
+			Entry:    func(_ string, attrs value.Value) value.Value { return attrs.With("source", attrs.Attr("disk")) },
 		},
 		Fields: append(ownerPlaceFields("zone", path.Dir),
 			schema.Field{Name: "instance", Same: sameNameOrPath, Link: schema.NameOrPath,

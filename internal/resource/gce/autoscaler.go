@@ -13,7 +13,7 @@ func regionAutoscaler(schema.Version) schema.Type {
 func anyAutoscaler(name, scope string) schema.Type {
 	target := schema.Field{Name: "target", API: "utilizationTarget"}
 	return schema.Type{
-		Name: name, Noun: "autoscaler", Collection: "autoscalers", Scope: scope, Foreign: madeByGKE,
+		Name: name, Noun: "autoscaler", Collection: "autoscalers", Scope: scope, Foreign: madeByGKE, Identity: autoscalerIdentity(),
 		Gcloud: schema.Gcloud{Updates: []schema.Setter{schema.SetThrough(schema.SetAutoscaling, "description",
 			"autoscaling_policy.min_replicas", "autoscaling_policy.max_replicas", "autoscaling_policy.mode",
 			"autoscaling_policy.cooldown_period", "autoscaling_policy.cpu_utilization.*", "autoscaling_policy.load_balancing_utilization.*",

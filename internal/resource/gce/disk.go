@@ -16,7 +16,7 @@ func disk(v schema.Version) schema.Type {
 		sameType = sameName
 	}
 	t := anyDisk(v, sameType)
-	t.Name, t.Scope = "google_compute_disk", "zones"
+	t.Name, t.Scope, t.Counterpart = "google_compute_disk", "zones", "google_compute_region_disk"
 	t.Fields = append(slices.Concat(t.Fields, diskKeys(kmsKey())),
 		schema.Field{Name: "provisioned_iops", ActionOf: iopsChange(v, "4.70")},
 		schema.Field{Name: "storage_pool", Convert: cloud.Name, Same: sameName},

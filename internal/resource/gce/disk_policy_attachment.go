@@ -9,15 +9,20 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
+const (
+	zonalPolicyAttachment    = "google_compute_disk_resource_policy_attachment"
+	regionalPolicyAttachment = "google_compute_region_disk_resource_policy_attachment"
+)
+
 func diskPolicyAttachment(schema.Version) schema.Type {
-	return policyAttachment("google_compute_disk_resource_policy_attachment", "zones")
+	return policyAttachment(zonalPolicyAttachment, regionalPolicyAttachment, "zones")
 }
 
 func regionDiskPolicyAttachment(schema.Version) schema.Type {
-	return policyAttachment("google_compute_region_disk_resource_policy_attachment", "regions")
+	return policyAttachment(regionalPolicyAttachment, zonalPolicyAttachment, "regions")
 }
 
-func policyAttachment(name, scope string) schema.Type {
+func policyAttachment(name, counterpart, scope string) schema.Type {
 	idOf := func(disk, policy string) string {
 		id := cloud.ParseID(disk)
 		return path.Join(id.Project, id.Place, id.Name, cloud.Name(policy))
@@ -27,8 +32,9 @@ func policyAttachment(name, scope string) schema.Type {
 		place, disk, _ := strings.Cut(rest, "/")
 		return cloud.ID{Project: project, Scope: scope, Place: place, Collection: "disks", Name: disk}.String()
 	}
+	policyOf := func(id string) string { return policyBeside(path.Base(id), cloud.ParseID(owner(id))).String() }
 	return schema.Type{
-		Name: name, Noun: "policy attachment", Role: schema.Attachment, Collection: "disks", Scope: scope,
+		Name: name, Noun: "policy attachment", Role: schema.Attachment, Collection: "disks", Scope: scope, Counterpart: counterpart,
 		Links:  schema.Links{Local: map[string]string{"disk": "disks"}},
 		Gcloud: schema.Gcloud{Restore: schema.AttachDiskPolicy},
 		Part: &schema.Part{
@@ -49,7 +55,11 @@ func policyAttachment(name, scope string) schema.Type {
 				}
 				return parts
 			},
-			Follow: func(id string, _ value.Value, moved func(string) string) string { return idOf(moved(owner(id)), id) },
+			Follow: func(id string, _ value.Value, moved func(string) string) string {
+				return idOf(moved(owner(id)), moved(policyOf(id)))
+			},
+			Entry:   func(id string, _ value.Value) value.Value { return value.String(policyOf(id)) },
+			KnownAs: "resource_policies",
 		},
 		Foreign: func(part cloud.Object, live *cloud.Index) bool {
 			disk := owner(part.ID)

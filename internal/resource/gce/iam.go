@@ -117,10 +117,14 @@ func (g guarded) describe(kind string, key func(attrs value.Value) (string, bool
 				}
 				return ""
 			},
-			Follow: func(id string, _ value.Value, moved func(string) string) string {
-				return moved(ownerOf(id)) + strings.TrimPrefix(id, ownerOf(id))
-			},
+			Follow: withOwner,
 		},
+	}
+	switch g {
+	case diskIAM:
+		t.Counterpart = regionDiskIAM.prefix + "_iam_" + kind
+	case regionDiskIAM:
+		t.Counterpart = diskIAM.prefix + "_iam_" + kind
 	}
 	t.Fields = fields
 	t.Fields = append(t.Fields,

@@ -3,7 +3,9 @@ package gce
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"gcedrift/internal/model/cloud"
@@ -36,7 +38,7 @@ func (t *traits) addStems(name string) {
 
 func instanceIdentity() *schema.Identity {
 	return &schema.Identity{
-		Recorded: recordedVM, Observed: observedVM, Carries: disksByDevice, Embeds: inlineBootDisk,
+		Recorded: recordedVM, Observed: observedVM, Carries: carriedByVM, Embeds: inlineBootDisk,
 		Slots: []string{"boot_disk", "attached_disk"},
 		Shape: []string{
 			"machine_type", "tags", "labels", "metadata", "metadata_startup_script", "description", "hostname",
@@ -121,27 +123,52 @@ func inlineBootDisk(config value.Value, vm cloud.Object) string {
 	return cloud.Relative(where(vm.API.Attr("disks"), isBoot).Get("0.source").Text())
 }
 
-// disksByDevice pairs a VM's disks with those now in the same slots.
-func disksByDevice(attrs value.Value, vm cloud.Object) map[string]string {
-	pairs := map[string]string{}
-	for _, disk := range vm.API.Attr("disks").Items() {
+func carriedByVM(attrs value.Value, vm cloud.Object, live *cloud.Index) map[string]string {
+	pairs := disksByDevice(attrs, vm, live)
+	maps.Copy(pairs, addressesByInterface(attrs, vm, live))
+	maps.Copy(pairs, policiesAbroad(attrs, vm, live))
+	return pairs
+}
+
+// disksByDevice pairs a VM's disks with those now in the same slots, unless a copy of one is in another.
+func disksByDevice(attrs value.Value, vm cloud.Object, live *cloud.Index) map[string]string {
+	sourceOf := func(disk value.Value) string { return cloud.Relative(disk.Attr("source").Text()) }
+	pairs, disks := map[string]string{}, vm.API.Attr("disks").Items()
+	for _, disk := range disks {
 		recorded := attrs.Attr("boot_disk")
 		if !isBoot(disk) {
 			recorded = where(attrs.Attr("attached_disk"), func(block value.Value) bool {
 				return block.Attr("device_name").Text() == disk.Attr("deviceName").Text()
 			})
 		}
-		if source := recorded.Get("0.source").Text(); source != "" {
-			pairs[cloud.Relative(source)] = cloud.Relative(disk.Attr("source").Text())
+		for _, block := range recorded.Items() {
+			if sourceOf(block) != "" {
+				pairs[sourceOf(block)] = sourceOf(disk)
+			}
+		}
+	}
+	for _, block := range slices.Concat(attrs.Attr("boot_disk").Items(), attrs.Attr("attached_disk").Items()) {
+		was := sourceOf(block)
+		if slices.ContainsFunc(disks, func(disk value.Value) bool { return sourceOf(disk) == was }) {
+			continue
+		}
+		copies := where(value.List(disks...), func(disk value.Value) bool { return IsCopyOf(sourceOf(disk), was, live) })
+		if copies.Len() == 1 {
+			pairs[was] = sourceOf(copies.Index(0))
 		}
 	}
 	return pairs
 }
 
+// IsCopyOf reports whether a disk was copied from another, other than through an image.
+func IsCopyOf(disk, original string, live *cloud.Index) bool {
+	return slices.ContainsFunc(lineage(disk, live).ancestors, func(a ancestor) bool { return a.id == original && !a.imaged })
+}
+
 func diskIdentity() *schema.Identity {
 	return &schema.Identity{
 		Shape:   []string{"size", "type", "labels", "description"},
-		Holders: func(disk cloud.Object) []string { return disk.API.Attr("users").MapStrings(cloud.Relative).Texts() },
+		Holders: usersOf, Carries: policiesAbroad,
 		Recorded: func(id string, attrs value.Value) []schema.Trait {
 			var t traits
 			t.record("id", attrs.Attr("disk_id").Text())

@@ -12,6 +12,7 @@ func instanceGroup(schema.Version) schema.Type {
 	return schema.Type{
 		Name: "google_compute_instance_group", Noun: "instance group", Collection: "instanceGroups", Scope: "zones",
 		Role: schema.Backend, Joins: []string{"instanceGroupManagers"}, Lookup: cloud.GroupMembers, Foreign: hasManager,
+		Identity: groupIdentity(),
 		Gcloud: schema.Gcloud{
 			Group:   "instance-groups unmanaged",
 			Updates: []schema.Setter{schema.SetThrough(schema.SetMembers, "instances"), setNamedPorts},

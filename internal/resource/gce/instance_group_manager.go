@@ -18,7 +18,7 @@ func groupManager(v schema.Version) schema.Type {
 func anyGroupManager(v schema.Version) schema.Type {
 	return schema.Type{
 		Noun: "managed instance group", Collection: "instanceGroupManagers", Joins: []string{"autoscalers"}, Foreign: madeByGKE,
-		Role: schema.ManagedGroup, Gcloud: managerGcloud(),
+		Role: schema.ManagedGroup, Gcloud: managerGcloud(), Identity: managerIdentity(),
 		Fields: []schema.Field{
 			targetSize(),
 			{Name: "target_stopped_size", Declare: schema.Unless("0")},

@@ -36,9 +36,10 @@ func groupMembership(schema.Version) schema.Type {
 				}
 				return parts
 			},
-			Follow: func(id string, attrs value.Value, moved func(string) string) string {
-				return idOf(moved(groupOfMembership(id)), moved(cloud.Relative(attrs.Attr("instance").Text())))
+			Follow: func(id string, _ value.Value, moved func(string) string) string {
+				return idOf(moved(groupOfMembership(id)), moved(memberOf(id)))
 			},
+			Entry: func(id string, _ value.Value) value.Value { return value.String(memberOf(id)) },
 		},
 		Fields: append(membershipPlace(),
 			schema.Field{Name: "instance", Convert: cloud.Relative, Same: sameNameOrPath, Link: schema.NameOrPath},
@@ -52,6 +53,13 @@ func groupOfMembership(id string) string {
 	project, rest, _ := strings.Cut(path.Dir(id), "/")
 	zone, group, _ := strings.Cut(rest, "/")
 	return cloud.ID{Project: project, Scope: "zones", Place: zone, Collection: "instanceGroups", Name: group}.String()
+}
+
+// memberOf is the VM of a membership, which is in the zone of its group.
+func memberOf(id string) string {
+	vm := cloud.ParseID(groupOfMembership(id))
+	vm.Collection, vm.Name = "instances", path.Base(id)
+	return vm.String()
 }
 
 // membershipPlace has an id that spells the VM as it was configured.

@@ -32,7 +32,7 @@ func (n nested) complete(t schema.Type) schema.Type {
 	if t.Part == nil {
 		t.Part = &schema.Part{}
 	}
-	t.Part.ID, t.Part.Owner, t.Part.List, t.Part.Follow = n.id, ownerOf, n.list, staysPut
+	t.Part.ID, t.Part.Owner, t.Part.List, t.Part.Follow = n.id, ownerOf, n.list, withOwner
 	t.Part.Import = func(id string, defaults schema.Place) string {
 		form := cmp.Or(n.importID, n.stateID)
 		if !strings.Contains(form, "{project}") && cloud.ProjectOf(id) != defaults.Project {
@@ -57,6 +57,11 @@ func ownerOf(id string) string {
 		return owner.String()
 	}
 	return ""
+}
+
+// withOwner is the Follow of such a part.
+func withOwner(id string, _ value.Value, moved func(string) string) string {
+	return moved(ownerOf(id)) + strings.TrimPrefix(id, ownerOf(id))
 }
 
 func itsOwner(_ string, owner cloud.ID) cloud.ID { return owner }

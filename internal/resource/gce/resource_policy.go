@@ -20,7 +20,7 @@ func resourcePolicy(v schema.Version) schema.Type {
 	schedule.Amend = func(schedule *schema.Field) { oneOf(schedule.Fields) }
 	return schema.Type{
 		Name: "google_compute_resource_policy", Noun: "resource policy", Collection: "resourcePolicies", Scope: "regions",
-		Gcloud: policyGcloud(),
+		Gcloud: policyGcloud(), Identity: policyIdentity(),
 		Fields: []schema.Field{
 			block("snapshot_schedule_policy", schedule,
 				droppedIfBlank(neverEmpty("guest_flush", block("snapshot_properties", alwaysWritten("guest_flush"))))),

@@ -47,6 +47,8 @@ type Type struct {
 	Pin string
 	// Identity is set for a type whose objects are looked for when they move.
 	Identity *Identity
+	// Counterpart names the regional type of a zonal disk or of one of its parts, and the reverse.
+	Counterpart string
 	// NoImport marks a type without an importer.
 	NoImport bool
 	// Inherits marks a VM that takes what it omits from a template or a machine image.
@@ -87,8 +89,9 @@ type Part struct {
 	// ListedIn is the owner's field that lists the same parts, by the last
 	// segment of their ids.
 	ListedIn string
-	// Entry, if set, gives a part's state as a block of that list.
-	Entry func(attrs value.Value) value.Value
+	// Entry, if set, gives a part as an item of that list, or else of the owner's list KnownAs, which is not compared.
+	Entry   func(id string, attrs value.Value) value.Value
+	KnownAs string
 	// Whole is the type, with the same owner, that describes all these parts at once.
 	Whole string
 	// Within lists the ids of larger parts that describe this one too.
@@ -118,12 +121,16 @@ type Identity struct {
 	// Slots are the blocks whose source is an object that this one holds.
 	Slots []string
 	// Carries pairs what the object held with what its match holds instead.
-	Carries func(attrs value.Value, matched cloud.Object) map[string]string
+	Carries func(attrs value.Value, matched cloud.Object, live *cloud.Index) map[string]string
+	// Alias, if set, is what Carries knows the object by, in place of its id.
+	Alias func(attrs value.Value) string
+	// Leaders is the argument that names the objects which this one serves, and goes along with.
+	Leaders string
 	// Embeds is the id of an object that this one's block owns without an
 	// address of its own, or "".
 	Embeds func(config value.Value, live cloud.Object) string
 	// Holders are the ids of the objects that use this one.
-	Holders func(cloud.Object) []string
+	Holders func(cloud.Object, *cloud.Index) []string
 }
 
 // Trait is a mark of identity. Weight and Says are those of the observed one.

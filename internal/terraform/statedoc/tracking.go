@@ -40,9 +40,9 @@ func (e *Entry) Track(path string) error {
 }
 
 // Untrack makes the provider stop following a label, or the one incarnation of
-// an object that self_link_unique, instance_id or disk_id names.
+// an object that self_link_unique, instance_id, disk_id or address_id names.
 func (e *Entry) Untrack(path string) error {
-	if path != uniqueLink && path != "instance_id" && path != "disk_id" {
+	if path != uniqueLink && path != "instance_id" && path != "disk_id" && path != "address_id" {
 		return e.editLabels(path, (*Object).remove)
 	}
 	if attributes := e.Instance.Child("attributes"); attributes.Text(path) != "" {

@@ -105,7 +105,21 @@ func attachDisk(t *tx, c *call, d doc) {
 	if c.body.flag("boot") {
 		t.requireStatus(c, d, terminated)
 	}
+	if strings.EqualFold(c.query.Get("forceAttach"), "true") {
+		t.takeOver(c.ref, c.resolve("disks", c.body.str("source")))
+	}
 	t.attach(c.ref, d, c.body)
+}
+
+// takeOver takes a regional disk from the VMs that hold it, as a forced attachment does.
+func (t *tx) takeOver(r, disk ref) {
+	t.require(disk.regional(), "Only a regional disk can be attached by force.")
+	for _, link := range t.view(disk).strings("users") {
+		if user := parseLink(link); user != r {
+			t.releaseDisk(user, disk)
+			t.edit(user).removeWhere("disks", "source", disk.link())
+		}
+	}
 }
 
 func (t *tx) device(c *call, d doc) doc {
