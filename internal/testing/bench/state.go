@@ -5,6 +5,7 @@ package bench
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"gcedrift/internal/testing/testbed"
@@ -56,11 +57,15 @@ func (t *template) resources() []map[string]any {
 
 // stamp gives the template a member's name, zone, and what the API chose for it.
 func (t *template) stamp(f *fleet, to member) entries {
-	rename := strings.NewReplacer(member(0).name(), to.name(), member(0).zone(), to.zone())
+	rename := strings.NewReplacer(member(0).name(), to.name(), member(0).zone(), to.zone(), testbed.Project, f.project)
 	stamped := entries{}
 	fill := func(resourceType, path string, set func(attrs, live map[string]any)) {
-		entry, live := decode(f.t, rename.Replace(string(t.entries[resourceType]))), f.API("GET", path, "")
-		entry["index_key"] = json.RawMessage(f.layout.key(to))
+		entry, live := decode(f.t, rename.Replace(string(t.entries[resourceType]))), f.call("GET", path, "")
+		if delete(entry, "index_key"); f.layout.key != nil {
+			entry["index_key"] = json.RawMessage(f.layout.key(to))
+		} else if entry["dependencies"] != nil {
+			entry["dependencies"] = []string{f.diskAddress(to)}
+		}
 		attrs := entry["attributes"].(map[string]any)
 		attrs["creation_timestamp"], attrs["label_fingerprint"] = live["creationTimestamp"], live["labelFingerprint"]
 		set(attrs, live)
@@ -80,15 +85,29 @@ func (t *template) stamp(f *fleet, to member) entries {
 
 // state is a state file for some members, indented as Terraform writes one.
 func (t *template) state(f *fleet, members []member) string {
+	var resources []map[string]any
 	for _, resource := range t.resources() {
 		instances := make([]json.RawMessage, len(members))
 		for i, member := range members {
 			instances[i] = f.entries[member][resource["type"].(string)]
 		}
-		resource["instances"] = instances
+		add := func(suffix string, instances ...json.RawMessage) {
+			block := maps.Clone(resource)
+			block["name"], block["instances"] = resource["name"].(string)+suffix, instances
+			resources = append(resources, block)
+		}
+		if f.layout.key != nil {
+			add("", instances...)
+			continue
+		}
+		for i, member := range members {
+			add(f.layout.suffix(member), instances[i])
+		}
 	}
+	document := maps.Clone(t.document)
+	document["resources"] = resources
 	var text bytes.Buffer
-	testbed.Check(f.t, json.Indent(&text, encode(f.t, t.document), "", "  "))
+	testbed.Check(f.t, json.Indent(&text, encode(f.t, document), "", "  "))
 	return text.String()
 }
 
