@@ -31,7 +31,7 @@ const (
 )
 
 // Client is safe for concurrent use. It reads each scope once and remembers
-// the result, so a fresh reading needs a fresh Client.
+// the result, so a fresh reading needs a fresh Client, or Forget.
 type Client struct {
 	api      *compute.Service
 	patience time.Duration
@@ -80,6 +80,13 @@ func New(ctx context.Context, options Options) (*Client, error) {
 		api: api, patience: cmp.Or(options.RetryFor, googlehttp.Patience), notify: options.Progress,
 		chargesAnother: options.QuotaProject != "", inFlight: semaphore.NewWeighted(maxInFlight), readings: map[question]*reading{},
 	}, nil
+}
+
+// Forget frees what the Client remembers. A later call reads again.
+func (c *Client) Forget() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	clear(c.readings)
 }
 
 // job reads one scope.

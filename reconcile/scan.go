@@ -165,7 +165,7 @@ func notChecked(root *survey.Root) []NotChecked {
 // Digests stand in for secrets. It returns what could not be read, which the
 // snapshot records too.
 func Snapshot(ctx context.Context, inputs Inputs, w io.Writer) ([]Problem, error) {
-	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{History: true, Everything: true, Unmanaged: true})
+	s, err := survey.Run(ctx, survey.Inputs(inputs), survey.Needs{History: true, Everything: true, Inventory: true, Unmanaged: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,31 +1,36 @@
 package main
 
 import (
-	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"time"
 )
 
-// memoryBudget leaves room below 1 GiB for the program's own code.
-const memoryBudget = 900 << 20
+const (
+	// memoryBudget leaves room below 0.4 GiB for the program's own code.
+	memoryBudget = 350 << 20
+	// leastGrowth is the percentage by which any heap may grow between two
+	// collections. It keeps the collector's work in proportion to the program's.
+	leastGrowth = 35
+)
 
 // limitMemory has the collector work harder near the budget, where it would
-// otherwise let the heap double. An estate that cannot fit gets the limit
-// lifted, since the collector would then run without rest.
+// otherwise let the heap double. An estate that cannot fit gets what it needs.
 func limitMemory() {
-	if os.Getenv("GOMEMLIMIT") != "" {
-		return
+	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
+		paceCollector()
 	}
-	debug.SetMemoryLimit(memoryBudget)
-	go func() {
-		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-		for range time.Tick(time.Second) {
-			if metrics.Read(live); live[0].Value.Uint64() > memoryBudget {
-				debug.SetMemoryLimit(math.MaxInt64)
-				return
-			}
-		}
-	}()
+}
+
+// paceCollector sets how far the heap may grow, now and after each collection.
+func paceCollector() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(growth(int64(live[0].Value.Uint64())))
+	runtime.AddCleanup(new(*int), func(struct{}) { paceCollector() }, struct{}{})
+}
+
+func growth(live int64) (percent int) {
+	return int(min(max(100*(memoryBudget-live)/max(live, 1), leastGrowth), 100))
 }

@@ -101,6 +101,7 @@ func entriesByAddress(state []*Entry, movedTo func(addr.Instance) addr.Instance)
 }
 
 func (p *planner) analyse(evaluation *eval.Result) *Analysis {
+	p.evaluation = evaluation
 	a := &Analysis{Evaluation: evaluation, input: p.input, planner: p, byAddress: map[addr.Instance]*Resource{}, owners: map[string]*Resource{}}
 	a.Resources = append(p.configuredResources(evaluation), p.leftoverResources(evaluation)...)
 	slices.SortStableFunc(a.Resources, func(x, y *Resource) int { return addr.Compare(x.Addr, y.Addr) })

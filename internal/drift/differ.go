@@ -67,7 +67,7 @@ func (d *differ) block(fields []schema.Field, f *frame) {
 		values := schema.Values{Config: f.Config.Attr(field.Name), State: f.State.Attr(field.Name), Live: f.Live.Attr(field.Name)}
 		if d.literal {
 			// A state that lacks the attribute was written by an older provider.
-			if _, recorded := f.Config.Attrs()[field.Name]; recorded && !field.Unreported && !field.WriteOnly {
+			if f.Config.Has(field.Name) && !field.Unreported && !field.WriteOnly {
 				d.field(field, values, f)
 			}
 			continue
@@ -154,7 +154,7 @@ func sameEntry(field *schema.Field, a, b value.Value) bool {
 func keysOf(objects ...value.Value) []string {
 	var keys []string
 	for _, object := range objects {
-		for key := range object.Attrs() {
+		for key := range object.All() {
 			keys = append(keys, key)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/packed"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
@@ -45,7 +46,7 @@ type Entry struct {
 	Tainted  bool
 	Deposed  bool
 	// JSON is valid, and stays encoded until needed.
-	JSON      []byte
+	JSON      packed.Text
 	Sensitive []addr.Path
 
 	recall value.Recall

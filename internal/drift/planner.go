@@ -23,6 +23,8 @@ type planner struct {
 	// imports are the ids that import blocks give.
 	imports map[addr.Instance]string
 	deposed func() map[addr.Instance]bool
+	// evaluation is the one that was analysed, once there is one.
+	evaluation *eval.Result
 
 	// Resources are examined side by side.
 	mu        sync.Mutex
@@ -69,6 +71,14 @@ func newPlanner(in *Input, entries map[addr.Instance]*Entry, imports map[addr.In
 		providers: map[*eval.Provider]*providerDefaults{}, examined: map[addr.Instance]*examination{},
 		others: map[addr.Instance]*Forecast{}, outlooks: map[addr.Instance]*outlook{}, blocks: map[addr.Instance]*block{},
 	}
+}
+
+// Earlier implements eval.Successor.
+func (p *planner) Earlier() *eval.Result {
+	if assuming := p.input.Assuming; p.evaluation == nil && assuming != nil && assuming.Earlier != nil {
+		return assuming.Earlier.Evaluation
+	}
+	return p.evaluation
 }
 
 func (p *planner) blockOf(d eval.Declaration) *block {

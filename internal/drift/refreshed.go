@@ -110,7 +110,7 @@ func leavesOf(found []string, v value.Value) []string {
 	for _, item := range v.Items() {
 		found = leavesOf(found, item)
 	}
-	for _, attr := range v.Attrs() {
+	for _, attr := range v.All() {
 		found = leavesOf(found, attr)
 	}
 	if text := v.Text(); text != "" {

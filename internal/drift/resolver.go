@@ -2,7 +2,6 @@ package drift
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -161,10 +160,11 @@ func (p *planner) objectOf(f *Forecast, attrs value.Value, wanted []string) cty.
 	if !attrs.IsObject() {
 		return cty.EmptyObjectVal
 	}
-	kept := attrs.Attrs()
-	if wanted != nil {
-		kept = maps.Clone(kept)
-		maps.DeleteFunc(kept, func(name string, _ value.Value) bool { return !slices.Contains(wanted, name) })
+	kept := map[string]value.Value{}
+	for name, attr := range attrs.All() {
+		if wanted == nil || slices.Contains(wanted, name) {
+			kept[name] = attr
+		}
 	}
 	object, entry := value.ToCty(value.Object(kept), eval.AfterApply), p.entries[f.Addr]
 	if entry != nil && len(entry.secretsOf(attrs)) > 0 {

@@ -86,7 +86,7 @@ func (s *Resource) secretKeysIn(found []string, fields []schema.Field, block val
 				found = s.secretKeysIn(found, field.Fields, inner, path.Index(n))
 			}
 		case field.Kind.IsMap() && given.Len() > 0 && s.isSensitiveMap(path):
-			for key := range given.Attrs() {
+			for key := range given.All() {
 				found = append(found, secret.MapKey(field.Name, key))
 			}
 		}
@@ -124,7 +124,7 @@ func secretsIn(found []string, fields []schema.Field, block value.Value) []strin
 		case field.IsSecret(schema.Values{Live: block}):
 			found = stringsIn(found, block.Attr(field.Name))
 		case field.Kind == schema.Metadata:
-			for key, entry := range block.Attr(field.Name).Attrs() {
+			for key, entry := range block.Attr(field.Name).All() {
 				if secret.IsKey(key) {
 					found = stringsIn(found, entry)
 				}

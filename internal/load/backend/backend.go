@@ -13,8 +13,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -49,35 +49,22 @@ type Source struct {
 	Environ []string
 }
 
-// Read returns the state without its indentation, and words for where it came from.
+// Read returns the state in UTF-8, and words for where it came from.
 func Read(ctx context.Context, source Source) (data []byte, origin string, err error) {
 	if source.Override != "" {
 		data, origin, err = source.readOverride(ctx)
 	} else {
 		data, origin, err = source.readBackend(ctx)
 	}
-	if err == nil {
+	// Only a byte-order mark calls for a copy.
+	if err == nil && len(data) > 0 && data[0] >= utf8.RuneSelf {
 		// PowerShell redirects into UTF-16.
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
 	if err == nil && len(statedoc.Trim(data)) == 0 {
 		err = source.noState(origin)
 	}
-	return unindented(data), origin, err
-}
-
-// unindented drops two fifths of a state's bytes, which stay in memory for the
-// whole run. It overwrites data, where jsontext's Compact would allocate thrice its size.
-func unindented(data []byte) []byte {
-	// What is not JSON is left for the parser to say where. In JSON, no string spans lines.
-	if !jsontext.Value(data).IsValid() {
-		return data
-	}
-	kept := data[:0]
-	for line := range bytes.Lines(data) {
-		kept = append(kept, bytes.TrimSpace(line)...)
-	}
-	return bytes.Clone(kept)
+	return data, origin, err
 }
 
 func (s Source) noState(origin string) error {

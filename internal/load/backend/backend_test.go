@@ -118,14 +118,3 @@ func TestGCS(t *testing.T) {
 	source.Settings["access_token"] = "other"
 	refused("storage.objects.get")
 }
-
-func TestOnlyValidJSONLosesItsIndentation(t *testing.T) {
-	for text, want := range map[string]string{
-		"{\r\n  \"a\": [\r\n\t\" b\\n  c \"\r\n  ]\r\n}\r\n": `{"a": [" b\n  c "]}`,
-		"{\n  \"a\": 1\n  2\n}":                              "{\n  \"a\": 1\n  2\n}",
-	} {
-		if got := string(unindented([]byte(text))); got != want {
-			t.Errorf("%q became %q", text, got)
-		}
-	}
-}

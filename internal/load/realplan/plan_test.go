@@ -13,6 +13,7 @@ import (
 	"gcedrift/internal/load/realplan"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/packed"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/tfplan"
@@ -182,7 +183,7 @@ func (c thing) analyse(t *testing.T) *drift.Analysis {
 	schemas := must(realplan.ReadSchemas(must(os.ReadFile("testdata/schema.json"))))
 	return drift.Analyse(drift.Input{
 		Config: must(config.Load(config.Options{Dir: dir})), Cloud: &cloud.Index{},
-		State: []*drift.Entry{{Addr: must(addr.Parse("acme_big_thing.a")), JSON: []byte(object(c.state))}},
+		State: []*drift.Entry{{Addr: must(addr.Parse("acme_big_thing.a")), JSON: packed.Plain([]byte(object(c.state)))}},
 	}).AnalyseWith(must(schemas.Convert(plan)))
 }
 

@@ -64,7 +64,7 @@ func placeOf(t *schema.Type, entry *drift.Entry) value.Value {
 		ID       string `json:"id"`
 		Link     string `json:"self_link"`
 	}
-	if (t != nil && t.Part != nil) || json.Unmarshal(entry.JSON, &place, jsontext.AllowDuplicateNames(true)) != nil {
+	if (t != nil && t.Part != nil) || json.Unmarshal(entry.JSON.Bytes(), &place, jsontext.AllowDuplicateNames(true)) != nil {
 		return entry.Attributes()
 	}
 	return value.Object(map[string]value.Value{

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,6 +20,8 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/environ"
+	"gcedrift/internal/model/packed"
+	"gcedrift/internal/model/parallel"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/byhand"
@@ -33,10 +36,10 @@ import (
 // Root is one workspace of one root module.
 type Root struct {
 	// Dir is as the user gave it.
-	Dir      string
-	Config   *config.Config
+	Dir    string
+	Config *config.Config
+	// State's objects have no Attributes. The entries of the analysis do.
 	State    *statefile.State
-	RawState []byte
 	Analysis *drift.Analysis
 	// StateOrigin says where the state was read.
 	StateOrigin string
@@ -47,6 +50,7 @@ type Root struct {
 	// Workspaces are those of the backend, or nil if they were not listed.
 	Workspaces []string
 
+	rawState  packed.Document
 	input     drift.Input
 	providers []*eval.Provider
 	// catalog also has the types that a snapshot is too old for.
@@ -222,15 +226,34 @@ func (r *Root) loadState(ctx context.Context, source backend.Source) error {
 	return r.parseState(data, origin)
 }
 
+// parseState uses up data.
 func (r *Root) parseState(data []byte, origin string) (err error) {
 	if r.State, err = statefile.Parse(data); err == nil {
+		r.rawState = packed.Long(data)
 		r.input.State, err = entriesOf(r.State)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", origin, err)
 	}
-	r.RawState, r.holdings = data, holdingsOf(r.input.State, r.input.Google.Catalog)
+	r.holdings = holdingsOf(r.input.State, r.input.Google.Catalog)
 	return nil
+}
+
+// RawState is the state as it was read, without its indentation. It is nil for a root that was never applied.
+func (r *Root) RawState() []byte {
+	if r.rawState == nil {
+		return nil
+	}
+	return unindented(r.rawState.Bytes())
+}
+
+// unindented overwrites valid JSON, in which no string spans lines. jsontext's Compact would allocate thrice its size.
+func unindented(data []byte) []byte {
+	kept := data[:0]
+	for line := range bytes.Lines(data) {
+		kept = append(kept, bytes.TrimSpace(line)...)
+	}
+	return kept
 }
 
 // loadWorkspaces keeps another workspace's objects from passing for untracked.
@@ -259,16 +282,19 @@ func (r *Root) loadWorkspaces(ctx context.Context, source backend.Source, needs 
 	}
 }
 
+// entriesOf takes the attributes from the state, which frees the text that was parsed.
 func entriesOf(state *statefile.State) ([]*drift.Entry, error) {
 	entries, paths := make([]*drift.Entry, len(state.Objects)), map[string]addr.Path{}
 	var addresses addressReader
+	attributes := packed.Alike(parallel.Map(state.Objects, func(object statefile.Object) []byte { return unindented(object.Attributes) }))
 	for i, object := range state.Objects {
+		state.Objects[i].Attributes = nil
 		address, err := addresses.parse(object.Address)
 		if err != nil {
 			return nil, err
 		}
 		entries[i] = &drift.Entry{
-			Addr: address, Provider: object.Provider, Tainted: object.Tainted, Deposed: object.Deposed != "", JSON: object.Attributes,
+			Addr: address, Provider: object.Provider, Tainted: object.Tainted, Deposed: object.Deposed != "", JSON: attributes[i],
 		}
 		for _, text := range object.SensitivePaths {
 			if paths[text] == nil {

@@ -128,6 +128,23 @@ func (s *source) read(demands map[string]*demand, extent extent) {
 	s.index = s.index.With(update).Watched()
 }
 
+// dropLists frees the listed objects, of which the index has its own smaller copies.
+func (s *source) dropLists() {
+	if s.snapshot != nil {
+		return
+	}
+	for _, list := range s.lists {
+		list.Objects = nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, connect := range s.clients {
+		if client, err := connect(); err == nil {
+			client.Forget()
+		}
+	}
+}
+
 func (s *source) checkSnapshot(project string) (holds bool) {
 	holds = slices.ContainsFunc(s.snapshot.Read, func(read gcpclient.Scope) bool { return s.index.ProjectID(read.Project) == project })
 	if !holds {
@@ -213,7 +230,7 @@ func (s *source) fail(message string) {
 	s.failures[message] = true
 }
 
-// Inventory is all that was read of the cloud, and a record of the states that go with it.
+// Inventory is all that was read of the cloud, and a record of the states that go with it. It takes Needs.Inventory.
 func (s *Survey) Inventory() *gcpclient.Inventory {
 	if s.source.snapshot != nil {
 		return gcpclient.Merge(s.source.snapshot)

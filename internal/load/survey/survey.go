@@ -49,6 +49,8 @@ type Needs struct {
 	History bool
 	// Everything reads the whole inventory even when there are targets.
 	Everything bool
+	// Inventory keeps the objects as they were listed, for Survey.Inventory.
+	Inventory bool
 	// Workspaces lists a root's workspaces even where that takes Terraform.
 	Workspaces bool
 	// NoState takes a root that was never applied as having an empty state.
@@ -118,6 +120,9 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 		return nil, err
 	}
 	s.readAndCompare()
+	if !needs.Inventory {
+		s.source.dropLists()
+	}
 	if err := ctx.Err(); errors.Is(err, context.Canceled) {
 		return nil, errors.New("interrupted")
 	}

@@ -3,6 +3,7 @@ package cloud
 import (
 	"sync/atomic"
 
+	"gcedrift/internal/model/packed"
 	"gcedrift/internal/model/value"
 )
 
@@ -16,10 +17,11 @@ const (
 
 // stored is an object as JSON that was valid when it was listed.
 type stored struct {
-	json   []byte
-	recall value.Recall
-	asked  atomic.Int32
-	kept   atomic.Pointer[value.Value]
+	json    packed.Text
+	isLarge bool
+	recall  value.Recall
+	asked   atomic.Int32
+	kept    atomic.Pointer[value.Value]
 }
 
 func (s *stored) decode() value.Value {
@@ -27,7 +29,7 @@ func (s *stored) decode() value.Value {
 		return *kept
 	}
 	object := s.recall.Decode(s.json)
-	if len(s.json) >= largeObject && s.asked.Add(1) >= oftenAsked {
+	if s.isLarge && s.asked.Add(1) >= oftenAsked {
 		s.kept.Store(new(object))
 	}
 	return object

@@ -19,7 +19,7 @@ func (x *Index) WithVMsRenamed(ids map[string]string) *Index {
 	// These follow a VM, whereas a route keeps the name that it was given.
 	for _, collection := range []string{"instances", "disks", "addresses", GroupMembers} {
 		for _, id := range x.IDs(collection) {
-			listed := x.find(collection, id).json
+			listed := x.find(collection, id).json.Bytes()
 			object := Encoded{collection, id, listed}
 			if bytes.Contains(listed, []byte("/instances/")) {
 				object.JSON = []byte(links.Replace(string(listed)))
@@ -37,7 +37,7 @@ func (x *Index) WithVMsRenamed(ids map[string]string) *Index {
 	// A VM keeps its policy. The API does not know it by its other name.
 	for from, to := range ids {
 		if policy := x.find(IAMPolicies, from); policy != nil {
-			update.Objects = append(update.Objects, Encoded{IAMPolicies, to, policy.json})
+			update.Objects = append(update.Objects, Encoded{IAMPolicies, to, policy.json.Bytes()})
 		}
 	}
 	return x.With(update)

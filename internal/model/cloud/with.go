@@ -3,6 +3,8 @@ package cloud
 import (
 	"maps"
 	"slices"
+
+	"gcedrift/internal/model/packed"
 )
 
 // Update is what an index is to gain and lose.
@@ -33,8 +35,12 @@ func (x *Index) With(update Update) *Index {
 	for _, id := range update.Gone {
 		change(CollectionOf(id), id, nil)
 	}
-	for _, object := range update.Objects {
-		change(object.Collection, object.ID, &stored{json: object.JSON})
+	texts := make([][]byte, len(update.Objects))
+	for i, object := range update.Objects {
+		texts[i] = object.JSON
+	}
+	for i, text := range packed.Alike(texts) {
+		change(update.Objects[i].Collection, update.Objects[i].ID, &stored{json: text, isLarge: len(texts[i]) >= largeObject})
 	}
 	next := &Index{contents: x.contents, missed: x.missed}
 	next.objects = map[string]shelf{}

@@ -75,9 +75,9 @@ func ToCty[Mark comparable](v Value, afterApply Mark) cty.Value {
 			items[i] = ToCty(item, afterApply)
 		}
 		return cty.TupleVal(items)
-	case map[string]Value:
-		attrs := make(map[string]cty.Value, len(data))
-		for name, attr := range data {
+	case map[string]Value, *record:
+		attrs := make(map[string]cty.Value, v.Len())
+		for name, attr := range v.All() {
 			attrs[name] = ToCty(attr, afterApply)
 		}
 		return cty.ObjectVal(attrs)

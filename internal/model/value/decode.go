@@ -8,14 +8,29 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"gcedrift/internal/model/packed"
 )
 
 // FromJSON decodes a document, keeping every digit of its numbers.
 func FromJSON(data []byte) (Value, error) {
 	d := decoders.Get().(*decoder)
 	defer decoders.Put(d)
+	return d.document(data)
+}
+
+// unpack decodes valid JSON.
+func unpack(text packed.Text) Value {
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	d.unpacked = text.Into(d.unpacked)
+	decoded, _ := d.document(d.unpacked)
+	return decoded
+}
+
+func (d *decoder) document(data []byte) (Value, error) {
 	d.tokens.Reset(bytes.NewBuffer(data), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	d.source, d.members = string(data), d.members[:0]
+	d.source, d.members, d.spelling = string(data), d.members[:0], d.spelling[:0]
 	decoded, err := d.value()
 	if err != nil {
 		return Null, err
@@ -29,8 +44,10 @@ type decoder struct {
 	tokens jsontext.Decoder
 	// source is the document, of which plain strings are slices.
 	source string
-	// members are those of the open objects, so that each map is made at its size.
-	members []member
+	// members are those of the open objects, and spelling has their names.
+	members  []member
+	spelling []byte
+	unpacked []byte
 }
 
 type member struct {
@@ -53,7 +70,10 @@ func (d *decoder) value() (Value, error) {
 	token, err := d.tokens.ReadToken()
 	switch token.Kind() {
 	case '0':
-		return Value{json.Number(token.String())}, err
+		if digits := token.String(); digits != "0" {
+			return Value{json.Number(digits)}, err
+		}
+		return Value{json.Number("0")}, err
 	case 't', 'f':
 		return Bool(token.Bool()), err
 	default:
@@ -86,21 +106,37 @@ func (d *decoder) list() (Value, error) {
 }
 
 func (d *decoder) object() (Value, error) {
-	first := len(d.members)
+	first, firstName := len(d.members), len(d.spelling)
 	_, err := d.tokens.ReadToken()
 	for err == nil && d.tokens.PeekKind() != '}' {
 		var m member
 		if m.name, err = d.text(); err == nil {
 			m.value, err = d.value()
 		}
-		d.members = append(d.members, m)
+		// No name holds this byte, since each is valid UTF-8.
+		d.members, d.spelling = append(d.members, m), append(append(d.spelling, m.name...), 0xff)
 	}
-	attrs := make(map[string]Value, len(d.members)-first)
-	for _, m := range d.members[first:] {
+	object := objectOf(d.spelling[firstName:], d.members[first:])
+	d.members, d.spelling = d.members[:first], d.spelling[:firstName]
+	return object, d.close(err)
+}
+
+func objectOf(spelling []byte, members []member) Value {
+	if len(members) == 0 {
+		return emptyObject
+	}
+	if shape := shapeOf(spelling, members); shape != nil {
+		values := make([]Value, len(members))
+		for i, m := range members {
+			values[i] = m.value
+		}
+		return Value{&record{shape, values}}
+	}
+	attrs := make(map[string]Value, len(members))
+	for _, m := range members {
 		attrs[m.name] = m.value
 	}
-	d.members = d.members[:first]
-	return Object(attrs), d.close(err)
+	return Object(attrs)
 }
 
 // close reads the closing bracket, unless there was an error before it.

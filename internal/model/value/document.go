@@ -23,13 +23,13 @@ func Identical(a, b Value) bool {
 	switch data := a.data.(type) {
 	case []Value:
 		return b.IsList() && slices.EqualFunc(data, b.Items(), Identical)
-	case map[string]Value:
-		for name, attr := range data {
-			if other, has := b.Attrs()[name]; !has || !Identical(attr, other) {
+	case map[string]Value, *record:
+		for name, attr := range a.All() {
+			if other, has := b.lookUp(name); !has || !Identical(attr, other) {
 				return false
 			}
 		}
-		return b.IsObject() && b.Len() == len(data)
+		return b.IsObject() && b.Len() == a.Len()
 	case json.Number:
 		other, isNumber := b.data.(json.Number)
 		return isNumber && (data == other || sameNumber(data, other))
@@ -70,14 +70,14 @@ func appendEdits(edits []Edit, path addr.Path, from, to Value) []Edit {
 	case Identical(from, to):
 	case from.IsObject() && to.IsObject():
 		for _, key := range from.Keys() {
-			if wanted, stays := to.Attrs()[key]; stays {
+			if wanted, stays := to.lookUp(key); stays {
 				edits = appendEdits(edits, path.Entry(key), from.Attr(key), wanted)
 			} else {
 				edits = append(edits, Edit{Kind: Remove, Path: path.Entry(key)})
 			}
 		}
 		for _, key := range to.Keys() {
-			if _, had := from.Attrs()[key]; !had {
+			if !from.Has(key) {
 				edits = append(edits, Edit{Put, path.Entry(key), to.Attr(key)})
 			}
 		}
@@ -104,7 +104,7 @@ func Distance(a, b Value) (distance int) {
 	switch {
 	case a.IsNull() || a.IsUnknown() || b.IsUnknown():
 	case a.IsObject():
-		for name, attr := range a.Attrs() {
+		for name, attr := range a.All() {
 			distance += Distance(attr, b.Attr(name))
 		}
 	case a.IsList():
@@ -165,9 +165,8 @@ func WithoutAdded(live, config, recorded Value) Value {
 	switch {
 	case live.IsObject() && config.IsObject():
 		attrs := make(map[string]Value, live.Len())
-		for key, attr := range live.Attrs() {
-			_, isConfigured := config.Attrs()[key]
-			if _, isRecorded := recorded.Attrs()[key]; isConfigured || !isRecorded || (recorded.Attr(key).IsNull() && !attr.IsNull()) {
+		for key, attr := range live.All() {
+			if config.Has(key) || !recorded.Has(key) || (recorded.Attr(key).IsNull() && !attr.IsNull()) {
 				attrs[key] = WithoutAdded(attr, config.Attr(key), recorded.Attr(key))
 			}
 		}

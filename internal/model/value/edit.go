@@ -1,7 +1,6 @@
 package value
 
 import (
-	"maps"
 	"slices"
 
 	"gcedrift/internal/model/addr"
@@ -21,14 +20,14 @@ func (v Value) At(path addr.Path) Value {
 
 // With is a copy of an object with one attribute set, or removed if null.
 func (v Value) With(name string, attr Value) Value {
-	attrs := make(map[string]Value, len(v.Attrs())+1)
-	maps.Copy(attrs, v.Attrs())
 	if attr.IsNull() {
+		attrs := v.copyOfAttrs(0)
 		delete(attrs, name)
-	} else {
-		attrs[name] = attr
+		return Object(attrs)
 	}
-	return Object(attrs)
+	draft := v.Draft(v.Len() + 1)
+	draft.Set(name, attr)
+	return draft.Done()
 }
 
 // WithAt is a copy of v with the value at path replaced. It makes no list
@@ -64,9 +63,9 @@ func (v Value) MapStrings(change func(string) string) Value {
 			items[i] = item.MapStrings(change)
 		}
 		return List(items...)
-	case map[string]Value:
-		attrs := make(map[string]Value, len(data))
-		for name, attr := range data {
+	case map[string]Value, *record:
+		attrs := make(map[string]Value, v.Len())
+		for name, attr := range v.All() {
 			attrs[name] = attr.MapStrings(change)
 		}
 		return Object(attrs)

@@ -24,9 +24,9 @@ func (v Value) unwrap() any {
 			items[i] = item.unwrap()
 		}
 		return items
-	case map[string]Value:
-		attrs := make(map[string]any, len(data))
-		for name, attr := range data {
+	case map[string]Value, *record:
+		attrs := make(map[string]any, v.Len())
+		for name, attr := range v.All() {
 			attrs[name] = attr.unwrap()
 		}
 		return attrs

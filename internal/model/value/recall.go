@@ -3,6 +3,8 @@ package value
 import (
 	"sync"
 	"weak"
+
+	"gcedrift/internal/model/packed"
 )
 
 // Recall decodes one document for all who ask until the next garbage collection.
@@ -14,13 +16,13 @@ type Recall struct {
 }
 
 // Decode must be given the same, valid JSON each time.
-func (r *Recall) Decode(json []byte) Value {
+func (r *Recall) Decode(json packed.Text) Value {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if last := r.last.Value(); last != nil {
 		return *last
 	}
-	decoded, _ := FromJSON(json)
+	decoded := unpack(json)
 	r.last = weak.Make(&decoded)
 	return decoded
 }

@@ -4,12 +4,14 @@ import (
 	"runtime"
 	"runtime/debug"
 	"testing"
+
+	"gcedrift/internal/model/packed"
 )
 
 func TestRecallDecodesOnceAndHoldsNothing(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	var recall Recall
-	json := []byte(`{"disks": [{"name": "boot"}]}`)
+	json := packed.Plain([]byte(`{"disks": [{"name": "boot"}]}`))
 	decode := func() {
 		if name := recall.Decode(json).Get("disks.0.name").Text(); name != "boot" {
 			t.Errorf("got %q", name)

@@ -18,7 +18,7 @@ import (
 
 // Value is immutable. The zero Value is null.
 type Value struct {
-	// nil, string, json.Number, bool, []Value, map[string]Value or unknown.
+	// nil, string, json.Number, bool, []Value, map[string]Value, *record or unknown.
 	data any
 }
 
@@ -71,8 +71,12 @@ func (v Value) IsList() bool {
 
 // IsObject reports whether v is an object or map.
 func (v Value) IsObject() bool {
-	_, is := v.data.(map[string]Value)
-	return is
+	switch v.data.(type) {
+	case map[string]Value, *record:
+		return true
+	default:
+		return false
+	}
 }
 
 // IsEmpty reports whether v is null, "", 0, false or an empty collection.
@@ -144,24 +148,29 @@ func (v Value) Texts() []string {
 	return texts
 }
 
-// Attrs are the attributes of an object, for reading only.
-func (v Value) Attrs() map[string]Value {
-	attrs, _ := v.data.(map[string]Value)
-	return attrs
+// Keys are the names of an object's attributes, sorted.
+func (v Value) Keys() []string {
+	if data, isRecord := v.data.(*record); isRecord {
+		return slices.Sorted(slices.Values(data.names))
+	}
+	return slices.Sorted(maps.Keys(v.Attrs()))
 }
 
-// Keys are the names of an object's attributes, sorted.
-func (v Value) Keys() []string { return slices.Sorted(maps.Keys(v.Attrs())) }
-
 // Len counts elements or attributes.
-func (v Value) Len() int { return len(v.Items()) + len(v.Attrs()) }
+func (v Value) Len() int {
+	if data, isRecord := v.data.(*record); isRecord {
+		return len(data.values)
+	}
+	return len(v.Items()) + len(v.Attrs())
+}
 
 // Attr is an attribute or map entry. Every part of an unknown is unknown.
 func (v Value) Attr(name string) Value {
 	if v.IsUnknown() {
 		return v
 	}
-	return v.Attrs()[name]
+	attr, _ := v.lookUp(name)
+	return attr
 }
 
 // Index is an element of a list.
@@ -213,7 +222,7 @@ func (v Value) FirstUnknown() (Value, bool) {
 	for _, item := range v.Items() {
 		visit(item)
 	}
-	for _, attr := range v.Attrs() {
+	for _, attr := range v.All() {
 		visit(attr)
 	}
 	return found, !found.IsNull()
@@ -240,7 +249,7 @@ func Equal(a, b Value) bool {
 }
 
 func covers(a, b Value) bool {
-	for name, attr := range b.Attrs() {
+	for name, attr := range b.All() {
 		if !Equal(a.Attr(name), attr) {
 			return false
 		}

@@ -116,7 +116,7 @@ func (m *mover) checkBindings(id string) {
 		resource := m.Analysis.Resource(entry.Addr)
 		staysBehind := resource == nil || (resource.Type.Part != nil && !resource.Type.Role.Joins() && resource.Type.Collection != cloud.Project)
 		isForeign := strings.HasPrefix(entry.Addr.Type, "google_") && !entry.Addr.Data && staysBehind
-		if isForeign && (bytes.Contains(entry.JSON, []byte(id+`"`)) || bytes.Contains(entry.JSON, []byte(id+"/"))) {
+		if isForeign && (bytes.Contains(entry.JSON.Bytes(), []byte(id+`"`)) || bytes.Contains(entry.JSON.Bytes(), []byte(id+"/"))) {
 			m.refuseAt(entry.Addr, diag.InUse, "it is tied to "+id+", and the runbook cannot take it along", diag.Advice{
 				Text: "remove it for the move, and add it again afterwards",
 			})

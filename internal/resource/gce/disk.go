@@ -114,7 +114,7 @@ func diskImage(v schema.Version) schema.Field {
 
 // ignoreOrigin keeps a restored disk safe from the deletion of its snapshot.
 func ignoreOrigin(c schema.Change) []string {
-	if _, hasImage := c.Block.Live.Attrs()["image"]; !hasImage {
+	if !c.Block.Live.Has("image") {
 		return []string{"snapshot"}
 	}
 	return []string{"snapshot", "image"}

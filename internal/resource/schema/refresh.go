@@ -2,7 +2,6 @@ package schema
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"gcedrift/internal/model/cloud"
@@ -23,8 +22,7 @@ func (t *Type) Refresh(prior value.Value, object cloud.Object, live *cloud.Index
 }
 
 func readBlock(fields []Field, source Source) value.Value {
-	attrs := make(map[string]value.Value, max(len(fields), source.Prior.Len()))
-	maps.Copy(attrs, source.Prior.Attrs())
+	attrs := source.Prior.Draft(len(fields))
 	for i := range fields {
 		field := &fields[i]
 		if field.WriteOnly {
@@ -34,17 +32,17 @@ func readBlock(fields []Field, source Source) value.Value {
 		switch {
 		case field.Kind.IsBlock():
 			if !read.IsNull() || !field.Sticky {
-				attrs[field.Name] = readBlocks(field, read, source)
+				attrs.Set(field.Name, readBlocks(field, read, source))
 			}
 		case field.Kind == Labels:
-			attrs[field.Name] = tracked(source.Prior.Attr(field.Name), read)
-			attrs[TrackedLabels] = tracked(source.Prior.Attr(TrackedLabels), read)
-			attrs[LiveLabels] = read.Or(value.Object(nil))
+			attrs.Set(field.Name, tracked(source.Prior.Attr(field.Name), read))
+			attrs.Set(TrackedLabels, tracked(source.Prior.Attr(TrackedLabels), read))
+			attrs.Set(LiveLabels, read.Or(value.Object(nil)))
 		default:
-			attrs[field.Name] = field.typed(read)
+			attrs.Set(field.Name, field.typed(read))
 		}
 	}
-	return value.Object(attrs)
+	return attrs.Done()
 }
 
 // ReadFrom is the field's value as the API holds it.
@@ -63,7 +61,7 @@ func (f *Field) ReadFrom(source Source) value.Value {
 func tracked(prior, live value.Value) value.Value {
 	labels := make(map[string]value.Value, prior.Len())
 	if live.Len() > 0 {
-		for key := range prior.Attrs() {
+		for key := range prior.All() {
 			labels[key] = value.String(live.Attr(key).Text())
 		}
 	}

@@ -117,6 +117,13 @@ func (b *Budget) elementsSize(value cty.Value, depth int64) (size int64) {
 	return size
 }
 
+// Forget lets go of a value that will not be measured again.
+func (b *Budget) Forget(value cty.Value) {
+	if id, isLarge := Identify(value); isLarge {
+		delete(b.sizes, id)
+	}
+}
+
 // Identity names a collection by its storage, which cty never changes.
 type Identity struct {
 	address uintptr

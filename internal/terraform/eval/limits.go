@@ -34,7 +34,7 @@ func newBudget(cfg *config.Config, resolver Resolver) *budget.Budget {
 func (r *run) isOverBudget(where hcl.Range) bool {
 	if r.refusal == nil && r.budget.Refusal() != nil {
 		r.refuse(&hcl.Diagnostic{
-			Severity: hcl.DiagError, Summary: "Too large to evaluate", Subject: &where,
+			Severity: hcl.DiagError, Summary: "Too large to evaluate", Subject: where.Ptr(),
 			Detail: fmt.Sprintf("The evaluation stopped here: %s.", r.budget.Refusal()),
 		})
 	}

@@ -55,7 +55,7 @@ func (m *module) resource(block *config.Block) *resource {
 	for _, each := range expanded.repetitions {
 		instance := common
 		instance.Addr.Key, instance.scope = each.key, each.scope
-		instance.Args = each.scope.arguments(block, resourceMeta)
+		instance.Args = m.run.sharedArguments(instance.Addr, each.scope.arguments(block, resourceMeta))
 		instance.Provider = each.scope.providerOf(block)
 		instance.ReplaceTriggeredBy, instance.triggerPaths = each.scope.triggers(block.Child("lifecycle"))
 		r.instances = append(r.instances, &instance)
@@ -101,10 +101,14 @@ func (i *Instance) view(names []string, whole bool) cty.Value {
 			names = append(append(names, funcs.More), run.allAttributeNames()...)
 		}
 	}
+	lacks := func(name string) bool { return !object.Type().HasAttribute(name) }
+	if complete && len(names) == len(object.Type().AttributeTypes()) && !whole && !slices.ContainsFunc(names, lacks) {
+		return object.WithMarks(marks)
+	}
 	attributes := make(map[string]cty.Value, len(names))
 	for _, name := range names {
 		switch {
-		case !object.Type().HasAttribute(name):
+		case lacks(name):
 			attributes[name] = missing
 		case complete:
 			attributes[name] = object.GetAttr(name)

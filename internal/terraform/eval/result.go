@@ -67,7 +67,11 @@ type Unexpanded struct {
 // Evaluate expands and evaluates every resource and data source.
 func Evaluate(cfg *config.Config, resolver Resolver) *Result {
 	r := newRun(cfg, resolver)
+	if successor, ok := resolver.(Successor); ok {
+		r.earlier = successor.Earlier()
+	}
 	r.collect(r.root)
+	r.earlier = nil
 	r.result.Imports = r.root.imports()
 	if r.refusal != nil {
 		r.abandon()

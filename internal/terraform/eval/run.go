@@ -28,6 +28,8 @@ type run struct {
 	reported  map[hcl.Range]bool
 	sensitive []cty.Value
 	budget    *budget.Budget
+	// earlier is set only while Evaluate runs, so that no result holds another.
+	earlier *Result
 	// refusal is set once the budget is spent.
 	refusal *hcl.Diagnostic
 	// waiting counts the expressions that wait for the value of a name.

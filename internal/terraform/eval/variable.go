@@ -62,12 +62,18 @@ func (m *module) given(name string) (hclsyntax.Expression, *Scope) {
 func (m *module) variable(name string) cty.Value {
 	block := m.node.Module.Variable(name)
 	return m.once(block, block.Header, func() cty.Value {
+		if value, ok := m.sharedVariable(block); ok {
+			return value
+		}
 		c, raw, value := m.run.constraintOf(block), m.rawVariable(block), cty.DynamicVal
 		sensitive := block.Flag("sensitive") || block.Flag("ephemeral")
 		var err error
 		m.run.budget.Within(func() { value, err = c.convert(raw) })
 		if m.run.isOverBudget(block.Header) {
 			return cty.DynamicVal
+		}
+		if c.Type != cty.DynamicPseudoType && m.caller == nil {
+			m.run.budget.Forget(raw)
 		}
 		if err != nil {
 			where := block.Header

@@ -11,6 +11,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/packed"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
@@ -65,7 +66,7 @@ func (r Root) entries(t *testing.T) (entries []*drift.Entry) {
 		for name, fallback := range map[string]string{"project": "p", "zone": "us-central1-a", "name": address.Name} {
 			attrs = attrs.With(name, value.String(cmp.Or(attrs.Attr(name).Text(), fallback)))
 		}
-		entries = append(entries, &drift.Entry{Addr: address, JSON: attrs.JSON()})
+		entries = append(entries, &drift.Entry{Addr: address, JSON: packed.Plain(attrs.JSON())})
 	}
 	return entries
 }
