@@ -10,7 +10,7 @@ import (
 	"gcedrift/internal/testing/testbed"
 )
 
-// docs/safety.md gives these numbers.
+// docs/contributing/testing.md gives these numbers.
 const (
 	applyFaultPoints = 8
 	undoFaultPoints  = 7

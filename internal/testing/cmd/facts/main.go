@@ -1,5 +1,5 @@
 // Facts asks the real provider about the arguments of resource types, and
-// writes the files of internal/resource/facts. See docs/types.md.
+// writes the files of internal/resource/facts. See docs/contributing/types.md.
 package main
 
 import (
