@@ -85,7 +85,7 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 			Reimport: options.Reimport || options.Declarative, ImportBlocks: options.ImportBlocks && !options.Declarative,
 			Declarative: options.Declarative, TerraformVersion: root.State.TerraformVersion,
 			PreferLive: options.PreferLive, KeepImage: options.KeepImage, Choice: drift.NewChoice(options.Only, options.Except, options.Ignore),
-			Declare: found, FromSnapshot: inputs.Inventory != "",
+			Declare: found, Earlier: earlierEdits(root), FromSnapshot: inputs.Inventory != "",
 			// Another workspace would destroy the objects of a block that is removed or renamed.
 			Others: s.Others(root, options.RemoveDeleted || options.Declarative),
 		},
@@ -193,7 +193,7 @@ func (o AdoptOptions) chosen(found []drift.UnmanagedObject, root *survey.Root) (
 func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 	adoption := &Adoption{
 		FormatVersion: formatVersion, Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Environment: root.Config.Environment,
-		Fixes: []Fix{}, Refusals: []Refusal{}, Files: []FileDiff{}, Commands: []string{},
+		Fixes: []Fix{}, Refusals: []Refusal{}, Commands: []string{},
 		Warnings: p.warnings(root, plan.Warnings), Errors: p.problems(),
 	}
 	adoption.Complete = len(adoption.Errors) == 0
@@ -221,12 +221,7 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 			Finding: finding, Code: string(diag.HeldTwice), Reason: "which state should keep it is your decision", Advice: finding.Advice,
 		})
 	}
-	base := p.diffBase(plan)
-	up, _ := filepath.Rel(p.workingDir, base) // base is at or above it.
-	adoption.DiffBase = filepath.ToSlash(up)
-	for _, file := range plan.Files {
-		adoption.Files = append(adoption.Files, p.fileDiff(base, file))
-	}
+	adoption.DiffBase, adoption.Files = p.diffs(plan)
 	return adoption
 }
 

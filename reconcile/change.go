@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -94,4 +95,18 @@ func filesNamedBy(root *survey.Root, evaluation *eval.Result) []string {
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
+}
+
+// earlierEdits reads those of a root's last adoptions, when they are first asked for.
+func earlierEdits(root *survey.Root) func() [][]rewrite.File {
+	return sync.OnceValue(func() (adoptions [][]rewrite.File) {
+		for _, files := range journal.Earlier(root.Config.Home(), root.State.Lineage) {
+			var edits []rewrite.File
+			for _, file := range files {
+				edits = append(edits, rewrite.File(file))
+			}
+			adoptions = append(adoptions, edits)
+		}
+		return adoptions
+	})
 }

@@ -17,9 +17,14 @@ import (
 	"gcedrift/internal/terraform/config"
 )
 
-// diffBase starts the patch of an adoption, which has one root.
-func (p *presenter) diffBase(plan *repair.Plan) string {
-	return p.startPatch(p.survey.Roots[0].Config, plan)
+// diffs gives the patch of one root, and the folder that its paths start from.
+func (p *presenter) diffs(plan *repair.Plan) (string, []FileDiff) {
+	base, files := p.startPatch(p.survey.Roots[0].Config, plan), []FileDiff{}
+	for _, file := range plan.Files {
+		files = append(files, p.fileDiff(base, file))
+	}
+	up, _ := filepath.Rel(p.workingDir, base) // base is at or above it.
+	return filepath.ToSlash(up), files
 }
 
 // startPatch prepares fileDiff, and returns the folder that the paths start from: the
@@ -44,7 +49,7 @@ func isWithin(dir, path string) bool {
 }
 
 func (p *presenter) fileDiff(base string, file rewrite.File) FileDiff {
-	name, _ := filepath.Rel(base, config.RealPath(file.Path)) // diffBase holds every file.
+	name, _ := filepath.Rel(base, config.RealPath(file.Path)) // The base holds every file.
 	diff := unifiedDiff(filepath.ToSlash(name), file)
 	// The search is for copies, and for what only the state or the cloud says is secret.
 	masked := p.masker().Mask(p.patch.mask(file, diff))
@@ -52,12 +57,14 @@ func (p *presenter) fileDiff(base string, file rewrite.File) FileDiff {
 }
 
 func unifiedDiff(name string, file rewrite.File) string {
-	from := "a/" + name
+	from, to := "a/"+name, "b/"+name
 	if file.Before == nil {
 		from = "/dev/null"
+	} else if file.After == nil {
+		to = "/dev/null"
 	}
 	// The edits are in order and in range, so they cannot fail to apply.
-	diff, _ := udiff.ToUnified(from, "b/"+name, string(file.Before), lineEdits(string(file.Before), string(file.After)), udiff.DefaultContextLines)
+	diff, _ := udiff.ToUnified(from, to, string(file.Before), lineEdits(string(file.Before), string(file.After)), udiff.DefaultContextLines)
 	return diff
 }
 

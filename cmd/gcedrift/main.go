@@ -68,6 +68,7 @@ Example:
 		Commands: []*cli.Command{
 			scanCommand(),
 			adoptCommand(),
+			tidyCommand(),
 			undoCommand(),
 			guardCommand(),
 			revertCommand(),

@@ -93,7 +93,7 @@ func repointCommand() *cli.Command {
 func moveCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "move",
-		Usage:       "give an entry an index, once its block has a count",
+		Usage:       "give an entry the index or module that its block has got",
 		ArgsUsage:   "ADDRESS INDEXED-ADDRESS",
 		Description: "Example:\n   gcedrift state move google_compute_disk.db 'google_compute_disk.db[0]'",
 		Flags:       stateFlags(),

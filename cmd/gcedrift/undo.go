@@ -17,7 +17,7 @@ import (
 func undoCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "undo",
-		Usage:     "take back the last adopt --write or --apply, and what its script did",
+		Usage:     "take back the last adopt or tidy that wrote, and what its script did",
 		ArgsUsage: "[DIR]",
 		Description: `Restores files and state, both or neither, from the record in .gcedrift. It refuses
 to overwrite later work. Run it again to take back the change before that.

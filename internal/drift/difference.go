@@ -59,6 +59,8 @@ type Difference struct {
 	// origin that has moved on since the object was made.
 	Moving bool
 	Source addr.Instance
+	// StaysBehind means that the configured value follows the new name or place of Source, and the live one does not.
+	StaysBehind bool
 	// IsOfMove means that the state can be bound to the moved object only if this is adopted.
 	IsOfMove bool
 	// InConflict means that another resource manages the same attachment.

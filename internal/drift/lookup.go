@@ -148,9 +148,21 @@ func (p *planner) markMovedOn(s *Resource, c *Comparison) {
 					d.Origin = Outside
 				}
 				break
+			} else if source.leavesBehind(d) {
+				d.StaysBehind, d.Unwanted, d.Source = true, true, source.Addr
 			}
 		}
 	}
+}
+
+// leavesBehind reports whether a value differs only in having this source's new name or place for its former one.
+func (f *Forecast) leavesBehind(d *Difference) bool {
+	if f.Resource == nil || f.Resource.Type.Part != nil || d.Origin != Edit || d.Field.Link != schema.NoLink {
+		return false
+	}
+	former, now := cloud.ParseID(f.Resource.binding.FormerID), cloud.ParseID(f.Resource.binding.ID)
+	renamed := strings.NewReplacer(former.Name, now.Name, former.Place, now.Place, former.Region(), now.Region())
+	return former.Name != "" && former.Place != "" && renamed.Replace(d.Live.Text()) == d.Config.Text()
 }
 
 // explains reports whether an attribute of this source accounts for a difference in what reads it.

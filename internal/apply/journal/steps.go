@@ -50,11 +50,11 @@ func (p *pulled) reindexed(steps []stateop.Step) ([]byte, error) {
 			continue
 		}
 		to, err := addr.Parse(step.To)
-		_, isIndex := to.Key.Index()
-		if err != nil || !isIndex || to.Resource().String() != step.Address || p.doc.Get(to.String()) != nil {
-			return nil, fmt.Errorf("cannot move %s to %s: that must be the same address with an index, and free", step.Address, step.To)
+		from, _ := addr.Parse(step.Address) // The state has it.
+		if err != nil || to.Key.IsZero() || to.Type != from.Type || to.Name != from.Name || to.Data || p.doc.Get(to.String()) != nil {
+			return nil, fmt.Errorf("cannot move %s to %s: that must be a free instance of a block with the same type and name", step.Address, step.To)
 		}
-		entries[step.Address], entries[to.String()] = nil, entry.WithKey(to.Key)
+		entries[step.Address], entries[to.String()] = nil, entry.WithKey(to.Key).InModule(to.Module)
 	}
 	if len(entries) == 0 {
 		return p.data, nil

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -182,16 +181,4 @@ func (s *store) retire(r *record) error {
 func (s *store) discard(r *record) error {
 	faultPoint()
 	return errors.Join(os.Remove(r.path), os.RemoveAll(r.keptModules()))
-}
-
-// Written gathers Change.Written of the changes that stand in a root, of which the newest counts. It takes no lock.
-func Written(root, lineage string) map[string]string {
-	s, written := &store{root: root, dir: filepath.Join(root, storeName)}, map[string]string{}
-	for _, number := range slices.Backward(recordNumbers(root)) {
-		// A record that cannot be read leaves a second change a conflict, which is safe.
-		if r, err := s.load(s.recordPath(number)); err == nil && r.Lineage == lineage && !r.Unfinished {
-			maps.Copy(written, r.Written)
-		}
-	}
-	return written
 }

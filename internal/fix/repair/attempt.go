@@ -220,7 +220,7 @@ func (a *attempt) wasHidden(f *drift.Finding) bool {
 		f.Match == nil && a.options.takesUp(f) && hopeless(Case{Finding: f}, a.scan.Input().Cloud, a.options) == nil
 }
 
-// losesItsOrigin holds for what was made from an object whose move is adopted, or
+// losesItsOrigin holds for what was made from, or named after, an object whose move is adopted, or
 // from a lookup that the update after an import makes wait.
 func (a *attempt) losesItsOrigin(f *drift.Finding) bool {
 	return !f.IsDeposed() && slices.ContainsFunc(f.Differences(), func(d drift.Difference) bool {
@@ -228,7 +228,7 @@ func (a *attempt) losesItsOrigin(f *drift.Finding) bool {
 			before := a.scan.Forecast(d.Source)
 			return before != nil && !before.Deferred
 		}
-		return d.Moving && a.active[d.Source]
+		return (d.Moving || d.StaysBehind) && a.active[d.Source]
 	})
 }
 
@@ -290,7 +290,7 @@ func (a *attempt) edit() {
 	a.rewritten = rewrite.Plan(rewrite.Request{
 		Config: a.assumed.Input().Config, Before: a.assumed.Evaluation, Resolver: a.assumed.Resolver(),
 		Goals: goals, References: writer.references, Settled: a.isLive, Unlabelled: a.isUnlabelled,
-		Others: a.options.Others,
+		Others: a.options.Others, Earlier: a.options.Earlier,
 	})
 	for _, c := range a.cases {
 		a.refuse(rewriteRefusal(c, a.rewritten.Outcomes[c.Addr]))

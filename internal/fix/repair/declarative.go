@@ -173,9 +173,9 @@ func (a *attempt) rebindingBlocks(renamings []rewrite.Renaming, imports map[addr
 				}})
 			}
 		}
-		comment := fmt.Sprintf("The block is now named %s, since Terraform imports only to a new address.", r.Name)
+		comment := fmt.Sprintf(rewrite.RenamedComment, r.Name)
 		if r.Type != "" {
-			comment = fmt.Sprintf("The block is now a %s.", r.Type)
+			comment = fmt.Sprintf(rewrite.RetypedComment, r.Type)
 		}
 		blocks = append(blocks, hclgen.Block{
 			Comment: comment,

@@ -12,6 +12,7 @@ import (
 
 	"gcedrift/hclgen"
 	"gcedrift/internal/drift"
+	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
@@ -21,8 +22,7 @@ import (
 	"gcedrift/internal/terraform/eval"
 )
 
-// declarationsFile takes the blocks of adopted objects, and import blocks.
-const declarationsFile = "adopted.tf"
+const declarationsFile = rewrite.DeclarationsFile
 
 // referenceMark starts a string that stands for an expression. Live text is
 // decoded from JSON, so it never holds this byte, which is not UTF-8.

@@ -55,7 +55,7 @@ func (a *attempt) addBlocks(cfg *config.Config, files []rewrite.File, blocks []h
 	g := a.options.gate
 	if g.variable != "" && cfg.Tree.Module.Variable(g.variable) == nil {
 		blocks = slices.Insert(blocks, 0, hclgen.Block{Type: "variable", Labels: []string{g.variable}, Attributes: []hclgen.Attribute{
-			{Name: "description", Expr: hclgen.Quote("Turns on what was adopted in that environment alone.")},
+			{Name: "description", Expr: hclgen.Quote(rewrite.GateDescription)},
 			{Name: "type", Expr: "bool"}, {Name: "default", Expr: "false"},
 		}})
 	}

@@ -36,6 +36,8 @@ type Options struct {
 	TerraformVersion string
 	// Others are the other readers of the root's files.
 	Others *repo.Others
+	// Earlier gives the edits of the root's last adoptions, newest first.
+	Earlier func() [][]rewrite.File
 	// FromSnapshot means that the cloud was read earlier.
 	FromSnapshot bool
 	// Declare are untracked objects to write blocks for and import.
@@ -107,9 +109,9 @@ type Refusal struct {
 
 // Make adopts all that it safely can.
 func Make(scan *drift.Analysis, options Options) *Plan {
-	kinds := []refactoring{makingOptional}
+	kinds := []refactoring{splitting, makingOptional}
 	if options.VendorModules {
-		kinds = []refactoring{vendoring, makingOptional}
+		kinds = []refactoring{vendoring, splitting, makingOptional}
 	}
 	options.gate = gateFor(scan, options)
 	plan := withRefactorings(scan, options, kinds)

@@ -24,14 +24,14 @@ import (
 type refactoring struct {
 	// blockFor is the block to work on for a refusal, or nil.
 	blockFor func(Refusal) *config.Block
-	edit     func(*config.Config, *repo.Others, []*eval.Instance) ([]rewrite.File, []error)
+	// edit also returns the addresses that change.
+	edit func(rewrite.Request, []*eval.Instance) ([]rewrite.File, map[addr.Instance]addr.Instance, []error)
 	// failed introduces the reason why it did not help.
 	failed string
 	// note goes with each fix that it allowed, and warning with each block.
 	note, warning func(*eval.Instance) string
-	// indexes means that the block's instances get index 0; installs, that
-	// Terraform must find its modules anew.
-	indexes, installs bool
+	// installs means that Terraform must find its modules anew.
+	installs bool
 }
 
 // job is the refactoring on one block, and the instances that wait for it.
@@ -105,41 +105,34 @@ type refactored struct {
 
 // applyTo makes the edits and analyses the result. A fault is that of the job at the same index.
 func (g refactoring) applyTo(scan *drift.Analysis, others *repo.Others, jobs []job) (*refactored, []error) {
-	l := &refactored{refactoring: g, jobs: jobs, scan: scan, moved: map[addr.Instance]addr.Instance{}}
+	l := &refactored{refactoring: g, jobs: jobs, scan: scan}
 	var instances []*eval.Instance
 	for _, j := range jobs {
 		instances = append(instances, j.waiting[0])
 	}
 	in := scan.Input()
 	var faults []error
-	if l.files, faults = g.edit(in.Config, others, instances); errors.Join(faults...) != nil {
+	request := rewrite.Request{Config: in.Config, Before: scan.Evaluation, Resolver: scan.Resolver(), Others: others}
+	if l.files, l.moved, faults = g.edit(request, instances); errors.Join(faults...) != nil {
 		return nil, faults
 	}
 	var err error
 	if in.Config, err = in.Config.With(contentsOf(l.files)); err != nil {
 		return nil, slices.Repeat([]error{err}, len(jobs))
 	}
-	if g.indexes {
-		l.index(&in)
-	}
+	l.move(&in)
 	l.rescan = drift.Analyse(in)
 	return l, l.sideEffects()
 }
 
-// index moves the instances of the jobs' blocks to index 0, in the input and by state commands.
-func (l *refactored) index(in *drift.Input) {
-	entries := map[*drift.Entry]bool{}
-	for _, s := range l.scan.Resources {
-		if s.Instance != nil && slices.ContainsFunc(l.jobs, func(j job) bool { return j.block == s.Instance.Body().Block }) {
-			// An entry that has another move pending follows the new moved block by itself.
-			l.moved[s.Addr], entries[s.Entry] = first(s.Addr), s.Entry != nil && s.Entry.Addr == s.Addr
-		}
-	}
+// move gives the entries their new addresses, in the input and by state commands.
+func (l *refactored) move(in *drift.Input) {
 	in.State = slices.Clone(in.State)
 	for i, entry := range in.State {
-		if entries[entry] {
-			in.State[i] = entry.MovedTo(first(entry.Addr))
-			l.steps = append(l.steps, stateop.Step{Kind: stateop.Move, Address: entry.Addr.String(), To: first(entry.Addr).String()})
+		// An entry that has another move pending follows the new moved block by itself.
+		if to, moves := l.moved[entry.Addr]; moves && l.scan.Resource(entry.Addr) != nil && l.scan.Resource(entry.Addr).Entry == entry {
+			in.State[i] = entry.MovedTo(to)
+			l.steps = append(l.steps, stateop.Step{Kind: stateop.Move, Address: entry.Addr.String(), To: to.String()})
 		}
 	}
 	matches := map[addr.Instance]string{}
@@ -190,8 +183,12 @@ func (l *refactored) sideEffects() []error {
 }
 
 func evaluatesWorse(before, after *eval.Result) bool {
-	return len(after.Instances) != len(before.Instances) || len(after.Problems) > len(before.Problems) ||
+	return managed(after) != managed(before) || len(after.Problems) > len(before.Problems) ||
 		len(after.FailedChecks()) > len(before.FailedChecks())
+}
+
+func managed(evaluation *eval.Result) int {
+	return len(slices.DeleteFunc(slices.Clone(evaluation.Instances), func(instance *eval.Instance) bool { return instance.Addr.Data }))
 }
 
 func (j job) holds(instance *eval.Instance) bool {
@@ -250,8 +247,23 @@ func (l *refactored) under(plan *Plan) *Plan {
 		}
 	}
 	plan.Files, plan.Steps = layered(l.files, plan.Files), slices.Concat(l.steps, plan.Steps)
-	plan.Installs = plan.Installs || l.installs
+	if plan.Installs = plan.Installs || l.installs; l.installs && len(l.moved) > 0 {
+		l.askForProof(plan)
+	}
 	return plan
+}
+
+// askForProof has a real plan vouch for a new call, since its download may be another release.
+func (l *refactored) askForProof(plan *Plan) {
+	moved, others := slices.SortedFunc(maps.Values(l.moved), addr.Compare), plan.Suspects
+	plan.Unforeseen = append(plan.Unforeseen, Unforeseen{Address: string(moved[0].Module), Why: "is downloaded anew", IsAsked: true})
+	plan.Reaching = append(plan.Reaching, moved...)
+	plan.Suspects = func(address addr.Instance) []addr.Instance {
+		if others != nil && !slices.Contains(moved, address) {
+			return others(address)
+		}
+		return moved
+	}
 }
 
 // layered joins the edits of files with those that were made on their results.

@@ -110,5 +110,4 @@ var makingOptional = refactoring{
 		return fmt.Sprintf("any other state that has %s plans once to move it to index 0, and an import block there needs that index",
 			instance.Body().Block.Address())
 	},
-	indexes: true,
 }

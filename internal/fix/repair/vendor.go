@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"gcedrift/internal/fix/rewrite"
+	"gcedrift/internal/model/addr"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
-	"gcedrift/internal/terraform/repo"
 )
 
 // vendoring copies a downloaded module into the root, where it can be edited.
@@ -17,12 +17,13 @@ var vendoring = refactoring{
 		}
 		return downloadOf(refusal.Finding.Instance).Call
 	},
-	edit: func(cfg *config.Config, others *repo.Others, instances []*eval.Instance) ([]rewrite.File, []error) {
+	edit: func(request rewrite.Request, instances []*eval.Instance) ([]rewrite.File, map[addr.Instance]addr.Instance, []error) {
 		var calls []*config.Node
 		for _, instance := range instances {
 			calls = append(calls, downloadOf(instance))
 		}
-		return rewrite.Vendor(cfg, others, calls)
+		files, refusals := rewrite.Vendor(request.Config, request.Others, calls)
+		return files, nil, refusals
 	},
 	failed: "a copy of the module does not help",
 	note: func(instance *eval.Instance) string {

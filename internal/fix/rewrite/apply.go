@@ -2,7 +2,10 @@ package rewrite
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -26,7 +29,7 @@ type edited struct {
 // applyCandidates makes the edits of each task's current candidate, in memory.
 func applyCandidates(files *rootFiles, tasks []*task) edited {
 	d := newDraft(files)
-	for _, t := range tasks {
+	for _, t := range inWritingOrder(tasks) {
 		// The resources of one module instance all ask for the same Drop.
 		if t.op == Drop && !d.isFirst(sharedDrop{t.unit, t.current().cost.distance}) {
 			continue
@@ -42,6 +45,27 @@ func applyCandidates(files *rootFiles, tasks []*task) edited {
 	contents, err := d.finish()
 	return edited{files: contents, warnings: d.warnings, rejected: d.rejected, err: err}
 }
+
+// inWritingOrder sorts each goal's tasks by argument, so that the text does not depend on the order of the changes.
+func inWritingOrder(tasks []*task) []*task {
+	tasks = slices.Clone(tasks)
+	for start, end := 0, 0; start < len(tasks); start = end {
+		for end = start; end < len(tasks) && tasks[end].goal == tasks[start].goal; {
+			end++
+		}
+		slices.SortStableFunc(tasks[start:end], func(a, b *task) int {
+			if a.op == Ignore && b.op == Ignore {
+				return 0
+			}
+			return cmp.Or(cmp.Compare(max(writingOrder[a.op], 0), max(writingOrder[b.op], 0)), strings.Compare(a.path[0].Name, b.path[0].Name), strings.Compare(a.name, b.name),
+				cmp.Compare(writingOrder[a.op], writingOrder[b.op]), strings.Compare(a.path.String(), b.path.String()))
+		})
+	}
+	return tasks
+}
+
+// writingOrder puts removals before additions, and new blocks after all arguments.
+var writingOrder = map[Op]int{Unset: -1, RemoveElement: -1, RemoveBlock: -1, AddBlock: 1, Ignore: 2}
 
 // sharedDrop is one way to take a unit out.
 type sharedDrop struct {
@@ -64,8 +88,11 @@ type draft struct {
 	// jsonExprs holds the new expressions of .tf.json files, as HCL.
 	jsonExprs map[hclsyntax.Expression]string
 
-	trees    map[any]*tree
-	stores   map[storeKey]*store
+	trees  map[any]*tree
+	stores map[storeKey]*store
+	// notes are those of the arguments that are added.
+	notes    map[site]string
+	pins     map[storeKey]*pin
 	names    map[declared]bool
 	locals   map[*config.Block]*newLocals
 	claims   map[site][]claim
@@ -88,6 +115,8 @@ func newDraft(files *rootFiles) *draft {
 		jsonExprs: map[hclsyntax.Expression]string{},
 		trees:     map[any]*tree{},
 		stores:    map[storeKey]*store{},
+		notes:     map[site]string{},
+		pins:      map[storeKey]*pin{},
 		names:     map[declared]bool{},
 		locals:    map[*config.Block]*newLocals{},
 		claims:    map[site][]claim{},
@@ -106,6 +135,8 @@ func (d *draft) finish() (map[string][]byte, error) {
 		if files[path], err = editor.Bytes(); err != nil {
 			return nil, fmt.Errorf("%s: %w", d.config.Rel(path), err)
 		}
+		before, _ := d.config.Read(path) // empty for a new file
+		files[path] = placeNotes(before, files[path])
 	}
 	for path, editor := range d.data {
 		if files[path], err = editor.Bytes(); err != nil {
@@ -200,6 +231,7 @@ func (d *draft) change(node *tree, c valueChange) {
 	switch node = node.at(c.below); c.op {
 	case Set:
 		node.set(c.values[0], d.references())
+		node.hidesShared = c.hidesShared
 	case AddElement:
 		node.add(c.values, d.references())
 	case RemoveElement:

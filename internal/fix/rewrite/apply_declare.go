@@ -57,8 +57,9 @@ func (d *draft) newLocal(s slot, key storeKey, name string) *store {
 		d.later(func() {
 			block := hclgen.Block{Type: "locals"}
 			for _, each := range locals.stores {
-				block.Attributes = append(block.Attributes, hclgen.Attribute{Name: each.name, Expr: each.values.text(s.scope)})
+				block.Attributes = append(block.Attributes, hclgen.Attribute{Name: each.name, Expr: each.text(s.scope)})
 			}
+			slices.SortFunc(block.Attributes, func(a, b hclgen.Attribute) int { return strings.Compare(a.Name, b.Name) })
 			d.addLocals(s, block)
 		})
 	}
@@ -83,12 +84,15 @@ func (d *draft) addLocals(s slot, locals hclgen.Block) {
 	}
 }
 
+// exceptionsFile takes what cannot go beside its block.
+const exceptionsFile = "exceptions.tf"
+
 // addAbove adds a top-level block above a slot's owner or, if that is in
 // JSON, to a native file beside it.
 func (d *draft) addAbove(s slot, block hclgen.Block) {
 	file := s.owner.Header.Filename
 	if s.owner.Syntax == nil || d.policy.forbids(d.task, s.scope.Node(), file) != nil {
-		d.editor(filepath.Join(filepath.Dir(file), "exceptions.tf")).AddBlock(nil, block)
+		d.editor(filepath.Join(filepath.Dir(file), exceptionsFile)).AddBlock(nil, block)
 	} else {
 		d.editor(file).AddBlockBefore(s.owner.Syntax, block)
 	}

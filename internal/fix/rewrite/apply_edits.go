@@ -1,6 +1,9 @@
 package rewrite
 
 import (
+	"bytes"
+	"strings"
+
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
@@ -53,13 +56,32 @@ func (e setString) apply(d *draft) { d.editorAt(e.expr).SetString(e.expr, e.text
 
 // setTemplate gives a template new text, in which the keys of holes stand for its interpolations.
 type setTemplate struct {
-	template *hclsyntax.TemplateExpr
+	template hclsyntax.Expression
 	marked   string
 	holes    map[string]string
 }
 
 func (e setTemplate) apply(d *draft) {
-	d.editorAt(e.template).SetTemplate(e.template, e.marked, e.holes)
+	where := e.template.Range()
+	content := d.config.File(where.Filename).Bytes
+	_, wasTemplate := e.template.(*hclsyntax.TemplateExpr)
+	if wasTemplate || !strings.HasSuffix(e.marked, "\n") || !bytes.HasPrefix(content[where.End.Byte:], []byte("\n")) {
+		d.editorAt(e.template).SetTemplate(e.template, e.marked, e.holes)
+		return
+	}
+	line := string(content[bytes.LastIndexByte(content[:where.Start.Byte], '\n')+1 : where.Start.Byte])
+	indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
+	heredoc := "<<-EOT\n"
+	for each := range strings.Lines(escapeTemplate.Replace(e.marked)) {
+		if each != "\n" {
+			each = indent + "  " + each
+		}
+		heredoc += each
+	}
+	for hole, interpolation := range e.holes {
+		heredoc = strings.Replace(heredoc, hole, interpolation, 1)
+	}
+	d.editorAt(e.template).Replace(e.template, heredoc+indent+"EOT")
 }
 
 // appendItems adds to a list that is written out.

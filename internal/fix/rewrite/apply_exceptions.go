@@ -28,6 +28,7 @@ type overrideUse interface {
 func (e addException) apply(d *draft) {
 	if e.entry != nil {
 		e.use.use(d, e.slot, d.inEntry(*e.entry, e.field, e.override))
+		d.noteOnce(e.slot, entryNote+e.field)
 	} else {
 		e.use.use(d, e.slot, d.siteFor(e.slot, e.override))
 	}
@@ -99,6 +100,17 @@ type inlineLayer struct {
 func (e inlineLayer) apply(d *draft) {
 	node := d.pending(e.layer.key(e.slot, ""), func(node *tree) { d.writeLayer(e.slot, e.layer, compact(node, e.slot.scope)) })
 	d.change(node, e.alter)
+	if e.layer.join != "" {
+		d.noteOnce(e.slot, addedNote)
+	} else {
+		d.noteOnce(e.slot, removedNote)
+	}
+}
+
+func (d *draft) noteOnce(s slot, text string) {
+	if d.isFirst(site{spanOf(s.where()), s.name + text}) {
+		d.note(s, noted(s.key(), text))
+	}
 }
 
 // compact prints a mapping with one short key on one line.

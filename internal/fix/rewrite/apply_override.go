@@ -43,10 +43,26 @@ type store struct {
 	name string
 	// values is a local's value. A variable has one for each caller.
 	values *tree
+	// replaced is the expression that the local stands in for, if it is no table.
+	replaced string
+}
+
+// text is a local's value, with its note.
+func (s *store) text(scope *eval.Scope) string {
+	switch text := s.values.text(scope); {
+	case s.replaced != "" && takesNote(s.values):
+		return text + pinned(s.name, s.replaced)
+	case strings.HasPrefix(text, "{\n"):
+		return "{ # " + tableNote + text[1:]
+	default:
+		return text
+	}
 }
 
 type storeKey struct {
-	block *config.Block
+	// module is set, in place of block, if all its blocks share the store.
+	module *config.Module
+	block  *config.Block
 	// name is that of the override; by, the expression that picks a row.
 	name, by string
 }
@@ -92,7 +108,7 @@ func (d *draft) siteFor(s slot, o override) overrideSite {
 	if o.replaces {
 		name += "_overrides"
 	}
-	stored := storeKey{s.block, o.name, keyExpr}
+	stored := storeKey{block: s.block, name: o.name, by: keyExpr}
 	var table string
 	var rows *tree
 	if byVariable {
@@ -135,21 +151,11 @@ func joinSelectors(selectors []eval.Selector) (expr, key string) {
 	return `"` + strings.Join(exprs, "/") + `"`, strings.Join(keys, "/")
 }
 
+// inLocal is for an override that does not replace an expression, which pinValue does.
 func (d *draft) inLocal(s slot, o override) overrideSite {
-	key := storeKey{block: s.block, name: o.name}
-	if o.supplants != "" {
-		key = storeKey{name: o.name, by: o.supplants}
-	}
-	local := d.newLocal(s, key, o.name)
+	local := d.newLocal(s, storeKey{block: s.block, name: o.name}, o.name)
 	name := "local." + local.name
-	result := overrideSite{node: local.values, read: name, unless: name + " == null ? [1] : []"}
-	if o.supplants == "" && o.constant == nil {
-		result.read = o.unlessNull(name)
-		if text, _ := textOf(d.task.value()); text != "" && o.valueType != "bool" {
-			result.read = "coalesce(" + name + ", " + o.fallback + ")"
-		}
-	}
-	return result
+	return overrideSite{node: local.values, read: name, unless: name + " == null ? [1] : []"}
 }
 
 func (d *draft) inVariable(s slot, o override) overrideSite {

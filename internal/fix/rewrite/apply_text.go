@@ -80,7 +80,14 @@ func (d *draft) addKey(object *hclsyntax.ObjectConsExpr, key string, node *tree,
 	if isJSON(object.Range().Filename) {
 		d.setJSONKey(object.Range(), key, jsonValue(node, scope))
 	} else {
-		d.editorAt(object).AddKey(object, key, node.text(scope))
+		text := node.text(scope)
+		if where := object.SrcRange; where.Start.Line == where.End.Line && len(object.Items) > 0 && len(text) < 60 && !strings.Contains(text, `\n`) {
+			text = oneLine.Replace(text)
+		}
+		if node.hidesShared && takesNote(node) && !d.files.isLayer(object) {
+			text += noted(key, rowNote)
+		}
+		d.editorAt(object).AddKey(object, key, text)
 	}
 }
 
@@ -155,7 +162,7 @@ func (d *draft) rewrite(expr hclsyntax.Expression, pattern string) {
 // write gives a slot a new expression, from a pattern that may hold old.
 func (d *draft) write(s slot, pattern string) {
 	if s.expr == nil {
-		d.addArgument(s.block, s.name, pattern)
+		d.addArgument(s.block, s.name, pattern+d.notes[site{spanOf(s.block.Header), s.name}])
 	} else {
 		d.rewrite(s.expr, pattern)
 	}

@@ -58,6 +58,8 @@ type valueChange struct {
 	below addr.Path
 	// claim, if set, is a site at which no other task may set another value.
 	claim *site
+	// hidesShared means that the value fills a gap in front of one that is written.
+	hidesShared bool
 }
 
 // noChange goes with an edit that has no counterpart in a value from outside.

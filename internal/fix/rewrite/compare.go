@@ -81,7 +81,7 @@ func (c comparison) compareLists(markedWant, got cty.Value, path addr.Path) {
 	want, marks := markedWant.Unmark()
 	wanted, found := elements(want), elements(got)
 	switch {
-	case markedWant.HasMark(anyOrder):
+	case markedWant.HasMark(anyOrder) || (len(path) == 1 && path[0].Name == "tags" && got.IsWhollyKnown() && want.IsWhollyKnown()):
 		missing := slices.ContainsFunc(wanted, func(w cty.Value) bool {
 			return !slices.ContainsFunc(found, func(f cty.Value) bool { return c.matches(w, f) })
 		})

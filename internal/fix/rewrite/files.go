@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -134,3 +135,9 @@ func (r *rootFiles) fileOf(place eval.Place) string {
 }
 
 func isJSON(path string) bool { return strings.HasSuffix(path, ".json") }
+
+// isLayer reports whether an object is one that an adoption has merged over a map.
+func (r *rootFiles) isLayer(object *hclsyntax.ObjectConsExpr) bool {
+	content, end := r.config.File(object.SrcRange.Filename).Bytes, object.SrcRange.End.Byte
+	return bytes.Contains(content[end:lineEnd(content, end)], []byte("# "+addedNote))
+}

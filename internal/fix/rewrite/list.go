@@ -23,8 +23,8 @@ type listing struct {
 	trace Trace
 	// obstacle is what ruled out the most direct edit.
 	obstacle *Refusal
-	// madeFrom names the variables that a computed value reads.
-	madeFrom []string
+	// shared holds those of the candidates that give one place a value.
+	shared map[motionKey]*candidate
 	// inputs names the argument that feeds the value, at each module call on its way.
 	inputs map[*config.Block]string
 }
@@ -160,11 +160,6 @@ func (l *lister) follow(expr hclsyntax.Expression, path addr.Path) eval.Trail {
 	}
 	sensitive := end.Sensitive
 	if end.Kind == eval.Computed && len(end.Path) == 0 {
-		for _, read := range end.Expr.Variables() {
-			if name := referenceText(read); read.RootName() == "var" && !slices.Contains(l.found.madeFrom, name) {
-				l.found.madeFrom = append(l.found.madeFrom, name)
-			}
-		}
 		value, _ := end.Scope.Try(end.Expr)
 		sensitive = sensitive || value.HasMarkDeep(eval.Sensitive)
 	}

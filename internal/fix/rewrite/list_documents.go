@@ -84,12 +84,20 @@ func (l *lister) editAtSource(trail eval.Trail, e value.Edit) {
 	}
 }
 
-// offerTogether joins the first candidate of each edit into one, if all have any.
 func (l *lister) offerTogether(edits []value.Edit, list func(value.Edit)) {
-	earlier, joined := l.found.candidates, candidate{strategy: editSource}
+	var parts []func()
 	for _, e := range edits {
+		parts = append(parts, func() { list(e) })
+	}
+	l.offerAll(parts...)
+}
+
+// offerAll joins the first candidate that each part lists into one, if all list any.
+func (l *lister) offerAll(parts ...func()) {
+	earlier, joined := l.found.candidates, candidate{strategy: editSource}
+	for _, list := range parts {
 		l.found.candidates = nil
-		list(e)
+		list()
 		i := slices.IndexFunc(l.found.candidates, func(c *candidate) bool { return len(c.edits) > 0 })
 		if i < 0 {
 			l.found.candidates = earlier

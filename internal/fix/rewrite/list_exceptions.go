@@ -125,7 +125,12 @@ func (l *lister) except(s slot, path addr.Path, value cty.Value) {
 
 // offerOverride offers an exception that replaces the whole of a slot's value.
 func (l *lister) offerOverride(s slot, valueType string, alter valueChange) {
-	l.offerException(s, l.replacingOverride(s, valueType, l.task.value()), replaceValue{alter})
+	o := l.replacingOverride(s, valueType, l.task.value())
+	if l.policy.isSole(s) && s.expr != nil {
+		l.offerAtSlot(s, nil, pinValue{s, o, alter})
+	} else {
+		l.offerException(s, o, replaceValue{alter})
+	}
 }
 
 // replacingOverride describes an override that stands in for the whole of a slot's value.

@@ -70,6 +70,12 @@ func (l *lister) editTemplate(end eval.Place, text string) {
 			}
 		}
 	}
+	for i, p := range pieces {
+		// Such a value is better changed than cut off, if the check shows that nothing else reads it.
+		if middle, ok := changedPiece(pieces, i, text); ok && !p.literal && i < len(pieces)-1 && !readsEach(p.expr) && middle != "" {
+			l.editPiece(end, p, middle)
+		}
+	}
 	if marked, holes, ok := align(pieces, text, file.Bytes); ok && !file.JSON && strings.Contains(text, "\n") {
 		l.offerAtPlace(end, noChange, claimSite{siteOf(end), cty.StringVal(marked)}, setTemplate{template, marked, holes})
 	}

@@ -16,6 +16,7 @@ import (
 func (l *lister) set() {
 	t, slot := l.task, l.task.ownSlot()
 	if slot.expr == nil {
+		l.setInProvider()
 		l.addArgument(setBelow(t.below, t.value()))
 		return
 	}
@@ -27,28 +28,20 @@ func (l *lister) set() {
 	if len(t.below) == 1 {
 		l.readmit(slot.expr, cty.StringVal(keyText(t.below[0])))
 	}
-	if len(t.below) == 0 && fallsBackTo(slot, t.value()) {
-		l.removeHeld(trail.End, null)
-	}
 	trail.Gaps = l.switchesFirst(trail.Gaps)
 	l.setAlong(trail, t.value())
 	l.tryInputs(slot, func(input eval.Trail) { l.setAlong(input, t.value()) })
+	l.tryOtherBranch(slot)
 	l.except(slot, t.below, t.value())
 }
 
-// fallsBackTo reports whether a slot would have a value if its row in a table
-// of overrides were gone, as when a value drifts back.
-func fallsBackTo(s slot, value cty.Value) bool {
-	call, ok := s.expr.(*hclsyntax.FunctionCallExpr)
-	if !ok || call.Name != "lookup" || len(call.Args) != 3 {
-		return false
+// setInProvider offers to change the zone that an instance takes from its provider block.
+// The check lets that pass only if nothing is left to inherit the old one.
+func (l *lister) setInProvider() {
+	t, provider := l.task, l.task.goal.instance.Provider.Body()
+	if len(t.path) == 1 && t.name == "zone" && provider.Block.Expr(t.name) != nil && len(l.before.Unexpanded) == 0 {
+		l.overwrite(provider.Scope.Trace(provider.Block.Expr(t.name), nil).End, t.value())
 	}
-	table, ok := call.Args[0].(*hclsyntax.ScopeTraversalExpr)
-	if !ok || !strings.HasSuffix(referenceText(table.Traversal), "_overrides") {
-		return false
-	}
-	fallback, _ := s.scope.Try(call.Args[2])
-	return equal(value, fallback)
 }
 
 // repoint replaces a reference to one resource with a reference to another.
@@ -67,7 +60,9 @@ func (l *lister) setAlong(trail eval.Trail, value cty.Value) {
 	fill := func(late bool) {
 		for _, gap := range trail.Gaps {
 			if late == (gap.Shadows || l.hidesInput(gap, trail) || hasEntry && !inEntry(gap) && gap.Kind == eval.MissingKey) {
-				l.fill(gap, claiming(gap, value))
+				alter := claiming(gap, value)
+				alter.hidesShared = !trail.End.Vacant && !trail.End.Default && !trail.End.Scope.Node().Downloaded
+				l.fill(gap, alter)
 			}
 		}
 	}
@@ -116,6 +111,8 @@ func (l *lister) overwrite(end eval.Place, value cty.Value) {
 	case value.Type() == cty.String && !value.IsNull():
 		l.editEncoded(end, value.AsString())
 		l.editTemplate(end, value.AsString())
+		l.editCall(end, value.AsString())
+		l.replaceByTemplate(end, value.AsString())
 	case hasElements(value):
 		l.editCollection(end, value)
 		l.replaceCollection(end, value)

@@ -4,21 +4,27 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/hclgen"
-	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/model/addr"
 	"gcedrift/internal/terraform/eval"
-	"gcedrift/internal/terraform/repo"
 )
 
 // MakeOptional gives the block of each instance a count that a new variable can
-// switch off, and adds the index to what reads it. Only addresses change.
+// switch off, and adds the index to what reads it. Only addresses change, which it returns.
 // An error is the refusal of the instance at the same index.
-func MakeOptional(cfg *config.Config, others *repo.Others, instances []*eval.Instance) ([]File, []error) {
-	d, refusals := newDraft(newRootFiles(cfg, others)), make([]error, len(instances))
+func MakeOptional(request Request, instances []*eval.Instance) ([]File, map[addr.Instance]addr.Instance, []error) {
+	d, refusals := newDraft(newRootFiles(request.Config, request.Others)), make([]error, len(instances))
+	moved := map[addr.Instance]addr.Instance{}
+	for _, other := range request.Before.Instances {
+		if slices.ContainsFunc(instances, func(instance *eval.Instance) bool { return instance.Body().Block == other.Body().Block }) {
+			moved[other.Addr] = first(other.Addr)
+		}
+	}
 	for i, instance := range instances {
 		d.task = &task{op: Drop, goal: &goal{Goal: Goal{Addr: instance.Addr}}}
 		refusals[i] = d.addCount(instance.Body())
@@ -27,7 +33,7 @@ func MakeOptional(cfg *config.Config, others *repo.Others, instances []*eval.Ins
 	for i := range refusals {
 		refusals[i] = errors.Join(refusals[i], err)
 	}
-	return filesOf(cfg, contents), refusals
+	return filesOf(request.Config, contents), moved, refusals
 }
 
 var pinnedBelowMoved = regexp.MustCompile(`(^|,)\s*((=|<=?)?\s*v?(0\.|1\.0\b)|~>\s*v?(0\.|1\.0\.)|<\s*v?1\.1(\.0)?\s*($|,))`)

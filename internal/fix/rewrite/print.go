@@ -52,11 +52,10 @@ func reach(scope *eval.Scope, references map[string]Reference, text string) (str
 	return scope.Reach(reference.Addr, reference.Attribute)
 }
 
+var oneLine = strings.NewReplacer("{\n", "{ ", "\n}", " }", "[\n", "[", ",\n]", "]", ",\n", ", ", "\n", ", ")
+
 // describe prints a value on one line.
-func describe(value cty.Value) string {
-	oneLine := strings.NewReplacer("{\n", "{ ", "\n}", " }", "[\n", "[", ",\n]", "]", ",\n", ", ", "\n", ", ")
-	return oneLine.Replace(leaf(value).text(nil))
-}
+func describe(value cty.Value) string { return oneLine.Replace(leaf(value).text(nil)) }
 
 // typeOf returns a type constraint for a value and others like it.
 func typeOf(value cty.Value) string {

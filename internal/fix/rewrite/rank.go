@@ -21,5 +21,6 @@ func rank(tasks []*task) {
 		slices.SortStableFunc(t.candidates, func(a, b *candidate) int {
 			return cmp.Or(cmp.Compare(a.cost.distance, b.cost.distance), cmp.Compare(a.cost.spelledOut, b.cost.spelledOut))
 		})
+		t.shared = t.sharedEdits()
 	}
 }

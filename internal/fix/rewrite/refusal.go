@@ -102,7 +102,9 @@ func (s *search) sharedInput(t *task) *Refusal {
 		remedy = fmt.Sprintf("split the instance off into a module call of its own, under the same name and with a moved block, "+
 			"and there %s (with count, taking out any but the last renumbers the rest)", t.instruction())
 	}
-	return refuse(diag.DownloadedModule,
+	refusal := refuse(diag.DownloadedModule,
 		fmt.Sprintf("%s, and its input %s reaches more than this instance: %s", origin, t.inputs[call], t.failure),
 		fmt.Sprintf("%s; %s; or %s", remedy, revertIt, vendorIt))
+	refusal.SharesCall = s.goals.siblings[t.goal.Addr.Resource()] > 1
+	return refusal
 }

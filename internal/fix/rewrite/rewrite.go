@@ -9,7 +9,11 @@
 //	verify*.go  evaluates the edited configuration, and finds its faults
 //	blame.go    says which tasks caused them, so that those go on to their next candidate
 //
-// search.go repeats the last three, under one budget, until a trial has no fault.
+// search.go repeats the last three, under one budget, until a trial has no fault. Three steps may then better the result:
+//
+//	majority.go  changes a value that most of its readers have left, and searches again to pin the rest
+//	fold.go      takes the exceptions of earlier adoptions out, and searches again for those that are needed
+//	solution.go  restores the bytes from before an adoption whose change was taken back
 package rewrite
 
 import (
@@ -90,6 +94,8 @@ type Request struct {
 	Others *repo.Others
 	// Unlabelled, if set, tells the instances that are known to take no default labels.
 	Unlabelled func(addr.Instance) bool
+	// Earlier, if set, gives the edits of the last adoptions, newest first.
+	Earlier func() [][]File
 }
 
 // Result is a set of edits that passed the check.
@@ -102,7 +108,7 @@ type Result struct {
 	Warnings []diag.Diagnostic
 }
 
-// File is one edited file, by absolute path. Before is nil if it is new.
+// File is one edited file, by absolute path. Before is nil if it is new, and After if it goes.
 type File struct {
 	Path          string
 	Before, After []byte
@@ -133,8 +139,8 @@ type Outcome struct {
 // Refusal says why nothing was edited, and what a person can do.
 type Refusal struct {
 	diag.Diagnostic
-	// Optional means that the goal could be met after MakeOptional.
-	Optional bool
+	// Optional means that the goal could be met after MakeOptional, and SharesCall that it might be after Split.
+	Optional, SharesCall bool
 }
 
 // Plan finds the edits for as many goals as it can.
@@ -146,21 +152,8 @@ func planWithin(request Request, trials *budget) *Result {
 	if len(request.Goals) == 0 {
 		return &Result{Config: request.Config, After: request.Before, Outcomes: map[addr.Instance]Outcome{}}
 	}
-	files, goals := newRootFiles(request.Config, request.Others), newGoalSet(request)
-	tasks, lister := goals.activeTasks(), newLister(files, goals, request.Before)
-	for _, t := range tasks {
-		t.listing = lister.list(t)
-	}
-	rank(tasks)
-	s := &search{files: files, goals: goals, verifier: newVerifier(request, goals), budget: trials}
-	final := s.run()
-
-	result := &Result{
-		Files: filesOf(request.Config, final.files), Config: final.config, After: final.after,
-		Outcomes: map[addr.Instance]Outcome{}, Warnings: s.warnings(final),
-	}
-	for _, g := range goals.all {
-		result.Outcomes[g.Addr] = g.outcome()
-	}
-	return result
+	found := solve(request, trials)
+	found.foldTouched(request)
+	found.takeBack(request)
+	return found.result(request)
 }

@@ -1,7 +1,6 @@
 package rewrite
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,7 +13,6 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/zclconf/go-cty/cty"
 
@@ -30,7 +28,8 @@ import (
 //
 //	options  lines of: dir D, var N=V, var-file F, env N=V, workspace W,
 //	         link NAME TARGET, ref TEXT ADDRESS ATTRIBUTE
-//	goals    lines of: ADDRESS OP PATH [VALUE], or ADDRESS drop; "then" starts a later adoption
+//	goals    lines of: ADDRESS OP PATH [VALUE], or ADDRESS drop; "then" starts a later adoption,
+//	         or "then" and "tidy" a tidying
 //	want     the outcomes and the diff of each adoption
 func TestScenarios(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
@@ -157,8 +156,19 @@ func (s *scenario) run(t *testing.T) string {
 		if i > 0 {
 			out.WriteString("then\n")
 		}
-		goals := parseGoals(t, round)
-		result := plan(t, s.options, goals, s.references)
+		var goals []Goal
+		var result *Result
+		if round == "tidy\n" {
+			cfg, _ := evaluate(t, s.options)
+			tidied := tidy(t, s.options)
+			result = &Result{Config: cfg, Files: tidied.Files, Warnings: tidied.Warnings}
+			for _, step := range tidied.Steps {
+				fmt.Fprintln(&out, step)
+			}
+		} else {
+			goals = parseGoals(t, round)
+			result = plan(t, s.options, goals, s.references)
+		}
 		for _, g := range goals {
 			printOutcome(&out, g.Addr, result.Outcomes[g.Addr])
 		}
@@ -175,18 +185,13 @@ func (s *scenario) run(t *testing.T) string {
 			_, diff, _ = strings.Cut(diff, "\n")
 			out.WriteString(diff)
 			s.edited[name] = string(file.After)
-			writeFile(t, file.Path, string(file.After))
 		}
+		saveFiles(t, result.Files)
 		if s.onEdit != nil && len(result.Files) > 0 {
 			s.onEdit()
 		}
 	}
 	return out.String()
-}
-
-func isFormatted(content []byte) bool {
-	content = bytes.TrimPrefix(content, []byte("\ufeff"))
-	return bytes.Equal(hclwrite.Format(content), content)
 }
 
 func printOutcome(out *strings.Builder, address addr.Instance, outcome Outcome) {

@@ -2,8 +2,6 @@ package rewrite
 
 import (
 	"cmp"
-	"slices"
-	"strings"
 
 	"gcedrift/internal/model/diag"
 )
@@ -105,32 +103,16 @@ func (s *search) settle(t *task) {
 }
 
 func (s *search) warnings(final *trial) []diag.Diagnostic {
-	warnings := slices.Concat(final.warnings, s.verifier.changedOutputs(final.after))
+	warnings := final.warnings
 	for _, t := range s.goals.activeTasks() {
 		if name := t.exceptedVariable; name != "" {
 			const format = "the exception to var.%s applies in every run of this root, whatever value that run gives it"
 			warnings = append(warnings, diag.Newf(diag.SharedConfig, format, name))
-		}
-		if cut := t.cutOff(); cut != "" {
-			const format = "%s no longer reaches %s of %s, so a later change of it will not be applied there"
-			warnings = append(warnings, diag.Newf(diag.Unwired, format, cut, t.path, t.goal.Addr))
 		}
 		if t.suspicion.unproven {
 			warnings = append(warnings,
 				diag.New(diag.SearchLimit, s.outOfTrials()+", so some edits may be less direct than they could be; all passed the check"))
 		}
 	}
-	for path := range final.files {
-		warnings = append(warnings, s.files.policy.warnings(path)...)
-	}
-	slices.SortFunc(warnings, func(a, b diag.Diagnostic) int { return strings.Compare(a.Summary, b.Summary) })
-	return slices.CompactFunc(warnings, func(a, b diag.Diagnostic) bool { return a.Summary == b.Summary })
-}
-
-// cutOff names what a computed value was made from, if the task's edit puts a constant in its place.
-func (t *task) cutOff() string {
-	if strategy := t.current().strategy; t.op != Set || (strategy != exceptInBlock && strategy != exceptAtCall) {
-		return ""
-	}
-	return diag.List(t.madeFrom)
+	return warnings
 }

@@ -41,6 +41,15 @@ func (s slot) where() hcl.Range {
 
 func (s slot) file() string { return s.where().Filename }
 
+// key is the name in front of the slot's equals sign.
+func (s slot) key() string {
+	_, key, isItem := strings.Cut(s.name, ".")
+	if !isItem {
+		return s.name
+	}
+	return key
+}
+
 func (s slot) ownerName() string { return s.owner.Labels[len(s.owner.Labels)-1] }
 
 // constant returns the slot's value if it refers to nothing, and is neither

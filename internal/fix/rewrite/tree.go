@@ -26,6 +26,8 @@ type tree struct {
 	references map[string]Reference
 	// anyOrder marks a list whose order means nothing.
 	anyOrder bool
+	// hidesShared marks the value of a new key that is taken in place of one written elsewhere.
+	hidesShared bool
 }
 
 func leaf(value cty.Value) *tree { return &tree{leaf: &value} }

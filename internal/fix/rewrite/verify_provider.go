@@ -39,13 +39,22 @@ func (v *verifier) againstSetting(before, now *eval.Provider, path addr.Path, af
 			return reason{}
 		}
 	case name == "zone" || name == "region":
-		inheritor := slices.IndexFunc(after.Instances, func(i *eval.Instance) bool { return i.Provider == now && v.inherits(i, name) })
+		inheritor := slices.IndexFunc(after.Instances, func(i *eval.Instance) bool {
+			return i.Provider == now && v.inherits(i, name) && !v.asksToInherit(i, name)
+		})
 		if inheritor < 0 {
 			return reason{}
 		}
 		why.resource = after.Instances[inheritor].Addr
 	}
 	return why
+}
+
+// asksToInherit reports whether an instance's goal is the setting that its provider now has.
+func (v *verifier) asksToInherit(instance *eval.Instance, name string) bool {
+	g := v.goals.byAddr[instance.Addr]
+	return g != nil && g.refusal == nil && !isDrop(g.Goal) && orNull(instance.Args[name]).IsNull() &&
+		!valueIn(g.want, addr.Path{}.Attr(name)).IsNull() && equal(valueIn(g.want, addr.Path{}.Attr(name)), orNull(instance.Provider.Args[name]))
 }
 
 func (v *verifier) inherits(instance *eval.Instance, name string) bool {

@@ -64,9 +64,9 @@ func (v *verifier) doubts(tasks []*task) map[*task]reason {
 
 // changedOutputs warns of the outputs that follow the edited text. That is
 // usually right, but other roots may read them from the state.
-func (v *verifier) changedOutputs(after *eval.Result) []diag.Diagnostic {
+func changedOutputs(earlier, after *eval.Result) []diag.Diagnostic {
 	var warnings []diag.Diagnostic
-	before, now := v.before.Outputs(), after.Outputs()
+	before, now := earlier.Outputs(), after.Outputs()
 	for _, name := range slices.Sorted(maps.Keys(before)) {
 		if before[name].IsKnown() && now[name].IsKnown() && !equal(before[name], now[name]) {
 			warnings = append(warnings,

@@ -101,22 +101,8 @@ type Failure struct {
 
 // Run surveys every root. It fails only on bad inputs, or if no root loads.
 func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
-	if inputs.Environ == nil {
-		inputs.Environ = os.Environ()
-	}
-	if inputs.Progress == nil {
-		inputs.Progress = func(string) {}
-	}
-	selection, err := parseSelection(inputs)
+	s, err := load(ctx, inputs, needs)
 	if err != nil {
-		return nil, err
-	}
-	s := &Survey{inputs: inputs, needs: needs, selection: selection, indexes: map[string]*repo.Index{}}
-	s.resolving = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
-	if s.source, err = newSource(ctx, inputs); err != nil {
-		return nil, err
-	}
-	if err := s.loadRoots(ctx); err != nil {
 		return nil, err
 	}
 	s.readAndCompare()
@@ -135,6 +121,26 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	s.conclude()
 	// The search for unmanaged objects may have asked something too.
 	return Settle(s, func() *Survey { return s }), nil
+}
+
+// load reads the roots and their states.
+func load(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
+	if inputs.Environ == nil {
+		inputs.Environ = os.Environ()
+	}
+	if inputs.Progress == nil {
+		inputs.Progress = func(string) {}
+	}
+	selection, err := parseSelection(inputs)
+	if err != nil {
+		return nil, err
+	}
+	s := &Survey{inputs: inputs, needs: needs, selection: selection, indexes: map[string]*repo.Index{}}
+	s.resolving = make(chan struct{}, 2*runtime.GOMAXPROCS(0))
+	if s.source, err = newSource(ctx, inputs); err != nil {
+		return nil, err
+	}
+	return s, s.loadRoots(ctx)
 }
 
 func (s *Survey) readAndCompare() {

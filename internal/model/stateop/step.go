@@ -12,7 +12,7 @@ const (
 	Import  Kind = "import"
 	Track   Kind = "track"
 	Untrack Kind = "untrack"
-	// Move gives an entry the address To, which has another index.
+	// Move gives an entry the address To, which has another index or module.
 	Move Kind = "move"
 	// Insert writes an entry for the object To, in the place of an import.
 	Insert Kind = "insert"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -23,6 +24,9 @@ type Node struct {
 	// Downloaded is true for a module that terraform init fetched, and for
 	// the modules inside it.
 	Downloaded bool
+
+	// installedAs is Key, unless a call on the way is a copy.
+	installedAs string
 }
 
 // Download is the module by which the user's own files reach a downloaded one.
@@ -102,11 +106,26 @@ func (l *treeLoader) loadChildren(parent *Node, depth int) error {
 	return nil
 }
 
+// originalOf is the call itself or, for a new one in an edited file, the first with the same source and version.
+func (l *treeLoader) originalOf(parent *Node, call *Block) *Block {
+	if len(l.source.overlay) == 0 || parent.Parent != nil || IsLocal(call) || l.installed[call.Labels[0]] != "" ||
+		l.source.overlay[RealPath(call.Header.Filename)] == nil {
+		return call
+	}
+	version, _ := call.Text("version")
+	calls := parent.Module.All("module")
+	return calls[slices.IndexFunc(calls, func(other *Block) bool {
+		theirs, _ := other.Text("version")
+		return sourceOf(other) == sourceOf(call) && theirs == version
+	})]
+}
+
 func (l *treeLoader) loadCall(parent *Node, call *Block) (*Node, error) {
 	node := &Node{Call: call, Parent: parent, Key: strings.TrimPrefix(parent.Key+"."+call.Labels[0], ".")}
 	local := IsLocal(call)
 	node.Downloaded = parent.Downloaded || !local
-	dir := l.installed[node.Key]
+	node.installedAs = strings.TrimPrefix(parent.installedAs+"."+l.originalOf(parent, call).Labels[0], ".")
+	dir := l.installed[node.installedAs]
 	if local {
 		dir = filepath.Join(parent.Module.Dir, sourceOf(call))
 	}

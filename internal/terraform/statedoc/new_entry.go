@@ -66,3 +66,12 @@ func (e *Entry) WithKey(key addr.Key) *Entry {
 	}
 	return keyed
 }
+
+// InModule returns the entry as one of another module instance.
+func (e *Entry) InModule(module addr.Module) *Entry {
+	moved := &Entry{slices.Clone(e.Resource), e.Instance}
+	if moved.Resource.setText("module", string(module)); module == "" {
+		moved.Resource.remove("module")
+	}
+	return moved
+}
