@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -27,9 +28,9 @@ func chatReport(report *reconcile.Report, options Options) chatMessage {
 		return "*error* " + chatText(problemText(problem))
 	})
 	isNew := func(finding reconcile.Finding) bool { return finding.Baseline == "new" }
-	news := slices.Concat(errors,
-		each(s.urgent, func(finding reconcile.Finding) string { return chatFinding(string(finding.Severity), finding) }),
-		each(s.exposed, func(finding reconcile.Finding) string { return chatFinding("exposed", finding) }),
+	worst := slices.Concat(s.urgent, s.exposed)
+	slices.SortStableFunc(worst, func(a, b reconcile.Finding) int { return cmp.Compare(chatRank(b), chatRank(a)) })
+	news := slices.Concat(errors, each(worst, chatFinding),
 		each(only(s.unmanaged, isNew), func(finding reconcile.Finding) string { return "*unmanaged* " + chatName(finding) }),
 		each(options.Notes, func(note diag.Diagnostic) string { return "*note* " + chatText(note.String()) }),
 		each(only(report.Resolved, needsAttention), func(finding reconcile.Finding) string { return "*resolved* " + chatName(finding) }),
@@ -47,7 +48,19 @@ func chatReport(report *reconcile.Report, options Options) chatMessage {
 	return chatMessage{text}
 }
 
-func chatFinding(word string, finding reconcile.Finding) string {
+// chatRank puts an open firewall just above the changes, so that many changed labels cannot crowd it out.
+func chatRank(finding reconcile.Finding) int {
+	if opensFirewall(finding) {
+		return 2*reconcile.SeverityChange.Rank() + 1
+	}
+	return 2 * finding.Severity.Rank()
+}
+
+func chatFinding(finding reconcile.Finding) string {
+	word := string(finding.Severity)
+	if !needsAttention(finding) {
+		word = "exposed"
+	}
 	lines := []string{"*" + word + "* " + chatName(finding), chatText(finding.Summary)}
 	if finding.Address != nil {
 		lines = append(lines, "Next apply: "+chatText(finding.Effect))

@@ -28,6 +28,13 @@ func TestChatTellsTheNewsWorstFirst(t *testing.T) {
 	}
 }
 
+func TestChangesDoNotCrowdAnOpenFirewallOutOfChat(t *testing.T) {
+	report := largeReport(t, 500)
+	report.Findings = append(only(report.Findings, func(f reconcile.Finding) bool { return f.Severity == reconcile.SeverityChange }),
+		reconcile.Finding{Type: "google_compute_firewall", Object: "rule", Severity: reconcile.SeverityInfo, Exposure: "opens tcp"})
+	wantAll(t, chatOf(t, report), "*exposed* `rule`", "more did not fit")
+}
+
 // The scheduled examples count on this.
 func TestChatWithoutNewsIsOneLine(t *testing.T) {
 	report := sampleReport(t)

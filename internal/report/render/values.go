@@ -42,6 +42,9 @@ func threeTexts(attribute reconcile.Attribute, width int) [3]string {
 			decoded = []any{decoded}
 		}
 		switch {
+		case decoded == nil && attribute.IsBlock:
+			// Others of its kind may well be set.
+			items[i] = []string{"(no such block)"}
 		case decoded == nil:
 			items[i] = []string{notSet}
 		case isBlocks(decoded) && name != nil:

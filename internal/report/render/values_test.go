@@ -30,7 +30,7 @@ func TestBlocksReadAsHCL(t *testing.T) {
   |                    access_config {}
   |                  }
   |   state          (the same)
-  |   live           (not set)
+  |   live           (no such block)
 `)
 	wantAll(t, reportAs(t, "html", report, Options{}), "<td>network_interface {\n  network     = &#34;default&#34;\n")
 }

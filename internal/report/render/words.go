@@ -40,10 +40,13 @@ func sectionsOf(report *reconcile.Report) sections {
 			s.info = append(s.info, finding)
 		}
 	}
-	// An open firewall is worse than an address, which a firewall still guards.
-	opensFirewall := func(finding reconcile.Finding) bool { return strings.Contains(finding.Type, "firewall") }
 	s.exposed = append(only(s.exposed, opensFirewall), slices.DeleteFunc(s.exposed, opensFirewall)...)
 	return s
+}
+
+// opensFirewall is worse than an external address, which a firewall still guards.
+func opensFirewall(finding reconcile.Finding) bool {
+	return finding.Exposure != "" && strings.Contains(finding.Type, "firewall")
 }
 
 func bySeverity(findings []reconcile.Finding) []reconcile.Finding {

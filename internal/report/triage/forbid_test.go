@@ -29,6 +29,7 @@ func TestARuleFailsAScanForNewUnmanagedObjects(t *testing.T) {
 		"new":                    {forbidding(""), nil, vm, 2},
 		"older than the rule":    {forbidding(""), []reconcile.Finding{vm}, vm, 0},
 		"another type":           {forbidding(`type = "*_firewall"`), nil, vm, 0},
+		"its type":               {forbidding(`type = "google_compute_instance"`), nil, vm, 2},
 		"not exposed":            {forbidding("only_exposed = true"), nil, vm, 0},
 		"exposed":                {forbidding("only_exposed = true"), nil, open, 2},
 		"exposed since":          {forbidding("only_exposed = true"), []reconcile.Finding{vm}, stray("instance", "has 192.0.2.1"), 2},
@@ -51,8 +52,9 @@ func TestARuleFailsAScanForNewUnmanagedObjects(t *testing.T) {
 			t.Errorf("%s: exit %d (%v), want %d", name, got, err, c.exit)
 		}
 	}
-	_, err := ApplyRules(reportOf(), write(t, "bad.hcl", forbidding(`only_exposed = "very"`)), today)
-	if !strings.Contains(fmt.Sprint(err), "bad.hcl:3") {
-		t.Errorf("the error does not name the line: %v", err)
+	for _, mistake := range []string{`only_exposed = "very"`, `type = "firewall"`, `address = "a.b"`} {
+		if _, err := ApplyRules(reportOf(), write(t, "bad.hcl", forbidding(mistake)), today); !strings.Contains(fmt.Sprint(err), "bad.hcl:3") {
+			t.Errorf("%s: the error does not name the line: %v", mistake, err)
+		}
 	}
 }

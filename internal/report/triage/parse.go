@@ -69,6 +69,9 @@ func readRule(block *hcl.Block) (rule, error) {
 		problems = append(problems,
 			repo.ErrorAt(block.DefRange, "this rule would ignore everything: give it an address, object, type, attribute or labels"))
 	}
+	if attribute := content.Attributes["type"]; attribute != nil && block.Type == forbidBlock {
+		problems = append(problems, checkForbiddenType(attribute))
+	}
 	return r, errors.Join(problems...)
 }
 
