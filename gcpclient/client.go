@@ -91,16 +91,20 @@ func (c *Client) Forget() {
 
 // job reads one scope.
 type job struct {
-	scope  Scope
-	filter string
-	read   func(context.Context) *Inventory
+	scope    Scope
+	filter   string
+	maxPages int
+	read     func(context.Context) *Inventory
 }
 
 // question is what two jobs must share to share a reading.
 type question struct {
-	scope  Scope
-	filter string
+	scope    Scope
+	filter   string
+	maxPages int
 }
+
+func (j job) question() question { return question{j.scope, j.filter, j.maxPages} }
 
 func (c *Client) runAll(ctx context.Context, jobs []job) *Inventory {
 	results := make([]*Inventory, len(jobs))
@@ -116,7 +120,7 @@ func (c *Client) runAll(ctx context.Context, jobs []job) *Inventory {
 // forgotten, so that one caller's deadline is not another's gap.
 func (c *Client) once(ctx context.Context, job job) *Inventory {
 	for {
-		shared, first := c.claim(question{job.scope, job.filter})
+		shared, first := c.claim(job.question())
 		if first {
 			return c.lead(ctx, job, shared)
 		}
@@ -151,7 +155,7 @@ func (c *Client) lead(ctx context.Context, job job, shared *reading) *Inventory 
 	if ctx.Err() == nil {
 		shared.result = result
 	} else {
-		delete(c.readings, question{job.scope, job.filter})
+		delete(c.readings, job.question())
 	}
 	return result
 }

@@ -28,6 +28,8 @@ type Request struct {
 	CrowdedZones []string
 	// OperationsOn, if any, narrows "operations" to the objects with these names.
 	OperationsOn []string
+	// NewestOperations reads one page of "operations", and not three.
+	NewestOperations bool
 	// MayBeUnused takes a project in which the Compute API is not enabled for an
 	// empty one. Leave it unset where objects are known to be.
 	MayBeUnused bool
@@ -50,6 +52,8 @@ type listing struct {
 	patience   time.Duration
 	// maxPages is 0 for no limit.
 	maxPages int
+	// suffices, if set, may end the list after a page that is not its last.
+	suffices func(page) bool
 }
 
 // List reads the collections side by side. It returns soon after ctx ends,
@@ -117,9 +121,12 @@ func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 		filter = `targetLink eq ".*/` + anyOf(asked.OperationsOn) + `"`
 	}
 	add := func(location string, send request, aggregated bool) {
-		l := c.listing(Scope{scope.Project, scope.Collection, location}, send, aggregated, filter)
-		l.permission = kind.permission(l.scope)
-		jobs = append(jobs, job{scope: l.scope, filter: filter, read: func(ctx context.Context) *Inventory { return c.list(ctx, l) }})
+		at := Scope{scope.Project, scope.Collection, location}
+		l := c.listing(kind, at, send, aggregated, filter)
+		if asked.NewestOperations && scope.Collection == operations {
+			l.maxPages = 1
+		}
+		jobs = append(jobs, c.jobOf(l, filter))
 	}
 	if kind.aggregated == nil {
 		add("", kind.global(scope.Project), false)
@@ -130,8 +137,7 @@ func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 			for _, zone := range asked.CrowdedZones {
 				add("zones/"+zone, kind.zonal(scope.Project, zone), false)
 			}
-			// Every object has a selfLink, where a regional disk has no zone.
-			filter = `selfLink ne ".*/zones/` + anyOf(asked.CrowdedZones) + `/.*"`
+			return append(jobs, c.restJob(kind, scope, jobs))
 		}
 		add("", kind.aggregated(scope.Project), true)
 	}
@@ -149,8 +155,12 @@ func (c *Client) listJobs(kind collection, scope Scope, asked Request) []job {
 	return jobs
 }
 
-func (c *Client) listing(scope Scope, send request, aggregated bool, filter string) listing {
-	l := listing{scope: scope, send: send, decode: decodeList, patience: c.patience}
+func (c *Client) jobOf(l listing, filter string) job {
+	return job{scope: l.scope, filter: filter, maxPages: l.maxPages, read: func(ctx context.Context) *Inventory { return c.list(ctx, l) }}
+}
+
+func (c *Client) listing(kind collection, scope Scope, send request, aggregated bool, filter string) listing {
+	l := listing{scope: scope, send: send, decode: decodeList, patience: c.patience, permission: kind.permission(scope)}
 	fields := "items(" + operationFields + "),nextPageToken,warning"
 	if aggregated {
 		l.decode = decodeAggregated(scope.Collection)
@@ -218,7 +228,7 @@ func (c *Client) eachPage(ctx context.Context, l listing, use func(page)) error 
 		}
 		use(p)
 		switch {
-		case p.next == "":
+		case p.next == "" || (l.suffices != nil && l.suffices(p)):
 			return nil
 		case seen[p.next]:
 			return errors.New("the API sent the same page token twice")

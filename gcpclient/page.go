@@ -5,6 +5,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,6 +15,8 @@ import (
 type page struct {
 	items []jsontext.Value
 	next  string
+	// locations are those that an aggregated reply names.
+	locations []string
 	// unread gives the reason for each location that the reply leaves out.
 	unread map[string]string
 }
@@ -81,7 +84,7 @@ func decodeAggregated(collection string) decoder {
 			var items []jsontext.Value
 			var w warning
 			err = errors.Join(err, decodeIfPresent(members[collection], &items), decodeIfPresent(members["warning"], &w))
-			result.items = append(result.items, items...)
+			result.items, result.locations = append(result.items, items...), append(result.locations, location)
 			if w.hidesObjects() {
 				result.unread[location] = w.String()
 			}
@@ -109,9 +112,13 @@ func locationIn(name string) string {
 	return ""
 }
 
+var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
+
 // textMember returns a string member of a JSON object, reading no further.
 func textMember(object []byte, name string) string {
-	tokens := jsontext.NewDecoder(bytes.NewBuffer(object), fast)
+	tokens := decoders.Get().(*jsontext.Decoder)
+	defer decoders.Put(tokens)
+	tokens.Reset(bytes.NewBuffer(object), fast)
 	if open, err := tokens.ReadToken(); err != nil || open.Kind() != '{' {
 		return ""
 	}

@@ -1,6 +1,7 @@
 package gcpclient
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,7 @@ type bodyKey struct{}
 
 // A page of 500 VMs is a few megabytes, unless each has the most metadata that
 // Compute allows (512 KB).
-const maxReply = 512 << 20
+const usualReply, maxReply = 8 << 20, 512 << 20
 
 func (t keepBody) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := t.next.RoundTrip(request)
@@ -48,9 +49,11 @@ func (t keepBody) RoundTrip(request *http.Request) (*http.Response, error) {
 		return response, err
 	}
 	defer response.Body.Close()
-	if *body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReply)); err != nil {
+	text := bytes.NewBuffer(make([]byte, 0, bytes.MinRead+min(max(response.ContentLength, 0), usualReply)))
+	if _, err = text.ReadFrom(http.MaxBytesReader(nil, response.Body, maxReply)); err != nil {
 		return nil, err
 	}
+	*body = text.Bytes()
 	response.Body = io.NopCloser(strings.NewReader("{}"))
 	return response, nil
 }

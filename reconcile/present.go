@@ -176,9 +176,7 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 		attrs = f.State()
 	}
 	finding.Labels = p.labels(attrs.Attr(schema.LiveLabels).Or(attrs.Attr("labels")))
-	if f.Kind != drift.Pending && !f.HasNoTable() {
-		finding.History = p.operations(f.Type.Owner(id), f.Type.Owner(f.ID), cloud.Relative(attrs.Get("boot_disk.0.source").Text()))
-	}
+	finding.History = p.operations(survey.Subjects(f)...)
 	return finding
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -53,6 +54,8 @@ func holdingsOf(entries []*drift.Entry, catalog gce.Catalog) []holding {
 	return slices.DeleteFunc(slices.Concat(holdings...), func(held holding) bool { return held.id == "" })
 }
 
+var buffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // placeOf decodes no more of an entry than its id needs, since listing waits for it.
 func placeOf(t *schema.Type, entry *drift.Entry) value.Value {
 	var place struct {
@@ -64,7 +67,10 @@ func placeOf(t *schema.Type, entry *drift.Entry) value.Value {
 		ID       string `json:"id"`
 		Link     string `json:"self_link"`
 	}
-	if (t != nil && t.Part != nil) || json.Unmarshal(entry.JSON.Bytes(), &place, jsontext.AllowDuplicateNames(true)) != nil {
+	buffer := buffers.Get().(*[]byte)
+	defer buffers.Put(buffer)
+	*buffer = entry.JSON.Into(*buffer)
+	if (t != nil && t.Part != nil) || json.Unmarshal(*buffer, &place, jsontext.AllowDuplicateNames(true)) != nil {
 		return entry.Attributes()
 	}
 	return value.Object(map[string]value.Value{

@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -97,4 +98,46 @@ func TestAFilteredListThatLeavesObjectsOutIsReadAgainWithoutTheFilter(t *testing
 	if len(s.Gaps) != 0 || len(s.Unmanaged) != 1 {
 		t.Errorf("gaps %q and %d unmanaged; want none and one", s.Gaps, len(s.Unmanaged))
 	}
+}
+
+func TestALongLogIsAskedByNameForWhatWasFound(t *testing.T) {
+	sim, inputs := crowded(t)
+	// The simulator lists zone by zone, so these two lie beyond the first page.
+	call(t, sim, "POST", "us-central1-b/disks/d1/setLabels", `{"labels": {"a": "b"}}`)
+	call(t, sim, "POST", "us-west1-a/disks", `{"name": "stray"}`)
+	call(t, sim, "DELETE", "us-central1-b/disks/d3", "")
+	expect := func(requests int) {
+		t.Helper()
+		earlier := len(sim.Requests(""))
+		s, err := Run(t.Context(), inputs, Needs{Unmanaged: true, History: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		history := s.History()
+		for id, want := range map[string]string{"us-central1-b/disks/d3": "delete insert", "us-west1-a/disks/stray": "insert"} {
+			var types []string
+			for _, operation := range history.Of("projects/p/zones/" + id) {
+				types = append(types, operation.Type)
+			}
+			if slices.Sort(types); strings.Join(types, " ") != want {
+				t.Errorf("%s has %q, want %s", id, types, want)
+			}
+		}
+		asked := slices.DeleteFunc(sim.Requests("")[earlier:], func(r gcesim.Request) bool { return !strings.HasSuffix(r.Path, "/operations") })
+		if len(asked) != requests {
+			t.Errorf("the log took %d requests, want %d", len(asked), requests)
+		}
+		// What nothing was read of is unknown, and not untouched.
+		if found := history.Of("projects/p/zones/us-central1-b/disks/unasked"); (found == nil) != (requests == 3) {
+			t.Errorf("an object that nobody asked about has %#v", found)
+		}
+	}
+	// The first page, and one filter each for the findings and for the unmanaged disk.
+	expect(3)
+	sim.Inject(gcesim.Fault{
+		Match: func(r gcesim.Request) bool { return strings.HasPrefix(r.Query.Get("filter"), "targetLink") },
+		Error: &gcesim.Error{Status: http.StatusBadRequest, Reason: "invalid", Message: "Refused"},
+	})
+	// The log's two pages are then read after all.
+	expect(5)
 }

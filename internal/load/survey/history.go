@@ -2,13 +2,15 @@ package survey
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"gcedrift/gcpclient"
+	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
+	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -25,65 +27,73 @@ type Operation struct {
 // History is Compute's recent operations.
 type History struct {
 	byTarget map[string][]Operation
-	// whole are the projects whose list was read to its end.
-	whole map[string]bool
-	// names, if any, are the only ones whose operations were read.
-	names []string
+	// whole holds what was read to its end. An empty name stands for all of a project.
+	whole map[subject]bool
 }
 
-// targetedNames are those of the targeted objects and their boot disks, whose
-// operations fit one short page. There are none if the targets are many.
-func (s *Survey) targetedNames(selection selection) []string {
-	const most = 20
-	var names []string
+// subject is a name in a project.
+type subject struct{ project, name string }
+
+// Subjects are the objects whose operations tell of a finding.
+func Subjects(f *drift.Finding) []string {
+	if f.Kind == drift.Pending || f.HasNoTable() {
+		return nil
+	}
+	id := f.ID
+	if f.Match != nil {
+		id = f.Match.ID
+	}
+	var attrs value.Value
+	if f.Comparison != nil {
+		attrs = f.Comparison.Live
+	} else {
+		attrs = f.State()
+	}
+	return []string{f.Type.Owner(id), f.Type.Owner(f.ID), cloud.Relative(attrs.Get("boot_disk.0.source").Text())}
+}
+
+// startHistory reads operations beside everything else: those on a few targets, or else the newest.
+func (s *Survey) startHistory(demands map[string]*demand) {
+	s.source.log = newLog(s.source)
+	if ids := s.targetedIDs(); ids != nil && !s.needs.Inventory {
+		s.source.log.ask(demands, ids)
+	} else {
+		s.source.log.readNewest(demands, s.needs.Inventory)
+	}
+}
+
+// targetedIDs are those of the targeted objects and their boot disks. There are none if the targets are many.
+func (s *Survey) targetedIDs() (ids []string) {
 	for _, root := range s.Roots {
 		for _, entry := range root.input.State {
 			t := root.input.Google.Catalog.Type(entry.Addr.Type)
-			if t == nil || !slices.ContainsFunc(selection.targets, func(target addr.Target) bool { return target.Contains(entry.Addr) }) {
+			if t == nil || !slices.ContainsFunc(s.selection.targets, func(target addr.Target) bool { return target.Contains(entry.Addr) }) {
 				continue
 			}
 			attrs := entry.Attributes()
-			names = append(names, cloud.Name(t.Owner(t.ID(attrs, schema.Place{}))), cloud.Name(attrs.Get("boot_disk.0.source").Text()))
-			if len(names) > 2*most {
+			if ids = append(ids, t.Owner(t.ID(attrs, schema.Place{})), attrs.Get("boot_disk.0.source").Text()); len(ids) > namesAtOnce {
 				return nil
 			}
 		}
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == "" })
+	return ids
 }
 
-// startHistory reads the operations, on these names or on all, beside everything else.
-func (s *source) startHistory(demands map[string]*demand, names []string) {
-	if s.snapshot != nil {
-		s.history = func() *gcpclient.Inventory { return s.snapshot }
+// askHistory starts to read the operations on all that has been found so far.
+func (s *Survey) askHistory() {
+	if s.source.log == nil {
 		return
 	}
-	s.historyOf = names
-	readings := make(chan *gcpclient.Inventory, len(demands))
-	for project, d := range demands {
-		go func() {
-			var reading *gcpclient.Inventory
-			if client, err := s.client(d.credentials); err == nil {
-				request := gcpclient.Request{Project: project, Collections: []string{cloud.Operations}, OperationsOn: names}
-				reading = client.List(s.ctx, request)
-			}
-			readings <- reading
-		}()
-	}
-	s.history = sync.OnceValue(func() *gcpclient.Inventory {
-		var all []*gcpclient.Inventory
-		deadline := time.After(historyPatience)
-		for range demands {
-			select {
-			case reading := <-readings:
-				all = append(all, reading)
-			case <-deadline:
-				return gcpclient.Merge(all...)
-			}
+	var ids []string
+	for _, root := range s.Roots {
+		for _, f := range root.Analysis.Findings {
+			ids = append(ids, Subjects(f)...)
 		}
-		return gcpclient.Merge(all...)
-	})
+	}
+	for _, unmanaged := range s.Unmanaged {
+		ids = append(ids, unmanaged.Type.Owner(unmanaged.Object.ID))
+	}
+	s.source.log.ask(s.source.demands, ids)
 }
 
 // readOperationsOfReplaced gives each root the operations on what its edits seem to replace.
@@ -98,9 +108,10 @@ func (s *Survey) readOperationsOfReplaced() (found bool) {
 	if len(replaced) == 0 {
 		return false
 	}
-	if s.source.history == nil {
-		s.source.startHistory(s.source.demands, nil)
+	if s.source.log == nil {
+		s.source.log = newLog(s.source)
 	}
+	s.source.log.ask(s.source.demands, slices.Concat(slices.Collect(maps.Values(replaced))...))
 	history := s.History()
 	for root, ids := range replaced {
 		root.input.Operations = map[string][]string{}
@@ -116,16 +127,21 @@ func (s *Survey) readOperationsOfReplaced() (found bool) {
 
 // History waits for the operations. It is empty unless Needs asked for them.
 func (s *Survey) History() *History {
-	history := &History{byTarget: map[string][]Operation{}, whole: map[string]bool{}, names: s.source.historyOf}
-	if s.source.history == nil {
+	history := &History{byTarget: map[string][]Operation{}, whole: map[subject]bool{}}
+	if s.source.log == nil {
 		return history
 	}
-	inventory := s.source.history()
-	for _, read := range inventory.Read {
-		history.whole[read.Project] = history.whole[read.Project] || read.Collection == cloud.Operations
-	}
-	for _, lost := range inventory.Lost {
-		history.whole[lost.Project] = false
+	s.askHistory()
+	inventory := s.source.snapshot
+	if inventory != nil {
+		history.noteWhole(inventory, nil)
+	} else {
+		var lists []*gcpclient.Inventory
+		for _, reading := range s.source.log.wait() {
+			lists = append(lists, reading.list)
+			history.noteWhole(reading.list, reading.names)
+		}
+		inventory = gcpclient.Merge(lists...)
 	}
 	for _, object := range inventory.Objects {
 		var operation struct {
@@ -141,6 +157,21 @@ func (s *Survey) History() *History {
 	return history
 }
 
+// noteWhole takes a list of the operations on these names, or on all.
+func (h *History) noteWhole(list *gcpclient.Inventory, names []string) {
+	if names == nil {
+		names = []string{""}
+	}
+	for _, read := range list.Read {
+		isLost := func(lost gcpclient.Gap) bool { return lost.Project == read.Project }
+		if read.Collection == cloud.Operations && !slices.ContainsFunc(list.Lost, isLost) {
+			for _, name := range names {
+				h.whole[subject{read.Project, name}] = true
+			}
+		}
+	}
+}
+
 // Of lists the operations on any of these objects, newest first. The list is
 // nil if there may be some that could not be read.
 func (h *History) Of(ids ...string) []Operation {
@@ -148,7 +179,8 @@ func (h *History) Of(ids ...string) []Operation {
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
 		operations = append(operations, h.byTarget[id]...)
-		if operations == nil && h.whole[cloud.ParseID(id).Project] && (h.names == nil || slices.Contains(h.names, cloud.Name(id))) {
+		project := cloud.ParseID(id).Project
+		if operations == nil && (h.whole[subject{project, ""}] || h.whole[subject{project, cloud.Name(id)}]) {
 			operations = []Operation{}
 		}
 	}

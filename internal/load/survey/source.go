@@ -27,9 +27,9 @@ type source struct {
 	snapshot     *gcpclient.Inventory
 	snapshotFile string
 	// tried are the collections that the snapshot has, or has a gap in.
-	tried     map[string]bool
-	history   func() *gcpclient.Inventory
-	historyOf []string
+	tried map[string]bool
+	// log is nil unless operations are wanted.
+	log *log
 	// projectIDs are by number; numbered are the replies that told them, which a snapshot keeps.
 	projectIDs map[string]string
 	numbered   []gcpclient.Object
@@ -245,8 +245,8 @@ func (s *Survey) Inventory() *gcpclient.Inventory {
 		beside.States = append(beside.States, root.record())
 	}
 	readings := append(slices.Concat(s.source.lists, s.source.answers()), beside)
-	if s.source.history != nil {
-		readings = append(readings, s.source.history())
+	if s.source.log != nil {
+		readings = append(readings, s.source.log.unfiltered()...)
 	}
 	return gcpclient.Merge(readings...)
 }

@@ -146,7 +146,7 @@ func load(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 func (s *Survey) readAndCompare() {
 	demands := s.demands()
 	if s.needs.History {
-		s.source.startHistory(demands, s.targetedNames(s.selection))
+		s.startHistory(demands)
 	}
 	first := wholeSoon
 	if len(s.selection.targets) > 0 && !s.needs.Everything && s.inputs.Inventory == "" {
@@ -163,6 +163,9 @@ func (s *Survey) readAndCompare() {
 		s.source.read(s.source.demands, whole)
 		s.foresee()
 		s.compare()
+	}
+	if !s.needs.Inventory {
+		s.askHistory()
 	}
 	hasNeighbours := s.mayBind() && s.readNeighbours(true)
 	if s.readOperationsOfReplaced() || hasNeighbours {
