@@ -10,8 +10,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 
+	"gcedrift/internal/terraform/piecewise"
 	"gcedrift/internal/terraform/splice"
 )
 
@@ -95,11 +95,11 @@ func (e *Editor) mayShiftLayout(edit Edit) bool {
 
 func format(src []byte) []byte {
 	text := bytes.TrimPrefix(src, []byte(splice.BOM))
-	return append(bytes.Clone(src[:len(src)-len(text)]), hclwrite.Format(text)...)
+	return append(bytes.Clone(src[:len(src)-len(text)]), piecewise.Format(text)...)
 }
 
 func check(src []byte) error {
-	if _, diags := hclsyntax.ParseConfig(src, "", hcl.InitialPos); diags.HasErrors() {
+	if _, diags := piecewise.Parse(src, ""); diags.HasErrors() {
 		return fmt.Errorf("the edited file would not parse at line %d: %s", diags[0].Subject.Start.Line, diags[0].Summary)
 	}
 	return nil

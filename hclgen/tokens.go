@@ -4,9 +4,9 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"gcedrift/internal/terraform/piecewise"
 	"gcedrift/internal/terraform/splice"
 )
 
@@ -21,7 +21,7 @@ type tokens struct {
 }
 
 func lex(src []byte) tokens {
-	all, _ := hclsyntax.LexConfig(src, "", hcl.InitialPos) // Bytes reports a file that does not parse
+	all := piecewise.Lex(src) // Bytes reports a file that does not parse
 	t := tokens{all, make([]int, len(all)), make([]int, len(all))}
 	open := topLevel
 	for i, token := range all {

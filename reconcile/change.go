@@ -21,7 +21,7 @@ func unchanged(root *survey.Root, evaluation *eval.Result, inputs Inputs) journa
 	cfg := root.Config
 	change := journal.Change{
 		Dir: cfg.Dir, DataDir: cfg.DataDir, Workspace: cfg.Workspace,
-		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState(),
+		Lineage: root.State.Lineage, Serial: root.State.Serial, State: root.RawState,
 		TerraformBin: inputs.TerraformBin, Environ: inputs.Environ, VarArgs: root.VarArgs,
 		Inputs:        slices.Concat(cfg.Files(), cfg.Reads(), filesNamedBy(root, evaluation)),
 		BackendConfig: cfg.Backend.Config, Selection: root.Selection(inputs.BackendConfig),

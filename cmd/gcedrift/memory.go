@@ -7,16 +7,14 @@ import (
 	"runtime/metrics"
 )
 
+// Between two collections, the heap may grow by ampleGrowth or by leastGrowth
+// percent, whichever is more. The share keeps the collector's work in proportion to the program's.
 const (
-	// memoryBudget leaves room below 0.4 GiB for the program's own code.
-	memoryBudget = 350 << 20
-	// leastGrowth is the percentage by which any heap may grow between two
-	// collections. It keeps the collector's work in proportion to the program's.
+	ampleGrowth = 100 << 20
 	leastGrowth = 35
 )
 
-// limitMemory has the collector work harder near the budget, where it would
-// otherwise let the heap double. An estate that cannot fit gets what it needs.
+// limitMemory keeps a large heap from doubling, as Go would let it.
 func limitMemory() {
 	if os.Getenv("GOMEMLIMIT") == "" && os.Getenv("GOGC") == "" {
 		paceCollector()
@@ -32,5 +30,5 @@ func paceCollector() {
 }
 
 func growth(live int64) (percent int) {
-	return int(min(max(100*(memoryBudget-live)/max(live, 1), leastGrowth), 100))
+	return int(min(max(100*ampleGrowth/max(live, 1), leastGrowth), 100))
 }

@@ -80,12 +80,12 @@ func (s *Resource) isSecret(d *Difference) bool {
 func (s *Resource) secretKeysIn(found []string, fields []schema.Field, block value.Value, parent addr.Path) []string {
 	for i := range fields {
 		field := &fields[i]
-		switch given, path := block.Attr(field.Name), parent.Attr(field.Name); {
+		switch given := block.Attr(field.Name); {
 		case field.Kind.IsBlock():
 			for n, inner := range given.Items() {
-				found = s.secretKeysIn(found, field.Fields, inner, path.Index(n))
+				found = s.secretKeysIn(found, field.Fields, inner, parent.Attr(field.Name).Index(n))
 			}
-		case field.Kind.IsMap() && given.Len() > 0 && s.isSensitiveMap(path):
+		case field.Kind.IsMap() && given.Len() > 0 && s.isSensitiveMap(parent.Attr(field.Name)):
 			for key := range given.All() {
 				found = append(found, secret.MapKey(field.Name, key))
 			}

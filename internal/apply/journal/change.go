@@ -38,8 +38,8 @@ type Change struct {
 	// Lineage and Serial are those of the state that the change was made from.
 	Lineage string
 	Serial  uint64
-	// State, if set, is that state. Rehearse then leaves the backend alone.
-	State []byte
+	// State, if set, gives that state. Rehearse then leaves the backend alone.
+	State func() []byte
 	// TerraformBin is --terraform-bin, or "".
 	TerraformBin string
 	// Environ is nil for this process's environment.

@@ -15,6 +15,7 @@ import (
 
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/piecewise"
 )
 
 // outline is what a file says, as one statement for each value and its place.
@@ -26,8 +27,8 @@ func outlineOf(path string, text []byte) outline {
 	o := outline{}
 	if tree, ok := dataTree(path, text); ok {
 		o.addValue("", tree)
-	} else if file, problems := hclsyntax.ParseConfig(text, "", hcl.InitialPos); !problems.HasErrors() {
-		o.addBody("", file.Body.(*hclsyntax.Body), text)
+	} else if body, problems := piecewise.Parse(text, ""); !problems.HasErrors() {
+		o.addBody("", body, text)
 	} else {
 		seen := map[string]int{}
 		for line := range strings.Lines(string(text)) {

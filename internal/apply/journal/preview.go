@@ -19,7 +19,7 @@ type Preview struct{ stage *stage }
 
 // NewPreview copies the root and the State of a change that has no edits. Remove deletes the copy.
 func NewPreview(ctx context.Context, change Change) (*Preview, error) {
-	state, err := decode(change.State)
+	state, err := decode(change.scanned())
 	if err != nil {
 		return nil, err
 	}

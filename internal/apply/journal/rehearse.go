@@ -28,9 +28,16 @@ func Rehearse(ctx context.Context, change Change) (*Rehearsal, error) {
 	return result.Rehearsal, err
 }
 
+func (c Change) scanned() []byte {
+	if c.State == nil {
+		return nil
+	}
+	return c.State()
+}
+
 func (c Change) stateToRehearse(ctx context.Context) (*pulled, error) {
-	if c.State != nil {
-		return decode(c.State)
+	if state := c.scanned(); state != nil {
+		return decode(state)
 	}
 	tool, err := c.root().reach(ctx)
 	if err != nil {

@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"sync"
+
 	"github.com/hashicorp/go-version"
 
 	"gcedrift/internal/resource/facts"
@@ -17,8 +19,24 @@ func ParseVersion(text string) (Version, error) {
 
 // Before reports whether v is older than a release such as "5.12".
 func (v Version) Before(release string) bool {
-	return v.release != nil && v.release.LessThan(version.Must(version.NewVersion(release)))
+	if v.release == nil {
+		return false
+	}
+	isBefore, isKnown := comparisons.Load(comparison{v.release, release})
+	if !isKnown {
+		isBefore = v.release.LessThan(version.Must(version.NewVersion(release)))
+		comparisons.Store(comparison{v.release, release}, isBefore)
+	}
+	return isBefore.(bool)
 }
+
+type comparison struct {
+	own   *version.Version
+	other string
+}
+
+// comparisons holds the answers of Before, which is asked for each object.
+var comparisons sync.Map
 
 // Since reports whether v is that release or a later one.
 func (v Version) Since(release string) bool { return !v.Before(release) }

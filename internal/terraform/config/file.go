@@ -11,6 +11,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"gcedrift/internal/terraform/budget"
+	"gcedrift/internal/terraform/piecewise"
 )
 
 // File is one parsed configuration or variable file.
@@ -131,11 +132,11 @@ func parseFile(path string, content []byte, kind fileKind) (*File, error) {
 	if file.JSON {
 		return file, file.parseJSON(kind)
 	}
-	parsed, diags := hclsyntax.ParseConfig(content, path, hcl.InitialPos)
+	parsed, diags := piecewise.Parse(content, path)
 	if diags.HasErrors() {
 		return nil, syntaxError(diags, kind)
 	}
-	file.Body = nativeBody(parsed.Body.(*hclsyntax.Body))
+	file.Body = nativeBody(parsed)
 	file.Body.Header = hcl.Range{Filename: path, Start: hcl.InitialPos, End: hcl.InitialPos}
 	return file, nil
 }

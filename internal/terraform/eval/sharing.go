@@ -46,6 +46,26 @@ func (m *module) sharedVariable(block *config.Block) (cty.Value, bool) {
 	return *known, true
 }
 
+// sharedElements gives a root variable's map the earlier elements in place of equal ones.
+func (r *run) sharedElements(name string, value cty.Value) cty.Value {
+	if r.earlier == nil || !value.Type().IsMapType() {
+		return value
+	}
+	root := r.earlier.run.root
+	known := root.values[root.node.Module.Variable(name)]
+	isFilled := func(v cty.Value) bool { return !v.IsMarked() && v.IsKnown() && !v.IsNull() && v.LengthInt() > 0 }
+	if known == nil || !known.Type().Equals(value.Type()) || !isFilled(*known) || !isFilled(value) {
+		return value
+	}
+	elements := value.AsValueMap()
+	for key, was := range known.AsValueMap() {
+		if now, has := elements[key]; has && now.RawEquals(was) {
+			elements[key] = was
+		}
+	}
+	return cty.MapVal(elements)
+}
+
 func isConstant(expr hclsyntax.Expression) bool {
 	constant := true
 	if expr != nil {

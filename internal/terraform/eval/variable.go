@@ -72,8 +72,9 @@ func (m *module) variable(name string) cty.Value {
 		if m.run.isOverBudget(block.Header) {
 			return cty.DynamicVal
 		}
-		if c.Type != cty.DynamicPseudoType && m.caller == nil {
+		if err == nil && c.Type != cty.DynamicPseudoType && m.caller == nil {
 			m.run.budget.Forget(raw)
+			value = m.run.sharedElements(name, value)
 		}
 		if err != nil {
 			where := block.Header
