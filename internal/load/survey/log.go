@@ -120,10 +120,14 @@ func (l *log) askIn(project string, d *demand, names []string) {
 			return logReading{list: recent()}
 		}
 		list := l.list(d, gcpclient.Request{Project: project, OperationsOn: names})
-		if !isWhole(list) {
+		switch {
+		case isWhole(list):
+			return logReading{names, list}
+		case isWhole(recent()):
+			return logReading{list: recent()}
+		default:
 			return logReading{list: gcpclient.Merge(recent(), list)}
 		}
-		return logReading{names, list}
 	})
 }
 
