@@ -125,6 +125,8 @@ func (c *Client) getter(kind, project, place, name string) request {
 		return requestOf(c.api.Snapshots.Get(project, name))
 	case "global/images":
 		return requestOf(c.api.Images.Get(project, name))
+	case "global/machineImages":
+		return requestOf(c.api.MachineImages.Get(project, name))
 	case "global/instanceTemplates":
 		return requestOf(c.api.InstanceTemplates.Get(project, name))
 	}

@@ -116,6 +116,7 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 		plan.Warnings = append(plan.Warnings, diag.Newf(diag.Overruled, text, d.Address, d.Message))
 	}
 	adoption := present.adoption(root, plan)
+	present.excuseOutage(adoption, plan)
 	adoption.change, adoption.mask = proof.change(plan), present.mask
 	adoption.setRehearsal(proof.rehearsal)
 	adoption.isUnproven = !options.Rehearse && needsProof(plan)

@@ -12,7 +12,7 @@ import (
 
 func TestAdviceOffersNoApplyThatDestroys(t *testing.T) {
 	for size, want := range map[string]string{
-		"sensitive(10)": "; an apply would destroy the disk", "30": ", or apply to overwrite it",
+		"sensitive(10)": "; an apply would destroy the disk", "30": "; to overwrite it, apply once nothing else needs attention",
 	} {
 		w := newWorld(t, txtar.Parse(fmt.Appendf(nil, `-- story --
 POST A/disks {"name": "data", "sizeGb": 10}

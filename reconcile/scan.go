@@ -65,6 +65,7 @@ func reportOf(ctx context.Context, s *survey.Survey, inputs Inputs, options Scan
 		finding.NeedsDecision = true
 		report.Findings = append(report.Findings, finding)
 	}
+	report.Findings = append(report.Findings, present.twins()...)
 	for i, unmanaged := range s.Unmanaged {
 		finding := present.unmanaged(&s.Unmanaged[i])
 		if finding.Exposure = gce.Exposure(unmanaged.Type, unmanaged.Object); finding.Exposure != "" {

@@ -7,8 +7,10 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -67,6 +69,8 @@ type world struct {
 	provider string
 	project  string
 	state    []map[string]any
+	// isBrief has the outcome give advice in the place of values and commands.
+	isBrief bool
 }
 
 func newWorld(t *testing.T, archive *txtar.Archive) *world {
@@ -114,8 +118,10 @@ func (w *world) write(name, text string) {
 //	snapshot                        save the cloud as it is now, and scan that
 //	beta-links                      respell the recorded links as provider 3.x does
 //	provider VERSION, unreachable ZONE, deny PERMISSION, publish FAMILY, forget-snapshots
+//	hold PATH STATUS                leave a VM in a passing status
+//	brief                           want the advice, and neither values nor unmanaged snapshots
 //	--match ADDRESS PATH, --target ADDRESS, --var NAME=VALUE, --include-pending, --reimport, --unmanaged
-//	--remove-deleted, --vendor-modules
+//	--remove-deleted, --vendor-modules, --keep-image
 func (w *world) act(line string) {
 	line = strings.NewReplacer(" A/", " zones/us-central1-a/", " B/", " zones/us-central1-b/", `"A/`, `"zones/us-central1-a/`, `"B/`, `"zones/us-central1-b/`).Replace(line)
 	verb, rest, _ := strings.Cut(line, " ")
@@ -150,6 +156,12 @@ func (w *world) act(line string) {
 		w.provider = first
 	case "unreachable":
 		w.sim.Unreachable(first)
+	case "hold":
+		check(w.t, w.sim.Hold(w.id(first), rest))
+	case "brief":
+		w.isBrief = true
+	case "--keep-image":
+		w.options.KeepImage = true
 	case "deny":
 		w.sim.Deny(first)
 	case "forget-snapshots":
@@ -189,6 +201,10 @@ func (w *world) snapshot() {
 func (w *world) id(path string) string { return "projects/" + w.project + "/" + path }
 
 func (w *world) call(method, path, body string) []byte {
+	if method == "POST" {
+		// Which of two objects is the older counts as evidence.
+		time.Sleep(time.Millisecond)
+	}
 	reply, err := w.sim.Do(method, path, body)
 	if err != nil {
 		w.t.Fatalf("%s %s: %v", method, path, err)
@@ -242,6 +258,8 @@ func (w *world) enter(address addr.Instance, attributes json.RawMessage) {
 	})
 }
 
+var moment = regexp.MustCompile(`\d{4}-\d\d-\d\d \d\d:\d\d UTC`)
+
 func (w *world) outcome() string {
 	var out strings.Builder
 	say := func(indent string, lines ...string) {
@@ -258,8 +276,17 @@ func (w *world) outcome() string {
 	report, err := reconcile.Scan(w.t.Context(), w.inputs, reconcile.ScanOptions{})
 	check(w.t, err)
 	for _, f := range report.Findings {
+		if w.isBrief && strings.Contains(name(f), "/snapshots/") {
+			continue
+		}
 		say("", fmt.Sprintf("%s: %s, plan %s, %s", name(f), f.Kind, f.Plan, f.Severity))
 		say("  ", f.Summary, "next apply "+f.Effect)
+		if w.isBrief {
+			f.Attributes = nil
+			for _, advice := range f.Advice {
+				say("  advice: ", moment.ReplaceAllString(strings.Join(append([]string{advice.Text}, advice.Commands...), " $ "), "TIME"))
+			}
+		}
 		for _, a := range f.Attributes {
 			say("  ", fmt.Sprintf("%s: %s | %s | %s", a.Path, a.Config, a.State, a.Live))
 		}

@@ -8,6 +8,10 @@ import (
 // Code names a finding's cause. That is its kind, except for hazards and conflicts, which have several.
 func (f *Finding) Code() diag.Code {
 	switch {
+	case f.Group != "":
+		return diag.BecameGroup
+	case f.Kind == Conflict && f.Presence == Unread && f.Match == nil:
+		return diag.ZoneDown
 	case f.Kind == Conflict && (f.Comparison == nil || !f.NowAt.IsZero()):
 		return diag.AmbiguousMatch
 	case f.Kind == Conflict:

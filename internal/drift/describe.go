@@ -27,7 +27,7 @@ func (f *Finding) OrApply(purpose string) string {
 	if f.Action.Destroys() {
 		return "; an apply would destroy the " + f.Type.Noun
 	}
-	return ", or apply " + purpose
+	return "; " + purpose + ", " + ApplyLast
 }
 
 // title names the object, as in "VM web-1".
@@ -182,25 +182,6 @@ func (f *Finding) noteNearMisses(misses []*candidate) {
 	f.Advice = append(f.Advice, advice)
 }
 
-func (f *Finding) describeDeletion() {
-	f.Summary = f.title() + " no longer exists"
-	if f.Type.Stateful {
-		f.Effect += ", without the old one's data"
-	}
-	if part := f.Type.Part; part != nil && part.BreaksRefresh && f.cloud.Has(part.Owner(f.ID)) {
-		f.Effect = "cannot run, because the provider fails on reading it"
-		f.Advice = append(f.Advice, diag.Advice{
-			Text: "first take it out of the state", Commands: []shell.Command{{"terraform", "state", "rm", f.Addr.String()}},
-		})
-	}
-	letGo := "to let it go, take it out of the configuration"
-	if !f.MayHaveMoved && f.Instance != nil && !f.Instance.PreventDestroy {
-		letGo += ", by hand or with gcedrift adopt --remove-deleted"
-	}
-	f.Advice = append(f.Advice,
-		diag.Advice{Text: "to have it back, apply (or restore it under the same name)"}, diag.Advice{Text: letGo})
-}
-
 func (f *Finding) describeLeftover(newAddress addr.Instance) {
 	f.Effect = f.effect()
 	switch {
@@ -237,7 +218,7 @@ func (f *Finding) describeComparison(trigger addr.Instance) {
 	}
 	if f.WasAltered {
 		f.Advice = append(f.Advice,
-			diag.Advice{Text: "if that is your own edit, apply; to keep the live value, run gcedrift adopt --include-pending"})
+			diag.Advice{Text: "if that is your own edit, " + ApplyLast + "; to keep the live value, run gcedrift adopt --include-pending"})
 	}
 	if !trigger.IsZero() && f.NeedsAttention() {
 		f.Advice = append(f.Advice,

@@ -63,6 +63,8 @@ type Difference struct {
 	StaysBehind bool
 	// IsOfMove means that the state can be bound to the moved object only if this is adopted.
 	IsOfMove bool
+	// Accident, if set, says why the live value is not one to write down.
+	Accident string
 	// InConflict means that another resource manages the same attachment.
 	InConflict bool
 	Secret     bool

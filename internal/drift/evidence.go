@@ -53,7 +53,7 @@ func (s *search) candidates(resource *Resource, known value.Value, traits *trait
 		c.doubtNamesake(resource.ID)
 		s.doubtLikeness(c)
 		s.doubtFollower(c, known)
-		if s.weighSwap(c, known) {
+		if s.weighSwap(c, known) && (resource.Type.Stateful || c.weight > 0) {
 			candidates = append(candidates, c)
 		}
 	}

@@ -11,7 +11,7 @@ import (
 
 // findFailover looks for a missing attachment on the VM that now holds its disk.
 func (s *search) findFailover(resource *Resource) bool {
-	if resource.Type.Role != schema.DiskAttachment || resource.Presence == Present {
+	if resource.Type.Role != schema.DiskAttachment || resource.Presence == Present || (resource.Presence == Unread && !resource.isInDownZone()) {
 		return false
 	}
 	part, attrs := resource.Type.Part, resource.State().Or(resource.Config())
@@ -26,7 +26,8 @@ func (s *search) findFailover(resource *Resource) bool {
 		return false
 	case isManaged && slices.ContainsFunc(s.configuredSlots(vm), func(disk string) bool { return cloud.Name(disk) == cloud.Name(id) }):
 		return false
-	case cloud.ParseID(attrs.Attr("disk").Text()).Scope != "regions" && (!isManaged || !ignores(vm.Instance, addr.Path{}.Attr(part.ListedIn))):
+	case cloud.ParseID(attrs.Attr("disk").Text()).Scope != "regions" &&
+		(!isManaged || resource.Entry == nil || !ignores(vm.Instance, addr.Path{}.Attr(part.ListedIn))):
 		// A zonal disk is also lent out for a repair. Only a VM that is set up for attachments is taken for its new home.
 		return false
 	}

@@ -50,6 +50,10 @@ type Finding struct {
 	Match              *Binding
 	AttachmentConflict *AttachmentConflict
 	Fault              *schema.Fault
+	// Loss is set for a part that the next apply is to make again.
+	Loss *Loss
+	// Group is the id of the managed group that a VM has become a member of.
+	Group string
 	// Awaits are the addresses whose matches account for it, and without which it is not adopted.
 	Awaits []addr.Instance
 	// Cautions are for whoever adopts it.
@@ -91,15 +95,18 @@ func (a *Analysis) judge(s *Resource, became *searchResult, conflict *Attachment
 	case s.Entry != nil && s.ID == "":
 		a.Problems = append(a.Problems,
 			diag.Newf(diag.StateIncomplete, "%s is not compared, since its state entry lacks a name or a place; "+
-				"`terraform apply -refresh-only` may fill them in", s.Addr))
+				"once nothing else needs attention, `terraform apply -refresh-only` may fill them in", s.Addr))
 		return nil
-	case s.Presence == Unread && s.ID != "":
+	case became != nil && became.loss != nil:
+		f.judgeLoss(became.loss)
+	case s.Presence == Unread && s.ID != "" && (became == nil || became.matched == nil):
 		a.noteUnread(s)
-		return nil
+		return f.judgeOutage(became)
 	case s.Action == schema.Delete:
 		a.judgeLeftover(f)
 	case became != nil && became.matched != nil:
 		a.judgeMatch(f, became)
+	case a.judgeHandover(f):
 	case became != nil && len(became.ties) > 0:
 		f.judgeTies(became.ties)
 	case s.Action == schema.Create:
@@ -143,6 +150,9 @@ func (a *Analysis) judgeMatch(f *Finding, became *searchResult) {
 		f.assess()
 	}
 	f.describeMatch(former, current)
+	if s.Presence == Unread {
+		f.cautionOfReturn()
+	}
 }
 
 // severityOfCreation is Outage where the apply would build a second VM or disk
@@ -184,7 +194,7 @@ func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
 		// A refresh drops the entry of an object that has moved.
 		f.Kind, f.Severity = Conflict, f.severityOfCreation(true)
 		f.Summary = fmt.Sprintf("%s is not in the state, and an unmanaged %s like it may be the real one", f.title(), f.Type.Noun)
-		f.Advice = append(f.Advice, diag.Advice{Text: "if it is a new one, apply"})
+		f.Advice = append(f.Advice, diag.Advice{Text: "if it is a new one, " + ApplyLast})
 		return true
 	}
 	if !f.IsTracked() {
@@ -205,7 +215,9 @@ func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
 		f.Advice = []diag.Advice{{Text: "it may have moved; before any apply, settle what is listed as not checked, and scan again"}}
 		return true
 	}
-	f.describeDeletion()
+	if f.describeDeletion(); slices.ContainsFunc(misses, f.isLikely) {
+		f.doubtDeletion()
+	}
 	return true
 }
 
@@ -213,6 +225,11 @@ func (a *Analysis) judgeAbsence(f *Finding, became *searchResult) bool {
 func (f *Finding) mayBe(c *candidate) bool {
 	own, other := cloud.ParseID(f.ID), cloud.ParseID(c.id)
 	return own.Project == other.Project && (own.Name == other.Name || c.weight >= schema.Strong)
+}
+
+// isLikely holds for a near miss that has more for it than a freed address and a common shape.
+func (f *Finding) isLikely(c *candidate) bool {
+	return f.mayBe(c) && c.weight > 0 && (c.weight != schema.Strong || c.isTraced || cloud.Name(c.id) == cloud.Name(f.ID))
 }
 
 func (a *Analysis) noteUnread(s *Resource) {
@@ -256,6 +273,7 @@ func (a *Analysis) judgeComparison(f *Finding) bool {
 	f.markConflicts()
 	a.releaseOwned(f)
 	a.dropOwnWork(f)
+	a.markDropouts(f)
 	has := func(origin Origin) bool {
 		return anyOf(f.Differences(), func(d *Difference) bool {
 			return (d.Origin == origin || (origin == Outside && d.HidesDrift)) && !d.InConflict

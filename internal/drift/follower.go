@@ -66,7 +66,7 @@ func (s *search) isDeserted(resource *Resource) bool {
 	hasLeft := func(id string) bool {
 		return s.moved[id] != nil && cloud.ParseID(s.moved[id].id).Location() != cloud.ParseID(resource.ID).Location()
 	}
-	var staying []string
+	staying := s.leadersOf(resource)
 	if resource.Presence == Present {
 		staying = stringsIn(nil, resource.Refresh(value.Null, resource.Object()).Attr(resource.Type.Identity.Leaders))
 	}
@@ -109,8 +109,18 @@ func (s *search) followOwner(resource *Resource) bool {
 	if part == nil || part.Follow == nil || (!resource.IsTracked() && part.Overwrites) {
 		return false
 	}
-	var leader *candidate
-	id := part.Follow(resource.ID, resource.State().Or(resource.Config()), func(id string) string {
+	id, t, leader := s.followed(resource)
+	if id == resource.ID || t == nil || !s.isFree(id) || t.Find(id, s.input.Cloud).API.Len() == 0 {
+		return false
+	}
+	s.accept(&candidate{resource: resource, id: id, as: t, evidence: []string{"it went with " + leader.resource.Addr.String()}})
+	s.follow(resource, leader.resource)
+	return true
+}
+
+// followed is a part's id and type after the moves so far, and the first of those that it follows. The type may be nil.
+func (s *search) followed(resource *Resource) (id string, t *schema.Type, leader *candidate) {
+	id = resource.Type.Part.Follow(resource.ID, resource.State().Or(resource.Config()), func(id string) string {
 		if s.moved[id] == nil {
 			return id
 		}
@@ -119,16 +129,11 @@ func (s *search) followOwner(resource *Resource) bool {
 		}
 		return s.moved[id].id
 	})
-	t := resource.Type
+	t = resource.Type
 	if owner := s.moved[t.Owner(resource.ID)]; owner != nil {
 		t = resource.typeAt(owner.id)
 	}
-	if id == resource.ID || t == nil || !s.isFree(id) || t.Find(id, s.input.Cloud).API.Len() == 0 {
-		return false
-	}
-	s.accept(&candidate{resource: resource, id: id, as: t, evidence: []string{"it went with " + leader.resource.Addr.String()}})
-	s.follow(resource, leader.resource)
-	return true
+	return id, t, leader
 }
 
 func (s *search) follow(resource, leader *Resource) {

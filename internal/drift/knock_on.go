@@ -67,7 +67,7 @@ func (k *knockOns) judgeSideEffect(f *Forecast) {
 	}
 	finding := k.report(f, "replaces it")
 	finding.Summary = fmt.Sprintf("%s would be replaced only because the plan %ss %s", finding.title(), verbOf(cause), cause.Addr)
-	finding.Advice = []diag.Advice{{Text: "if that is your own edit, apply; but a change by hand looks the same after a refresh"}}
+	finding.Advice = []diag.Advice{{Text: "if that is your own edit, " + ApplyLast + "; but a change by hand looks the same after a refresh"}}
 	if finding.FollowsEdit = cause.Action != schema.Create; finding.FollowsEdit {
 		finding.Advice[0].Text += ", and gcedrift adopt --include-pending takes that up"
 	}
@@ -95,7 +95,9 @@ func (k *knockOns) judgeLeftovers() {
 	for _, address := range leftovers {
 		f, finding := k.Forecast(address), k.findings[address]
 		if f.Action == schema.Delete && (finding == nil || !finding.NeedsAttention()) && !k.intent().Asks(f) {
-			k.report(f, "deletes it").Advice = []diag.Advice{{Text: "if it should go, apply; if not, have its count or for_each keep it"}}
+			k.report(f, "deletes it").Advice = []diag.Advice{
+				{Text: "if it should go, " + ApplyLast + "; if not, have its count or for_each keep it"},
+			}
 		}
 	}
 }
@@ -110,7 +112,7 @@ func (k *knockOns) report(f *Forecast, effect string) *Finding {
 	}
 	finding.Kind, finding.IsKnockOn = Hazard, true
 	finding.Summary = finding.title() + " follows a value that has changed outside Terraform"
-	finding.Advice = []diag.Advice{{Text: "if that is wanted, apply; if not, put what reads that value in ignore_changes"}}
+	finding.Advice = []diag.Advice{{Text: "if that is wanted, " + ApplyLast + "; if not, put what reads that value in ignore_changes"}}
 	return finding
 }
 

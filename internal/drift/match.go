@@ -18,6 +18,7 @@ type searchResult struct {
 	// ties fit too well to choose between; nearMisses, too poorly to act on.
 	ties, nearMisses []*candidate
 	follows          addr.Instance
+	loss             *Loss
 	// isGiven means that the operator named the match, or the one that it follows.
 	isGiven bool
 }
@@ -159,7 +160,7 @@ func (s *search) isLost(resource *Resource) bool {
 		return resource.Presence == Missing
 	}
 	// An original may be kept until clean-up.
-	return s.isSetAside(resource) || s.isDeserted(resource)
+	return resource.isInDownZone() || s.isSetAside(resource) || s.isDeserted(resource)
 }
 
 func (s *search) searchCollection(t *schema.Type) {
@@ -252,6 +253,9 @@ func (s *search) decideBeside(resource *Resource, fits, nearMisses []*candidate)
 	for _, c := range slices.Concat(fits, nearMisses) {
 		s.noteSwap(c, false)
 	}
+	if resource.isInDownZone() {
+		s.found[resource] = &searchResult{nearMisses: slices.Concat(fits, nearMisses)}
+	}
 }
 
 // withoutLeftovers settles a tie between copies of a disk where one is in its
@@ -279,6 +283,9 @@ func (s *search) findWithoutSearch(resource *Resource) {
 		return
 	}
 	if s.followOwner(resource) || s.findFailover(resource) {
+		return
+	}
+	if s.noteLoss(resource); s.found[resource] != nil {
 		return
 	}
 	isRemade := resource.Type.Pin != "" && resource.Presence == Missing && s.input.Cloud.Has(resource.ID)

@@ -58,7 +58,7 @@ func TestWhatADiskBecame(t *testing.T) {
 		"a copy under another name": {
 			live: texts{"G/snapshots/s": dataSnapshot, "A/disks/other": restored}, want: "disk.data renamed to A/disks/other",
 		},
-		"a blank namesake holds none of the data": {live: texts{"B/disks/data": blank}, want: "disk.data deleted, perhaps"},
+		"a blank namesake holds none of the data": {live: texts{"B/disks/data": blank}, want: "disk.data conflict, perhaps"},
 		"two copies are a tie": {
 			live: texts{"G/snapshots/s": dataSnapshot, "B/disks/one": restored, "B/disks/two": restored}, want: "disk.data conflict",
 		},

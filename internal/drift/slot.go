@@ -70,8 +70,19 @@ func (s *search) noteSwaps() {
 		if vm.Type.Role == schema.VM && vm.Presence == Present && vm.Entry != nil && vm.Instance != nil && s.found[vm] == nil &&
 			vm.binding.ID == "" && (vm.Comparison != nil || slices.ContainsFunc(s.parts[vm.ID], isActedOn)) {
 			s.noteCarried(vm, vm.ID, true)
+			// A reading that is narrowed to the targets lacks what the disks were copied through.
+			s.Seeking = s.Seeking || slices.ContainsFunc(append(slices.Clip(s.parts[vm.ID]), vm), func(r *Resource) bool {
+				return s.input.isTargeted(r.Addr) && r.namesOtherDisk()
+			})
 		}
 	}
+}
+
+func (s *Resource) namesOtherDisk() bool {
+	if s.Type.Role == schema.DiskAttachment {
+		return s.Action != schema.None
+	}
+	return s.Comparison != nil && anyOf(s.Comparison.Differences, func(d *Difference) bool { return d.Field.Name == "source" })
 }
 
 // carriageOf is zero unless something holds another object in the place of a resource's.
@@ -107,7 +118,7 @@ func (s *search) weighSwap(c *candidate, known value.Value) bool {
 // supersedes reports whether a candidate takes the place of an object that may still exist.
 func (s *search) supersedes(c *candidate) bool {
 	if !c.resource.Type.Stateful {
-		return s.leaderOf(c) != nil
+		return s.leaderOf(c) != nil && (s.isSetAside(c.resource) || s.isDeserted(c.resource))
 	}
 	return c.id == s.carriageOf(c.resource).to && (c.descent == copied || c.weight >= schema.Convincing+schema.Strong)
 }

@@ -23,7 +23,8 @@ type untraced struct {
 func (a *Analysis) noteUntraced() {
 	var copies map[string][]untraced
 	for _, f := range a.Findings {
-		if f.Type.Identity == nil || f.Presence != Missing || (f.Kind != Deleted && f.Kind != Pending) {
+		isGone := f.Kind == Deleted || (f.Kind == Conflict && f.MayHaveMoved && f.IsTracked() && f.Group == "")
+		if !f.Type.Stateful || f.Presence != Missing || (!isGone && f.Kind != Pending) {
 			continue
 		}
 		if copies == nil {
@@ -35,12 +36,12 @@ func (a *Analysis) noteUntraced() {
 			if !suspect.created.After(created) {
 				break
 			}
-			if f.Kind == Deleted && !f.MayHaveMoved {
+			if isGone && !f.MayHaveMoved {
 				// The advice for a deletion does not hold.
 				f.Advice = nil
 			}
 			// A block that was never applied is no drift, but must not be removed on a guess.
-			if f.MayHaveMoved = true; f.Kind == Deleted {
+			if f.MayHaveMoved = true; isGone {
 				f.suspect(suspect, a.input.Cloud)
 			}
 		}
@@ -48,7 +49,7 @@ func (a *Analysis) noteUntraced() {
 }
 
 func (f *Finding) suspect(suspect untraced, live *cloud.Index) {
-	f.Summary = f.title() + " is gone from its place, and what it became is not certain"
+	f.doubtDeletion()
 	f.Evidence = append(f.Evidence,
 		fmt.Sprintf("%s may be a copy of it: it was made from %s, which was not read", suspect.id, suspect.origin))
 	advice := diag.Advice{
@@ -56,7 +57,7 @@ func (f *Finding) suspect(suspect untraced, live *cloud.Index) {
 	}
 	if project := cloud.ProjectOf(suspect.origin); !live.Has("projects/" + project) {
 		advice = diag.Advice{Text: "to find out, add this to scan and adopt", Commands: []shell.Command{{"--project", project}}}
-	} else if cloud.ParseID(suspect.id).Scope != f.Type.Scope {
+	} else if f.typeAt(suspect.id) == nil {
 		return
 	}
 	if !slices.ContainsFunc(f.Advice, func(given diag.Advice) bool {

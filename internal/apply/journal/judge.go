@@ -102,7 +102,7 @@ func (c Change) judge(after plan, before func() plan) []Action {
 			action.Allowed, action.Reason = true, "an import block; the object is not changed"
 		case action.Plan == "update" && stateOnly[address]:
 			action.Allowed, action.Reason = true, "the update that follows an import"
-		case pending[address] && (action.Plan == "update" || (action.Plan == "create" && gce.RoleOf(typeOf(address)).Joins())):
+		case pending[address] && (action.Plan == "update" || (action.Plan == "create" && isPart(address))):
 			action.Allowed, action.Reason = true, "expected; one apply remains"
 		case adopted[address]:
 			action.Reason = "the adoption should have left nothing to do here"
@@ -154,6 +154,12 @@ func (a Action) covers(later Action) bool {
 	}
 	sameOrWorse := a.Plan == later.Plan || (a.Plan == "replace" && later.Plan == "update")
 	return sameOrWorse && !slices.ContainsFunc(later.Attributes, func(name string) bool { return !slices.Contains(a.Attributes, name) })
+}
+
+// isPart holds for an attachment, a membership, a role and the like, which make no object of their own.
+func isPart(address string) bool {
+	t := gce.Named(typeOf(address))
+	return t != nil && t.Part != nil
 }
 
 func typeOf(address string) string {

@@ -132,7 +132,11 @@ func (a *attempt) bind() {
 	for _, c := range a.cases {
 		if c.Unmanaged != nil {
 			a.bindings[c.Addr] = drift.Binding{ID: c.Unmanaged.Object.ID}
-		} else if !a.waits(c) && c.Finding.Match != nil {
+		} else if loss := a.options.lossOf(c); a.waits(c) {
+			continue
+		} else if loss != nil && loss.ID != loss.FormerID {
+			a.bindings[c.Addr] = loss.Binding
+		} else if c.Finding.Match != nil {
 			a.bindMatch(c, c.Finding)
 		}
 	}
@@ -268,6 +272,12 @@ func (a *attempt) edit() {
 	a.speller, writer.bindings = writer.speller, a.bindings
 	var goals []rewrite.Goal
 	for _, c := range a.cases {
+		if loss := a.options.lossOf(c); loss != nil {
+			if goal := a.goalOfLoss(c, loss); len(goal.Changes) > 0 {
+				goals = append(goals, goal)
+			}
+			continue
+		}
 		f := findings[c.Addr]
 		if s := a.assumed.Resource(c.Addr); f == nil && a.options.Declarative && a.bindings[c.Addr].ID != "" && s != nil {
 			f = &drift.Finding{Resource: s}

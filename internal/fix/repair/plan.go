@@ -178,10 +178,12 @@ func (o Options) takesUp(f *drift.Finding) bool {
 }
 
 // adopts reports whether a difference is one that gets edited away.
-func (o Options) adopts(d *drift.Difference) bool { return o.couldAdopt(d) && !o.Choice.LeavesOut(d) }
+func (o Options) adopts(d *drift.Difference) bool { return o.couldAdopt(d) && !o.leavesOut(d) }
 
-// leavesOut reports whether a difference is one that the user has chosen to have the next apply put back.
-func (o Options) leavesOut(d *drift.Difference) bool { return o.couldAdopt(d) && o.Choice.LeavesOut(d) }
+// leavesOut reports whether a difference is one for the next apply to put back: an accident, or the user's choice.
+func (o Options) leavesOut(d *drift.Difference) bool {
+	return o.couldAdopt(d) && (o.Choice.LeavesOut(d) || (d.Accident != "" && !o.PreferLive && !o.Choice.Ignores(d)))
+}
 
 func (o Options) couldAdopt(d *drift.Difference) bool {
 	if d.Origin == drift.Both && (o.PreferLive || o.Choice.Ignores(d)) {

@@ -27,6 +27,9 @@ func (a *attempt) rebind(fix *Fix) {
 	if resource.Entry != nil && a.scan.Resource(fix.Addr).Presence == drift.Present && resource.Type.Part == nil {
 		a.warn(diag.LeftBehind, "%s still exists, and Terraform will no longer manage it", binding.FormerID)
 	}
+	if resource.Entry != nil && a.scan.Resource(fix.Addr).Presence != drift.Missing && resource.Type.Role == schema.VM {
+		a.plan.Written.NoteLeft(binding.FormerID, fix.Addr)
+	}
 	if resource.Entry != nil && binding.ID == binding.FormerID && resource.Type.Pin != "" && !a.options.Declarative {
 		a.plan.Steps = append(a.plan.Steps, stateop.Step{Kind: stateop.Untrack, Address: address, Path: resource.Type.Pin})
 		fix.Notes = append(fix.Notes, "its state entry forgets the numeric id of the deleted "+resource.Type.Noun)

@@ -7,6 +7,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 )
 
@@ -18,15 +19,23 @@ func refuse(c Case, code diag.Code, summary string, advice ...diag.Advice) *Refu
 func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 	f := c.Finding
 	switch {
-	case f == nil:
+	case f == nil || options.lossOf(c) != nil:
 		return nil
+	case f.Group != "":
+		return refuse(c, diag.BecameGroup, "no VM block can describe a member of a managed group", f.Advice...)
+	case f.Code() == diag.ZoneDown:
+		return refuse(c, diag.ZoneDown, "it may be sound, so only you can say that it has been replaced", f.Advice...)
+	case f.Type.Stateful && f.Comparison != nil && gce.PassingStatus(f.Comparison.Object) != "":
+		return refuse(c, diag.InTransition,
+			fmt.Sprintf("the %s is %s for now, so its live values may not last", f.Type.Noun, gce.PassingStatus(f.Comparison.Object)),
+			diag.Advice{Text: "scan again once that is over"})
 	case f.Action == schema.Delete && !f.IsKnockOn:
 		return refuse(c, diag.Undeclared, "the configuration no longer declares it", f.Advice...)
 	case !f.NowAt.IsZero():
 		return refuse(c, diag.NameTaken,
 			fmt.Sprintf("its VM now has the name that %s looks for, so adopting would fit each block to the other's VM", f.NowAt),
 			diag.Advice{Text: "rename the VMs back, as gcedrift revert shows; or, if the trade should stay, " +
-				"record it with terraform apply -refresh-only, and adopt with --include-pending"})
+				"settle every other finding, record it with terraform apply -refresh-only, and adopt with --include-pending"})
 	case f.IsKnockOn && f.Action.Destroys():
 		return refuse(c, diag.KnockOn, "whether it should follow that value is your decision", f.Advice...)
 	case f.IsKnockOn:
@@ -39,7 +48,7 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 		return refuse(c, diag.AmbiguousMatch, "no one live object clearly fits", f.Advice...)
 	case f.Match == nil && f.Type.Part != nil && f.Type.Part.MayBeEmpty && f.Comparison != nil && f.Comparison.Object.API.Len() == 0:
 		return refuse(c, diag.Deleted, "nothing is left of it, and whether it should come back is your decision",
-			diag.Advice{Text: "to have it back, apply; to let it go, take it out of the configuration"})
+			diag.Advice{Text: "to have it back, " + drift.ApplyLast + "; to let it go, take it out of the configuration"})
 	case isGone(f) && f.Type.Part == nil:
 		return unremovable(c, f, live, options)
 	default:
@@ -60,7 +69,7 @@ func mayBeHeld(c Case, unreadState string) *Refusal {
 func NeedsDecision(f *drift.Finding, live *cloud.Index) bool {
 	var plain Options
 	isAdopted := func(d drift.Difference) bool { return plain.adopts(&d) }
-	return f.NeedsAttention() && (hopeless(Case{Finding: f}, live, plain) != nil || f.Kind == drift.Conflict ||
+	return f.NeedsAttention() && f.Loss == nil && (hopeless(Case{Finding: f}, live, plain) != nil || f.Kind == drift.Conflict ||
 		(f.Match == nil && f.AttachmentConflict == nil && !slices.ContainsFunc(f.Differences(), isAdopted)))
 }
 
@@ -68,7 +77,7 @@ func NeedsDecision(f *drift.Finding, live *cloud.Index) bool {
 func unbindable(c Case, f *drift.Finding, live *cloud.Index, options Options) *Refusal {
 	former := cloud.ParseID(f.Type.Owner(f.Match.FormerID))
 	switch {
-	case f.Match.ID != f.Match.FormerID && !live.CoversAll(former.Project, former.Collection):
+	case f.Match.ID != f.Match.FormerID && !f.Match.IsGiven && !live.CoversAll(former.Project, former.Collection):
 		return refuse(c, diag.CloudUnread, "not every zone, snapshot or state could be read, so the match is not certain",
 			diag.Advice{Text: "adopt again once the scan is complete"})
 	case options.Declarative && f.Type.ImportID(f.Match.ID, f.Defaults()) == "":
@@ -116,7 +125,7 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 			return refuse(c, diag.DestructiveEdit,
 				fmt.Sprintf("the plan would detach what is live in %s; "+
 					"that may be your edit, or a change by hand that a refresh has recorded", d.Path),
-				diag.Advice{Text: "to keep it attached, add --include-pending; to detach it, apply"})
+				diag.Advice{Text: "to keep it attached, add --include-pending; to detach it, " + drift.ApplyLast})
 		case f.WasAltered && d.Origin == drift.Edit && d.Action >= schema.Stop:
 			return refuse(c, diag.DestructiveEdit,
 				fmt.Sprintf("%s may be your edit, or a change by hand that a refresh has recorded", d.Path), f.Advice...)

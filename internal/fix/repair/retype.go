@@ -114,12 +114,12 @@ func (a *attempt) rescoping(cases []Case, instance *eval.Instance) rewrite.Resco
 		return value.String(cloud.ParseID(f.Type.Owner(f.ID)).Place)
 	}).Text()
 	zones := shared(func(f *drift.Finding) value.Value {
-		return f.Comparison.Live.Attr("replica_zones").MapStrings(cloud.Name)
+		return a.scan.Input().Cloud.Get(a.bindings[f.Addr].ID).Attr("replicaZones").MapStrings(cloud.Name)
 	})
-	if zones.Len() > 0 {
+	if zones.Len() > 0 && t.Part == nil {
 		r.Place["replica_zones"] = value.ToCty(zones, eval.AfterApply)
 	}
-	place := cloud.ParseID(t.Owner(cases[0].Finding.Match.ID)).Place
+	place := cloud.ParseID(t.Owner(a.bindings[cases[0].Addr].ID)).Place
 	if t.Scope == "zones" || place != cases[0].Finding.Defaults().Region {
 		r.Place[t.ScopeAttribute()] = cty.StringVal(place)
 	}

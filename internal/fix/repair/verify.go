@@ -25,6 +25,11 @@ func (a *attempt) verify() {
 		if outcome.Unverified != "" {
 			a.warn(diag.Unproven, "the fix of %s is unverified: %s; adopt --verify tries it with a real plan", c.Addr, outcome.Unverified)
 		}
+		if loss := a.options.lossOf(c); loss != nil {
+			a.settleLoss(&fix, loss)
+			a.plan.Fixes = append(a.plan.Fixes, fix)
+			continue
+		}
 		a.rebind(&fix)
 		if c.Finding != nil {
 			a.plan.Warnings = append(a.plan.Warnings, c.Finding.Cautions...)
@@ -60,6 +65,9 @@ func (a *attempt) settle(fix *Fix, before, after *drift.Finding) {
 	var left []string
 	for _, d := range after.Differences() {
 		switch {
+		case a.options.leavesOut(&d) && d.Accident != "":
+			fix.Remains = diag.Newf(diag.Accident, "one apply remains, which puts back %s", d.Path)
+			a.warn(diag.Accident, "%s; it stays configured, and the next apply puts it right. To leave it out, add --prefer-live", d.Accident)
 		case a.options.leavesOut(&d):
 			left = slices.Compact(append(left, d.Path.String()))
 			fix.Remains = diag.Newf(diag.LeftOut, "the next apply puts back %s", diag.List(left))

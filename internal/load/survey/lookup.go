@@ -71,7 +71,9 @@ const lookupsAtOnce = 64
 func (s *source) fetch(questions []cloud.Question) bool {
 	var replies []reply
 	for _, question := range questions {
-		if _, wasPut := s.replies[question]; !wasPut && !s.index.Answers(question) {
+		// The lists have told of a zone that is down, and a question there would only wait for its retries.
+		isDown := question.Collection != cloud.Lookups && s.index.IsZoneDown(question.ID)
+		if _, wasPut := s.replies[question]; !wasPut && !isDown && !s.index.Answers(question) {
 			s.replies[question], replies = reply{}, append(replies, reply{Question: question})
 		}
 	}

@@ -24,6 +24,9 @@ const (
 	EditConflict       Code = "edit-conflict"
 	AttachmentConflict Code = "attachment-conflict"
 	AmbiguousMatch     Code = "ambiguous-match"
+	ZoneDown           Code = "zone-down"
+	LeftoverTwin       Code = "leftover-twin"
+	BecameGroup        Code = "became-group"
 	HeldTwice          Code = "held-twice"
 	UnexplainedAction  Code = "unexplained-action"
 )
@@ -75,6 +78,7 @@ const (
 	OutputChanges    Code = "output-changes"
 	LeftBehind       Code = "left-behind"
 	GitIgnored       Code = "git-ignored"
+	Accident         Code = "accident"
 	Reattach         Code = "reattach"
 	ImportUpdate     Code = "import-update"
 	DefaultLabels    Code = "default-labels"

@@ -126,13 +126,13 @@ func (j *judge) detachments(vm *change) {
 	if vm.after.Attr("attached_disk").IsUnknown() {
 		return
 	}
-	planned := names(sources(vm.after, "attached_disk"))
+	planned, swapped := names(sources(vm.after, "attached_disk")), j.emptySwaps(vm)
 	var conflicting, attachers, detached []string
 	for i, disk := range sources(vm.before, "attached_disk") {
 		name := cloud.Name(disk)
 		attacher, held := j.attachments[vm.id+"/"+name], j.held[disk]
 		switch {
-		case slices.Contains(planned, name):
+		case staysAttached(vm, disk), slices.Contains(swapped, disk):
 		case attacher != nil:
 			conflicting, attachers = append(conflicting, name), append(attachers, attacher.address.String())
 		case held != nil && held.destroys(), i < len(planned) && planned[i] == "":
@@ -168,7 +168,7 @@ func (j *judge) attachment(c *change) {
 	disk, vmID := cloud.Relative(attrs.Attr("disk").Text()), c.t.Owner(c.t.ID(attrs, c.provider.place(j.environment)))
 	vm, held := j.held[vmID], j.held[disk]
 	switch {
-	case (vm != nil && vm.destroys()) || (held != nil && held.destroys()):
+	case (vm != nil && vm.destroys()) || (held != nil && held.destroys()) || j.swapsByAttachment(c, vmID, disk):
 	case c.destroys():
 		j.explain(j.report(c, Warning, DiskDetached,
 			fmt.Sprintf("the plan detaches disk %s from VM %s, and keeps the disk", cloud.Name(disk), cloud.Name(vmID))))

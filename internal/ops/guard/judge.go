@@ -37,7 +37,8 @@ type judge struct {
 	// assigned are the external addresses that VMs and forwarding rules hold after the apply.
 	assigned map[string]bool
 	// created are the new addresses, by type and name.
-	created map[string]*change
+	created  map[string]*change
+	newDisks []*change
 	// balancers are the backend services, by the id of each group that they use.
 	balancers map[string][]*change
 	// configs are the per-instance configs, by their group's id.
@@ -103,6 +104,8 @@ func (j *judge) index() {
 			j.created[c.t.Name+" "+c.after.Attr("name").Text()] = c
 		}
 		switch {
+		case isDisk(c.t) && c.action == tfplan.Create:
+			j.newDisks = append(j.newDisks, c)
 		case isVM(c.t):
 			for _, disk := range slices.Concat(sources(c.before, "boot_disk"), sources(c.before, "attached_disk")) {
 				j.holders[disk] = append(j.holders[disk], c.id)

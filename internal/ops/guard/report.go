@@ -58,6 +58,7 @@ const (
 	DiskDestroyed    diag.Code = "disk-destroyed"
 	DiskUnderVM      diag.Code = "disk-under-vm"
 	DiskDetached     diag.Code = "disk-detached"
+	DiskSwapped      diag.Code = "disk-swapped"
 	VMDestroyed      diag.Code = "vm-destroyed"
 	VMStopped        diag.Code = "vm-stopped"
 	GroupDestroyed   diag.Code = "group-destroyed"

@@ -30,6 +30,10 @@ func TestRules(t *testing.T) {
 	diskReplaced := entry{address: "disk.data", actions: replaced, before: disk, after: disk}
 	holder := entry{address: "instance.web", actions: "no-op", before: vm("web", attached("data"))}
 	templated := entry{address: "instance_from_template.web", actions: "delete", before: vm("web", attached("data"), template)}
+	swapping := entry{
+		address: "instance.web", actions: "update", before: vm("web", attached("data")), after: vm("web", `"attached_disk":[{}]`),
+		inner: `"after_unknown":{"attached_disk":[{"source":true}]}`,
+	}
 	newVM := entry{address: "instance.web", actions: "create", after: vm("web")}
 	goneVM := []entry{{address: "instance.web", actions: "delete", before: vm("web", `"instance_id":"7"`, attached("data"))}}
 	unpublished := entry{address: "instance.web", actions: "update", before: vm("web", public("203.0.113.9")), after: vm("web")}
@@ -383,6 +387,30 @@ func TestRules(t *testing.T) {
 			changes: []entry{{address: "instance.web", actions: "create", after: `{"name":"web","project":"p","machine_type":"e2-small"}`, inner: `"after_unknown":{"zone":true}`}},
 			live:    map[string]string{elsewhere + "instances/web": `{"machineType":"e2-small"}`},
 			want:    "block live-twin instance.web",
+		},
+		"an empty disk in the place of one with data": {
+			changes: []entry{swapping, {address: "disk.new", actions: "create", after: object("new")}},
+			want:    "block disk-swapped instance.web", says: "have its block follow",
+		},
+		"an empty disk, by its name and through an attachment": {
+			changes: []entry{
+				{address: "attached_disk.data", actions: replaced, before: attachment, after: `{"disk":"new"}`},
+				{address: "disk.new", actions: "create", after: object("new")},
+			},
+			want: "block disk-swapped attached_disk.data",
+		},
+		"a restored disk in the place of one with data": {
+			changes: []entry{
+				swapping, {address: "disk.new", actions: "create", after: object("new", `"snapshot":"s"`)},
+				{address: "disk.far", actions: "create", after: object("far", `"zone":"us-central1-b"`)},
+			},
+		},
+		"either an empty disk or a restored one": {
+			changes: []entry{
+				swapping, {address: "disk.new", actions: "create", after: object("new", `"snapshot":"s"`)},
+				{address: "disk.spare", actions: "create", after: object("spare")},
+			},
+			want: "warning disk-swapped instance.web",
 		},
 		"a namesake that is unlike": {
 			changes: []entry{newVM},

@@ -15,7 +15,9 @@ import (
 const mostCandidates = 3
 
 // mayHaveTwin holds for a new VM or disk.
-func mayHaveTwin(c *change) bool { return c.action == tfplan.Create && c.t.Stateful && c.t.Identity != nil }
+func mayHaveTwin(c *change) bool {
+	return c.action == tfplan.Create && c.t.Stateful && c.t.Identity != nil
+}
 
 // twins looks for what each new VM and disk may already be. VMs come first,
 // so that they can vouch for their disks.

@@ -14,6 +14,7 @@ import (
 )
 
 func (j *judge) vmDestruction(c *change) {
+	j.emptySwaps(c)
 	disks, guessed := j.disksOf(c)
 	lost := c.t.AtRisk(cloud.Object{ID: c.id, API: value.Object(map[string]value.Value{"disks": value.List(disks...)})})
 	for _, disk := range guessed {

@@ -127,11 +127,20 @@ func passingStatus(v schema.Version) func(schema.Change) string {
 	}
 }
 
+// PassingStatus is the status of a VM or disk that is on its way to another, or "".
+func PassingStatus(object cloud.Object) string {
+	switch status := object.API.Attr("status").Text(); status {
+	case "PROVISIONING", "STAGING", "PENDING_STOP", "STOPPING", "SUSPENDING", "REPAIRING", "CREATING", "RESTORING", "DELETING":
+		return status
+	}
+	return ""
+}
+
 func warnOfPreemption(c schema.Change) *diag.Advice {
 	scheduling := c.Resource.Live.Get("scheduling.0")
 	isSpot := scheduling.Attr("preemptible").True() || scheduling.Attr("provisioning_model").Text() == "SPOT"
 	if c.Live.Text() != "TERMINATED" || !isSpot {
 		return nil
 	}
-	return &diag.Advice{Text: "this VM may have been preempted, and adopting keeps it stopped. If it should run, apply instead"}
+	return &diag.Advice{Text: "this VM may have been preempted, and adopting keeps it stopped. If it should run, start it instead"}
 }

@@ -52,12 +52,9 @@ func recordedVM(id string, attrs value.Value) []schema.Trait {
 	t.record("id", attrs.Attr("instance_id").Text())
 	t.record("name", cloud.Name(id))
 	t.record("stem", cloud.Name(id))
-	boot := attrs.Get("boot_disk.0.source").Text()
-	if boot == "" {
-		// A boot disk made with its VM takes the VM's name.
-		boot = strings.Replace(id, "/instances/", "/disks/", 1)
-	}
-	t.record("boot", cloud.Relative(boot))
+	t.record("vm", id)
+	boot := DisksOf(id, attrs)[0]
+	t.record("boot", boot)
 	t.record("boot-snapshot", cloud.Name(boot))
 	t.record("restored", cloud.Name(id))
 	for _, disk := range attrs.Attr("attached_disk").Items() {
@@ -85,6 +82,7 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 	}
 	t.add("name", cloud.Name(vm.ID), schema.Strong, "it has the same name")
 	t.addStems(cloud.Name(vm.ID))
+	t.addMachineImage(vm, live)
 	for _, disk := range vm.API.Attr("disks").Items() {
 		source := cloud.Relative(disk.Attr("source").Text())
 		kind, weight, role := "disk", schema.Strong, "disk"
@@ -95,7 +93,9 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 		origin := lineage(source, live)
 		ancestors, lostSnapshot := origin.ancestors, origin.lostSnapshot
 		for _, ancestor := range ancestors {
-			t.add(kind, ancestor.id, ancestor.worth(weight), "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
+			if !ancestor.withVM {
+				t.add(kind, ancestor.id, ancestor.worth(weight), "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
+			}
 		}
 		if isBoot(disk) && lostSnapshot != "" {
 			for _, name := range namesWithin(cloud.Name(vm.ID)) {
@@ -210,6 +210,8 @@ func diskIdentity() *schema.Identity {
 type ancestor struct {
 	id, through string
 	imaged      bool
+	// withVM means that it was copied with its whole VM, whose own trait tells of that.
+	withVM bool
 }
 
 // worth lowers the weight of descent through an image, which is made to start
@@ -243,7 +245,7 @@ func lineage(id string, live *cloud.Index) (found trail) {
 				found.unread = id
 			}
 			return found
-		case collection == "snapshots" && (object.IsNull() || isReused):
+		case (collection == "snapshots" || collection == "instantSnapshots") && (object.IsNull() || isReused):
 			found.lostSnapshot = cloud.Name(id)
 			return found
 		}
@@ -251,16 +253,23 @@ func lineage(id string, live *cloud.Index) (found trail) {
 			found.lostSnapshot = number
 			return found
 		}
-		id = cloud.Relative(object.Attr("sourceDisk").Or(object.Attr("sourceSnapshot")).Or(object.Attr("sourceImage")).
-			Or(object.Attr("sourceInstantSnapshot")).Text())
+		source := object.Attr("sourceDisk").Or(object.Attr("sourceSnapshot")).Or(object.Attr("sourceInstantSnapshot")).
+			Or(object.Get("asyncPrimaryDisk.disk"))
+		if source.IsNull() && collection == "disks" {
+			if original, image := savedDisk(cloud.Object{ID: id, API: object}, live); original != "" {
+				found.ancestors = append(found.ancestors, ancestor{original, ", made through machine image " + cloud.Name(image), true, true})
+				return found
+			}
+		}
+		id = cloud.Relative(source.Or(object.Attr("sourceImage")).Text())
 		switch collection = cloud.CollectionOf(id); collection {
 		case "":
 			return found
 		case "disks":
-			found.ancestors, number = append(found.ancestors, ancestor{id, through, imaged}), ""
+			found.ancestors, number = append(found.ancestors, ancestor{id: id, through: through, imaged: imaged}), ""
 		default:
 			imaged = imaged || collection == "images"
-			through = ", made through " + strings.TrimSuffix(collection, "s") + " " + cloud.Name(id)
+			through = ", made through " + strings.Replace(strings.TrimSuffix(collection, "s"), "S", " s", 1) + " " + cloud.Name(id)
 		}
 	}
 	return found
@@ -283,7 +292,10 @@ func UnreadOrigin(object cloud.Object, live *cloud.Index) string {
 	if cloud.CollectionOf(object.ID) == "disks" {
 		return lineage(object.ID, live).unread
 	}
-	return cmp.Or(cloud.Relative(object.API.Attr("sourceMachineImage").Text()), lineage(bootDiskOf(object), live).unread)
+	if image := machineImageOf(object.API, live); image.ID != "" && image.API.IsNull() {
+		return image.ID
+	}
+	return lineage(bootDiskOf(object), live).unread
 }
 
 // namesWithin lists every run of whole words in a dashed name.

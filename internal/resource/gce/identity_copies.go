@@ -14,12 +14,19 @@ var lastSnapshots = cloud.Derived[map[string]cloud.Object]{Build: func(live *clo
 	byDisk := map[string]cloud.Object{}
 	for _, id := range live.IDs("snapshots") {
 		snapshot := cloud.Object{ID: id, API: live.Get(id)}
-		if disk := cloud.Relative(snapshot.API.Attr("sourceDisk").Text()); Creation(snapshot).After(Creation(byDisk[disk])) {
+		if disk := cloud.Relative(snapshot.API.Attr("sourceDisk").Text()); isUsable(snapshot) && !Creation(snapshot).Before(Creation(byDisk[disk])) {
 			byDisk[disk] = snapshot
 		}
 	}
 	return byDisk
 }}
+
+func isUsable(snapshot cloud.Object) bool {
+	return !slices.Contains([]string{"FAILED", "DELETING"}, snapshot.API.Attr("status").Text())
+}
+
+// NewestSnapshot is the newest snapshot of a disk. Its ID is "" if there is none.
+func NewestSnapshot(disk string, live *cloud.Index) cloud.Object { return lastSnapshots.Of(live)[disk] }
 
 // LastSnapshotOf names the newest snapshot of a disk, or of the boot disk named after a VM. It is "" if there is none.
 func LastSnapshotOf(id string, live *cloud.Index) (name string, taken time.Time) {

@@ -22,7 +22,7 @@ func TestLineageFollowsCopiesBack(t *testing.T) {
 		zoneB + "disks/foreign":   `{"sourceSnapshot": "projects/vault/global/snapshots/s"}`,
 		zoneB + "disks/golden":    `{"sourceImage": "projects/our-cloud/global/images/golden"}`,
 	}))
-	want := []ancestor{{zoneB + "disks/restored", "", false}, {zoneA + "disks/first", ", made through snapshot s", false}}
+	want := []ancestor{{id: zoneB + "disks/restored"}, {id: zoneA + "disks/first", through: ", made through snapshot s"}}
 	if got := lineage(zoneB+"disks/clone", live); !slices.Equal(got.ancestors, want) || got.lostSnapshot+got.unread != "" {
 		t.Errorf("a clone of a restored disk: %v", got)
 	}

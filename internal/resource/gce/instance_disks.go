@@ -94,6 +94,14 @@ func AutoDeleteCommand(vm, device string, autoDelete bool) shell.Command {
 	return instanceCommand(vm, "set-disk-auto-delete", "--device-name="+device, flag)
 }
 
+// StopCommand stops a VM, and keeps what is on its local SSDs.
+func StopCommand(vm string, hasLocalSSD bool) shell.Command {
+	if hasLocalSSD {
+		return instanceCommand(vm, "stop", "--discard-local-ssd=false")
+	}
+	return instanceCommand(vm, "stop")
+}
+
 func growBootDiskByHand(c schema.Change) *diag.Advice {
 	disk := cloud.ParseID(c.Resource.Live.Get("boot_disk.0.source").Text())
 	if c.Config.Int() <= c.Live.Int() || disk.Scope != "zones" {

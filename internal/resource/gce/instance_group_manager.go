@@ -49,6 +49,7 @@ func anyGroupManager(v schema.Version) schema.Type {
 				return value.String("STABLE")
 			}},
 			output("instance_group", ""),
+			creationTime(),
 		},
 	}
 }

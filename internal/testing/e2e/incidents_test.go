@@ -422,3 +422,99 @@ func TestEverythingFollowsAMove(t *testing.T) {
 	expectUnmanaged(t, bed, "zones/us-central1-a/instanceGroups/web-us-central1-a",
 		"regions/us-central1/addresses/far", "regions/us-central1/resourcePolicies/far-us-central1")
 }
+
+const inOneZone = `
+variable "zone" {
+  default = "us-central1-a"
+}
+
+resource "google_compute_disk" "data" {
+  name = "data"
+  zone = var.zone
+  size = 10
+}
+
+resource "google_compute_resource_policy" "daily" {
+  name   = "daily"
+  region = "us-central1"
+  snapshot_schedule_policy {
+    schedule {
+      daily_schedule {
+        days_in_cycle = 1
+        start_time    = "04:00"
+      }
+    }
+  }
+}
+
+resource "google_compute_disk_resource_policy_attachment" "data" {
+  name = google_compute_resource_policy.daily.name
+  disk = google_compute_disk.data.name
+  zone = var.zone
+}
+
+resource "google_compute_instance" "db" {
+  name         = "db"
+  zone         = var.zone` + incidentVM + `
+  lifecycle {
+    ignore_changes = [attached_disk]
+  }
+}
+
+resource "google_compute_attached_disk" "data" {
+  disk        = google_compute_disk.data.id
+  instance    = google_compute_instance.db.id
+  device_name = "data"
+}
+
+resource "google_compute_instance_iam_member" "dba" {
+  instance_name = google_compute_instance.db.name
+  zone          = var.zone
+  role          = "roles/compute.osLogin"
+  member        = "user:dba@example.com"
+}
+
+resource "google_compute_instance_group" "db" {
+  name      = "db"
+  zone      = var.zone
+  instances = [google_compute_instance.db.self_link]
+}
+`
+
+func TestAnOutageUntilTheZoneReturns(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t, testbed.Options{Provider: "7.33.0"})
+	bed.Write(map[string]string{"main.tf": inOneZone})
+	bed.Apply()
+	operate(bed, `
+		POST A/disks/db/createSnapshot {"name": "db"}
+		POST A/disks/data/createSnapshot {"name": "data"}
+	`)
+	restore := bed.Sim.Unreachable("us-central1-a")
+	// In the hurry, the schedule and the role are forgotten.
+	operate(bed, `
+		rebuild db B/
+		POST B/disks {"name": "data", "sourceSnapshot": "global/snapshots/data"}
+		POST B/instances/db/attachDisk {"source": "B/disks/data", "deviceName": "data"}
+		POST B/instanceGroups {"name": "db"}
+		POST B/instanceGroups/db/addInstances {"instances": [{"instance": "B/instances/db"}]}
+	`)
+	const match = "google_compute_instance.db=projects/" + testbed.Project + "/zones/us-central1-b/instances/db"
+	expectText(t, bed.Gcedrift("scan").Expect(1).Stdout, match, "google_compute_disk.data=projects/")
+	bed.Gcedrift("adopt", "--write", "--script=adopt.sh").Expect(1)
+
+	adoption := bed.Gcedrift("adopt", "--apply", "--auto-approve", "--keep-image", "--match", match).Expect(0)
+	expectText(t, adoption.Stdout, "may come back with its zone", "gcloud compute instances stop db", "likely an accident")
+	expectText(t, bed.Read("main.tf"), `default = "us-central1-b"`)
+	bed.Plan().Expect(map[string]testbed.Action{
+		"google_compute_instance_iam_member.dba": testbed.Create, "google_compute_disk_resource_policy_attachment.data": testbed.Create,
+	})
+	bed.Apply()
+
+	restore()
+	const stop = "gcloud compute instances stop db --project=" + testbed.Project + " --zone=us-central1-a"
+	expectText(t, bed.Gcedrift("scan").Expect(2).Stdout, "leftover twin", stop)
+	bed.Sh(stop).Expect(0)
+	expectUnmanaged(t, bed, "zones/us-central1-a/instances/db", "zones/us-central1-a/disks/data", "zones/us-central1-a/instanceGroups/db")
+	bed.Plan().ExpectEmpty()
+}
