@@ -10,6 +10,7 @@ import (
 	"gcedrift/internal/drift"
 	"gcedrift/internal/fix/rewrite"
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
@@ -314,8 +315,26 @@ func (a *attempt) warn(code diag.Code, format string, args ...any) {
 
 // isLive lets an edit of a shared value reach an object that already has it.
 func (a *attempt) isLive(address addr.Instance, path addr.Path, v cty.Value) bool {
+	if address.Data {
+		return a.findsMoved(address, path, value.FromCty(v, eval.AfterApply).Text())
+	}
 	resource := a.assumed.Resource(address)
 	return resource != nil && resource.IsLive(path, value.FromCty(v, eval.AfterApply))
+}
+
+// findsMoved reports whether a data source needs this zone, since what it names has moved there.
+func (a *attempt) findsMoved(address addr.Instance, path addr.Path, zone string) bool {
+	lookup := a.assumed.Evaluation.Instance(address)
+	if lookup == nil || path.String() != "zone" || lookup.Args["name"] == cty.NilVal {
+		return false
+	}
+	name := value.FromCty(lookup.Args["name"], eval.AfterApply).Text()
+	for bound, binding := range a.bindings {
+		if id := cloud.ParseID(binding.ID); bound.Type == address.Type && id.Name == name && id.Place == zone {
+			return true
+		}
+	}
+	return false
 }
 
 func (a *attempt) isUnlabelled(address addr.Instance) bool {

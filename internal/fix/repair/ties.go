@@ -35,8 +35,11 @@ func (r *reach) noteTies() {
 		if owner.IsZero() || owner == f.Addr {
 			continue
 		}
-		// What the block leaves to the provider stays as it was.
+		// What the block leaves to the provider stays as it was, but for a data source, which is read anew.
 		arguments := map[string]value.Value{"project": recorded.Attr("project"), "zone": recorded.Attr("zone")}
+		if isLookup {
+			arguments["zone"] = drift.ProviderArgument(f.Instance.Provider, "zone").Or(arguments["zone"])
+		}
 		for name, argument := range f.Instance.Args {
 			arguments[name] = value.FromCty(argument, eval.AfterApply).Or(arguments[name])
 		}

@@ -80,10 +80,7 @@ func (d *draft) addKey(object *hclsyntax.ObjectConsExpr, key string, node *tree,
 	if isJSON(object.Range().Filename) {
 		d.setJSONKey(object.Range(), key, jsonValue(node, scope))
 	} else {
-		text := node.text(scope)
-		if where := object.SrcRange; where.Start.Line == where.End.Line && len(object.Items) > 0 && len(text) < 60 && !strings.Contains(text, `\n`) {
-			text = oneLine.Replace(text)
-		}
+		text := likeLast(object, node, scope)
 		if node.hidesShared && takesNote(node) && !d.files.isLayer(object) {
 			text += noted(key, rowNote)
 		}
@@ -99,7 +96,7 @@ func (d *draft) appendItems(list hclsyntax.Expression, items []*tree, scope *eva
 		if text, _ := textOf(item.value(nil)); isNumeric && wholeNumber.MatchString(text) {
 			item = leaf(cty.MustParseNumberVal(text))
 		}
-		texts, values = append(texts, item.text(scope)), append(values, jsonValue(item, scope))
+		texts, values = append(texts, likeLast(list, item, scope)), append(values, jsonValue(item, scope))
 	}
 	if isJSON(list.Range().Filename) {
 		d.editJSON(list.Range(), func(e *datafile.Editor, path addr.Path) error { return e.Append(path, values...) })

@@ -87,7 +87,7 @@ func (l *lister) appendAlong(trail eval.Trail, values []cty.Value, depth int) {
 func partsOf(expr hclsyntax.Expression) []hclsyntax.Expression {
 	switch expr := expr.(type) {
 	case *hclsyntax.ForExpr:
-		if isName(expr.ValExpr, expr.ValVar) {
+		if passesOn(expr.ValExpr, expr.ValVar) {
 			return []hclsyntax.Expression{expr.CollExpr}
 		}
 	case *hclsyntax.FunctionCallExpr:
@@ -106,6 +106,15 @@ func partsOf(expr hclsyntax.Expression) []hclsyntax.Expression {
 		}
 	}
 	return nil
+}
+
+// passesOn holds for a name, also behind the lookups that would resolve it if it were an alias.
+func passesOn(expr hclsyntax.Expression, name string) bool {
+	call, isCall := eval.Unwrap(expr).(*hclsyntax.FunctionCallExpr)
+	if isCall && len(call.Args) > 0 && slices.Contains([]string{"lookup", "try", "coalesce", "tostring"}, call.Name) {
+		return passesOn(call.Args[len(call.Args)-1], name)
+	}
+	return isName(expr, name)
 }
 
 func isName(expr hclsyntax.Expression, name string) bool {

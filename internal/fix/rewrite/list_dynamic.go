@@ -2,8 +2,10 @@ package rewrite
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -23,6 +25,18 @@ type element struct {
 	pair tree
 	// unwritten are the wanted arguments that the content does not have.
 	unwritten []string
+	// input is set if the content reads the rows of another collection by the iterator, and row is the one to add there.
+	input hclsyntax.Expression
+	row   tree
+	// rowKey is that row's key, if an argument tells it.
+	rowKey string
+	// outside are the wanted values that the content reads without the iterator.
+	outside []wantedAt
+}
+
+type wantedAt struct {
+	expr  hclsyntax.Expression
+	value cty.Value
 }
 
 func (l *lister) elementFor(dynamic *config.Block, wanted cty.Value) *element {
@@ -39,7 +53,11 @@ func (l *lister) readBackwards(e *element, content *config.Block, wanted cty.Val
 		switch nested := lastOf(content, name); {
 		case value.IsNull():
 		case content.Expr(name) != nil:
-			e.solve(content.Expr(name), value)
+			if expr := content.Expr(name); slices.ContainsFunc(expr.Variables(), func(read hcl.Traversal) bool { return read.RootName() == e.iterator }) {
+				e.solve(expr, value)
+			} else {
+				e.outside = append(e.outside, wantedAt{expr, value})
+			}
 		case !isBlocks(value):
 			unwritten = append(unwritten, name)
 		case nested == nil:
@@ -69,6 +87,11 @@ func (e *element) solve(expr hclsyntax.Expression, value cty.Value) {
 		e.pair.at(at).set(value, nil)
 		return
 	}
+	if input, at := e.rowOf(expr); input != nil {
+		e.input = input
+		e.row.at(at).set(value, nil)
+		return
+	}
 	switch expr := eval.Unwrap(expr).(type) {
 	case *hclsyntax.ConditionalExpr:
 		e.solve(expr.TrueResult, value)
@@ -77,6 +100,9 @@ func (e *element) solve(expr hclsyntax.Expression, value cty.Value) {
 		// What comes before the element's own value, as in try(var.aliases[x], x), only renames it.
 		isOwn := func(argument hclsyntax.Expression) bool { _, isPath := e.pathOf(argument); return isPath }
 		if own := slices.IndexFunc(expr.Args, isOwn); (expr.Name == "try" || expr.Name == "coalesce") && len(expr.Args) > 0 {
+			if input, _ := e.rowOf(expr.Args[0]); input != nil && own > 0 {
+				e.rowKey, _ = textOf(value)
+			}
 			e.solve(expr.Args[max(own, 0)], value)
 		} else if expr.Name == "lookup" && len(expr.Args) == 3 {
 			e.solve(expr.Args[2], value)
@@ -89,6 +115,23 @@ func (e *element) solve(expr hclsyntax.Expression, value cty.Value) {
 			e.solve(index.Key, cty.StringVal(key))
 		}
 	}
+}
+
+// rowOf takes apart a read such as var.disks[disk.value.key].size, into the collection and the path inside its row.
+func (e *element) rowOf(expr hclsyntax.Expression) (input hclsyntax.Expression, at addr.Path) {
+	field, _ := eval.Unwrap(expr).(*hclsyntax.RelativeTraversalExpr)
+	if field == nil {
+		return nil, nil
+	}
+	index, _ := field.Source.(*hclsyntax.IndexExpr)
+	if index == nil || !strings.HasPrefix(nameOf(index.Collection), "var.") && !strings.HasPrefix(nameOf(index.Collection), "local.") {
+		return nil, nil
+	}
+	if _, isOwn := e.pathOf(index.Key); !isOwn {
+		return nil, nil
+	}
+	at, _ = e.pathOf(&hclsyntax.ScopeTraversalExpr{Traversal: append(hcl.Traversal{hcl.TraverseRoot{}}, field.Traversal...)})
+	return index.Collection, at
 }
 
 // pathOf returns the path that an expression reads inside the iterator.
@@ -153,6 +196,10 @@ func (l *lister) generateMore(dynamic *config.Block) {
 	collection, _ := t.body.Scope.Try(forEach)
 	if choice, ok := eval.Unwrap(forEach).(*hclsyntax.ConditionalExpr); ok && len(elements(collection)) == 0 && len(values) == 1 {
 		l.flip(from, choice.Condition, values[0])
+		l.switchOn(from, choice, first)
+	}
+	if first.input != nil && len(values) == 1 {
+		l.setAlong(from.Follow(first.input, addr.Path{}.Entry(cmp.Or(first.rowKey, first.key(t.value())))), first.row.value(nil))
 	}
 	if !isMapping(collection) {
 		l.appendAlong(from.Follow(forEach, nil), values, 0)
@@ -167,5 +214,27 @@ func (l *lister) generateMore(dynamic *config.Block) {
 		if len(c.edits) > 0 {
 			c.edits = slices.Concat(c.edits, reads)
 		}
+	}
+}
+
+// switchOn offers to turn a block's condition, and with it to set each input that the block then reads.
+func (l *lister) switchOn(from eval.Place, choice *hclsyntax.ConditionalExpr, e *element) {
+	wanted := slices.Clone(e.outside)
+	for _, branch := range []hclsyntax.Expression{choice.TrueResult, choice.FalseResult} {
+		fields := entries(e.value())
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if expr := partAt(branch, addr.Path{}.Index(0).Entry(name)); expr != nil {
+				wanted = append(wanted, wantedAt{expr, fields[name]})
+			}
+		}
+	}
+	parts := []func(){func() { l.flip(from, choice.Condition, e.value()) }}
+	for _, each := range wanted {
+		if now, ok := from.Scope.Try(each.expr); !ok || !equal(each.value, now) {
+			parts = append(parts, func() { l.setAlong(from.Follow(each.expr, nil), each.value) })
+		}
+	}
+	if len(parts) > 1 {
+		l.offerAll(parts...)
 	}
 }

@@ -1,9 +1,12 @@
 package rewrite
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/hclgen"
@@ -68,4 +71,37 @@ func typeOf(value cty.Value) string {
 		return "map(string)"
 	}
 	return "list(string)"
+}
+
+// widestInline is the longest new item that is put on one line for the sake of its neighbours.
+const widestInline = 100
+
+// likeLast prints a new item of a list or object as the last one is written: its keys in that order, and on one line if that is.
+func likeLast(container hclsyntax.Expression, item *tree, scope *eval.Scope) string {
+	var last hclsyntax.Expression
+	switch container := container.(type) {
+	case *hclsyntax.ObjectConsExpr:
+		if len(container.Items) > 0 {
+			last = container.Items[len(container.Items)-1].ValueExpr
+		}
+	case *hclsyntax.TupleConsExpr:
+		if len(container.Exprs) > 0 {
+			last = container.Exprs[len(container.Exprs)-1]
+		}
+	}
+	model, isObject := last.(*hclsyntax.ObjectConsExpr)
+	if item.spread(); isObject {
+		position := func(key string) uint {
+			return uint(slices.IndexFunc(model.Items, func(each hclsyntax.ObjectConsItem) bool { return hcl.ExprAsKeyword(each.KeyExpr) == key }))
+		}
+		slices.SortStableFunc(item.keys, func(a, b string) int { return cmp.Compare(position(a), position(b)) })
+	}
+	text, where := item.text(scope), container.Range()
+	if isObject {
+		where = model.Range()
+	}
+	if last != nil && where.Start.Line == where.End.Line && len(text) < widestInline && !strings.Contains(text, `\n`) {
+		return oneLine.Replace(text)
+	}
+	return text
 }

@@ -120,7 +120,7 @@ func (v *verifier) faults(after *eval.Result, counts func(*goal) bool) []fault {
 func (v *verifier) valueFaults(before *eval.Instance, want cty.Value, now *eval.Instance, g *goal) []fault {
 	var faults []fault
 	c := comparison{differ: func(path addr.Path, got cty.Value) {
-		if len(path) == 1 && path[0].Name == "zone" && v.asksToInherit(now, "zone") {
+		if len(path) == 1 && path[0].Name == "zone" && got.IsNull() && v.asksToInherit(now, "zone") {
 			return
 		}
 		if !takesOver(before, now, path, got) && (v.settled == nil || !got.IsWhollyKnown() || !v.settled(before.Addr, path, got)) {

@@ -52,9 +52,12 @@ func (v *verifier) againstSetting(before, now *eval.Provider, path addr.Path, af
 
 // asksToInherit reports whether an instance's goal is the setting that its provider now has.
 func (v *verifier) asksToInherit(instance *eval.Instance, name string) bool {
-	g := v.goals.byAddr[instance.Addr]
+	g, setting := v.goals.byAddr[instance.Addr], orNull(instance.Provider.Args[name])
+	if instance.Addr.Data {
+		return v.settled != nil && setting.IsKnown() && v.settled(instance.Addr, addr.Path{}.Attr(name), setting)
+	}
 	return g != nil && g.refusal == nil && !isDrop(g.Goal) && orNull(instance.Args[name]).IsNull() &&
-		!valueIn(g.want, addr.Path{}.Attr(name)).IsNull() && equal(valueIn(g.want, addr.Path{}.Attr(name)), orNull(instance.Provider.Args[name]))
+		!valueIn(g.want, addr.Path{}.Attr(name)).IsNull() && equal(valueIn(g.want, addr.Path{}.Attr(name)), setting)
 }
 
 func (v *verifier) inherits(instance *eval.Instance, name string) bool {
