@@ -123,7 +123,7 @@ func (v *verifier) valueFaults(before *eval.Instance, want cty.Value, now *eval.
 		if len(path) == 1 && path[0].Name == "zone" && got.IsNull() && v.asksToInherit(now, "zone") {
 			return
 		}
-		if !takesOver(before, now, path, got) && (v.settled == nil || !got.IsWhollyKnown() || !v.settled(before.Addr, path, got)) {
+		if !takesOver(before, now, path, got) && !v.isSettled(now, path, got, g) {
 			why := reason{kind: changesOther, resource: before.Addr, path: path.String()}
 			faults = append(faults, fault{reason: why, instance: before, now: now, body: before.Body(), path: path})
 		}
@@ -139,6 +139,16 @@ func (v *verifier) valueFaults(before *eval.Instance, want cty.Value, now *eval.
 	}
 	c.compare(want, cty.ObjectVal(now.Args), nil)
 	return faults
+}
+
+// isSettled reports whether an unasked value is the live one. Inside a new block, it is the blocks as a whole that must be.
+func (v *verifier) isSettled(now *eval.Instance, path addr.Path, got cty.Value, g *goal) bool {
+	for i := 0; g != nil && i < len(g.tasks); i++ {
+		if t := g.tasks[i]; t.op == AddBlock && len(path) > len(t.path) && path.HasPrefix(t.path) && got.IsWhollyKnown() {
+			path, got = t.path, valueIn(argsOf(now), t.path)
+		}
+	}
+	return v.settled != nil && got.IsWhollyKnown() && v.settled(now.Addr, path, got)
 }
 
 // takesOver reports whether a new label of an instance is one that it inherited until its provider changed.
