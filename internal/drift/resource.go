@@ -227,5 +227,14 @@ func (s *Resource) IsLive(path addr.Path, v value.Value) bool {
 	values := schema.Values{Config: s.Config().WithAt(path, v), Live: live}
 	isThere := func(d *Difference) bool { return d.Path.HasPrefix(path) || path.HasPrefix(d.Path) }
 	// An omitted value that the provider merely tolerates is not the live one.
-	return !v.IsNull() && schema.Find(s.Type.Fields, path[0].Name) != nil && !anyOf(s.differ(s.Object()).diff(s.Type, values), isThere)
+	return (!v.IsNull() || hasFixedDefault(s.Type.Fields, path)) && schema.Find(s.Type.Fields, path[0].Name) != nil && !anyOf(s.differ(s.Object()).diff(s.Type, values), isThere)
+}
+
+// hasFixedDefault holds for an argument that the provider sets to its default when it is omitted.
+func hasFixedDefault(fields []schema.Field, path addr.Path) bool {
+	field := schema.Find(fields, path[0].Name)
+	if field != nil && len(path) > 2 {
+		return hasFixedDefault(field.Fields, path[2:])
+	}
+	return field != nil && len(path) == 1 && !field.Computed && !field.Required && (field.Kind == schema.Bool || !field.Default.IsNull())
 }

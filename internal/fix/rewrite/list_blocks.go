@@ -194,6 +194,8 @@ func (l *lister) flip(from eval.Place, condition hclsyntax.Expression, value cty
 				l.removeHeld(trail.End, value)
 			}
 			l.setAlong(trail, value)
+		} else if ok && other.Val.Type() == cty.Bool {
+			l.flip(from, condition.LHS, value)
 		}
 	default:
 		holds, _ := from.Scope.Try(condition)

@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
-	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/terraform/eval"
 )
@@ -51,13 +50,10 @@ func referenceText(read hcl.Traversal) string {
 // tryOtherBranch is for a downloaded module too. Where a flag chooses between two ways
 // to a value, it offers to turn the flag and to set what the other way reads.
 func (l *lister) tryOtherBranch(s slot) {
-	choice, isChoice := eval.Unwrap(s.expr).(*hclsyntax.ConditionalExpr)
-	if !isChoice || !s.scope.Node().Downloaded || len(l.task.below) > 0 {
+	choice, idle := branchesOf(s)
+	if choice == nil || !s.scope.Node().Downloaded || len(l.task.below) > 0 {
 		return
 	}
-	from, idle := eval.Place{Scope: s.scope}, choice.TrueResult
-	if holds, _ := s.scope.Try(choice.Condition); equal(cty.True, holds) {
-		idle = choice.FalseResult
-	}
+	from := eval.Place{Scope: s.scope}
 	l.offerAll(func() { l.setAlong(from.Follow(idle, nil), l.task.value()) }, func() { l.flip(from, choice.Condition, null) })
 }

@@ -28,11 +28,39 @@ func (l *lister) set() {
 	if len(t.below) == 1 {
 		l.readmit(slot.expr, cty.StringVal(keyText(t.below[0])))
 	}
+	l.turnFlag(slot, trail.End)
 	trail.Gaps = l.switchesFirst(trail.Gaps)
 	l.setAlong(trail, t.value())
 	l.tryInputs(slot, func(input eval.Trail) { l.setAlong(input, t.value()) })
 	l.tryOtherBranch(slot)
 	l.except(slot, t.below, t.value())
+}
+
+// turnFlag offers to turn the test that a value is, or the flag by which a downloaded module chooses the wanted one.
+// In the user's own files, such a flag may mean more, as is_prod does.
+func (l *lister) turnFlag(s slot, end eval.Place) {
+	if test, isTest := end.Expr.(*hclsyntax.BinaryOpExpr); isTest && end.Kind == eval.Computed && l.task.value().Type() == cty.Bool {
+		// What it compares is often another argument's value.
+		l.offer(candidate{strategy: awaitOthers})
+		l.flip(end, test, null)
+	}
+	if choice, idle := branchesOf(s); choice != nil && s.scope.Node().Downloaded && len(l.task.below) == 0 {
+		if other, ok := s.scope.Try(idle); ok && equal(l.task.value(), other) {
+			l.flip(eval.Place{Scope: s.scope}, choice.Condition, null)
+		}
+	}
+}
+
+// branchesOf returns a slot's conditional and the branch that it does not take, or nil.
+func branchesOf(s slot) (choice *hclsyntax.ConditionalExpr, idle hclsyntax.Expression) {
+	choice, _ = eval.Unwrap(s.expr).(*hclsyntax.ConditionalExpr)
+	if choice == nil {
+		return nil, nil
+	}
+	if holds, _ := s.scope.Try(choice.Condition); equal(cty.True, holds) {
+		return choice, choice.FalseResult
+	}
+	return choice, choice.TrueResult
 }
 
 // setInProvider offers to change the zone that an instance takes from its provider block.
