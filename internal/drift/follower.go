@@ -67,11 +67,13 @@ func (s *search) isDeserted(resource *Resource) bool {
 		return s.moved[id] != nil && cloud.ParseID(s.moved[id].id).Location() != cloud.ParseID(resource.ID).Location()
 	}
 	staying := s.leadersOf(resource)
+	if !slices.ContainsFunc(staying, hasLeft) {
+		return false
+	}
 	if resource.Presence == Present {
 		staying = stringsIn(nil, resource.Refresh(value.Null, resource.Object()).Attr(resource.Type.Identity.Leaders))
 	}
-	return slices.ContainsFunc(s.leadersOf(resource), hasLeft) &&
-		!slices.ContainsFunc(staying, func(link string) bool { return !hasLeft(cloud.Relative(link)) })
+	return !slices.ContainsFunc(staying, func(link string) bool { return !hasLeft(cloud.Relative(link)) })
 }
 
 // leaderOf is the resource whose move took a candidate's along, or nil.

@@ -227,34 +227,30 @@ func (s *search) decide(resource *Resource, candidates []*candidate, byObject ma
 		}
 	}
 	fits = s.withoutLeftovers(resource, fits)
-	if resource.Presence != Missing {
-		s.decideBeside(resource, fits, outcome.nearMisses)
-		return
-	}
 	if len(fits) == 1 {
 		isClose := func(other *candidate) bool { return other != fits[0] && !fits[0].clearlyBeats(other) }
-		tie := slices.IndexFunc(byObject[fits[0].id], isClose)
-		if tie < 0 {
+		if tie := slices.IndexFunc(byObject[fits[0].id], isClose); tie >= 0 {
+			fits[0].add(0, fmt.Sprintf("it fits %s as well", byObject[fits[0].id][tie].resource.Addr))
+		} else if resource.Presence == Missing || s.supersedes(fits[0]) {
 			s.accept(fits[0])
 			return
 		}
-		fits[0].add(0, fmt.Sprintf("it fits %s as well", byObject[fits[0].id][tie].resource.Addr))
+	}
+	if resource.Presence != Missing {
+		s.noteUnsure(resource, slices.Concat(fits, outcome.nearMisses))
+		return
 	}
 	outcome.ties = fits
 	s.found[resource] = outcome
 }
 
-// decideBeside decides for an object that may still exist.
-func (s *search) decideBeside(resource *Resource, fits, nearMisses []*candidate) {
-	if len(fits) == 1 && s.isFree(fits[0].id) && s.supersedes(fits[0]) {
-		s.accept(fits[0])
-		return
-	}
-	for _, c := range slices.Concat(fits, nearMisses) {
+// noteUnsure keeps the candidates of an object that may still exist, for the report to offer.
+func (s *search) noteUnsure(resource *Resource, candidates []*candidate) {
+	for _, c := range candidates {
 		s.noteSwap(c, false)
 	}
 	if resource.isInDownZone() {
-		s.found[resource] = &searchResult{nearMisses: slices.Concat(fits, nearMisses)}
+		s.found[resource] = &searchResult{nearMisses: candidates}
 	}
 }
 

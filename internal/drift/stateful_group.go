@@ -18,7 +18,7 @@ func (a *Analysis) judgeHandover(f *Finding) bool {
 	heir, evidence := f.ID, []string{"it has the same name"}
 	switch {
 	case f.Presence == Missing:
-		heir, evidence = gce.HeirOf(f.ID, f.State().Or(f.Config()), f.cloud)
+		heir, evidence = gce.HeirOf(f.ID, f.State(), f.cloud)
 	case f.Entry == nil || f.Comparison == nil || !f.Comparison.Recreated:
 		return false
 	}

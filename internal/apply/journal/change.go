@@ -113,7 +113,7 @@ func (c Change) phases() (early []stateop.Step, rebindings []Rebinding, late []s
 	for _, step := range c.Steps {
 		switch _, imported := index[step.Address]; {
 		case step.Kind == stateop.Remove, step.Kind == stateop.Import:
-		case imported, step.Kind == stateop.Insert:
+		case imported:
 			late = append(late, step)
 		default:
 			early = append(early, step)

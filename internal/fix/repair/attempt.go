@@ -38,10 +38,11 @@ type attempt struct {
 	intent    func() *drift.Intent
 	unsettled func() map[addr.Instance]*drift.Finding
 	// formerIDs maps the ids that the cases leave to their addresses.
-	formerIDs    func() map[string]addr.Instance
-	casesByBlock func() map[addr.Instance][]addr.Instance
-	caseIndexes  func() map[addr.Instance]int
-	declarations func() map[addr.Instance]eval.Declaration
+	formerIDs          func() map[string]addr.Instance
+	casesByBlock       func() map[addr.Instance][]addr.Instance
+	caseIndexes        func() map[addr.Instance]int
+	declarations       func() map[addr.Instance]eval.Declaration
+	expandsOverRetyped func() bool
 	// assumed is the root once its state is rebound, and references see the
 	// live values; final, once the edits are made too.
 	assumed, final *drift.Analysis
@@ -59,6 +60,7 @@ func newAttempt(scan *drift.Analysis, options Options, cases []Case, refused map
 	a.dropped, a.absent = map[addr.Instance]bool{}, sync.OnceValue(a.absentInstances)
 	a.deposed = sync.OnceValue(a.deposedResources)
 	a.intent = sync.OnceValue(func() *drift.Intent { return scan.Intent(a.assumption()) })
+	a.expandsOverRetyped = sync.OnceValue(a.findExpansionOverRetyped)
 	a.indexCases()
 	for _, c := range cases {
 		if _, isRefused := refused[c.Addr]; !isRefused {

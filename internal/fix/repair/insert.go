@@ -28,7 +28,11 @@ func (a *attempt) insert(fix *Fix, resource *drift.Resource) {
 		Kind: stateop.Insert, Address: fix.Addr.String(), To: resource.ID, Attributes: string(attributes),
 		Provider: a.scan.Input().Config.ProviderSource(resource.Instance.Provider.Name),
 	})
-	fix.Notes = append(fix.Notes, "the provider cannot import it, so a state entry is written for "+resource.ID)
+	why := "the provider cannot import it"
+	if resource.IsRetyped() {
+		why = "an import would fail on any count or for_each that reads it"
+	}
+	fix.Notes = append(fix.Notes, why+", so a state entry is written for "+resource.ID)
 	a.checkRead(fix, resource, resource.Type.Refresh(seed, resource.Object(), a.scan.Input().Cloud))
 }
 
@@ -39,6 +43,13 @@ func seedOf(resource *drift.Resource, live *cloud.Index) value.Value {
 	seed := value.Object(map[string]value.Value{
 		"project": value.String(id.Project), resource.Type.ScopeAttribute(): value.String(id.Place), "name": value.String(id.Name),
 	})
+	if resource.IsRetyped() {
+		// Until the first refresh, these are all that a scan or an import can read of it.
+		read := resource.Refresh(value.Null, resource.Object())
+		for _, name := range []string{"self_link", "type", "size"} {
+			seed = seed.With(name, read.Attr(name))
+		}
+	}
 	fromNothing := resource.Type.Refresh(value.Null, resource.Object(), live)
 	for _, field := range resource.Type.Fields {
 		given := config.Attr(field.Name)

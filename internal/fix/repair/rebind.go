@@ -49,7 +49,7 @@ func (a *attempt) rebind(fix *Fix) {
 	if resource.Entry != nil {
 		a.removeEntry(fix, resource.Entry, resource.AsRecorded(binding.FormerID))
 	}
-	if resource.Type.NoImport {
+	if resource.Type.NoImport || a.blocksImports(resource) {
 		a.insert(fix, resource)
 		return
 	}

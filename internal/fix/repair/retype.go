@@ -176,6 +176,23 @@ func (a *attempt) retype() {
 	a.edited, a.plan.Files, a.plan.Renamed = edited, layered(a.plan.Files, files), renamed
 }
 
+// blocksImports holds for a retyped disk that a count or for_each may read. Terraform imports
+// nothing while that is unknown, which it is as long as the state lacks the disk.
+func (a *attempt) blocksImports(resource *drift.Resource) bool {
+	return resource.IsRetyped() && resource.Type.Part == nil && !a.options.Declarative && a.expandsOverRetyped()
+}
+
+// findExpansionOverRetyped goes by the text, and takes whatever passes a disk on for a count or for_each.
+func (a *attempt) findExpansionOverRetyped() bool {
+	return slices.ContainsFunc(a.retyped(), func(cases []Case) bool {
+		body := cases[0].Finding.Instance.Body()
+		return slices.ContainsFunc(body.Scope.Node().Module.Mentions()[body.Block.Address()], func(m config.Mention) bool {
+			isPassedOn := m.By.Type == "locals" || m.By.Type == "module" || (m.By.Type == "output" && body.Scope.Node().Parent != nil)
+			return isPassedOn || m.Argument == "count" || m.Argument == "for_each"
+		})
+	})
+}
+
 // trackLabels has an imported entry track the labels that the one before it did, which spares an update.
 func (a *attempt) trackLabels(fix *Fix, resource *drift.Resource, imported value.Value) value.Value {
 	for _, d := range resource.Plan(imported) {

@@ -100,8 +100,7 @@ func (d *draft) replacePlace(editor *hclgen.Editor, r Rescoping, all rescoped) {
 		case len(names) == 0:
 			editor.RemoveAttribute(attribute)
 		default:
-			editor.Replace(&hclsyntax.AnonSymbolExpr{SrcRange: attribute.NameRange}, names[0])
-			editor.Replace(attribute.Expr, text(names[0]))
+			editor.Replace(&hclsyntax.AnonSymbolExpr{SrcRange: attribute.SrcRange}, names[0]+" = "+text(names[0]))
 			names = names[1:]
 		}
 	}

@@ -255,7 +255,7 @@ func lineage(id string, live *cloud.Index) (found trail) {
 		}
 		source := object.Attr("sourceDisk").Or(object.Attr("sourceSnapshot")).Or(object.Attr("sourceInstantSnapshot")).
 			Or(object.Get("asyncPrimaryDisk.disk"))
-		if source.IsNull() && collection == "disks" {
+		if source.Or(object.Attr("sourceImage")).IsNull() && collection == "disks" {
 			if original, image := savedDisk(cloud.Object{ID: id, API: object}, live); original != "" {
 				found.ancestors = append(found.ancestors, ancestor{original, ", made through machine image " + cloud.Name(image), true, true})
 				return found

@@ -21,6 +21,9 @@ func ManagerOf(vm cloud.Object, live *cloud.Index) string {
 // heirs lists the VMs of managed groups under their project and name, and under each disk that they hold or have a copy of.
 var heirs = cloud.Derived[map[string][]string]{Build: func(live *cloud.Index) map[string][]string {
 	found := map[string][]string{}
+	if len(live.IDs("instanceGroupManagers")) == 0 {
+		return found
+	}
 	for _, id := range live.IDs("instances") {
 		vm := cloud.Object{ID: id, API: live.Get(id)}
 		if ManagerOf(vm, live) == "" {
@@ -29,6 +32,9 @@ var heirs = cloud.Derived[map[string][]string]{Build: func(live *cloud.Index) ma
 		marks := []string{cloud.ProjectOf(id) + " " + cloud.Name(id)}
 		for _, disk := range vm.API.Attr("disks").Items() {
 			source := cloud.Relative(disk.Attr("source").Text())
+			if source == "" || disk.Attr("mode").Text() == "READ_ONLY" {
+				continue
+			}
 			marks = append(marks, source)
 			for _, ancestor := range lineage(source, live).ancestors {
 				if !ancestor.imaged {
@@ -58,7 +64,7 @@ func HeirOf(id string, attrs value.Value, live *cloud.Index) (heir string, evide
 	return heir, evidence
 }
 
-// DisksOf lists the ids of the disks in a VM's state or configuration, the boot disk first.
+// DisksOf lists the ids of the disks in what is known of a VM, the boot disk first.
 func DisksOf(id string, attrs value.Value) []string {
 	// A boot disk made with its VM takes the VM's name.
 	disks := []string{strings.Replace(id, "/instances/", "/disks/", 1)}

@@ -14,10 +14,10 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// insertable lists the VMs without an importer. Their schemas have version 0.
+// insertable lists the VMs without an importer, and the disks, which an import cannot always reach. Their schemas have version 0.
 func insertable() (names []string) {
-	for _, t := range gce.Newest().Having(schema.VM) {
-		if t.NoImport {
+	for _, t := range gce.Newest().Having(schema.VM, schema.Disk) {
+		if t.NoImport || t.Role == schema.Disk {
 			names = append(names, t.Name)
 		}
 	}
@@ -38,8 +38,9 @@ func NewEntry(address, provider, id string, attributes []byte) (*Entry, error) {
 	if err := json.Unmarshal(attributes, &fields); err != nil {
 		return nil, fmt.Errorf("the attributes must be a JSON object: %w", err)
 	}
-	if id != fmt.Sprintf("projects/%s/zones/%s/instances/%s", fields.Text("project"), fields.Text("zone"), fields.Text("name")) {
-		return nil, fmt.Errorf("the attributes must have the project, zone and name of %s", id)
+	t := gce.Named(instance.Type)
+	if id != fmt.Sprintf("projects/%s/%s/%s/%s/%s", fields.Text("project"), t.Scope, fields.Text(t.ScopeAttribute()), t.Collection, fields.Text("name")) {
+		return nil, fmt.Errorf("the attributes must have the project, %s and name of %s", t.ScopeAttribute(), id)
 	}
 	fields.setText("id", id)
 	entry := &Entry{}
