@@ -25,7 +25,7 @@ func TestFleet(t *testing.T) {
 
 func TestAPatternChoosesPartsLevelByLevel(t *testing.T) {
 	for pattern, want := range map[string]string{
-		"Targets":            "Targets/terraform Targets/scan Targets/roots Targets/units Targets/surroundings Targets/large",
+		"Targets":            "Targets/terraform Targets/scan Targets/roots Targets/surroundings Targets/large Targets/blocks",
 		"Targets/scan|large": "Targets/scan Targets/large",
 		"Growth/html/1000$":  "Growth/html/1000",
 		"scan":               "",

@@ -25,15 +25,17 @@ type part struct {
 	run  func(testbed.T, *table)
 }
 
-// parts under Targets have a target. Those under Growth look for work that grows
+// parts under Targets have a target, as Estate has, which takes minutes. Those under Growth look for work that grows
 // faster than the fleet, in the cases that are hardest to adopt; their API answers at once.
 var parts = slices.Concat([]part{
 	{"Targets/terraform", measureTerraform},
 	{"Targets/scan", measureOneRoot},
 	{"Targets/roots", measureManyRoots},
-	{"Targets/units", measureUnits},
 	{"Targets/surroundings", measureSurroundings},
 	{"Targets/large", measureLarge},
+	{"Targets/blocks", measureBlocks},
+	{"Estate", measureEstate},
+	{"Units", measureUnits},
 }, growthParts(small), growthParts(large))
 
 // Run runs the parts that a pattern chooses, and prints their costs. A failed
@@ -72,7 +74,7 @@ func choose(pattern string) ([]part, error) {
 		})
 	}
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("no part matches %q; try Targets, Targets/scan or Growth", pattern)
+		return nil, fmt.Errorf("no part matches %q; try Targets, Targets/scan, Estate, Units or Growth", pattern)
 	}
 	return chosen, nil
 }
@@ -85,12 +87,15 @@ func measureOneRoot(t testbed.T, results *table) {
 	f := newFleet(t, small, typedMap).drift(inPlace...)
 	f.expectFindings(f.affected())
 	f.expectFindings(f.drifted[:1], "--target", f.drifted[0])
-	f.slowed()
+	f.slowed().expectHistory()
 	results.add(scanRun, typical(5, func() cost { return f.scan() }))
+	unfiltered := f.withoutLinkFilter()
+	unfiltered.expectFindings(f.affected())
+	results.add(unfilteredRun, typical(5, func() cost { return unfiltered.scan() }))
 	results.add(targetRun, typical(5, func() cost { return f.scan("--target", f.drifted[0]) }))
 	results.add(adoptRun, typical(5, f.adopt))
 	f.expectFindings(nil)
-	f.expectEveryZoneCovered()
+	f.expectEveryZoneCovered(unfiltered)
 }
 
 func measureManyRoots(t testbed.T, results *table) {
@@ -108,10 +113,18 @@ func measureLarge(t testbed.T, results *table) {
 	f := newFleet(t, large, typedMap).drift(inPlace...)
 	f.expectFindings(f.affected())
 	f.slowed()
-	results.add(largeScanRun, typical(3, func() cost { return f.scan() }))
-	results.add(largeAdoptRun, typical(3, f.adopt))
+	results.add(largeScanRun, typical(5, func() cost { return f.scan() }))
+	results.add(largeAdoptRun, typical(5, f.adopt))
 	f.Sim.SetLatency(0, 0)
 	f.expectFindings(nil)
+}
+
+// measureBlocks moves every VM of a root that has a block for each VM and each disk.
+func measureBlocks(t testbed.T, results *table) {
+	f := newFleet(t, small, separate).driftAll((*fleet).move)
+	f.expectFindings(f.affected())
+	results.add(blocksRun, typical(3, f.adopt))
+	f.expectZonesWritten()
 }
 
 func growthParts(size int) []part {
@@ -125,6 +138,11 @@ func growthParts(size int) []part {
 			f.expectFindings(f.affected())
 			results.add(label("`adopt --write`, exceptions to `count`"), f.adopt())
 			f.expectFindings(nil)
+		}},
+		{fmt.Sprint("Growth/splat/", size), func(t testbed.T, results *table) {
+			f := newFleet(t, size, splatted).drift(inPlace...)
+			f.expectFindings(f.affected())
+			results.add(label(splatRun), typical(3, func() cost { return f.scan() }))
 		}},
 		{fmt.Sprint("Growth/moves/", size), func(t testbed.T, results *table) {
 			f := newFleet(t, size, typedMap).drift((*fleet).move)

@@ -47,9 +47,37 @@ func (f *fleet) refresh() cost {
 }
 
 // expectEveryZoneCovered hides a disk far from an otherwise clean fleet.
-func (f *fleet) expectEveryZoneCovered() {
+func (f *fleet) expectEveryZoneCovered(unfiltered *fleet) {
 	f.API("POST", "zones/asia-east1-c/disks", `{"name": "extra"}`)
-	f.expectFindings([]string{"projects/" + testbed.Project + "/zones/asia-east1-c/disks/extra"})
+	for _, view := range []*fleet{f, unfiltered} {
+		view.expectFindings([]string{"projects/" + testbed.Project + "/zones/asia-east1-c/disks/extra"})
+	}
+}
+
+// expectHistory fails unless a scan tells who made each change.
+func (f *fleet) expectHistory() {
+	var report reconcile.Report
+	testbed.Check(f.t, json.Unmarshal([]byte(f.Gcedrift("scan", "--format", "json").Stdout), &report))
+	var told []string
+	for _, finding := range report.Findings {
+		if slices.ContainsFunc(finding.History, func(operation reconcile.Operation) bool { return operation.Type != "insert" }) {
+			told = append(told, *finding.Address)
+		}
+	}
+	f.expectSame("the history", told, f.drifted)
+}
+
+// expectZonesWritten fails unless the blocks of a fleet that has moved name each member's new zone.
+func (f *fleet) expectZonesWritten() {
+	found := regexp.MustCompile(`(?m)^  name += "(vm-\d+)(?:-data)?"\n  zone += "(.*)"$`).FindAllStringSubmatch(f.Files()["main.tf"], -1)
+	for i, block := range found {
+		if m := f.members[i/2]; block[1] != m.name() || block[2] != (m+1).zone() {
+			f.t.Fatalf("%s is written as %s in %s", m.name(), block[1], block[2])
+		}
+	}
+	if len(found) != 2*len(f.members) {
+		f.t.Fatalf("%d blocks name a zone, want %d", len(found), 2*len(f.members))
+	}
 }
 
 // expectFindings fails unless a scan finds these addresses or untracked ids, and

@@ -11,6 +11,11 @@ import (
 const (
 	refreshRun    = "`terraform plan -refresh-only`, N = 1,000"
 	scanRun       = "`scan`, N = 1,000"
+	unfilteredRun = "`scan`, N = 1,000, if the `selfLink` filter is ignored"
+	blocksRun     = "`adopt --write`, 2,000 blocks that all moved"
+	tenthRun      = "`scan --recursive`, N = 10,000 in 5 projects"
+	estateRun     = "`scan --recursive`, N = 100,000 in 50 projects"
+	splatRun      = "`scan`, disks found by a splat"
 	targetRun     = "`scan --target`, N = 1,000"
 	adoptRun      = "`adopt --write`, N = 1,000"
 	largeScanRun  = "`scan`, N = 10,000"
@@ -51,16 +56,24 @@ func extraWall(run, base cost) float64    { return (run.Wall - base.Wall).Second
 func cpuRatio(run, base cost) float64     { return run.CPU.Seconds() / base.CPU.Seconds() }
 func requestRatio(run, base cost) float64 { return float64(run.Requests) / float64(base.Requests) }
 func requestShare(run, base cost) float64 { return 100 * requestRatio(run, base) }
+func cpuTime(run, _ cost) float64         { return run.CPU.Seconds() }
+func peakMiB(run, _ cost) float64         { return float64(run.PeakMiB) }
 func peakGiB(run, _ cost) float64         { return float64(run.PeakMiB) / 1024 }
 
 var targets = []target{
-	{"Wall time, Terraform's refresh over `scan`", refreshRun, scanRun, wallRatio, "×", true, 25},
+	{"Wall time, Terraform's refresh over `scan`", refreshRun, scanRun, wallRatio, "×", true, 55},
+	{"The same, if the `selfLink` filter is ignored", refreshRun, unfilteredRun, wallRatio, "×", true, 30},
 	{"Requests, `scan` over Terraform's refresh", scanRun, refreshRun, requestShare, "%", false, 2},
 	{"Wall time, `adopt --write` over `scan`", adoptRun, scanRun, wallRatio, "×", false, 1.5},
 	{"CPU time of `scan`, N = 10,000 over N = 1,000", largeScanRun, scanRun, cpuRatio, "×", false, 12},
 	{"CPU time of `adopt --write`, N = 10,000 over N = 1,000", largeAdoptRun, adoptRun, cpuRatio, "×", false, 12},
-	{"Peak memory of `scan`, N = 10,000", largeScanRun, largeScanRun, peakGiB, " GiB", false, 1},
-	{"Peak memory of `adopt --write`, N = 10,000", largeAdoptRun, largeAdoptRun, peakGiB, " GiB", false, 1},
+	{"Peak memory of `scan`, N = 10,000", largeScanRun, largeScanRun, peakGiB, " GiB", false, 0.4},
+	{"Peak memory of `adopt --write`, N = 10,000", largeAdoptRun, largeAdoptRun, peakGiB, " GiB", false, 0.4},
+	{"CPU time of `adopt --write`, 2,000 moved blocks", blocksRun, blocksRun, cpuTime, " s", false, 6.33},
+	{"Peak memory of that", blocksRun, blocksRun, peakMiB, " MiB", false, 305},
+	{"CPU time of `scan`, 50 projects over 5", estateRun, tenthRun, cpuRatio, "×", false, 12},
+	{"Peak memory of `scan`, N = 100,000", estateRun, estateRun, peakGiB, " GiB", false, 3},
+	{"CPU time of a splat, N = 10,000 over N = 1,000", splatRun + ", N = 10,000", splatRun + ", N = 1,000", cpuRatio, "×", false, 15},
 	{"Requests, 100 roots over one root", rootsRun, scanRun, requestRatio, "×", false, 1},
 	{"Wall time that 500 other roots add to `adopt`", amongRun, aloneRun, extraWall, " s", false, 1},
 }
