@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ import (
 	"google.golang.org/api/option"
 
 	"gcedrift/internal/load/googlehttp"
+	"gcedrift/internal/model/packed"
 )
 
 const (
@@ -31,7 +33,7 @@ const (
 )
 
 // Client is safe for concurrent use. It reads each scope once and remembers
-// the result, so a fresh reading needs a fresh Client, or Forget.
+// the result, so a fresh reading needs a fresh Client.
 type Client struct {
 	api      *compute.Service
 	patience time.Duration
@@ -51,6 +53,32 @@ type reading struct {
 	done chan struct{}
 	// result stays nil if the reader's context ended first.
 	result *Inventory
+	// texts, if set, are the JSON of its objects.
+	texts []packed.Text
+}
+
+// manyObjects make a reading worth packing.
+const manyObjects = 1000
+
+func (r *reading) keep(result *Inventory) {
+	if r.result = result; len(result.Objects) > manyObjects {
+		kept := *result
+		kept.Objects = slices.Clone(kept.Objects)
+		texts := make([][]byte, len(kept.Objects))
+		for i := range texts {
+			texts[i], kept.Objects[i].JSON = kept.Objects[i].JSON, nil
+		}
+		r.result, r.texts = &kept, packed.Alike(texts)
+	}
+}
+
+func (r *reading) recall() *Inventory {
+	whole := *r.result
+	whole.Objects = slices.Clone(whole.Objects)
+	for i, text := range r.texts {
+		whole.Objects[i].JSON = text.Bytes()
+	}
+	return &whole
 }
 
 // New finds the credentials. It sends no request to the Compute API.
@@ -80,13 +108,6 @@ func New(ctx context.Context, options Options) (*Client, error) {
 		api: api, patience: cmp.Or(options.RetryFor, googlehttp.Patience), notify: options.Progress,
 		chargesAnother: options.QuotaProject != "", inFlight: semaphore.NewWeighted(maxInFlight), readings: map[question]*reading{},
 	}, nil
-}
-
-// Forget frees what the Client remembers. A later call reads again.
-func (c *Client) Forget() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	clear(c.readings)
 }
 
 // job reads one scope.
@@ -127,7 +148,7 @@ func (c *Client) once(ctx context.Context, job job) *Inventory {
 		select {
 		case <-shared.done:
 			if shared.result != nil {
-				return shared.result
+				return shared.recall()
 			}
 		case <-ctx.Done():
 			return failed(job.scope, reason(context.Cause(ctx), ""))
@@ -150,13 +171,13 @@ func (c *Client) lead(ctx context.Context, job job, shared *reading) *Inventory 
 	taken := time.Now().UTC()
 	result := job.read(ctx)
 	result.Taken = taken
+	if ctx.Err() == nil {
+		shared.keep(result)
+		return result
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if ctx.Err() == nil {
-		shared.result = result
-	} else {
-		delete(c.readings, job.question())
-	}
+	delete(c.readings, job.question())
 	return result
 }
 

@@ -3,6 +3,7 @@ package reconcile
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -80,7 +81,7 @@ func lineEdits(before, after string) []udiff.Edit {
 	a, b, lines := differ.DiffLinesToRunes(before, after)
 	var edits []udiff.Edit
 	at := 0
-	for _, part := range differ.DiffCharsToLines(differ.DiffMainRunes(a, b, false), lines) {
+	for _, part := range differ.DiffCharsToLines(diffBetweenAnchors(differ, a, b), lines) {
 		if part.Type == diffmatchpatch.DiffInsert {
 			edits = append(edits, udiff.Edit{Start: at, End: at, New: part.Text})
 			continue
@@ -91,6 +92,44 @@ func lineEdits(before, after string) []udiff.Edit {
 		at += len(part.Text)
 	}
 	return edits
+}
+
+// longFile is how many lines make the search, which takes the square of the changes, worth dividing.
+const longFile = 5000
+
+// diffBetweenAnchors compares the stretches of a long file between the lines that
+// each side has once. It does so only if those lines are in one order.
+func diffBetweenAnchors(differ *diffmatchpatch.DiffMatchPatch, a, b []rune) (parts []diffmatchpatch.Diff) {
+	inA, inB := anchorsOf(a, b), anchorsOf(b, a)
+	if len(a) < longFile || !slices.EqualFunc(inA, inB, func(i, j int) bool { return a[i] == b[j] }) {
+		return differ.DiffMainRunes(a, b, false)
+	}
+	inA, inB = append(inA, len(a)), append(inB, len(b))
+	i, j := 0, 0
+	for n := range inA {
+		// The library appends to what it is given.
+		parts = append(parts, differ.DiffMainRunes(slices.Clone(a[i:inA[n]]), slices.Clone(b[j:inB[n]]), false)...)
+		i, j = inA[n], inB[n]
+	}
+	return parts
+}
+
+// anchorsOf lists where one side has the lines that both have once.
+func anchorsOf(side, other []rune) (anchors []int) {
+	counts := map[rune][2]int{}
+	for n, lines := range [][]rune{side, other} {
+		for _, line := range lines {
+			count := counts[line]
+			count[n]++
+			counts[line] = count
+		}
+	}
+	for i, line := range side {
+		if counts[line] == [2]int{1, 1} {
+			anchors = append(anchors, i)
+		}
+	}
+	return anchors
 }
 
 // diffsByFinding adopts the root once, and gives each finding the hunks at the

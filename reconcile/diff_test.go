@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
 
 	"gcedrift/internal/fix/rewrite"
@@ -28,6 +29,23 @@ func TestDiffOfManyEditsShowsOnlyThose(t *testing.T) {
 	diff := diffOf(before.String(), after.String())
 	if removed, added := strings.Count(diff, "\n-vm"), strings.Count(diff, "\n+vm"); removed != 700 || added != 700 {
 		t.Errorf("%d lines removed and %d added, want 700 each", removed, added)
+	}
+}
+
+func TestTheEditsOfALongFileGiveItsNewText(t *testing.T) {
+	var before, after strings.Builder
+	for i := range longFile / 3 {
+		fmt.Fprintf(&before, "vm%d {\n  zone = %d\n}\n", i, i%4)
+		if i%50 != 7 {
+			fmt.Fprintf(&after, "vm%d {\n  zone = %d\n%s}\n", i, (i+i%9/8)%4, strings.Repeat("  more\n", i%40/39))
+		}
+	}
+	// The second moves a line, which leaves no anchors.
+	for _, sides := range [][2]string{{"x\ny\n", "x\ny\n"}, {"x\ny\n", "y\nx\n"}} {
+		from, to := sides[0]+before.String()+"z", sides[1]+after.String()
+		if got, err := udiff.Apply(from, lineEdits(from, to)); err != nil || got != to {
+			t.Errorf("the edits give %.100q (%v)", got, err)
+		}
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
 )
 
 // Input is one root and workspace, and what was read of the cloud.
@@ -35,6 +36,8 @@ type Input struct {
 	Written Marks
 	// Plan, if set, is a real plan of Config and State. See Analysis.AnalyseWith.
 	Plan *Plan
+	// Variables, if set, spare an evaluation the root's variables that are written the same.
+	Variables *eval.Result
 	// Assuming, if set, is an adoption to take as made.
 	Assuming *Assumption
 }

@@ -78,7 +78,7 @@ func (p *planner) Earlier() *eval.Result {
 	if assuming := p.input.Assuming; p.evaluation == nil && assuming != nil && assuming.Earlier != nil {
 		return assuming.Earlier.Evaluation
 	}
-	return p.evaluation
+	return cmp.Or(p.evaluation, p.input.Variables)
 }
 
 func (p *planner) blockOf(d eval.Declaration) *block {

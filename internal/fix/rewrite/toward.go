@@ -24,6 +24,9 @@ func freeze(resolver eval.Resolver, at *eval.Result) eval.Resolver {
 	return frozen{resolver, at}
 }
 
+// Earlier implements eval.Successor.
+func (f frozen) Earlier() *eval.Result { return f.at }
+
 func (f frozen) Resolve(instance *eval.Instance, attributes []string) (cty.Value, bool) {
 	if then := f.at.Instance(instance.Addr); then != nil {
 		instance = then

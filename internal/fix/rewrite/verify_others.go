@@ -38,10 +38,10 @@ func reachOthers(others *repo.Others, edited *config.Config) []reached {
 		for origin, content := range byOrigin {
 			files[reader.Config.CopyOf(origin)] = content
 		}
-		if now, err := reader.Config.With(files); err != nil {
+		if now, err := reader.After(files); err != nil {
 			r.faults = []fault{{reason: reason{kind: causesError, name: reader.Name, detail: err.Error()}}}
 		} else {
-			r.compare(reader.Before(), eval.Evaluate(now, nil))
+			r.compare(reader.Before(), now)
 		}
 		return r
 	})

@@ -71,7 +71,7 @@ func (s *Survey) targetedIDs() (ids []string) {
 				continue
 			}
 			attrs := entry.Attributes()
-			if ids = append(ids, t.Owner(t.ID(attrs, schema.Place{})), attrs.Get("boot_disk.0.source").Text()); len(ids) > namesAtOnce {
+			if ids = append(ids, t.Owner(t.ID(attrs, schema.Place{})), attrs.Get("boot_disk.0.source").Text()); len(ids) > 2*namesAtOnce {
 				return nil
 			}
 		}

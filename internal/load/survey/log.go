@@ -11,9 +11,9 @@ import (
 
 const (
 	// namesAtOnce is how many objects one filter names.
-	namesAtOnce = 40
+	namesAtOnce = 20
 	// mostNames bounds those of a project, since each filter goes through its whole log.
-	mostNames = 5 * namesAtOnce
+	mostNames = 10 * namesAtOnce
 	// slowToCompare is how many zonal objects take longer to compare than the log's further pages take to read.
 	slowToCompare = 10 * pageSize
 )

@@ -35,6 +35,8 @@ type source struct {
 	numbered   []gcpclient.Object
 
 	demands map[string]*demand
+	// keepsLists leaves the objects in the lists.
+	keepsLists bool
 	// lists are the latest reading of the projects; replies, what came of each question.
 	lists   []*gcpclient.Inventory
 	replies map[cloud.Question]reply
@@ -126,21 +128,10 @@ func (s *source) read(demands map[string]*demand, extent extent) {
 		}
 	}
 	s.index = s.index.With(update).Watched()
-}
-
-// dropLists frees the listed objects, of which the index has its own smaller copies.
-func (s *source) dropLists() {
-	if s.snapshot != nil {
-		return
-	}
-	for _, list := range s.lists {
-		list.Objects = nil
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, connect := range s.clients {
-		if client, err := connect(); err == nil {
-			client.Forget()
+	if s.snapshot == nil && !s.keepsLists {
+		// The index has smaller copies.
+		for _, list := range s.lists {
+			list.Objects = nil
 		}
 	}
 }

@@ -84,6 +84,7 @@ type Survey struct {
 	source     *source
 	claims     *claims
 	neighbours neighbours
+	ahead      ahead
 	// indexes are by the top of a repository, or else by the folder above a root.
 	indexes map[string]*repo.Index
 	// resolving limits how many units Terragrunt works on at once.
@@ -105,10 +106,8 @@ func Run(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer s.ahead.release()
 	s.readAndCompare()
-	if !needs.Inventory {
-		s.source.dropLists()
-	}
 	if err := ctx.Err(); errors.Is(err, context.Canceled) {
 		return nil, errors.New("interrupted")
 	}
@@ -140,6 +139,7 @@ func load(ctx context.Context, inputs Inputs, needs Needs) (*Survey, error) {
 	if s.source, err = newSource(ctx, inputs); err != nil {
 		return nil, err
 	}
+	s.source.keepsLists = needs.Inventory
 	return s, s.loadRoots(ctx)
 }
 
@@ -152,7 +152,10 @@ func (s *Survey) readAndCompare() {
 	if len(s.selection.targets) > 0 && !s.needs.Everything && s.inputs.Inventory == "" {
 		first = narrow
 	}
+	s.ahead.prepareRoots(s.Roots)
 	s.source.read(demands, first)
+	s.ahead.work.Wait()
+	s.ahead.prepareObjects(s.source.index)
 	s.foresee()
 	s.compare()
 	// What is missing from its place, or configured in a further project, is known only now.

@@ -21,7 +21,11 @@ func TestRecallDecodesOnceAndHoldsNothing(t *testing.T) {
 	if allocations := testing.AllocsPerRun(10, func() { recall.Decode(json) }); allocations > 0 {
 		t.Errorf("asking again took %v allocations", allocations)
 	}
-	if runtime.GC(); recall.last.Value() != nil {
+	held := recall.Decode(json)
+	if runtime.GC(); recall.Decode(json) != held {
+		t.Error("a document that is still held was decoded again")
+	}
+	if runtime.GC(); recall.record.Value() != nil {
 		t.Error("the document outlived a collection")
 	}
 	decode()

@@ -35,6 +35,9 @@ type Block struct {
 	Header hcl.Range
 	// Syntax is nil in a JSON file and at the top level.
 	Syntax *hclsyntax.Block
+
+	// native is held so that piecewise need not parse a large file again.
+	native *hclsyntax.Body
 }
 
 type fileKind int
@@ -142,7 +145,7 @@ func parseFile(path string, content []byte, kind fileKind) (*File, error) {
 }
 
 func nativeBody(body *hclsyntax.Body) *Block {
-	block := &Block{}
+	block := &Block{native: body}
 	for _, attribute := range body.Attributes {
 		block.Attributes = append(block.Attributes, attribute)
 	}

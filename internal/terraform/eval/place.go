@@ -128,13 +128,17 @@ func (s *Scope) Trace(expr hclsyntax.Expression, path addr.Path) Trail {
 
 // Follow goes on from a place into an expression within it.
 func (p Place) Follow(expr hclsyntax.Expression, path addr.Path) Trail {
+	return p.follow(expr, pathSteps(path))
+}
+
+func pathSteps(path addr.Path) []step {
 	steps := make([]step, len(path))
 	for i, each := range path {
 		if steps[i].key = each.Key; each.Name != "" {
 			steps[i].key = addr.StringKey(each.Name)
 		}
 	}
-	return p.follow(expr, steps)
+	return steps
 }
 
 // FollowElement is Follow for an element of a list or set, found by its value.

@@ -20,6 +20,15 @@ type Successor interface {
 	Earlier() *Result
 }
 
+// Variables evaluates nothing but the root's variables, for a Successor.
+func Variables(cfg *config.Config) *Result {
+	r := newRun(cfg, nil)
+	for _, block := range cfg.Tree.Module.All("variable") {
+		r.root.variable(block.Labels[0])
+	}
+	return r.result
+}
+
 // sharedArguments returns the earlier arguments of an instance in place of equal ones.
 func (r *run) sharedArguments(address addr.Instance, args map[string]cty.Value) map[string]cty.Value {
 	if r.earlier == nil {

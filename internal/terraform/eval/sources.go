@@ -12,6 +12,7 @@ import (
 // Sources is everything that may bear on a value: where it is written, the
 // gaps on the way, and the same for each condition, key and operand.
 type Sources struct {
+	// Places may lack their Fallback.
 	Places []Place
 	// Inputs are shared between the values that read them.
 	Inputs []*Sources
@@ -31,8 +32,9 @@ func (s *Scope) Sources(expr hclsyntax.Expression, path addr.Path) *Sources {
 }
 
 func (s *Scope) gather(expr hclsyntax.Expression, path addr.Path, sources *Sources) *Sources {
-	trail := s.Trace(expr, path)
-	end := trail.End
+	t := tracer{run: s.module.run, isRough: true}
+	end := t.follow(s, expr, pathSteps(path), Route{})
+	trail := t.trail
 	sources.Places = slices.Concat(trail.Gaps, trail.Arguments, []Place{end})
 	for _, guard := range end.Guards {
 		sources.Inputs = append(sources.Inputs, guard.Scope.Sources(guard.Expr, nil))

@@ -18,6 +18,8 @@ type tracer struct {
 	run   *run
 	trail Trail
 	hops  int
+	// isRough leaves out the Fallback of a whole variable, which may be a fleet.
+	isRough bool
 }
 
 type scoped struct {

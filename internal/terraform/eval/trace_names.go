@@ -115,8 +115,10 @@ func (t *tracer) variable(m *module, block *config.Block, path []step, route Rou
 	}
 	first := len(t.trail.Gaps)
 	if entrance.Vacant || entrance.Kind == Assignment {
-		if value, ok := t.value(scope, given); ok && !value.IsNull() {
-			entrance.Fallback, entrance.FallbackDepth = &value, len(path)
+		if !t.isRough {
+			if value, ok := t.value(scope, given); ok && !value.IsNull() {
+				entrance.Fallback, entrance.FallbackDepth = &value, len(path)
+			}
 		}
 		t.trail.Gaps = append(t.trail.Gaps, entrance)
 	}

@@ -13,10 +13,13 @@ import (
 	"gcedrift/internal/model/parallel"
 )
 
-// Parse is hclsyntax.ParseConfig, but for the ranges of the file's own body.
+// Parse is hclsyntax.ParseConfig, but for the ranges of the file's own body. Callers may share the
+// body, so none may change it. With an empty path, its ranges may name any file.
 func Parse(text []byte, path string) (*hclsyntax.Body, hcl.Diagnostics) {
-	if body := parseByRuns(text, path); body != nil {
-		return body, nil
+	if len(text) >= large {
+		if body := once(text, path, func() *hclsyntax.Body { return parseByRuns(text, path) }); body != nil {
+			return body, nil
+		}
 	}
 	file, diags := hclsyntax.ParseConfig(text, path, hcl.InitialPos)
 	return file.Body.(*hclsyntax.Body), diags

@@ -78,3 +78,17 @@ func TestPiecesGiveWhatTheWholeGives(t *testing.T) {
 		t.Errorf("only %d of %d files were parsed in pieces", cut, files)
 	}
 }
+
+func TestALargeFileIsParsedOnceForEachPath(t *testing.T) {
+	var text []byte
+	for i := 0; len(text) <= large; i++ {
+		text = fmt.Appendf(text, "name%d = %d\n", i, i)
+	}
+	first, _ := Parse(text, "a")
+	again, _ := Parse(bytes.Clone(text), "a")
+	nameless, _ := Parse(text, "")
+	other, _ := Parse(text, "b")
+	if again != first || nameless != first || other.Attributes["name1"].SrcRange.Filename != "b" {
+		t.Errorf("got %p, then %p and %p, and a body of %s", first, again, nameless, other.Attributes["name1"].SrcRange.Filename)
+	}
+}

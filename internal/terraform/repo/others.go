@@ -1,6 +1,7 @@
 package repo
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -48,6 +49,22 @@ type Reader struct {
 	Before func() *eval.Result
 	// IsGuess marks a reader that only a variable file suggests.
 	IsGuess bool
+
+	// edits and after are those of the last call of After, since the check of a fix asks again.
+	edits map[string][]byte
+	after *eval.Result
+}
+
+// After is Before with these files edited. It is not safe for concurrent use.
+func (r *Reader) After(files map[string][]byte) (*eval.Result, error) {
+	if r.after == nil || !maps.EqualFunc(files, r.edits, bytes.Equal) {
+		edited, err := r.Config.With(files)
+		if err != nil {
+			return nil, err
+		}
+		r.edits, r.after = files, eval.Evaluate(edited, nil)
+	}
+	return r.after, nil
 }
 
 func newReader(name string, options config.Options) *Reader {
