@@ -71,6 +71,9 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 		return nil, err
 	}
 	root := s.Roots[0]
+	if err := options.checkLegacy(root); err != nil {
+		return nil, err
+	}
 	options.Rehearse = options.Rehearse || options.Declarative || options.Plan || options.PlanFile != ""
 	if options.Unmanaged {
 		s.Unmanaged = append(s.Unmanaged, root.Analysis.Substitutes()...)
@@ -195,7 +198,7 @@ func (p *presenter) adoption(root *survey.Root, plan *repair.Plan) *Adoption {
 	adoption := &Adoption{
 		FormatVersion: formatVersion, Root: filepath.ToSlash(root.Dir), Workspace: root.Config.Workspace, Environment: root.Config.Environment,
 		Fixes: []Fix{}, Refusals: []Refusal{}, Commands: []string{},
-		Warnings: p.warnings(root, plan.Warnings), Errors: p.problems(),
+		Warnings: p.warnings(root, plan.Warnings), Errors: p.problems(), Legacy: root.IsLegacy,
 	}
 	adoption.Complete = len(adoption.Errors) == 0
 	findingOf := func(c repair.Case) Finding {

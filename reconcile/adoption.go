@@ -10,8 +10,10 @@ type Adoption struct {
 	Workspace     string `json:"workspace" mask:"-"`
 	Environment   string `json:"environment,omitempty" mask:"-"`
 	// Complete is false when something could not be read; Errors says what.
-	Complete bool  `json:"complete"`
-	Fixes    []Fix `json:"fixes"`
+	Complete bool `json:"complete"`
+	// Legacy means that the state is from Terraform 0.11.
+	Legacy bool  `json:"-"`
+	Fixes  []Fix `json:"fixes"`
 	// Refusals are left for a person.
 	Refusals []Refusal  `json:"refusals"`
 	Files    []FileDiff `json:"files"`

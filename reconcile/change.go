@@ -75,6 +75,9 @@ func changeOf(root *survey.Root, plan *repair.Plan, inputs Inputs) journal.Chang
 			change.PendingApply = append(change.PendingApply, address)
 		}
 	}
+	if root.IsLegacy {
+		respellForLegacy(&change)
+	}
 	return change
 }
 

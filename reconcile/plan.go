@@ -133,6 +133,9 @@ func (p *realPlans) start(ctx context.Context, roots []*survey.Root) {
 		// Only an evaluation finds the files that the copy needs.
 		plan, change := &realPlan{}, unchanged(root, eval.Evaluate(root.Config, nil), p.inputs)
 		p.byRoot[root] = plan
+		if plan.err = root.NotOnLegacy("a plan in JSON", "leave out --plan and --plan-file"); plan.err != nil {
+			continue
+		}
 		p.running.Go(func() {
 			turns <- struct{}{}
 			defer func() { <-turns }()

@@ -72,7 +72,7 @@ func (p *presenter) path(absolute string) string {
 func (p *presenter) advice(root *survey.Root, all []diag.Advice) []Advice {
 	shown := []Advice{}
 	for _, advice := range all {
-		item := Advice{Text: advice.Text}
+		item := Advice{Text: withoutLaterMeans(root, advice.Text)}
 		for _, command := range advice.Commands {
 			item.Commands = append(item.Commands, inRoot(root, command))
 		}

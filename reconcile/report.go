@@ -42,6 +42,8 @@ type Root struct {
 	Compared int `json:"compared"`
 	// NotCompared counts those of the types that only a real plan compares, where there was none.
 	NotCompared int `json:"not_compared,omitempty"`
+	// Legacy means that its state is from Terraform 0.11.
+	Legacy bool `json:"legacy,omitempty"`
 }
 
 // Disagreement is a resource for which a real plan does not do what gcedrift

@@ -86,7 +86,7 @@ func (p *presenter) root(root *survey.Root) Root {
 	cfg := root.Config
 	shown := Root{
 		Dir: filepath.ToSlash(root.Dir), Workspace: cfg.Workspace, Environment: cfg.Environment,
-		ProviderVersion: root.ProviderVersion(), State: root.StateOrigin,
+		ProviderVersion: root.ProviderVersion(), State: root.StateOrigin, Legacy: root.IsLegacy,
 	}
 	shown.Compared, shown.NotCompared = root.Analysis.Coverage()
 	if filepath.IsAbs(shown.State) {
@@ -142,7 +142,9 @@ func notChecked(root *survey.Root) []NotChecked {
 		return nil
 	}
 	omissions := root.Analysis.Omissions()
-	if root.ProviderVersion() == "" {
+	if caveat := root.LegacyCaveat(); caveat != "" {
+		omissions = append(omissions, drift.Omission{Code: diag.ProviderVersion, Reason: caveat})
+	} else if root.ProviderVersion() == "" {
 		omissions = append(omissions, drift.Omission{
 			Code:   diag.ProviderVersion,
 			Reason: "no lock file names the provider's version, so the newest is assumed; run terraform init",

@@ -37,6 +37,9 @@ func Tidy(ctx context.Context, inputs Inputs) (*Tidying, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := root.NotOnLegacy("tidy", "edit the exceptions by hand"); err != nil {
+		return nil, err
+	}
 	present, analysis := newPresenter(s), root.Analysis
 	if problems := root.Problems(); len(problems) > 0 {
 		return nil, errors.New(present.mask(problems[0].String()) + "; tidy needs a configuration that it can evaluate")

@@ -80,6 +80,9 @@ func (m Move) apply(doc *statedoc.Document, moved map[string]string) error {
 	if entry == nil {
 		return errors.New("it is not in the state; see `terraform state list`")
 	}
+	if entry.IsConverted() {
+		return statedoc.ErrConverted
+	}
 	switch id := entry.ID(); id {
 	case m.To:
 		return nil

@@ -1,5 +1,5 @@
-// Package statefile reads Terraform and OpenTofu state in format 4, and binds
-// its entries to other Compute Engine objects.
+// Package statefile reads Terraform and OpenTofu state in format 4, and that of
+// Terraform 0.11 in format 3. It binds their entries to other Compute Engine objects.
 //
 //	state, err := statefile.Parse(data)
 //	out, changed, err := statefile.Repoint(data, statefile.Move{
@@ -14,11 +14,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	jsonv2 "github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/legacy"
 	"gcedrift/internal/terraform/statedoc"
 )
 
@@ -46,7 +48,8 @@ type Object struct {
 	Tainted  bool
 	// Deposed is the key of an old object that awaits destruction, or "".
 	Deposed string
-	// Attributes are a part of the bytes that were parsed, not a copy.
+	// Attributes are a part of the bytes that were parsed, not a copy. The flat
+	// attributes of Terraform 0.11 are nested as later releases have them.
 	Attributes json.RawMessage
 	// SensitivePaths are as in metadata["token"] and boot_disk[0].source.
 	SensitivePaths []string
@@ -58,6 +61,7 @@ type wireState struct {
 	Lineage          string         `json:"lineage"`
 	TerraformVersion string         `json:"terraform_version"`
 	Resources        []wireResource `json:"resources"`
+	Modules          []wireModule   `json:"modules"`
 
 	// These tell other documents from a state.
 	FormatVersion string         `json:"format_version"`
@@ -75,13 +79,13 @@ type wireResource struct {
 }
 
 type wireInstance struct {
-	IndexKey   jsontext.Value `json:"index_key"`
-	Status     string         `json:"status"`
-	Deposed    string         `json:"deposed"`
-	Provider   string         `json:"provider"`
-	Attributes span           `json:"attributes"`
-	Flat       jsontext.Value `json:"attributes_flat"`
-	Sensitive  [][]wireStep   `json:"sensitive_attributes"`
+	IndexKey   jsontext.Value    `json:"index_key"`
+	Status     string            `json:"status"`
+	Deposed    string            `json:"deposed"`
+	Provider   string            `json:"provider"`
+	Attributes span              `json:"attributes"`
+	Flat       map[string]string `json:"attributes_flat"`
+	Sensitive  [][]wireStep      `json:"sensitive_attributes"`
 }
 
 // span is where a value lies in the state. Attributes are nearly all of a
@@ -128,6 +132,13 @@ func Parse(data []byte) (*State, error) {
 		}
 		state.Objects = append(state.Objects, objects...)
 	}
+	for _, module := range wire.Modules {
+		objects, err := module.objects()
+		if err != nil {
+			return nil, err
+		}
+		state.Objects = append(state.Objects, objects...)
+	}
 	return state, nil
 }
 
@@ -156,12 +167,12 @@ func (w *wireState) checkFormat() error {
 		return errors.New("the state is encrypted by OpenTofu; decrypt it with `tofu state pull | gcedrift scan --state -`")
 	case w.FormatVersion != "":
 		return errors.New("this is the output of `terraform show -json`, not a state; " + pullAdvice)
-	case w.Backend != nil && w.Version != 4:
+	case w.Backend != nil && w.Version != 4 && !slices.ContainsFunc(w.Modules, func(m wireModule) bool { return len(m.Resources) > 0 }):
 		return errors.New("this file holds the backend's settings, not a state; " + pullAdvice)
 	case w.Version <= 0:
 		return errors.New("this is not a state: it has no version; " + pullAdvice)
-	case w.Version < 4:
-		return fmt.Errorf("the state is in format %d, from Terraform 0.11 or older; upgrade it with one `terraform apply` in Terraform 0.12", w.Version)
+	case w.Version < legacy.StateFormat:
+		return fmt.Errorf("the state is in format %d, from Terraform 0.6 or older; %s in Terraform 0.11, which changes nothing", w.Version, pullAdvice)
 	case w.Version > 4:
 		return fmt.Errorf("the state is in format %d, and this gcedrift reads format 4; upgrade gcedrift", w.Version)
 	}
@@ -178,14 +189,14 @@ func (r *wireResource) objects(data []byte) ([]Object, error) {
 		if address.Key, err = statedoc.Key(instance.IndexKey); err != nil {
 			return nil, err
 		}
-		if instance.Attributes.in(data) == nil && instance.Flat != nil {
-			return nil, errors.New("it is still in the flat form of Terraform 0.11; upgrade it with `terraform apply -refresh-only`")
-		}
 		objects[i] = Object{
 			Address: address.String(), Module: string(address.Module),
 			Mode: r.Mode, Type: r.Type, Name: r.Name, Provider: r.Provider,
 			Tainted: instance.Status == "tainted", Deposed: instance.Deposed,
 			Attributes: instance.Attributes.in(data),
+		}
+		if objects[i].Attributes == nil && instance.Flat != nil {
+			objects[i].Attributes = legacy.Nest(r.Type, instance.Flat)
 		}
 		// OpenTofu's provider for_each records the provider per instance.
 		if instance.Provider != "" {

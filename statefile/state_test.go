@@ -46,7 +46,7 @@ func TestEmptyInputIsAnEmptyState(t *testing.T) {
 
 func TestParseSaysWhatToDo(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"version":3,"modules":[]}`:                                 "Terraform 0.12",
+		`{"version":2,"modules":[]}`:                                 "Terraform 0.6",
 		`{"version":5}`:                                              "upgrade gcedrift",
 		`{"version":3,"backend":{"type":"gcs"}}`:                     "backend's settings",
 		`{"serial":1,"encrypted_data":"x","encryption_version":"0"}`: "tofu state pull",
@@ -56,8 +56,7 @@ func TestParseSaysWhatToDo(t *testing.T) {
 		`{"version":4,,}`:                                            "not valid JSON at byte 13",
 		"PK\x03\x04":                                                 "not a state",
 		`{"a":` + strings.Repeat("[", 1e6):                           "depth",
-		`{"version":4,"resources":[{"module":"x","type":"t","name":"n"}]}`:   "not a module address",
-		`{"version":4,"resources":[{"instances":[{"attributes_flat":{}}]}]}`: "flat form",
+		`{"version":4,"resources":[{"module":"x","type":"t","name":"n"}]}`: "not a module address",
 	} {
 		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("Parse(%.60s) = %v, want %q", text, err, want)

@@ -204,7 +204,8 @@ func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.A
 			return strings.TrimSpace(withPlanFlags(c, adoptLine(inputs))(at) + " " + flags.String())
 		},
 		Terraform: byhand.Terraform{
-			Program: terraformName(inputs, adoption.Root), IsUnit: tfcli.IsUnit(adoption.Root), BackendConfig: withoutSecrets(own.BackendConfig),
+			IsLegacy: adoption.Legacy,
+			Program:  terraformName(inputs, adoption.Root), IsUnit: tfcli.IsUnit(adoption.Root), BackendConfig: withoutSecrets(own.BackendConfig),
 		},
 		Declarative: c.Bool("declarative"), Script: c.String("script"), Version: c.App.Version, Now: time.Now(),
 	}

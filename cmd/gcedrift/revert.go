@@ -86,6 +86,9 @@ func planFor[Plan any](
 	s, err := reading(c, inputs, func(ctx context.Context, inputs reconcile.Inputs) (*survey.Survey, error) {
 		// A disk or an address that a target needs may be held by any other object.
 		s, root, err := survey.One(ctx, survey.Inputs(inputs), survey.Needs{Everything: true, Written: journal.Written})
+		if err == nil && c.Command.Name != "revert" {
+			err = root.NotOnLegacy("a runbook", "make the change by hand, and then run gcedrift adopt")
+		}
 		if err != nil {
 			return nil, err
 		}

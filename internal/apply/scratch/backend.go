@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"gcedrift/internal/terraform/legacy"
 )
 
 // storageBlocks are the blocks in terraform {} that say how state is kept.
@@ -28,11 +30,15 @@ func withoutBackend(name string, content []byte) []byte {
 // blankBlocks keeps line numbers, so that Terraform's errors point at the user's lines.
 func blankBlocks(content []byte) []byte {
 	file, diags := hclsyntax.ParseConfig(content, "", hcl.InitialPos)
+	body, _ := file.Body.(*hclsyntax.Body)
 	if diags.HasErrors() {
-		return content
+		var err error
+		if body, err = legacy.ParseModule("", content, nil); err != nil {
+			return content
+		}
 	}
 	content = bytes.Clone(content)
-	for _, settings := range file.Body.(*hclsyntax.Body).Blocks {
+	for _, settings := range body.Blocks {
 		for _, block := range settings.Body.Blocks {
 			if settings.Type != "terraform" || !slices.Contains(storageBlocks, block.Type) {
 				continue

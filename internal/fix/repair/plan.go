@@ -113,6 +113,10 @@ func Make(scan *drift.Analysis, options Options) *Plan {
 	if options.VendorModules {
 		kinds = []refactoring{vendoring, splitting, makingOptional}
 	}
+	if scan.Input().Config.Legacy {
+		// Each needs syntax that Terraform 0.11 lacks.
+		kinds = nil
+	}
 	options.gate = gateFor(scan, options)
 	plan := withRefactorings(scan, options, kinds)
 	if options.Declarative {

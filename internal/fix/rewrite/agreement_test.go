@@ -70,6 +70,10 @@ func TestScenariosAgreeWithARealPlan(t *testing.T) {
 		}
 		s := unpack(t, archive, func(text string) string { return text })
 		cfg, _ := evaluate(t, s.options)
+		if cfg.Legacy {
+			// The end-to-end tests run Terraform 0.11.
+			continue
+		}
 		by := program{cfg.OpenTofu, cfg.Workspace}
 		if beds[by] == nil {
 			beds[by] = testbed.New(t, testbed.Options{Provider: "4.84.0", OpenTofu: by.openTofu})

@@ -14,6 +14,7 @@ import (
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/datafile"
+	"gcedrift/internal/terraform/legacy"
 )
 
 // edited is what came of applying some candidates.
@@ -83,6 +84,7 @@ type draft struct {
 	task *task
 
 	native map[string]*hclgen.Editor
+	legacy map[string]*legacy.Editor
 	data   map[string]*datafile.Editor
 	texts  map[string][]byte
 	// jsonExprs holds the new expressions of .tf.json files, as HCL.
@@ -110,6 +112,7 @@ func newDraft(files *rootFiles) *draft {
 	return &draft{
 		config: files.config, files: files, policy: files.policy,
 		native:    map[string]*hclgen.Editor{},
+		legacy:    map[string]*legacy.Editor{},
 		data:      map[string]*datafile.Editor{},
 		texts:     map[string][]byte{},
 		jsonExprs: map[hclsyntax.Expression]string{},
@@ -137,6 +140,11 @@ func (d *draft) finish() (map[string][]byte, error) {
 		}
 		before, _ := d.config.Read(path) // empty for a new file
 		files[path] = placeNotes(before, files[path])
+	}
+	for path, editor := range d.legacy {
+		if files[path], err = editor.Bytes(); err != nil {
+			return nil, fmt.Errorf("%s: %w", d.config.Rel(path), err)
+		}
 	}
 	for path, editor := range d.data {
 		if files[path], err = editor.Bytes(); err != nil {

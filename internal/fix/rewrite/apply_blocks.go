@@ -173,6 +173,10 @@ func (e ignorePath) apply(d *draft) {
 	d.pending(site{spanOf(e.resource.Header), "ignore"}, func(paths *tree) {
 		d.addIgnored(e.resource, paths.value(nil))
 	}).add([]cty.Value{cty.StringVal(e.path.String())}, nil)
+	e.warn(d)
+}
+
+func (e ignorePath) warn(d *draft) {
 	if e.instances > e.asking {
 		const format = "%s: ignoring %s applies to all %d instances of this block"
 		d.warnings = append(d.warnings, diag.Newf(diag.Refactored, format, d.files.line(e.resource.Header), e.path, e.instances))

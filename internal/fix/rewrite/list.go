@@ -67,6 +67,10 @@ func (l *lister) list(t *task) listing {
 		l.offer(candidate{strategy: awaitOthers})
 		return l.found
 	}
+	if l.config.Legacy {
+		l.listLegacy()
+		return l.found
+	}
 	switch t.op {
 	case Set:
 		l.set()

@@ -145,6 +145,9 @@ type Refusal struct {
 
 // Plan finds the edits for as many goals as it can.
 func Plan(request Request) *Result {
+	if request.Config.Legacy {
+		request = forLegacy(request)
+	}
 	return planWithin(request, budgetFor(len(request.Before.Instances)))
 }
 

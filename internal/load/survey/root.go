@@ -27,6 +27,7 @@ import (
 	"gcedrift/internal/terraform/byhand"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/legacy"
 	"gcedrift/internal/terraform/repo"
 	"gcedrift/internal/terraform/terragrunt"
 	"gcedrift/internal/terraform/tfcli"
@@ -49,6 +50,8 @@ type Root struct {
 	Environ []string
 	// Workspaces are those of the backend, or nil if they were not listed.
 	Workspaces []string
+	// IsLegacy means that the root is compared as Terraform 0.11 and its provider would.
+	IsLegacy bool
 
 	rawState  packed.Document
 	input     drift.Input
@@ -58,6 +61,8 @@ type Root struct {
 	holdings []holding
 	location string
 	others   *repo.Others
+	// isStateLegacy means that Terraform 0.11 wrote the state, or some of it.
+	isStateLegacy bool
 	// workspaces are the root's other states by their locations, where those are cheap to read.
 	workspaces map[string]workspace
 	// unreadWorkspace is why the state of one of those could not be read.
@@ -158,9 +163,7 @@ func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
 	var group errgroup.Group
 	var configErr error
 	group.Go(func() error {
-		if root.Config, configErr = s.loadConfig(ctx, options); configErr == nil {
-			root.input.Config, root.providers = root.Config, eval.Providers(root.Config)
-		}
+		configErr = s.configure(ctx, root, options)
 		return nil
 	})
 	group.Go(func() error { return root.loadState(ctx, source) })
@@ -180,10 +183,20 @@ func (s *Survey) loadRoot(ctx context.Context, at site) (*Root, error) {
 		len(root.holdings) == 0 && !slices.ContainsFunc(root.State.Objects, isCompute):
 		return nil, nil
 	}
+	if err == nil {
+		configErr = s.fitToState(ctx, root, options, configErr)
+	}
 	if err = cmp.Or(configErr, err); err == nil && needs.Written != nil {
 		root.input.Written = needs.Written(root.Config.Home(), root.State.Lineage)
 	}
 	return root, err
+}
+
+func (s *Survey) configure(ctx context.Context, r *Root, options config.Options) (err error) {
+	if r.Config, err = s.loadConfig(ctx, options); err == nil {
+		r.input.Config, r.providers = r.Config, eval.Providers(r.Config)
+	}
+	return err
 }
 
 func (r *Root) setReleases(inspected *config.Root, from *source) error {
@@ -229,7 +242,7 @@ func (r *Root) loadState(ctx context.Context, source backend.Source) error {
 // parseState uses up data.
 func (r *Root) parseState(data []byte, origin string) (err error) {
 	if r.State, err = statefile.Parse(data); err == nil {
-		r.rawState = packed.Long(data)
+		r.rawState, r.isStateLegacy = packed.Long(data), legacy.IsState(data)
 		r.input.State, err = entriesOf(r.State)
 	}
 	if err != nil {
@@ -400,7 +413,7 @@ func (r *Root) failure(code diag.Code, err error) Failure {
 func (r *Root) ByHand(program string) byhand.Terraform {
 	cfg := r.Config
 	hand := byhand.Terraform{Program: cmp.Or(program, "terraform"), Dir: r.Dir, IsUnit: cfg.Unit != nil, BackendConfig: cfg.Backend.Config}
-	if cfg.OpenTofu && program == "" {
+	if hand.IsLegacy = r.IsLegacy; cfg.OpenTofu && program == "" {
 		hand.Program = "tofu"
 	}
 	if cfg.Workspace != "default" || len(r.Workspaces) > 1 {

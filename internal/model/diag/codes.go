@@ -51,6 +51,7 @@ const (
 // Why a fix is refused.
 const (
 	NoEdit           Code = "no-edit"
+	LegacySyntax     Code = "legacy-syntax"
 	DownloadedModule Code = "downloaded-module"
 	GeneratedFile    Code = "generated-file"
 	OutsideInput     Code = "outside-input"

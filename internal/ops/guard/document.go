@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"gcedrift/internal/terraform/legacy"
 	"gcedrift/internal/terraform/tfplan"
 )
 
@@ -45,6 +46,9 @@ func withAdvice(data []byte, err error) error {
 	}
 	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("it is JSON, but not a plan (the wrong kind of value before byte %d); %s", mistyped.Offset, howToGetAPlan)
+	}
+	if legacy.IsSavedPlan(data) {
+		return errors.New("it is a plan of Terraform 0.11, which has no JSON form; run `gcedrift scan` before the apply instead")
 	}
 	if bytes.HasPrefix(data, []byte("[command]")) {
 		return errors.New("the wrapper of setup-terraform added its own lines; set terraform_wrapper: false")

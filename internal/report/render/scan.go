@@ -65,13 +65,15 @@ func notesOf(report *reconcile.Report, options Options) []string {
 
 // uncompared tells of the resources that only a real plan compares.
 func uncompared(report *reconcile.Report, options Options) string {
-	others := 0
+	others, canPlan := 0, false
 	for _, root := range report.Roots {
-		others += root.NotCompared
+		others, canPlan = others+root.NotCompared, canPlan || root.NotCompared > 0 && !root.Legacy
 	}
 	switch {
 	case others == 0:
 		return ""
+	case !canPlan:
+		return "Not compared under Terraform 0.11: " + count(others, "resource") + "."
 	case options.Planned:
 		return "Not compared, since the plan lacks them: " + count(others, "resource") + "."
 	case others == 1:

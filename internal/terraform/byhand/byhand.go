@@ -15,6 +15,8 @@ type Terraform struct {
 	// Dir is the root, from where the person stands.
 	Dir    string
 	IsUnit bool
+	// IsLegacy means Terraform 0.11, which has no -chdir.
+	IsLegacy bool
 	// Workspace is "" where none needs naming.
 	Workspace string
 	// BackendConfig is nil for the backend that the checkout is initialised for.
@@ -30,6 +32,8 @@ func (h Terraform) Command(args ...string) shell.Command {
 		return slices.Concat([]string{"terragrunt", "run", "--working-dir", h.Dir, "--"}, args)
 	case isHere:
 		return slices.Concat([]string{h.Program}, args)
+	case h.IsLegacy:
+		return shell.Command{"sh", "-c", "cd " + shell.Quote(h.Dir) + " && " + shell.Command(slices.Concat([]string{h.Program}, args)).String()}
 	}
 	return slices.Concat([]string{h.Program, "-chdir=" + h.Dir}, args)
 }

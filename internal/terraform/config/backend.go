@@ -56,7 +56,7 @@ func (r *Root) readBackendConfig(src *source) error {
 		if err != nil {
 			return fmt.Errorf("backend configuration: %w", err)
 		}
-		file, err := parseFile(r.Abs(given), content, valuesFile)
+		file, err := parseFile(r.Abs(given), content, valuesFile, src.dialect(r.Dir))
 		if err != nil {
 			return err
 		}

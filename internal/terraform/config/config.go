@@ -35,6 +35,8 @@ type Options struct {
 	BackendConfig []string
 	// Unit is set if Dir is the working copy of one.
 	Unit *Unit
+	// Syntax is otherwise guessed.
+	Syntax Syntax
 }
 
 // Config is a root with all its modules and variable values.
@@ -54,7 +56,7 @@ type Config struct {
 
 // Load reads the root in options.Dir.
 func Load(options Options) (*Config, error) {
-	return load(options, newSource())
+	return inEitherSyntax(options, load)
 }
 
 func load(options Options, src *source) (*Config, error) {

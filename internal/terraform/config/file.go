@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"gcedrift/internal/terraform/budget"
+	"gcedrift/internal/terraform/legacy"
 	"gcedrift/internal/terraform/piecewise"
 )
 
@@ -127,21 +129,41 @@ func Static(expr hclsyntax.Expression) hclsyntax.Expression {
 	return parsed
 }
 
-func parseFile(path string, content []byte, kind fileKind) (*File, error) {
+// parseFile reads the syntax of Terraform 0.11 if it is given counted.
+func parseFile(path string, content []byte, kind fileKind, counted legacy.Counted) (*File, error) {
 	file := &File{Path: path, Bytes: content, JSON: strings.HasSuffix(path, ".json")}
+	if counted != nil {
+		// Terraform 0.11 goes by the contents.
+		file.JSON = bytes.HasPrefix(bytes.TrimSpace(bytes.TrimPrefix(content, []byte("\ufeff"))), []byte("{"))
+		defer file.renameVariables()
+	}
 	if err := checkNesting(path, content, '{', file.JSON); err != nil {
 		return nil, err
 	}
 	if file.JSON {
-		return file, file.parseJSON(kind)
+		return file, file.parseJSON(kind, counted)
+	}
+	body, err := parseNative(path, content, kind, counted)
+	if err != nil {
+		return nil, err
+	}
+	file.Body = nativeBody(body)
+	file.Body.Header = hcl.Range{Filename: path, Start: hcl.InitialPos, End: hcl.InitialPos}
+	return file, nil
+}
+
+func parseNative(path string, content []byte, kind fileKind, counted legacy.Counted) (*hclsyntax.Body, error) {
+	switch {
+	case counted != nil && kind == valuesFile:
+		return legacy.ParseValues(path, content)
+	case counted != nil:
+		return legacy.ParseModule(path, content, counted)
 	}
 	parsed, diags := piecewise.Parse(content, path)
 	if diags.HasErrors() {
 		return nil, syntaxError(diags, kind)
 	}
-	file.Body = nativeBody(parsed)
-	file.Body.Header = hcl.Range{Filename: path, Start: hcl.InitialPos, End: hcl.InitialPos}
-	return file, nil
+	return parsed, nil
 }
 
 func nativeBody(body *hclsyntax.Body) *Block {

@@ -46,7 +46,7 @@ func (c *Config) loadInputs() error {
 	for _, entry := range c.options.Environ {
 		key, text, _ := strings.Cut(entry, "=")
 		if name, ok := strings.CutPrefix(key, environmentPrefix); ok {
-			if err := c.setText(name, text, FromEnvironment); err != nil {
+			if err := c.setText(c.variableName(name), text, FromEnvironment); err != nil {
 				return err
 			}
 		}
@@ -73,7 +73,7 @@ func (c *Config) WithVars(vars []Var) (*Config, error) {
 
 // OptionsWith are those of another run of the root, which reads only these variable files.
 func (c *Config) OptionsWith(varFiles []string, workspace string) Options {
-	options := Options{Dir: c.Dir, Workspace: workspace, Environ: c.options.Environ, OpenTofu: c.options.OpenTofu}
+	options := Options{Dir: c.Dir, Workspace: workspace, Environ: c.options.Environ, OpenTofu: c.options.OpenTofu, Syntax: c.options.Syntax}
 	for _, file := range varFiles {
 		options.Vars = append(options.Vars, Var{File: file})
 	}
@@ -104,7 +104,7 @@ func (c *Config) set(given Var) error {
 	if !ok {
 		return errors.New("--var takes NAME=VALUE")
 	}
-	if c.Tree.Module.Variable(name) == nil {
+	if name = c.variableName(name); c.Tree.Module.Variable(name) == nil {
 		return fmt.Errorf("--var %s: the root declares no variable of that name", name)
 	}
 	return c.setText(name, text, FromFlag)
@@ -126,7 +126,7 @@ func (c *Config) setFromFile(name string) error {
 	}
 	c.VarFiles = append(c.VarFiles, file)
 	for _, attribute := range file.Body.Attributes {
-		c.Inputs[attribute.Name] = &Input{Expr: attribute.Expr}
+		c.Inputs[attribute.Name] = &Input{Expr: c.over(attribute.Name, attribute.Expr)}
 	}
 	return nil
 }
@@ -144,8 +144,8 @@ func (c *Config) setText(name, text string, origin Origin) error {
 		return nil
 	}
 	input := &Input{Outside: origin, Expr: &hclsyntax.LiteralValueExpr{Val: cty.StringVal(text), SrcRange: variable.Header}}
-	c.Inputs[name] = input
 	if TakesText(variable) {
+		c.Inputs[name] = input
 		return nil
 	}
 	source := origin.Of(name)
@@ -156,6 +156,7 @@ func (c *Config) setText(name, text string, origin Origin) error {
 	if diags.HasErrors() {
 		return fmt.Errorf("%s: %s", source, diags[0].Summary)
 	}
-	input.Expr = expr
+	input.Expr = c.over(name, expr)
+	c.Inputs[name] = input
 	return nil
 }

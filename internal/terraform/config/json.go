@@ -12,6 +12,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/legacy"
 )
 
 // labelCounts gives the top-level blocks that are read, and their labels.
@@ -33,9 +34,13 @@ var nestedLabelCounts = map[string]map[string]int{
 
 // jsonReader turns JSON syntax into the blocks and expressions of native
 // syntax, keeping the first error.
-type jsonReader struct{ err error }
+type jsonReader struct {
+	// counted is set for the interpolations of Terraform 0.11.
+	counted legacy.Counted
+	err     error
+}
 
-func (f *File) parseJSON(kind fileKind) error {
+func (f *File) parseJSON(kind fileKind, counted legacy.Counted) error {
 	content := f.Bytes
 	if rest, ok := bytes.CutPrefix(content, []byte("\ufeff")); ok {
 		content = append([]byte("   "), rest...) // keeps every offset
@@ -49,7 +54,7 @@ func (f *File) parseJSON(kind fileKind) error {
 		return errorAt(document.Range(), "the file must hold one JSON object")
 	}
 	f.document, f.Body = document, &Block{Header: document.Range()}
-	var reader jsonReader
+	reader := jsonReader{counted: counted}
 	for _, pair := range pairs {
 		name := jsonName(pair)
 		if labels, known := labelCounts[name]; kind == moduleFile && known {
@@ -174,6 +179,13 @@ func (r *jsonReader) template(text []byte, where hcl.Range) hclsyntax.Expression
 	if err := checkNesting(where.Filename, text, '<', false); err != nil {
 		r.fail(err)
 		return nil
+	}
+	if r.counted != nil {
+		template, err := legacy.Template(string(text), where, r.counted)
+		if err != nil {
+			r.fail(errorAt(where, "%v", err))
+		}
+		return template
 	}
 	start := where.Start
 	start.Byte++

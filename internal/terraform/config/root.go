@@ -18,7 +18,9 @@ type Root struct {
 	// Dir and DataDir are absolute.
 	Dir, DataDir, Workspace string
 	OpenTofu                bool
-	Backend                 Backend
+	// Legacy means that the files are read as Terraform 0.11 reads them.
+	Legacy  bool
+	Backend Backend
 	// Environment and Unit are those of the Options.
 	Environment string
 	Unit        *Unit
@@ -28,8 +30,10 @@ type Root struct {
 
 // Inspect reads only the root's own files.
 func Inspect(options Options) (*Root, error) {
-	root, _, err := inspect(options, newSource())
-	return root, err
+	return inEitherSyntax(options, func(options Options, src *source) (*Root, error) {
+		root, _, err := inspect(options, src)
+		return root, err
+	})
 }
 
 // ProviderVersion returns the locked version of a provider such as "google",
@@ -63,7 +67,7 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 	}
 	root := &Root{Dir: dir, Environment: options.Environment, Unit: options.Unit, versions: map[string]string{}, sources: map[string]string{}}
 	getenv := environ.List(options.Environ).Get
-	root.DataDir = root.Abs(cmp.Or(getenv("TF_DATA_DIR"), ".terraform"))
+	root.DataDir, root.Legacy = root.Abs(options.dataDir()), options.Syntax == Legacy
 	selected, _ := src.read(filepath.Join(root.DataDir, "environment")) // absent for the default workspace
 	root.Workspace = cmp.Or(options.Workspace, getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default")
 	root.OpenTofu = slices.ContainsFunc(names, func(name string) bool {
@@ -71,6 +75,9 @@ func inspect(options Options, src *source) (*Root, *Module, error) {
 	})
 	if err := root.readLockFile(src); err != nil {
 		return nil, nil, err
+	}
+	if root.Legacy {
+		root.versions = root.installedProviders()
 	}
 	root.OpenTofu = root.OpenTofu || options.OpenTofu
 	module, err := loadModule(dir, root.OpenTofu, src)
@@ -93,7 +100,7 @@ func (r *Root) readLockFile(src *source) error {
 	} else if err != nil {
 		return err
 	}
-	file, err := parseFile(name, content, moduleFile)
+	file, err := parseFile(name, content, moduleFile, nil)
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"gcedrift/internal/terraform/budget"
 	"gcedrift/internal/terraform/funcs"
+	"gcedrift/internal/terraform/legacy"
 )
 
 // source is the file system as one Config sees it: the disk, read once so
@@ -33,6 +34,8 @@ type disk struct {
 	// latest holds each file as it was last parsed, for as long as something else does.
 	latest  map[string]weak.Pointer[File]
 	refusal atomic.Pointer[hcl.Diagnostic]
+	// counted is nil unless the files are in the syntax of Terraform 0.11. It is by folder.
+	counted map[string]legacy.Counted
 }
 
 func newSource() *source {
@@ -129,7 +132,7 @@ func (s *source) parse(path string, kind fileKind) (*File, error) {
 			return known, nil
 		}
 	}
-	file, err := parseFile(path, content, kind)
+	file, err := parseFile(path, content, kind, s.dialect(filepath.Dir(path)))
 	if err == nil {
 		s.parsed[path] = file
 		s.disk.Lock()

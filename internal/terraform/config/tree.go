@@ -27,6 +27,8 @@ type Node struct {
 
 	// installedAs is Key, unless a call on the way is a copy.
 	installedAs string
+	// installed is where terraform init has put the module, or a link to it.
+	installed string
 }
 
 // Download is the module by which the user's own files reach a downloaded one.
@@ -35,6 +37,19 @@ func (n *Node) Download() *Node {
 		n = n.Parent
 	}
 	return n
+}
+
+// PathOf is the value of path.module. Terraform 0.11 gives it in full, and through its own links.
+func (c *Config) PathOf(node *Node) string {
+	switch {
+	case c.Legacy && isFolder(node.installed):
+		return node.installed
+	case c.Legacy:
+		return node.Module.Dir
+	case node.Parent == nil:
+		return "."
+	}
+	return c.Rel(node.Module.Dir)
 }
 
 // IsLocal reports whether a call's source is a path from the module that has the call.
@@ -74,13 +89,15 @@ func installedModules(root *Root, src *source) (map[string]string, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	var manifest struct{ Modules []struct{ Key, Dir string } }
+	var manifest struct {
+		Modules []struct{ Key, Dir, Root string }
+	}
 	if err := json.Unmarshal(content, &manifest); err != nil {
 		return nil, fmt.Errorf("%s: %w; run terraform init", path, err)
 	}
 	dirs := map[string]string{}
 	for _, module := range manifest.Modules {
-		dirs[module.Key] = root.Abs(module.Dir)
+		dirs[callsIn(module.Key)] = root.Abs(filepath.Join(module.Dir, module.Root))
 	}
 	return dirs, nil
 }
@@ -122,10 +139,11 @@ func (l *treeLoader) originalOf(parent *Node, call *Block) *Block {
 
 func (l *treeLoader) loadCall(parent *Node, call *Block) (*Node, error) {
 	node := &Node{Call: call, Parent: parent, Key: strings.TrimPrefix(parent.Key+"."+call.Labels[0], ".")}
-	local := IsLocal(call)
+	local := IsLocal(call) || l.root.Legacy && isFolder(filepath.Join(parent.Module.Dir, sourceOf(call)))
 	node.Downloaded = parent.Downloaded || !local
 	node.installedAs = strings.TrimPrefix(parent.installedAs+"."+l.originalOf(parent, call).Labels[0], ".")
 	dir := l.installed[node.installedAs]
+	node.installed = dir
 	if local {
 		dir = filepath.Join(parent.Module.Dir, sourceOf(call))
 	}

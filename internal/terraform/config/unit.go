@@ -109,7 +109,7 @@ func (c *Config) Line(where hcl.Range) (path string, line int) {
 func (c *Config) InputLine(name string) int {
 	path := filepath.Join(c.Unit.Dir, UnitFile)
 	content, _ := c.Read(path) // Terragrunt has read it.
-	file, err := parseFile(path, content, moduleFile)
+	file, err := parseFile(path, content, moduleFile, nil)
 	if err != nil || file.Body.Expr("inputs") == nil {
 		return 1
 	}

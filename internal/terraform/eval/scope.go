@@ -252,9 +252,9 @@ func (m *module) builtIn(name string) cty.Value {
 	cfg := m.run.config
 	switch name {
 	case "module":
-		return cty.StringVal(cfg.Rel(m.node.Module.Dir))
+		return cty.StringVal(cfg.PathOf(m.node))
 	case "root":
-		return cty.StringVal(".")
+		return cty.StringVal(cfg.PathOf(cfg.Tree))
 	case "cwd":
 		return cty.StringVal(filepath.ToSlash(cfg.Dir))
 	case "workspace":

@@ -116,7 +116,8 @@ func (x *Index) walk(dir string, depth int, budget *int) {
 // IsPassedOver holds for the folders in which no search looks for roots.
 func IsPassedOver(name string) bool { return strings.HasPrefix(name, ".") || name == "node_modules" }
 
-var localSource = regexp.MustCompile(`source"?\s*[=:]\s*"(\.\.?[/\\][^"]*)"`)
+// localSource also takes modules/db, which Terraform 0.11 reads as a path.
+var localSource = regexp.MustCompile(`source"?\s*[=:]\s*"(\.\.?[/\\][^"]*|[\w-]+/[^":$]*)"`)
 
 // read loads a folder's text, and returns the folders of the local modules that it calls.
 func (f *folder) read() (called []string) {

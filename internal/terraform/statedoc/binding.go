@@ -10,6 +10,7 @@ import (
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
+	"gcedrift/internal/terraform/legacy"
 )
 
 // An id template names its variable parts in braces, each after the attribute
@@ -106,7 +107,9 @@ func BoundID(resourceType string, attributes Object) string {
 	binding, err := ParseID(resourceType, id)
 	if err != nil {
 		// Before 3.0 an id was a bare name.
-		if binding, err = ParseID(resourceType, relative(attributes.Text("self_link"))); err != nil {
+		if part, isPart := fromAttributes(partID(resourceType), attributes); isPart {
+			binding = part
+		} else if binding, err = ParseID(resourceType, relative(attributes.Text("self_link"))); err != nil {
 			return id
 		}
 	}
@@ -132,6 +135,9 @@ func (e *Entry) IsBoundTo(id string) bool {
 		return false
 	}
 	bound := e.ID()
+	if e.isFlat() && legacy.ImportID(e.Resource.Text("type"), bound) == id {
+		return true
+	}
 	if t := nestedType(e.Resource.Text("type")); t != nil && bound != id {
 		return t.ImportID(bound, schema.Place{}) == id || e.Instance.Child("attributes").Text("id") == id
 	}
@@ -144,7 +150,10 @@ func (e *Entry) Bind(to Binding) {
 	attributes := e.Instance.Child("attributes")
 	old := attributes.Text("project")
 	to.assign(&attributes, old)
-	attributes.setText("id", to.String())
+	if attributes.setText("id", to.String()); e.isFlat() {
+		attributes.setText("id", to.shortID())
+		e.Instance.setText("id", to.shortID())
+	}
 	if link := attributes.Text("self_link"); link != "" {
 		// A link holds the project's id, also where the entry has its number.
 		target := to.String()

@@ -1,9 +1,10 @@
-// Package statedoc edits a format 4 state without interpreting it, so that
+// Package statedoc edits a state of format 3 or 4 without interpreting it, so that
 // unknown fields, member order and large numbers all survive.
 package statedoc
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/legacy"
 )
 
 // Entry is the current object of one resource instance.
@@ -27,6 +29,8 @@ type Document struct {
 	resources []*resource
 	byHeader  map[string]*resource
 	current   map[string]*instance
+	// flat takes the place of those three in format 3.
+	flat *flatState
 }
 
 type resource struct {
@@ -48,6 +52,11 @@ func Decode(data []byte) (*Document, error) {
 	doc := &Document{byHeader: map[string]*resource{}, current: map[string]*instance{}}
 	if err := json.Unmarshal(Trim(data), &doc.top); err != nil {
 		return nil, err
+	}
+	if legacy.FormatOf(Trim(data)) == legacy.StateFormat {
+		var err error
+		doc.flat, err = decodeFlat(doc.top)
+		return doc, err
 	}
 	headers, err := doc.top.list("resources")
 	if err != nil {
@@ -127,6 +136,9 @@ func Key(raw []byte) (addr.Key, error) {
 
 // Get returns a copy of the entry at a canonical address, or nil.
 func (d *Document) Get(address string) *Entry {
+	if d.flat != nil {
+		return d.flat.get(address)
+	}
 	found := d.current[address]
 	if found == nil {
 		return nil
@@ -136,6 +148,12 @@ func (d *Document) Get(address string) *Entry {
 
 // Put stores the entry that belongs at an address; nil removes what is there.
 func (d *Document) Put(address string, entry *Entry) error {
+	if d.flat != nil {
+		return d.flat.put(address, entry)
+	}
+	if entry != nil && entry.isFlat() {
+		return errors.New("the entry is in the format of Terraform 0.11, and the state no longer is")
+	}
 	found := d.current[address]
 	switch {
 	case found != nil && entry != nil:
@@ -163,9 +181,15 @@ func (d *Document) Encode() ([]byte, error) {
 			resources = append(resources, fields)
 		}
 	}
-	top.setList("resources", resources)
+	indent := "  "
+	if d.flat != nil {
+		top.setList("modules", d.flat.encode())
+		indent = "    "
+	} else {
+		top.setList("resources", resources)
+	}
 	text := top.raw()
-	err = text.Indent(jsontext.WithIndent("  "))
+	err = text.Indent(jsontext.WithIndent(indent))
 	return append(text, '\n'), err
 }
 

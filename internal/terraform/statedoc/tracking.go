@@ -93,5 +93,6 @@ func (e *Entry) Digest() string {
 	}
 	// Decode has checked the text, so only absent attributes fail, and stay absent.
 	attributes, _ := jsontext.AppendFormat(nil, e.Instance.Get("attributes"), jsontext.ReorderRawObjects(true))
-	return fmt.Sprintf("%x", sha256.Sum256(append(attributes, e.Instance.Text("status")...)))
+	status := e.Instance.Text("status") + string(e.Instance.Get("tainted"))
+	return fmt.Sprintf("%x", sha256.Sum256(append(attributes, status...)))
 }

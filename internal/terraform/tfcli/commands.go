@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"gcedrift/internal/terraform/legacy"
 	"gcedrift/internal/terraform/tfplan"
 )
 
@@ -67,6 +68,9 @@ func (t Tool) ProviderSchemas(ctx context.Context) ([]byte, error) {
 
 // ResourceChanges returns what a saved plan does with each resource.
 func (t Tool) ResourceChanges(ctx context.Context, file string) ([]tfplan.Resource, error) {
+	if saved, err := os.ReadFile(file); err == nil && legacy.IsSavedPlan(saved) {
+		return t.legacyChanges(ctx, file)
+	}
 	data, err := t.ShowJSON(ctx, file)
 	if err != nil {
 		return nil, err
@@ -76,6 +80,18 @@ func (t Tool) ResourceChanges(ctx context.Context, file string) ([]tfplan.Resour
 		return nil, fmt.Errorf("cannot read the plan from `%s show -json`: %w", t.Bin, err)
 	}
 	return plan.Changes, nil
+}
+
+func (t Tool) legacyChanges(ctx context.Context, file string) ([]tfplan.Resource, error) {
+	text, err := t.run(ctx, nil, "show", "-no-color", file)
+	if err != nil {
+		return nil, err
+	}
+	changes, err := legacy.ReadPlan(string(text))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the plan from `%s show`: %w", t.Bin, err)
+	}
+	return changes, nil
 }
 
 // Workspaces lists the backend's workspaces.
