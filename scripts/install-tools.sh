@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs the pinned programs that the tests run into .tools/.
 #
-#   scripts/install-tools.sh        Terraform, OpenTofu, Terragrunt, gcloud and the providers
+#   scripts/install-tools.sh        Terraform and its release 0.11, OpenTofu, Terragrunt, gcloud and the providers
 #   scripts/install-tools.sh lint   golangci-lint
 #   scripts/install-tools.sh provider VERSION DIR
 #                                   one release of the Google provider, in DIR; prints its path
@@ -16,6 +16,8 @@ TERRAGRUNT=1.0.6
 GCLOUD=588.0.0
 PROVIDERS="3.51.0 3.90.0 4.84.0 5.42.0 6.49.2 7.33.0"
 OTHER_PROVIDERS="random=3.9.0 null=3.3.0 local=2.9.0"
+LEGACY_TERRAFORM=0.11.14
+LEGACY_PROVIDER=2.18.1
 GOLANGCI_LINT=2.12.2
 
 cd "$(dirname "$0")/.."
@@ -127,6 +129,22 @@ install_test_tools() {
 	echo "$pins" >"$tools/installed"
 }
 
+# install_legacy keeps Terraform 0.11 and its provider apart from the rest.
+# Where they cannot be had, it leaves the reason for which their tests skip.
+install_legacy() {
+	pins="$LEGACY_TERRAFORM $LEGACY_PROVIDER"
+	[ "$(cat "$tools/legacy/installed" 2>/dev/null)" != "$pins" ] || return 0
+	mkdir -p "$tools/legacy"
+	if ! have micromamba || [ "$(go env GOHOSTARCH)" != amd64 ]; then
+		echo "Terraform $LEGACY_TERRAFORM needs micromamba and an x86-64 machine" | tee "$tools/legacy/unavailable" >&2
+		return 0
+	fi
+	conda "$tools/legacy/cli" --no-deps terraform=$LEGACY_TERRAFORM
+	conda "$tools/legacy/google" --no-deps terraform-provider-google=$LEGACY_PROVIDER
+	rm -f "$tools/legacy/unavailable"
+	echo "$pins" >"$tools/legacy/installed"
+}
+
 install_linter() {
 	[ "$(cat "$tools/lint/installed" 2>/dev/null)" != $GOLANGCI_LINT ] || return 0
 	if have micromamba; then
@@ -145,7 +163,10 @@ install_provider() {
 }
 
 case ${1:-test} in
-test) install_test_tools ;;
+test)
+	install_test_tools
+	install_legacy
+	;;
 lint) install_linter ;;
 provider) install_provider "$2" "$3" ;;
 *) die "unknown argument $1: give none, lint or provider" ;;

@@ -51,6 +51,7 @@ var Providers = []string{"3.51.0", "3.90.0", "4.84.0", "5.42.0", "6.49.2", "7.33
 type Options struct {
 	Provider string // one of Providers; the newest by default
 	OpenTofu bool   // run tofu in place of terraform
+	Legacy   bool   // run Terraform 0.11, with LegacyProvider
 }
 
 // Bed is a working directory, a home directory and a cloud.
@@ -91,7 +92,9 @@ func New(t T, options Options) *Bed {
 		b.check(os.Mkdir(filepath.Join(b.scratch, dir), 0o755))
 	}
 	b.requireTools()
-	b.env = b.environment()
+	if b.env = b.environment(); options.Legacy {
+		b.useLegacy()
+	}
 	return b
 }
 

@@ -61,6 +61,10 @@ func (b *Bed) Plan(args ...string) *Plan {
 	dir, err := os.MkdirTemp(b.scratch, "plan")
 	b.check(err)
 	p := &Plan{Path: filepath.Join(dir, "tfplan"), Actions: map[string]Action{}, bed: b}
+	if b.options.Legacy {
+		p.readLegacyPlan(args)
+		return p
+	}
 	result := b.TryTerraform(append([]string{"plan", "-json", parallelism, "-out", p.Path}, args...)...)
 	var diagnostics string
 	for line := range strings.Lines(result.Stdout) {

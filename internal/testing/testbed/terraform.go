@@ -42,7 +42,9 @@ func (b *Bed) Init(args ...string) {
 		}
 	}
 	var blocks []string
-	if !requiresProviders.MatchString(root.String()) {
+	if b.options.Legacy {
+		b.installLegacyProvider()
+	} else if !requiresProviders.MatchString(root.String()) {
 		blocks = append(blocks, fmt.Sprintf(versionBlock, b.options.Provider))
 	}
 	if !configuresProvider.MatchString(root.String()) {
