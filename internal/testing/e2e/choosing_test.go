@@ -80,8 +80,7 @@ DELETE global/instanceTemplates/base
 POST global/instanceTemplates {"name": "base", "properties": {"machineType": "e2-medium", "networkInterfaces": [{"network": "global/networks/default"}], `+
 		`"disks": [{"boot": true, "autoDelete": true, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}]}}`)
 	adopted := bed.Gcedrift("adopt", "--include-pending", "--write", "--script=adopt.sh").Expect(0).Stdout
-	expectMentions(t, adopted, "may have been preempted", "ignore_changes = [named_port]", "ignore_changes = [source_instance_template]",
-		"snapshot <- var.from_snapshot")
+	bed.Golden("testdata/not-the-truth.txt", strings.ReplaceAll(adopted, bed.Path("../spool"), "SPOOL"))
 	bed.Sh("sh adopt.sh").Expect(0)
 	bed.Plan().ExpectEmpty()
 }

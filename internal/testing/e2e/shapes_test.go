@@ -45,6 +45,34 @@ func TestShapesInOneRoot(t *testing.T) {
 	r.expectFormatted()
 }
 
+func TestShapesThatAMaintainerMerges(t *testing.T) {
+	r := newShapeRoot(t, testbed.Options{Provider: "6.49.2"}, "merged", ".")
+	r.publish()
+	r.bed.API("POST", homeZone+"disks", `{"name": "found", "sizeGb": 10}`)
+	r.bed.Write(map[string]string{"adopted.tf": `import {
+  to = google_compute_disk.found
+  id = "projects/demo-project/zones/us-central1-a/disks/found"
+}
+`, "found.tf": "resource \"google_compute_disk\" \"found\" {\n  name = \"found\"\n}\n"})
+	r.apply()
+
+	before := r.bed.Files()
+	preview := r.bed.Gcedrift("tidy").Expect(0).Stdout
+	r.expectExplained("merged/tidy", preview)
+	r.bed.Gcedrift("tidy", "--write").Expect(0)
+	r.bed.Gcedrift("undo", "--auto-approve").Expect(0)
+	if !maps.Equal(before, r.bed.Files()) {
+		t.Error("undo has not taken the tidying back")
+	}
+	r.bed.Gcedrift("tidy", "--write").Expect(0)
+
+	r.expectExplained("merged/first", explanations(r.adopt("first", "--keep-image")))
+	r.expectExplained("merged/second", explanations(r.adopt("second", "--keep-image")))
+	r.expectSettled()
+	r.expectFormatted()
+	expectMentions(t, r.bed.Gcedrift("tidy").Expect(0).Stdout, "Nothing to tidy")
+}
+
 func TestShapesThatImport(t *testing.T) {
 	r := newShapeRoot(t, testbed.Options{Provider: "4.84.0"}, "imports", ".")
 	r.publish()
