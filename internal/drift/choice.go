@@ -45,9 +45,27 @@ func (w Marks) Note(d *Difference) {
 	}
 }
 
+// NoteCollection records what a set or a list of blocks is, once an element of it is adopted. edited is the resource then.
+func (w Marks) NoteCollection(d *Difference, edited *Resource) {
+	if d.Extent == SetElement || d.Extent == Block {
+		whole := d.asWhole()
+		w[whole.digestOf(value.Null)] = whole.digestOf(edited.Config().At(whole.Path))
+	}
+}
+
 // has reports whether the configured value is the one that gcedrift wrote, and so no edit of anyone's.
 func (w Marks) has(d *Difference) bool {
+	if len(w) > 0 && (d.Extent == SetElement || d.Extent == Block) {
+		d = d.asWhole()
+	}
 	return len(w) > 0 && w[d.digestOf(value.Null)] == d.digestOf(d.Config)
+}
+
+func (d *Difference) asWhole() *Difference {
+	whole := *d
+	whole.Path, whole.Values = d.Parent().Attr(d.Field.Name), d.WholeValues()
+	whole.place = placeOf(whole.Path, "")
+	return &whole
 }
 
 func (d *Difference) digestOf(v value.Value) string {

@@ -41,6 +41,7 @@ func (a *attempt) verify() {
 			fix.Remains = diag.New(diag.Reattach, "one apply remains, which attaches it again")
 		default:
 			a.settle(&fix, before[c.Addr], after[c.Addr])
+			a.markCollections(before[c.Addr])
 		}
 		awaits := func(attachment *drift.Resource) bool { return awaiting[attachment.Addr] }
 		if f := before[c.Addr]; f != nil && f.AttachmentConflict != nil && slices.ContainsFunc(f.AttachmentConflict.Attachments, awaits) {
@@ -54,6 +55,19 @@ func (a *attempt) verify() {
 	}
 	a.checkBystanders()
 	a.plan.Files = layered(a.declared, a.rewritten.Files)
+}
+
+// markCollections lets a later adoption tell a set that this one has written from an edit of the user's.
+func (a *attempt) markCollections(f *drift.Finding) {
+	if f == nil || a.final.Resource(f.Addr) == nil {
+		return
+	}
+	isKept := func(d drift.Difference) bool { return !a.options.adopts(&d) || d.Secret }
+	for _, d := range f.Differences() {
+		if !slices.ContainsFunc(f.Differences(), func(other drift.Difference) bool { return other.Path[0] == d.Path[0] && isKept(other) }) {
+			a.plan.Written.NoteCollection(&d, a.final.Resource(f.Addr))
+		}
+	}
 }
 
 // settle accounts for every difference that is left at an adopted address.

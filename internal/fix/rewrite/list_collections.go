@@ -61,7 +61,13 @@ func (l *lister) appendAlong(trail eval.Trail, values []cty.Value, depth int) {
 		l.offerAtPlace(end, noChange, appendData{end, values})
 	case end.Kind != eval.Computed || len(end.Path) > 0 || depth > maxListDepth:
 	default:
-		if _, ok := end.Expr.(*hclsyntax.TupleConsExpr); ok {
+		if list, ok := end.Expr.(*hclsyntax.TupleConsExpr); ok {
+			// As in compact([var.extra]), an item may wait for a value.
+			for _, item := range list.Exprs {
+				if inner := end.Follow(item, nil); len(values) == 1 && inner.End.Vacant && len(item.Variables()) > 0 {
+					l.setAlong(inner, values[0])
+				}
+			}
 			l.offerAtPlace(end, adding(values...), appendItems{end, values})
 		}
 		var own, others []eval.Trail
