@@ -19,6 +19,7 @@ import (
 type goalWriter struct {
 	speller
 	options    Options
+	isLegacy   bool
 	references map[string]rewrite.Reference
 	bindings   map[addr.Instance]drift.Binding
 	warnings   []diag.Diagnostic
@@ -27,6 +28,7 @@ type goalWriter struct {
 
 func newGoalWriter(analysis *drift.Analysis, options Options) *goalWriter {
 	w := &goalWriter{options: options, references: map[string]rewrite.Reference{}, written: drift.Marks{}}
+	w.isLegacy = analysis.Input().Config.Legacy
 	w.speller = newSpeller(analysis, analysis.Owner, func(owner *drift.Resource, attribute, text string) string {
 		// A bare name could be any string in the goal, such as a label's value.
 		if attribute != "name" {
@@ -143,7 +145,7 @@ func (g *goalDraft) adopt(d *drift.Difference) {
 		g.ignore(ignorablePath(d))
 		return
 	}
-	if paths := pathsToIgnore(d); len(paths) > 0 && !g.setsOrigin(d) {
+	if paths := pathsToIgnore(d); len(paths) > 0 && !g.setsOrigin(d) && !g.emptiesImage(d) {
 		for _, path := range paths {
 			g.ignore(path)
 		}
@@ -197,6 +199,11 @@ func (g *goalDraft) setsOrigin(d *drift.Difference) bool {
 	body := g.resource.Instance.Body()
 	return body.Scope.Node().Downloaded && !d.Moving && !d.Live.IsEmpty() && len(d.Path) == 1 &&
 		g.resource.Type.Links.IsOrigin(d.Path) && body.Block.Expr(d.Field.Name) != nil
+}
+
+// emptiesImage holds for a VM that boots from a copy under Terraform 0.11, where an ignored image leaves a lasting update.
+func (g *goalDraft) emptiesImage(d *drift.Difference) bool {
+	return g.isLegacy && g.resource.Type.Role == schema.VM && g.resource.Type.Links.IsOrigin(d.Path) && d.Live.IsEmpty()
 }
 
 // removeLabel takes a label away from the block and from the provider, whichever gives it.
