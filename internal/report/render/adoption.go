@@ -146,7 +146,10 @@ func writeCommand(adoption *reconcile.Adoption, options Options) string {
 }
 
 func afterWriting(adoption *reconcile.Adoption, options Options) document {
-	const checkPlan = "check the plan, and apply it to record the new values:"
+	checkPlan := "check the plan, and apply it to record the new values:"
+	if !adoption.Settled() {
+		checkPlan = "check the plan, but do not apply it until what is left is settled:"
+	}
 	plan := options.planCommand(adoption)
 	switch {
 	case len(adoption.Commands) == 0:

@@ -154,6 +154,7 @@ func TestAdoptionSaysWhatIsNext(t *testing.T) {
 	for _, format := range []string{"text", "markdown"} {
 		wantAll(t, adoptionAs(t, format, whole, written), "The files are edited.", "sh 'my fix.sh'\n", "TF_WORKSPACE=blue tofu -chdir=infra plan -var-file=a.tfvars\n")
 	}
+	wantAll(t, adoptionAs(t, "text", sampleAdoption(t), written), "do not apply it")
 	wantAll(t, adoptionAs(t, "text", sampleAdoption(t), Options{Outcome: Refused}), "Nothing was written", "--target", "--partial")
 	if got := adoptionAs(t, "text", &reconcile.Adoption{Complete: true}, Options{}); got != "Nothing to adopt.\n" {
 		t.Errorf("empty adoption: %q", got)
