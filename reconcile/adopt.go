@@ -67,6 +67,10 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	needs := survey.Needs{Unmanaged: options.Unmanaged, NoState: options.Unmanaged, One: true}
 	needs.Workspaces = options.RemoveDeleted || options.Declarative
 	s, plans, err := surveyWithPlans(ctx, inputs, needs, options.Plan, options.PlanFile)
+	if err == nil && !needs.Workspaces && inputs.State == "" && retypesUnlisted(s.Roots[0]) {
+		needs.Workspaces = true
+		s, plans, err = surveyWithPlans(ctx, inputs, needs, options.Plan, options.PlanFile)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -140,6 +144,12 @@ func Adopt(ctx context.Context, inputs Inputs, options AdoptOptions) (*Adoption,
 	}
 	adoption.Warnings = append(adoption.Warnings, present.ignoredByGit(ctx, root, adoption.change.Files)...)
 	return masking.Apply(adoption, present.mask), nil
+}
+
+// retypesUnlisted holds if a block is to change its type, and the workspaces that would lose its objects were not listed.
+func retypesUnlisted(root *survey.Root) bool {
+	return root.Workspaces == nil &&
+		slices.ContainsFunc(root.Analysis.Findings, func(f *drift.Finding) bool { return f.Match != nil && f.Match.Type != "" })
 }
 
 // Settled reports whether everything that needs attention has a fix.

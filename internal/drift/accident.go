@@ -34,8 +34,8 @@ func (a *Analysis) markDropouts(f *Finding) {
 			continue
 		}
 		switch isApart := cloud.ParseID(vm.ID).Location() != cloud.ParseID(f.ID).Location(); {
-		case isApart && cloud.ParseID(vm.binding.FormerID).Location() == cloud.ParseID(f.ID).Location():
-			// Its move is adopted, and no apply could bring it back into this group.
+		case isApart && cloud.ParseID(vm.binding.FormerID).Location() == cloud.ParseID(f.ID).Location() && d.WholeValues().Live.Len() > 0:
+			// Its move is adopted, and no apply could bring it back. A group that is left empty should move too.
 			d.Origin = Outside
 			f.Cautions = append(f.Cautions, diag.Newf(diag.RiskyValue,
 				"%s has left the zone of %s, so it is no longer a member, and gets no traffic through that group", vm.title(), f.title()))

@@ -149,6 +149,11 @@ func (a *attempt) retype() {
 			r.Rebound, renamed[c.Addr] = append(r.Rebound, c.Addr), to
 		}
 		renamings = append(renamings, r)
+		a.warnOfDropped(cases[0].Finding)
+	}
+	if a.scan.Input().Config.Environment == "" {
+		a.warn(diag.SharedConfig, "if these files also serve a state that gcedrift cannot see, as through -backend-config, "+
+			"its next apply replaces the disks whose type changes")
 	}
 	for i, fix := range a.plan.Fixes {
 		if to, isRetyped := renamed[fix.Addr]; isRetyped {
@@ -174,6 +179,21 @@ func (a *attempt) retype() {
 		}
 	}
 	a.edited, a.plan.Files, a.plan.Renamed = edited, layered(a.plan.Files, files), renamed
+}
+
+// warnOfDropped names the arguments, other than its place, that a block loses with its type.
+func (a *attempt) warnOfDropped(f *drift.Finding) {
+	var dropped []string
+	for _, name := range f.Config().Keys() {
+		isPlace := name == f.Type.ScopeAttribute() || name == "replica_zones"
+		if !isPlace && !f.Config().Attr(name).IsEmpty() && hasArgument(f.Type.Fields, name) && !hasArgument(f.Counterpart().Fields, name) {
+			dropped = append(dropped, name)
+		}
+	}
+	if len(dropped) > 0 {
+		a.warn(diag.Unwired, "%s loses %s, which a %s does not take, so a new disk would be made without that",
+			f.Addr.Block(), diag.List(dropped), f.Counterpart().Name)
+	}
 }
 
 // blocksImports holds for a retyped disk that a count or for_each may read. Terraform imports

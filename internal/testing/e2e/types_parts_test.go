@@ -101,9 +101,9 @@ func TestIAMFollowsAMovedVM(t *testing.T) {
 	expectMentions(t, refused.Stdout, "google_compute_instance_iam_member.login", "cannot take it along")
 
 	moveVM(bed, "db")
-	// The new VM has no policy yet, and the binding's block names the old one.
-	left := bed.Gcedrift("adopt", "--write").Expect(2)
-	expectMentions(t, left.Stdout, "google_compute_instance_iam_binding.admins", "which is gone")
+	// The new VM has no policy yet, which is left for an apply.
+	left := bed.Gcedrift("adopt").Expect(0)
+	expectMentions(t, left.Stdout, "google_compute_instance_iam_binding.admins", "did not go along with VM db")
 
 	bed.API("POST", "zones/us-central1-a/instances/db/setIamPolicy", `{"policy": {"bindings": [
 		{"role": "roles/compute.osLogin", "members": ["user:ada@example.com"]},
