@@ -200,6 +200,7 @@ func adoptionView(c *cli.Context, inputs reconcile.Inputs, adoption *reconcile.A
 	// The adoption has read the same settings.
 	own, _ := withEnvironment(config.Options{Dir: adoption.Root, BackendConfig: inputs.BackendConfig}, adoption.Environment)
 	shown := render.Options{
+		Targeted: len(inputs.Targets) > 0,
 		AdoptCommand: func(at render.Site) string {
 			return strings.TrimSpace(withPlanFlags(c, adoptLine(inputs))(at) + " " + flags.String())
 		},

@@ -178,7 +178,7 @@ func (c *change) adviseApply() diag.Advice {
 	if action.Destroys() {
 		return advise("terraform apply would put it back only by destroying and recreating the " + c.finding.Type.Noun)
 	}
-	return advise("terraform apply puts it back in place; read its plan for what else it does")
+	return advise("terraform apply puts it back in place, but acts on all other drift too; " + drift.ApplyLast)
 }
 
 // adviceOf is what a scan advises, or else adopt.

@@ -13,7 +13,7 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-const settleFirst = "settle that first, with gcedrift adopt, gcedrift revert or terraform apply"
+const settleFirst = "settle that first, with gcedrift adopt or gcedrift revert; or " + drift.ApplyLast
 
 func (m *mover) checkPresent() bool {
 	switch status := m.vm.Attr("status").Text(); status {

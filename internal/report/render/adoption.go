@@ -149,6 +149,8 @@ func afterWriting(adoption *reconcile.Adoption, options Options) document {
 	checkPlan := "check the plan, and apply it to record the new values:"
 	if !adoption.Settled() {
 		checkPlan = "check the plan, but do not apply it until what is left is settled:"
+	} else if options.Targeted {
+		checkPlan = "check the plan, but do not apply it until a full scan needs no attention:"
 	}
 	plan := options.planCommand(adoption)
 	switch {

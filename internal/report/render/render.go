@@ -52,6 +52,8 @@ type Options struct {
 	Terraform byhand.Terraform
 	// Declarative means that an adoption is finished by a plan and an apply.
 	Declarative bool
+	// Targeted means that an adoption has looked at some resources only.
+	Targeted bool
 	// PlanArguments follow "plan" there, such as -var-file=prod.tfvars.
 	PlanArguments []string
 	Outcome       Outcome
