@@ -6,7 +6,7 @@ RELEASE := 146d0ce2d3743efb86b8e282d664b665a9dfc6aa
 # Chromium is the one test tool that is not installed into .tools/.
 BROWSER_TAG := $(if $(shell command -v chromium),browser)
 
-.PHONY: build test short lint promises tools facts conformance harm repositories bench dist clean
+.PHONY: build test short lint promises tools facts conformance harm repositories migrations bench dist clean
 
 build:
 	$(GO) build -o bin/gcedrift ./cmd/gcedrift
@@ -45,6 +45,9 @@ harm: tools
 repositories: SCENARIOS ?= 300
 repositories: tools
 	$(GO) test -v -count 1 -timeout 90m ./internal/testing/harm -run 'TestRepositories$$' -scenarios $(SCENARIOS) -seed $(SEED)
+
+migrations: tools
+	$(GO) test -v -count 1 -timeout 90m ./internal/testing/e2e -run TestMigration -migrations
 
 bench: tools
 	$(GO) run ./internal/testing/cmd/bench -parts '$(BENCH)'

@@ -36,7 +36,7 @@ func TestGcloudStories(t *testing.T) {
 
 var (
 	numericID = regexp.MustCompile(`\b\d{15,}\b`)
-	moveID    = regexp.MustCompile(`(-move-|moves/|--check |"id": ")[0-9a-f]{8}`)
+	moveID    = regexp.MustCompile(`(-move-|-first-|-swap-|moves/|--check |"id": ")[0-9a-f]{8}`)
 )
 
 func transcriptOf(t *testing.T, archive *txtar.Archive) string {

@@ -95,6 +95,7 @@ const (
 	CannotMove       Code = "cannot-move"
 	PlanNotEmpty     Code = "plan-not-empty"
 	EarlierAttempt   Code = "earlier-attempt"
+	Quota            Code = "quota"
 	DiffersAfterMove Code = "differs-after-move"
 )
 

@@ -79,6 +79,25 @@ func HasMember(group, vm string) Fact {
 	return factOf(On(group, "list-instances"), "", "member", []string{"instance.basename()"}, []string{cloud.Name(vm)})
 }
 
+// InPool holds when a VM is in a target pool.
+func InPool(pool, vm string) Fact {
+	return factOf(On(pool, "describe"), "instances.map().scope(projects).map().", "member", nil, []string{strings.TrimPrefix(vm, "projects/")})
+}
+
+// HasBackend holds when a group is a backend of a service.
+func HasBackend(service, group string) Fact {
+	return HoldsItem(service, "backends", []string{"group.scope(projects)"}, strings.TrimPrefix(group, "projects/"))
+}
+
+// Or is a line that a person can paste: it runs a command unless the fact holds.
+func (f Fact) Or(command shell.Command) Line {
+	test := readings([]Fact{f})[0] + " | " + shell.Command{"grep", "-qxF", f.line}.String()
+	if f.negated {
+		test = "! " + test
+	}
+	return Line{Text: test + " || " + command.String()}
+}
+
 // Listing lists the object with this id, or nothing. Unlike describe, it tells
 // a missing object from a failure.
 func Listing(id string) shell.Command {

@@ -9,12 +9,7 @@ import (
 )
 
 // Script is a shell script of steps, which looks at the cloud before it acts.
-type Script struct {
-	*shell.Script
-	// FirstTry, if set, is a shell test for a step that has never been begun,
-	// whose lines then run without a look at the cloud.
-	FirstTry string
-}
+type Script struct{ *shell.Script }
 
 const functions = `
 fail() {
@@ -65,31 +60,20 @@ func (s *Script) Body(indent string, step Step) {
 		facts = slices.Concat(facts, line.Due, line.Done)
 	}
 	for _, reading := range readings(facts) {
-		s.Write(indent + s.unlessFirstTry("look "+reading))
+		s.Write(indent + "look " + reading)
 	}
 	for _, line := range step.Lines {
 		s.line(indent, line)
 	}
 }
 
-func (s *Script) unlessFirstTry(list string) string {
-	if s.FirstTry == "" {
-		return list
-	}
-	return s.FirstTry + " || " + list
-}
-
 func (s *Script) line(indent string, line Line) {
-	commands := line.Scripted
-	if commands == nil {
-		commands = []string{line.Text}
-	}
 	if condition := line.condition(); condition != "" {
-		s.Write(indent + "if " + s.unlessFirstTry(condition) + "; then")
+		s.Write(indent + "if " + condition + "; then")
 		defer s.Write(indent + "fi")
 		indent += "  "
 	}
-	for _, command := range commands {
+	for _, command := range line.InScript() {
 		s.Write(indent + command)
 	}
 }

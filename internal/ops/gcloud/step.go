@@ -33,6 +33,14 @@ type Line struct {
 // Run is a line that is safe to repeat, or else is skipped once done holds.
 func Run(command shell.Command, done ...Fact) Line { return Line{Text: command.String(), Done: done} }
 
+// InScript is what a script has for the line.
+func (l Line) InScript() []string {
+	if l.Scripted == nil {
+		return []string{l.Text}
+	}
+	return l.Scripted
+}
+
 // Commands are the lines that a person would type.
 func (s Step) Commands() []string {
 	commands := []string{}

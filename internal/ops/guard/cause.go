@@ -96,6 +96,7 @@ func (j *judge) explainReplacement(f *Finding) {
 		if advice := c.remedy(path); advice != nil {
 			f.advise(advice.Text, advice.Commands...)
 		}
+		j.adviseNewType(f, path)
 	}
 	f.advise("undo that change, or preview an edit that keeps the live value:",
 		append(j.adoptCommand(), "--include-pending", "--target", f.Address))

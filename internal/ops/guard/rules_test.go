@@ -57,6 +57,21 @@ func TestRules(t *testing.T) {
 			changes: []entry{{address: "disk.data", actions: replaced, before: disk, after: object("data"), inner: `"after_unknown":{"size":true,"image":true},"replace_paths":[["image"]]`}},
 			want:    "block disk-destroyed disk.data", says: "(known after apply)",
 		},
+		"a disk of another type": {
+			changes: []entry{{
+				address: "disk.data", actions: replaced, before: object("data", `"type":"pd-standard"`), after: object("data", `"type":"pd-ssd"`),
+				inner: `"replace_paths":[["type"]]`,
+			}},
+			want: "block disk-destroyed disk.data", says: "gcedrift runbook disk google_compute_disk.data --to-type pd-ssd",
+		},
+		"a boot disk of another type": {
+			changes: []entry{{
+				address: "instance.web", actions: replaced, before: object("web", `"boot_disk":[{"initialize_params":[{"type":"pd-standard"}]}]`),
+				after: object("web", `"boot_disk":[{"initialize_params":[{"type":"pd-ssd"}]}]`),
+				inner: `"replace_paths":[["boot_disk",0,"initialize_params",0,"type"]]`,
+			}},
+			want: "block vm-destroyed instance.web", says: "gcedrift runbook disk google_compute_instance.web --to-type pd-ssd",
+		},
 		"a tainted disk": {
 			changes: []entry{{address: "disk.data", actions: replaced, before: disk, after: disk, outer: `"action_reason":"replace_because_tainted"`}},
 			want:    "block disk-destroyed disk.data", says: "terraform untaint",

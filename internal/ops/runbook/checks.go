@@ -1,9 +1,7 @@
 package runbook
 
 import (
-	"bytes"
-	"maps"
-	"slices"
+	"regexp"
 	"strings"
 
 	"gcedrift/internal/drift"
@@ -15,71 +13,30 @@ import (
 
 const settleFirst = "settle that first, with gcedrift adopt or gcedrift revert; or " + drift.ApplyLast
 
-func (m *mover) checkPresent() bool {
-	switch status := m.vm.Attr("status").Text(); status {
+func (s subject) refuseAbsence(noun, id string) {
+	s.refuse(diag.PlanNotEmpty, "the "+noun+" is not at "+id,
+		"if a "+s.noun+" is under way, run its script again; otherwise gcedrift scan says where it is")
+}
+
+// checkSettled wants a VM that is running or stopped.
+func (s subject) checkSettled(vm string) {
+	switch status := s.cloud.Get(vm).Attr("status").Text(); status {
 	case "RUNNING", "TERMINATED":
 	case "":
-		m.refuse(diag.PlanNotEmpty, "the VM is not at "+m.from,
-			"if a move is under way, run its script again; otherwise gcedrift scan says where it is")
+		s.refuseAbsence("VM", vm)
 	default:
-		m.refuse(diag.InTransition, "the VM is "+status, "bring it to RUNNING or TERMINATED first")
-	}
-	return len(m.refusals) == 0
-}
-
-// findFollowers lists the VM, its disks and the attachments that go with them.
-func (m *mover) findFollowers() {
-	moved := func(id string) string {
-		if to, moves := m.moved[id]; moves {
-			return to
-		}
-		return id
-	}
-	for _, s := range m.Analysis.Resources {
-		to := moved(s.ID)
-		if part := s.Type.Part; part != nil && s.Type.Role.Joins() && s.ID != "" {
-			to = part.Follow(s.ID, s.State().Or(s.Config()), moved)
-		}
-		if to != s.ID {
-			m.followers = append(m.followers, follower{s, to})
-		}
+		s.refuse(diag.InTransition, "the VM is "+status, "bring it to RUNNING or TERMINATED first")
 	}
 }
 
-func (m *mover) follows(s *drift.Resource) bool {
-	return slices.ContainsFunc(m.followers, func(f follower) bool { return f.Addr == s.Addr })
-}
-
-// checkDrift wants an empty plan before the move, or there can be none after it.
-func (m *mover) checkDrift() {
-	for _, f := range m.Analysis.Findings {
-		if m.follows(f.Resource) && (f.NeedsAttention() || f.Action != schema.None) {
-			m.refuseAt(f.Addr, diag.PlanNotEmpty, "the plan is not empty before the move: "+f.Summary, diag.Advice{Text: settleFirst})
-		}
+func (s subject) checkUnmanaged(vm value.Value) {
+	if hasManager(vm) {
+		s.refuse(diag.CannotMove, "the VM belongs to a managed instance group", "change the group or its template instead")
 	}
 }
 
-func (m *mover) checkSurroundings() {
-	for _, from := range slices.Sorted(maps.Keys(m.moved)) {
-		if m.cloud.Has(m.moved[from]) {
-			m.refuse(diag.NameTaken, m.moved[from]+" exists already",
-				"if a move is under way, run its script again; otherwise delete or rename what is in the way")
-		}
-		if held := m.Analysis.Input().OwnedElsewhere; held != nil && held(from) {
-			m.refuse(diag.HeldTwice, from+" is held by another state, which the move would leave behind", "detach it first")
-		}
-		m.checkBindings(from)
-	}
-	m.checkGroups()
-	if !m.vm.Get("disks.0.boot").True() {
-		m.refuse(diag.BrokenObject, "the VM has no boot disk", settleFirst)
-	}
-	project := m.cloud.Get("projects/" + cloud.ParseID(m.from).Project)
-	dns := metadataValue(m.vm.Attr("metadata"), "VmDnsSetting").Or(metadataValue(project.Attr("commonInstanceMetadata"), "VmDnsSetting")).
-		Or(project.Attr("vmDnsSetting"))
-	if setting := strings.ToLower(dns.Text()); strings.HasPrefix(setting, "global") || setting == "zonalpreferred" {
-		m.deleteFirst = "with global DNS names, two VMs of a project cannot share a name"
-	}
+func hasManager(vm value.Value) bool {
+	return strings.Contains(metadataValue(vm.Attr("metadata"), "created-by").Text(), "/instanceGroupManagers/")
 }
 
 func metadataValue(metadata value.Value, key string) value.Value {
@@ -91,35 +48,99 @@ func metadataValue(metadata value.Value, key string) value.Value {
 	return value.Null
 }
 
-func (m *mover) checkGroups() {
-	if strings.Contains(metadataValue(m.vm.Attr("metadata"), "created-by").Text(), "/instanceGroupManagers/") {
-		m.refuse(diag.CannotMove, "the VM belongs to a managed instance group", "change the group's zones instead")
+func localSSDsOf(vm value.Value) (devices []string) {
+	for _, attached := range vm.Attr("disks").Items() {
+		if attached.Attr("type").Text() == "SCRATCH" {
+			devices = append(devices, attached.Attr("deviceName").Text())
+		}
+	}
+	return devices
+}
+
+func (s subject) checkLocalSSDs(vm value.Value) {
+	devices := localSSDsOf(vm)
+	if devices == nil {
 		return
 	}
-	vm := cloud.ParseID(m.from)
-	for _, id := range m.cloud.IDs("instanceGroups") {
-		if group := cloud.ParseID(id); group.Project != vm.Project || group.Place != vm.Place {
-			continue
+	s.warn(diag.LocalSSD, "The data on local SSD %s is lost when the VM stops. It comes back with blank ones.", strings.Join(devices, ", "))
+	if !s.DiscardLocalSSD {
+		s.refuse(diag.LocalSSD, "the data on its local SSDs would be lost",
+			"copy what you need to a persistent disk, and add --discard-local-ssd")
+	}
+}
+
+// checkFree wants room for a copy, and an original that is this root's to give up.
+func (s subject) checkFree(from, to string) {
+	if s.cloud.Has(to) {
+		s.refuse(diag.NameTaken, to+" exists already",
+			"if a "+s.noun+" is under way, run its script again; otherwise delete or rename what is in the way")
+	}
+	s.checkOwn(from)
+}
+
+func (s subject) checkOwn(id string) {
+	if held := s.Analysis.Input().OwnedElsewhere; held != nil && held(id) {
+		s.refuse(diag.HeldTwice, id+" is held by another state, which the "+s.noun+" would leave behind",
+			"make the "+s.noun+" by hand, and run gcedrift adopt in both roots")
+	}
+}
+
+// findFollowers lists what is copied, the attachments that go with it, and the objects that are changed in place.
+func (p *planner) findFollowers(changed ...string) {
+	moved := func(id string) string {
+		if to, moves := p.moved[id]; moves {
+			return to
 		}
-		if slices.Contains(m.cloud.In(cloud.GroupMembers, id).Attr("instances").MapStrings(cloud.Relative).Texts(), m.from) {
-			m.refuse(diag.CannotMove, "the VM is in instance group "+cloud.Name(id)+", which is zonal and cannot move",
-				"take it out of the group first")
+		return id
+	}
+	isChanged := map[string]bool{}
+	for _, id := range changed {
+		isChanged[id] = id != ""
+	}
+	for _, s := range p.Analysis.Resources {
+		to := moved(s.ID)
+		joins := s.Type.Part != nil && s.Type.Role.Joins() && s.ID != ""
+		if joins {
+			to = s.Type.Part.Follow(s.ID, s.State().Or(s.Config()), moved)
+		}
+		if to != s.ID || isChanged[s.ID] || (joins && isChanged[s.Type.Owner(s.ID)]) {
+			p.followers, p.involved[s.Addr] = append(p.followers, follower{s, to}), true
+		}
+	}
+	for _, f := range p.followers {
+		// No command holds the secrets of a backend service, such as that of its proxy.
+		if f.Type.Role != schema.Balancer && f.hasSecretSetting() {
+			p.refuseSecret(f.Addr)
 		}
 	}
 }
 
-// checkBindings finds Google resources that are tied to an object and that
-// adopt does not know, such as IAM bindings and target pools.
-func (m *mover) checkBindings(id string) {
-	for _, entry := range m.Analysis.Input().State {
-		// Of the parts of objects, the script makes only attachments anew.
-		resource := m.Analysis.Resource(entry.Addr)
+// checkDrift wants an empty plan beforehand, or there can be none afterwards.
+func (p *planner) checkDrift(isExpected func(*drift.Finding) bool) {
+	for _, f := range p.Analysis.Findings {
+		if p.involved[f.Addr] && (f.NeedsAttention() || f.Action != schema.None) && !isExpected(f) {
+			p.refuseAt(f.Addr, diag.PlanNotEmpty, "the plan is not empty before the "+p.noun+": "+f.Summary, diag.Advice{Text: settleFirst})
+		}
+	}
+}
+
+var placedID = regexp.MustCompile(`projects/[^/"]+/(?:zones|regions)/[^/"]+/\w+/[^/"]+`)
+
+// checkBindings finds Google resources that are tied to an object and that no step makes anew, such as IAM bindings.
+func (p *planner) checkBindings() {
+	for _, entry := range p.Analysis.Input().State {
+		resource := p.Analysis.Resource(entry.Addr)
 		staysBehind := resource == nil || (resource.Type.Part != nil && !resource.Type.Role.Joins() && resource.Type.Collection != cloud.Project)
-		isForeign := strings.HasPrefix(entry.Addr.Type, "google_") && !entry.Addr.Data && staysBehind
-		if isForeign && (bytes.Contains(entry.JSON.Bytes(), []byte(id+`"`)) || bytes.Contains(entry.JSON.Bytes(), []byte(id+"/"))) {
-			m.refuseAt(entry.Addr, diag.InUse, "it is tied to "+id+", and the runbook cannot take it along", diag.Advice{
-				Text: "remove it for the move, and add it again afterwards",
-			})
+		if !strings.HasPrefix(entry.Addr.Type, "google_") || entry.Addr.Data || !staysBehind {
+			continue
+		}
+		for _, id := range placedID.FindAll(entry.JSON.Bytes(), -1) {
+			if p.moved[string(id)] != "" {
+				p.refuseAt(entry.Addr, diag.InUse, "it is tied to "+string(id)+", and the runbook cannot take it along", diag.Advice{
+					Text: "remove it for the " + p.noun + ", and add it again afterwards",
+				})
+				break
+			}
 		}
 	}
 }

@@ -1,233 +1,262 @@
-// Package runbook plans a VM's move to another zone: the gcloud commands that
-// copy it, and the adoption that leaves Terraform with an empty plan. It does no I/O.
 package runbook
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"regexp"
 	"slices"
-	"strings"
 
 	"gcedrift/internal/drift"
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
-	"gcedrift/internal/model/masking"
-	"gcedrift/internal/model/secret"
-	"gcedrift/internal/model/value"
+	"gcedrift/internal/model/shell"
 	"gcedrift/internal/ops/gcloud"
-	"gcedrift/internal/terraform/byhand"
-	"gcedrift/internal/terraform/repo"
+	"gcedrift/internal/resource/schema"
 )
 
-// Request is a move to plan, and the root as it was surveyed.
-type Request struct {
-	Address addr.Instance
-	Zone    string
-	// DiscardLocalSSD accepts the loss of what the VM's local SSDs hold.
-	DiscardLocalSSD bool
-
-	Analysis *drift.Analysis
-	Secrets  []string
-	Problems []diag.Diagnostic
-	Tools    Tools
-	// Others are the other readers of the root's files.
-	Others *repo.Others
-}
-
-// Tools say how to run gcedrift and Terraform on the root with the same inputs.
-type Tools struct {
-	// Root is the folder as the user gave it; commands run in it.
-	Root      string
-	Lineage   string
-	Terraform byhand.Terraform
-	// Variables are the -var and -var-file arguments that the user gave. Terraform also takes those of the Environment.
-	Variables, Environment []string
-	// StateFlags are gcedrift's flags that reach the state, such as --environment, and Flags its others.
-	StateFlags, Flags []string
-}
-
-// Move is a runbook. It holds no secret, and its JSON form is what --format json prints.
+// Move asks for the VMs at some addresses to go to a zone, or else for all VMs and disks in FromZone.
 type Move struct {
-	FormatVersion string `json:"format_version" mask:"-"`
-	Root          string `json:"root" mask:"-"`
-	Workspace     string `json:"workspace" mask:"-"`
-	Address       string `json:"address" mask:"-"`
-	// From and To are the VM's ids.
-	From string `json:"from"`
-	To   string `json:"to"`
-	// ID changes with the VM, its settings and the state's lineage.
-	ID string `json:"id,omitempty" mask:"-"`
-	// Refusals, if there are any, are why there are no steps.
-	Refusals []gcloud.Obstacle `json:"refusals"`
-	Downtime string            `json:"downtime,omitempty"`
-	// CannotMove is what will differ afterwards.
-	CannotMove      []string      `json:"cannot_move"`
-	CannotMoveCodes []diag.Code   `json:"cannot_move_codes"`
-	Steps           []gcloud.Step `json:"steps"`
-	// Afterwards and Rollback are for a person, and in no script.
-	Afterwards []gcloud.Step `json:"afterwards"`
-	Rollback   []gcloud.Step `json:"rollback"`
-
-	dataDir string
-	// proof is the part of the script that checks the copies.
-	proof []string
-	// verification is the index of the step that is repeated until the clean-up is done.
-	verification int
+	Addresses      []addr.Instance
+	FromZone, Zone string
 }
 
-// mover gathers what a move is made of.
-type mover struct {
-	Request
-	cloud  *cloud.Index
-	censor gcloud.Censor
-	// from and to are the VM's ids, and vm is what the API says of it.
-	from, to string
-	vm       value.Value
-	disks    []disk
-	// moved maps the id of each object that is copied to its copy's.
-	moved map[string]string
-	// followers are the addresses to adopt, with the ids that they get.
-	followers []follower
-	// deleteFirst, if set, is why the old VM must go before the new one comes.
-	deleteFirst string
-	id          string
-
-	refusals   []gcloud.Obstacle
-	cannotMove []diag.Diagnostic
+// migration is a whole move.
+type migration struct {
+	*planner
+	Move
+	movers []*mover
+	groups []*group
 }
 
-type follower struct {
-	*drift.Resource
-	to string
-}
-
-// hasSecretSetting finds the sensitive values that are too short to recognise in text.
-func (f follower) hasSecretSetting() bool {
-	return f.Entry != nil && slices.ContainsFunc(f.Entry.Sensitive, func(path addr.Path) bool {
-		return len(path) > 0 && !strings.HasPrefix(path[0].Name, "metadata") && !f.State().At(path).IsEmpty()
-	})
-}
-
-var zoneName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+\d+-[a-z][a-z0-9]*$`)
-
-// Plan works a move out. An error is a bad request; a VM that cannot be moved
-// gives a Move with refusals.
-func Plan(request Request) (*Move, error) {
-	m, err := newMover(request)
+// PlanMove works a move out. An error is a bad request; what cannot be moved gives a runbook with refusals.
+func PlanMove(request Request, move Move) (*Runbook, error) {
+	p, err := newPlanner(request, "move")
 	if err != nil {
 		return nil, err
 	}
-	config := request.Analysis.Input().Config
-	move := &Move{
-		FormatVersion: "1", Root: request.Tools.Root, Workspace: config.Workspace, Address: request.Address.String(),
-		From: m.from, To: m.to, dataDir: config.DataDir,
-		Steps: []gcloud.Step{}, Afterwards: []gcloud.Step{}, Rollback: []gcloud.Step{},
+	g := &migration{planner: p, Move: move}
+	if err := g.choose(); err != nil {
+		return nil, err
 	}
-	if m.checkPresent() {
-		m.plan(move)
+	r := &Runbook{Command: "move", Title: g.title()}
+	if g.checkPresent() {
+		g.plan(r)
 	}
-	move.Refusals = append([]gcloud.Obstacle{}, m.refusals...)
-	move.CannotMove, move.CannotMoveCodes = diag.Split(m.cannotMove)
-	return masking.Apply(move, m.censor.Mask), nil
+	for _, m := range g.movers {
+		r.Order = append(r.Order, turnOf(m.Address, m.from, m.to, m.disks, m.isRunning()))
+	}
+	return p.conclude(r), nil
 }
 
-func newMover(request Request) (*mover, error) {
-	resource := request.Analysis.Resource(request.Address)
-	switch {
-	case len(request.Problems) > 0:
-		return nil, fmt.Errorf("no move is planned from an incomplete reading: %s",
-			secret.NewMasker(request.Secrets).Mask(request.Problems[0].String()))
-	case !zoneName.MatchString(request.Zone):
-		return nil, fmt.Errorf("--to-zone %s: not the name of a zone, such as us-central1-b", request.Zone)
-	case resource == nil || !isVM(resource):
-		return nil, fmt.Errorf("%s is not the address of a VM in this root%s", request.Address, suggestion(request))
-	case resource.Entry == nil || resource.Instance == nil:
-		return nil, fmt.Errorf("%s must be both configured and applied before it is moved", request.Address)
-	case cloud.ParseID(resource.ID).Place == request.Zone:
-		return nil, fmt.Errorf("%s is in %s already", request.Address, request.Zone)
+func (g *migration) choose() error {
+	if err := checkZone("--to-zone", g.Zone); err != nil {
+		return err
 	}
-	m := &mover{
-		Request: request, cloud: request.Analysis.Input().Cloud, censor: gcloud.Censor{Masker: secret.NewMasker(request.Secrets)},
-		from: resource.ID, vm: resource.Object().API,
+	addresses, seen := g.Addresses, map[addr.Instance]bool{}
+	if g.FromZone != "" {
+		if err := checkZone("--from-zone", g.FromZone); err != nil {
+			return err
+		}
+		if addresses = g.inZone(); len(addresses) == 0 {
+			return fmt.Errorf("this root has no VM, and no detached disk, in %s", g.FromZone)
+		}
 	}
-	m.to = m.relocated(m.from)
-	m.moved = map[string]string{m.from: m.to}
-	return m, nil
+	for _, address := range addresses {
+		switch resource := g.Analysis.Resource(address); {
+		case seen[address]:
+			return fmt.Errorf("%s is given twice", address)
+		case resource == nil || !(isVM(resource) || g.FromZone != ""):
+			return fmt.Errorf("%s is not the address of a VM in this root%s", address, g.suggestion(address))
+		case resource.Entry == nil || resource.Instance == nil:
+			return fmt.Errorf("%s must be both configured and applied before it is moved", address)
+		case cloud.ParseID(resource.ID).Place == g.Zone:
+			return fmt.Errorf("%s is in %s already", address, g.Zone)
+		default:
+			seen[address], g.movers = true, append(g.movers, newMover(g.planner, resource, g.Zone, len(addresses) > 1))
+		}
+	}
+	return nil
+}
+
+// inZone lists the VMs in FromZone, and then the disks there that no VM holds.
+func (g *migration) inZone() []addr.Instance {
+	var vms, disks []addr.Instance
+	for _, s := range g.Analysis.Resources {
+		switch {
+		case s.Entry == nil || cloud.ParseID(s.ID).Place != g.FromZone:
+		case isVM(s):
+			vms = append(vms, s.Addr)
+		case isDisk(s) && s.Object().API.Attr("users").IsEmpty():
+			disks = append(disks, s.Addr)
+		}
+	}
+	slices.SortFunc(vms, addr.Compare)
+	slices.SortFunc(disks, addr.Compare)
+	return append(vms, disks...)
 }
 
 func isVM(s *drift.Resource) bool { return s.Type.Part == nil && s.Type.Collection == "instances" }
 
-func suggestion(request Request) string {
-	for _, s := range request.Analysis.Resources {
-		if isVM(s) && s.Addr.Resource() == request.Address.Resource() && s.Addr != request.Address {
+func isDisk(s *drift.Resource) bool { return s.Type.Role == schema.Disk }
+
+func (p *planner) suggestion(address addr.Instance) string {
+	for _, s := range p.Analysis.Resources {
+		if (isVM(s) || isDisk(s)) && s.Addr.Resource() == address.Resource() && s.Addr != address {
 			return "; name one instance, such as " + s.Addr.String()
 		}
 	}
 	return ""
 }
 
-func (m *mover) plan(move *Move) {
-	m.readDisks()
-	settings := m.settings()
-	m.findFollowers()
-	m.checkSurroundings()
-	m.checkDrift()
-	m.identify(settings)
-	m.checkSnapshots()
-	if len(m.refusals) == 0 {
-		m.rehearse()
+func (g *migration) title() string {
+	what := fmt.Sprintf("%d VMs", len(g.movers))
+	if g.FromZone != "" {
+		what = "everything from " + g.FromZone
+	} else if len(g.movers) == 1 {
+		what = g.movers[0].Address.String()
 	}
-	if len(m.refusals) > 0 {
+	return "move " + what + " to " + g.Zone
+}
+
+func (g *migration) checkPresent() bool {
+	for _, m := range g.movers {
+		if m.hasVM() {
+			m.checkSettled(m.from)
+		} else if !g.cloud.Has(m.from) {
+			m.refuseAbsence("disk", m.from)
+		}
+	}
+	return len(g.refusals) == 0
+}
+
+func (g *migration) plan(r *Runbook) {
+	for _, m := range g.movers {
+		m.read()
+	}
+	g.readGroups()
+	g.checkNamesakes()
+	g.findFollowers(g.balancers()...)
+	g.checkBindings()
+	g.checkDrift(func(*drift.Finding) bool { return false })
+	g.identify()
+	g.checkQuotas()
+	g.noteWhatStays()
+	if len(g.refusals) == 0 {
+		g.rehearse(g.simulate())
+	}
+	for _, group := range g.groups {
+		r.Groups = append(r.Groups, group.Group)
+	}
+	if len(g.refusals) > 0 {
 		return
 	}
-	move.ID, move.Downtime = m.id, m.downtime()
-	move.Steps, move.verification = m.steps(settings)
-	move.Afterwards, move.Rollback, move.proof = m.afterwards(), m.rollback(settings), m.proof()
-}
-
-// identify sums up all that the commands were made from, and checks that it can be printed.
-func (m *mover) identify(s settings) {
-	words := slices.Concat([]string{m.from, m.to, m.deleteFirst}, s.flags, s.placed, s.policies)
-	for _, d := range m.disks {
-		words = slices.Concat(words, []string{d.id}, d.flags, d.policies)
+	r.Downtime, r.Steps, r.Afterwards, r.Rollback = g.downtime(), g.steps(), g.afterwards(), g.rollback()
+	r.manifest.Groups = r.Groups
+	for _, m := range g.movers {
+		r.manifest.Jobs = append(r.manifest.Jobs, m.job())
 	}
-	if m.censor.Objects(words...) || slices.ContainsFunc(m.followers, follower.hasSecretSetting) {
-		m.refuse(diag.Secret, "a setting other than metadata holds a secret, which is never printed",
-			"take the secret out of its name, description and labels")
+}
+
+// identify gives the move of one VM that VM's own id, which is what the scripts of earlier releases check.
+func (g *migration) identify() {
+	var words []string
+	for _, m := range g.movers {
+		words = append(append(words, m.id), m.pools...)
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %s %t", words, m.Tools.Lineage, m.vm.Attr("id").Text(), m.isRunning()))
-	m.id = hex.EncodeToString(sum[:4])
-}
-
-func (m *mover) refuse(code diag.Code, reason, wayOut string) {
-	m.refuseAt(m.Address, code, reason, diag.Advice{Text: wayOut})
-}
-
-func (m *mover) refuseAt(address addr.Instance, code diag.Code, reason string, advice ...diag.Advice) {
-	m.refusals = append(m.refusals, gcloud.Obstacle{Address: address.String(), Diagnostic: diag.New(code, reason, advice...)})
-}
-
-func (m *mover) warn(code diag.Code, format string, args ...any) {
-	m.cannotMove = append(m.cannotMove, diag.Newf(code, format, args...))
-}
-
-func (m *mover) isRunning() bool { return m.vm.Attr("status").Text() == "RUNNING" }
-
-func (m *mover) changesRegion() bool { return cloud.ParseID(m.from).Region() != cloud.RegionOf(m.Zone) }
-
-// relocated is the id of a zonal or regional object's namesake at the new place.
-func (m *mover) relocated(link string) string {
-	id := cloud.ParseID(link)
-	if id.Place = m.Zone; id.Scope == "regions" {
-		id.Place = cloud.RegionOf(m.Zone)
+	for _, group := range g.groups {
+		words = append(words, group.words()...)
 	}
-	return id.String()
+	if g.id = words[0]; len(words) > 1 {
+		g.id = digest("%q", words)
+	}
 }
 
-// notes is the folder, below the root, of what the steps keep between them.
-func (m *Move) notes() string { return notesOf(m.ID) }
+// checkNamesakes finds the VMs and disks of different zones that would get one id.
+func (g *migration) checkNamesakes() {
+	taker := map[string]string{}
+	for _, m := range g.movers {
+		for _, from := range m.objects() {
+			if other := taker[g.moved[from]]; other != "" {
+				m.refuse(diag.NameTaken, from+" and "+other+" would have the same name in "+g.Zone, "rename one of the two first")
+			}
+			taker[g.moved[from]] = from
+		}
+	}
+}
 
-func notesOf(id string) string { return ".gcedrift/moves/" + id }
+func (g *migration) noteWhatStays() {
+	for _, s := range g.Analysis.Resources {
+		isThere := s.Entry != nil && s.Type.Part == nil && cloud.ParseID(s.ID).Place == g.FromZone
+		if g.FromZone != "" && isThere && !g.involved[s.Addr] && len(g.refusals) == 0 {
+			g.warn(diag.CannotMove, "%s stays in %s: only VMs, their groups and disks, and detached disks are moved.", s.Addr, g.FromZone)
+		}
+	}
+}
+
+func (g *migration) downtime() string {
+	switch {
+	case !slices.ContainsFunc(g.movers, (*mover).isRunning):
+		return "None: no VM is running. A new VM boots once when it is created, and is then stopped too."
+	case len(g.movers) == 1:
+		return "The VM is down from its stop until its copy has booted. " + estimateNote
+	}
+	return "One VM is down at a time, from its stop until its copy has booted. " + estimateNote
+}
+
+// arguments are those of gcedrift that plan this move.
+func (g *migration) arguments() shell.Command {
+	words := shell.Command{"runbook", "move"}
+	for _, address := range g.Addresses {
+		words = append(words, address.String())
+	}
+	if g.FromZone != "" {
+		words = append(words, "--from-zone", g.FromZone)
+	}
+	return append(words, "--to-zone", g.Zone)
+}
+
+func (g *migration) steps() []gcloud.Step {
+	var offered []shell.Command
+	seen := map[string]bool{}
+	for _, m := range g.movers {
+		if machineType := m.relocated(m.vm.Attr("machineType").Text()); m.hasVM() && !seen[machineType] {
+			seen[machineType], offered = true, append(offered, gcloud.On(machineType, "describe", "--format=none"))
+		}
+	}
+	steps := []gcloud.Step{g.check(g.arguments(), offered...)}
+	for _, m := range g.movers {
+		steps = append(steps, m.titled(m.steps()...)...)
+	}
+	return slices.Concat(steps, []gcloud.Step{g.retireBackends()}, g.adopt(), []gcloud.Step{g.cleanUp()})
+}
+
+func (g *migration) cleanUp() gcloud.Step {
+	step := gcloud.Step{
+		Title: "Delete the originals",
+		Notes: []string{"The snapshots stay.", "Go on only if no old VM has run, and no old disk was attached to a VM, since its last snapshot."},
+		Lines: []gcloud.Line{review()},
+	}
+	for _, m := range g.movers {
+		step.Lines = append(step.Lines, m.cleanUp()...)
+	}
+	for _, group := range g.groups {
+		step.Lines = append(step.Lines, ifDue(remove.of(group.From), gcloud.On(group.From, "delete")))
+	}
+	return step
+}
+
+func (g *migration) afterwards() []gcloud.Step {
+	step := gcloud.Step{
+		Title: "Commit the edits, and delete the snapshots",
+		Notes: []string{
+			"An empty plan does not show that a guest works, so keep the snapshots until you have seen that it does.",
+			"A moved VM has a new numeric id and a new zonal DNS name. " +
+				"IAM bindings and resource tags that were set on it or its disks are not copied.",
+		},
+	}
+	for _, m := range g.movers {
+		for _, snapshot := range m.snapshots() {
+			step.Lines = append(step.Lines, gcloud.Run(gcloud.On(snapshot, "delete")))
+		}
+	}
+	return []gcloud.Step{step}
+}

@@ -1,11 +1,10 @@
 package runbook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 
 	"gcedrift/internal/load/survey"
 	"gcedrift/internal/model/addr"
@@ -34,30 +33,37 @@ var (
 		"{\nnetwork = \"default\"\nalias_ip_range { ip_cidr_range = \"10.128.8.0/24\" }\n}", 1)
 )
 
-// requestFor moves the VM db to another zone of its region.
-func requestFor(t *testing.T, configuration, lines string) Request {
-	return requestOf(story.Survey(t, configuration, lines))
-}
+var (
+	dbAddress = addr.Instance{Type: "google_compute_instance", Name: "db"}
+	// toB moves the VM db to another zone of its region.
+	toB = Move{Addresses: []addr.Instance{dbAddress}, Zone: "us-central1-b"}
+)
 
 func requestOf(read *survey.Survey) Request {
 	return Request{
-		Address: addr.Instance{Type: "google_compute_instance", Name: "db"}, Zone: "us-central1-b",
 		Analysis: read.Roots[0].Analysis, Secrets: read.Secrets(), Others: read.Others(read.Roots[0], false),
-		Tools: Tools{Root: ".", Terraform: byhand.Terraform{Program: "terraform"}},
+		Tools: Tools{Root: ".", Lineage: "test", Terraform: byhand.Terraform{Program: "terraform"}},
 	}
 }
 
-func planned(t *testing.T, request Request) *Move {
+// planned plans a move until nothing more is to be looked up.
+func planned(t *testing.T, read *survey.Survey, move Move, choices ...func(*Request)) *Runbook {
 	t.Helper()
-	move, err := Plan(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return move
+	return survey.Settle(read, func() *Runbook {
+		request := requestOf(read)
+		for _, choose := range choices {
+			choose(&request)
+		}
+		runbook, err := PlanMove(request, move)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return runbook
+	})
 }
 
 // changes are the gcloud commands that stop, copy or delete, each as its group, verb and zone.
-func changes(move *Move) (lines []string) {
+func changes(move *Runbook) (lines []string) {
 	for _, step := range move.Steps {
 		for _, command := range step.Commands() {
 			words := strings.Fields(command)
@@ -72,9 +78,9 @@ func changes(move *Move) (lines []string) {
 
 func TestTheOrderOfAMove(t *testing.T) {
 	const (
-		copying     = "instances stop a, snapshots create, disks create b, "
+		copying     = "snapshots create, instances stop a, snapshots create, disks create b, "
 		createFirst = copying + "instances create b, instances delete a, disks delete a"
-		deleteFirst = copying + "instances delete a, instances create b, disks delete a"
+		deleteFirst = copying + "instance-templates create, instances delete a, instances create b, disks delete a, instance-templates delete"
 	)
 	for name, test := range map[string]struct{ configuration, story, want string }{
 		"the old VM goes last":           {plainVM, db, createFirst},
@@ -85,14 +91,12 @@ func TestTheOrderOfAMove(t *testing.T) {
 		},
 		"every disk is copied before any is deleted": {
 			dataVM, dataDisk + "vm db\n" + `POST A/instances/db/attachDisk {"source":"A/disks/data"}` + "\n" + record,
-			"instances stop a, snapshots create, snapshots create, disks create b, disks create b, " +
+			"snapshots create, snapshots create, instances stop a, snapshots create, snapshots create, disks create b, disks create b, " +
 				"instances create b, instances delete a, disks delete a, disks delete a",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			request := requestFor(t, test.configuration, test.story)
-			request.DiscardLocalSSD = true
-			move := planned(t, request)
+			move := planned(t, story.Survey(t, test.configuration, test.story), toB, func(r *Request) { r.DiscardLocalSSD = true })
 			if got := strings.Join(changes(move), ", "); got != test.want {
 				t.Errorf("got  %s\nwant %s\nrefusals: %v", got, test.want, move.Refusals)
 			}
@@ -115,11 +119,16 @@ func TestWhatRefusesAMove(t *testing.T) {
 			story:         dataDisk + "vm db\nvm other\nPOST A/instances/db" + attach + "POST A/instances/other" + attach + record,
 			says:          "shared with VM other",
 		},
-		"an instance group": {
+		"an instance group with a member that stays": {
 			configuration: plainVM,
-			story: db + `POST A/instanceGroups {"name":"g"}
-				POST A/instanceGroups/g/addInstances {"instances":[{"instance":"A/instances/db"}]}`,
-			says: "instance group g",
+			story: db + `vm other
+				POST A/instanceGroups {"name":"g"}
+				POST A/instanceGroups/g/addInstances {"instances":[{"instance":"A/instances/db"},{"instance":"A/instances/other"}]}`,
+			says: "cannot move without VM other",
+		},
+		"a target pool that cannot leave its region": {
+			configuration: plainVM, story: db + `POST R/targetPools {"name":"p","instances":["A/instances/db"]}`,
+			zone: "europe-west1-b", says: "target pool p is regional",
 		},
 		"an alias range that must leave its region": {
 			configuration: aliasVM, story: withAlias, zone: "europe-west1-b", says: "is regional",
@@ -132,14 +141,7 @@ func TestWhatRefusesAMove(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			read := story.Survey(t, test.configuration, test.story)
-			move := survey.Settle(read, func() *Move {
-				request := requestOf(read)
-				if test.zone != "" {
-					request.Zone = test.zone
-				}
-				return planned(t, request)
-			})
+			move := planned(t, story.Survey(t, test.configuration, test.story), Move{Addresses: toB.Addresses, Zone: cmp.Or(test.zone, toB.Zone)})
 			if len(move.Refusals) != 1 || !strings.Contains(move.Refusals[0].Summary, test.says) || len(move.Steps)+len(move.Rollback) > 0 {
 				t.Errorf("want one refusal with %q, got %v and %d steps", test.says, move.Refusals, len(move.Steps))
 			}
@@ -148,30 +150,69 @@ func TestWhatRefusesAMove(t *testing.T) {
 }
 
 func TestABadRequestIsAnError(t *testing.T) {
-	good := requestFor(t, plainVM+story.VM("unapplied"), db)
-	for says, spoil := range map[string]func(*Request){
-		"not the name of a zone":      func(r *Request) { r.Zone = "mars" },
-		"in us-central1-a already":    func(r *Request) { r.Zone = "us-central1-a" },
-		"not the address of a VM":     func(r *Request) { r.Address.Name = "none" },
-		"both configured and applied": func(r *Request) { r.Address.Name = "unapplied" },
-		"incomplete reading":          func(r *Request) { r.Problems = []diag.Diagnostic{diag.New(diag.CloudUnread, "denied")} },
+	request := requestOf(story.Survey(t, plainVM+story.VM("unapplied"), db))
+	named := func(name string) []addr.Instance { return []addr.Instance{{Type: dbAddress.Type, Name: name}} }
+	for says, move := range map[string]Move{
+		"not the name of a zone":      {Addresses: toB.Addresses, Zone: "mars"},
+		"in us-central1-a already":    {FromZone: "us-central1-a", Zone: "us-central1-a"},
+		"not the address of a VM":     {Addresses: named("none"), Zone: toB.Zone},
+		"both configured and applied": {Addresses: named("unapplied"), Zone: toB.Zone},
+		"given twice":                 {Addresses: append(named("db"), dbAddress), Zone: toB.Zone},
+		"has no VM":                   {FromZone: "us-central1-c", Zone: toB.Zone},
 	} {
-		request := good
-		spoil(&request)
-		if _, err := Plan(request); err == nil || !strings.Contains(err.Error(), says) {
+		if _, err := PlanMove(request, move); err == nil || !strings.Contains(err.Error(), says) {
 			t.Errorf("got %v, want %q", err, says)
 		}
+	}
+	for says, swap := range map[string]Swap{
+		"not the name of a disk type":  {Type: "fast"},
+		"has the type pd-standard":     {Type: "pd-standard"},
+		"two zones of one region":      {Zones: []string{"us-central1-a", "us-east1-b"}},
+		"takes two zones":              {Zones: []string{"us-central1-a"}},
+		"must name us-central1-a, whe": {Zones: []string{"us-central1-b", "us-central1-c"}},
+	} {
+		swap.Address = dbAddress
+		if _, err := PlanSwap(request, swap); err == nil || !strings.Contains(err.Error(), says) {
+			t.Errorf("got %v, want %q", err, says)
+		}
+	}
+	request.Problems = []diag.Diagnostic{diag.New(diag.CloudUnread, "denied")}
+	if _, err := PlanMove(request, toB); err == nil || !strings.Contains(err.Error(), "incomplete reading") {
+		t.Errorf("got %v from an incomplete reading", err)
 	}
 }
 
 func TestAMoveCanBePlannedTwiceFromOneReading(t *testing.T) {
-	request := requestFor(t, plainVM, db)
-	first, second := planned(t, request), planned(t, request)
-	if diff := cmp.Diff(first.Script(shell.Folder{Path: "/root"}), second.Script(shell.Folder{Path: "/root"})); diff != "" || len(first.Steps) == 0 {
-		t.Errorf("refusals: %v\n%s", second.Refusals, diff)
+	read, root := story.Survey(t, plainVM, db), shell.Folder{Path: "/root"}
+	first, second := planned(t, read, toB), planned(t, read, toB)
+	if first.Script(root) != second.Script(root) || len(first.Steps) == 0 {
+		t.Errorf("the scripts differ, or there is none; refusals: %v", second.Refusals)
 	}
-	if request.Analysis.Input().Cloud.Has(first.To) {
+	if read.Roots[0].Analysis.Input().Cloud.Has(first.To) {
 		t.Error("the reading has gained the new VM")
+	}
+}
+
+func TestThePreflightAddsUpTheQuotaOfAllVMs(t *testing.T) {
+	vms := plainVM + story.VM("web", `zone = "us-central1-a"`)
+	for _, test := range []struct {
+		zone, region, metric string
+		limit                int
+		says                 string
+	}{
+		{"us-central1-b", "us-central1", "DISKS_TOTAL_GB", 39, "needs 20 of the quota DISKS_TOTAL_GB in p/us-central1, and 19 is free"},
+		{"us-central1-b", "us-central1", "DISKS_TOTAL_GB", 40, ""},
+		{"us-central1-b", "us-central1", "INSTANCES", 3, "needs 2 of the quota INSTANCES"},
+		{"us-central1-b", "", "SNAPSHOTS", 3, "needs 4 of the quota SNAPSHOTS in p,"},
+		{"us-central1-b", "us-central1", "CPUS", 2, ""},
+		{"us-east1-b", "us-east1", "CPUS", 1, "needs 2 of the quota CPUS in p/us-east1"},
+	} {
+		w := newWorld(t, vms, db+"vm web\nrecord google_compute_instance.web A/instances/web")
+		w.Sim.SetQuota("p", test.region, test.metric, test.limit)
+		refusals := planned(t, w.Read(), Move{FromZone: "us-central1-a", Zone: test.zone}).Refusals
+		if (test.says == "") != (len(refusals) == 0) || (len(refusals) > 0 && !strings.Contains(refusals[0].Summary, test.says)) {
+			t.Errorf("%s at %d: got %v, want %q", test.metric, test.limit, refusals, test.says)
+		}
 	}
 }
 
@@ -186,7 +227,7 @@ func TestWhatADataSourceAsksOnlyAfterTheMoveIsRead(t *testing.T) {
 	if isAnswered() {
 		t.Fatal("it was asked before the move")
 	}
-	move := survey.Settle(read, func() *Move { return planned(t, requestOf(read)) })
+	move := planned(t, read, toB)
 	if !isAnswered() || len(move.Steps) == 0 {
 		t.Errorf("answered: %t; refusals: %v", isAnswered(), move.Refusals)
 	}

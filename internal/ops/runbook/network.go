@@ -1,11 +1,13 @@
 package runbook
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
+	"gcedrift/internal/model/shell"
 	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 	"gcedrift/internal/resource/schema"
@@ -16,7 +18,7 @@ func interfaceKeys() schema.Flags { return copyFlags(schema.VM)["networkInterfac
 // interfaceFlag describes an interface at the new place, and at the old.
 func (m *mover) interfaceFlag(nic value.Value) (placed, former string) {
 	what := "interface " + nic.Attr("name").Text()
-	keys := slices.Concat(m.flagsOf(what, nic, interfaceKeys(), ""), m.internalKeys(nic), m.externalKeys(what, nic.Get("accessConfigs.0")))
+	keys := slices.Concat(m.flagsOf(what, nic, interfaceKeys()), m.internalKeys(nic), m.externalKeys(what, nic.Get("accessConfigs.0")))
 	flag := func(subnet string) string {
 		place := "subnet=" + gcloud.Near(m.from, subnet)
 		if subnet == "" {
@@ -102,7 +104,7 @@ func (m *mover) externalKeys(what string, access value.Value) []string {
 	if access.IsNull() {
 		return []string{"no-address"}
 	}
-	keys, ip := m.flagsOf(what, access, interfaceKeys()["accessConfigs"].Within, ""), access.Attr("natIP").Text()
+	keys, ip := m.flagsOf(what, access, interfaceKeys()["accessConfigs"].Within), access.Attr("natIP").Text()
 	if m.isStatic(access) {
 		m.requireRegion("static address " + ip)
 		return append(keys, "address="+ip)
@@ -128,12 +130,30 @@ func (m *mover) requireRegion(what string) {
 	}
 }
 
-// staticAccess calls visit for each static external address, with the flag that names its interface.
-func (m *mover) staticAccess(visit func(api, interfaceFlag string, access value.Value)) {
+// staticAddress is a reserved external address of an interface.
+type staticAddress struct {
+	// nic is the interface's name, and path leads to its access config in the API's object.
+	nic, path string
+	access    value.Value
+}
+
+func (m *mover) staticAddresses() (addresses []staticAddress) {
 	for i, nic := range m.vm.Attr("networkInterfaces").Items() {
 		if access := nic.Get("accessConfigs.0"); m.isStatic(access) {
-			visit("networkInterfaces["+value.Int(int64(i)).Text()+"].accessConfigs[0].",
-				"--network-interface="+nic.Attr("name").Text(), access)
+			addresses = append(addresses, staticAddress{nic.Attr("name").Text(), fmt.Sprintf("networkInterfaces[%d].accessConfigs[0].", i), access})
 		}
 	}
+	return addresses
+}
+
+func (a staticAddress) command(vm, verb string, flags ...string) shell.Command {
+	return gcloud.On(vm, verb, append([]string{"--network-interface=" + a.nic}, flags...)...)
+}
+
+// pointerFlags set the address's PTR record, if it has one.
+func (a staticAddress) pointerFlags() []string {
+	if !a.access.Attr("setPublicPtr").True() {
+		return nil
+	}
+	return []string{"--public-ptr", "--public-ptr-domain=" + a.access.Attr("publicPtrDomainName").Text()}
 }

@@ -10,100 +10,68 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/diag"
-	"gcedrift/internal/model/value"
+	"gcedrift/internal/model/stateop"
 	"gcedrift/internal/resource/schema"
 )
 
-// rehearse has adopt look at the cloud as the move would leave it, so that no
-// VM is stopped for a move that could not be adopted.
-func (m *mover) rehearse() {
-	in := m.Analysis.Input()
-	in.Cloud = m.simulate()
+// rehearse has adopt look at the cloud as the steps would leave it, so that no
+// VM is stopped for a change that could not be adopted.
+func (p *planner) rehearse(after *cloud.Index) {
+	in := p.Analysis.Input()
+	in.Cloud = after
 	in.Targets, in.Matches = nil, map[addr.Instance]string{}
-	bindings := map[addr.Instance]drift.Binding{}
-	for _, f := range m.followers {
+	for _, f := range p.followers {
 		target, _ := addr.ParseTarget(f.Addr.String()) // An address is a target.
-		in.Targets, in.Matches[f.Addr], bindings[f.Addr] = append(in.Targets, target), f.to, drift.Binding{ID: f.to, FormerID: f.ID}
+		if in.Targets = append(in.Targets, target); f.isMatched() {
+			in.Matches[f.Addr] = f.to
+		}
 	}
-	moved := drift.Analyse(in)
+	moved, cannot := drift.Analyse(in), "adopt could not follow the "+p.noun+": "
 	for _, problem := range moved.Problems {
-		m.refuse(problem.Code, "adopt could not follow the move: "+problem.Summary, "move the VM by hand")
+		p.refuseAt(p.followers[0].Addr, problem.Code, cannot+problem.Summary, diag.Advice{Text: "make the " + p.noun + " by hand"})
 	}
-	plan := repair.Make(moved, repair.Options{Others: m.Others})
+	plan := repair.Make(moved, repair.Options{Others: p.Others, KeepImage: p.KeepImage, PreferLive: p.isEdited})
 	for _, refusal := range plan.Refusals {
 		var advice []diag.Advice
 		for _, item := range refusal.Advice {
 			advice = append(advice, diag.Advice{Text: item.Text})
 		}
-		m.refuseAt(refusal.Addr, refusal.Code, "adopt could not follow the move: "+refusal.Summary, advice...)
+		p.refuseAt(refusal.Addr, refusal.Code, cannot+refusal.Summary, advice...)
 	}
-	if len(m.refusals) > 0 {
+	if len(p.refusals) > 0 {
 		return
 	}
-	in.Targets, in.Matches = nil, nil
+	bindings := map[addr.Instance]drift.Binding{}
+	for _, f := range moved.Findings {
+		if f.Match != nil {
+			bindings[f.Addr] = *f.Match
+		}
+	}
+	for _, step := range plan.Steps {
+		if step.Kind == stateop.Track && len(plan.Renamed) > 0 {
+			p.tracks = append(p.tracks, step)
+		}
+	}
+	p.retyped, in.Targets, in.Matches = plan.Renamed, nil, nil
 	in.Assuming = &drift.Assumption{Bindings: bindings, Earlier: moved, Adopts: func(address addr.Instance, d *drift.Difference) bool {
-		return bindings[address].ID != "" && d.Origin == drift.Outside
+		return p.involved[address] && d.Origin == drift.Outside
 	}}
-	m.checkDependants(drift.Analyse(in))
+	p.checkDependants(drift.Analyse(in))
 }
 
-// checkDependants tells of the resources that refer to what the move changes.
-func (m *mover) checkDependants(after *drift.Analysis) {
+// checkDependants tells of the resources that refer to what the steps change.
+func (p *planner) checkDependants(after *drift.Analysis) {
 	for _, instance := range after.Evaluation.Instances {
-		before, resource := m.Analysis.Evaluation.Instance(instance.Addr), after.Resource(instance.Addr)
+		before, resource := p.Analysis.Evaluation.Instance(instance.Addr), after.Resource(instance.Addr)
 		switch {
-		case instance.Addr.Data || before == nil || (resource != nil && m.follows(resource)):
+		case instance.Addr.Data || before == nil || p.involved[instance.Addr]:
 		case maps.EqualFunc(before.Args, instance.Args, cty.Value.RawEquals):
 		case resource != nil && resource.Action == schema.None:
 		case resource != nil && resource.Action.Destroys() && resource.Type.AtRisk != nil:
-			m.refuseAt(instance.Addr, diag.SideEffect, "it refers to something that the move changes, and the next apply would replace it",
+			p.refuseAt(instance.Addr, diag.SideEffect, "it refers to something that the "+p.noun+" changes, and the next apply would replace it",
 				diag.Advice{Text: "put that argument in its ignore_changes first"})
 		default:
-			m.warn(diag.KnockOn, "%s refers to something that the move changes. It needs a terraform apply afterwards.", instance.Addr)
+			p.warn(diag.KnockOn, "%s refers to something that the %s changes. It needs a terraform apply afterwards.", instance.Addr, p.noun)
 		}
 	}
-}
-
-// simulate is the cloud with the snapshots, the disks and the VM that the move would make.
-func (m *mover) simulate() *cloud.Index {
-	var made cloud.Update
-	relink := func(text string) string {
-		if to, moves := m.moved[cloud.Relative(text)]; moves {
-			return cloud.Link(to)
-		}
-		switch cloud.ParseID(text).Collection {
-		case "resourcePolicies", "machineTypes", "diskTypes":
-			return cloud.Link(m.relocated(text))
-		}
-		return text
-	}
-	add := func(id string, api value.Value) {
-		api = api.With("id", value.String(api.Attr("id").Text()+"0")).With("zone", value.String(m.Zone))
-		made.Objects = append(made.Objects, cloud.Encoded{Collection: cloud.CollectionOf(id), ID: id, JSON: api.JSON()})
-	}
-	vm := m.vm.With("networkInterfaces", m.simulatedInterfaces())
-	for i, d := range m.disks {
-		add(m.snapshotOf(i), value.Null.With("sourceDisk", value.String(cloud.Link(d.id))))
-		copied := d.api.MapStrings(relink).With("sourceSnapshot", value.String(cloud.Link(m.snapshotOf(i))))
-		add(d.to, copied.With("sourceImage", value.Null).With("sourceDisk", value.Null).With("sourceInstantSnapshot", value.Null))
-	}
-	add(m.to, vm.MapStrings(relink))
-	return m.cloud.With(made)
-}
-
-func (m *mover) simulatedInterfaces() value.Value {
-	// The addresses are from the range that is reserved for examples.
-	const internal, external = "192.0.2.1", "192.0.2.2"
-	var nics []value.Value
-	for _, nic := range m.vm.Attr("networkInterfaces").Items() {
-		simulated := nic.With("subnetwork", value.String(m.subnetFor(nic)))
-		if !m.keepsInternal(nic) {
-			simulated = simulated.With("networkIP", value.String(internal))
-		}
-		if access := nic.Get("accessConfigs.0"); !access.Attr("natIP").IsEmpty() && !m.isStatic(access) {
-			simulated = simulated.With("accessConfigs", value.List(access.With("natIP", value.String(external))))
-		}
-		nics = append(nics, simulated)
-	}
-	return value.List(nics...)
 }

@@ -3,100 +3,140 @@ package runbook
 import (
 	"slices"
 
+	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/shell"
-	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 )
 
-func (m *mover) deleteSnapshots() (lines []gcloud.Line) {
-	for i := range m.disks {
-		lines = append(lines, gcloud.Run(gcloud.On(m.snapshotOf(i), "delete")))
+const (
+	skipsNote = "Each command passes over what is not to do, so the rollback works from any step, and twice."
+	lostNote  = "Anything written since a VM booted with the copies is lost with them."
+)
+
+func takeBackAdoption() gcloud.Step {
+	return gcloud.Step{
+		Title: "Take back the adoption",
+		Notes: []string{"Only if the copies were adopted, and in the checkout where they were."},
+		Lines: []gcloud.Line{gcloud.Run(shell.Command{"gcedrift", "undo"})},
 	}
-	return lines
 }
 
-func (m *mover) afterwards() []gcloud.Step {
-	return []gcloud.Step{{
-		Title: "Commit the edits, and delete the snapshots",
-		Notes: []string{
-			"An empty plan does not show that the guest works, so keep the snapshots until you have seen that it does.",
-			"The VM has a new numeric id and a new zonal DNS name. " +
-				"IAM bindings and resource tags that were set on the VM or its disks are not copied.",
-		},
-		Lines: m.deleteSnapshots(),
-	}}
+func (p *planner) forget() gcloud.Step {
+	return gcloud.Step{Title: "Forget the attempt", Lines: []gcloud.Line{gcloud.Run(shell.Command{"rm", "-rf", notesOf(p.id)})}}
 }
 
-func (m *mover) rollback(s settings) []gcloud.Step {
-	remove := gcloud.Step{
-		Title: "Remove the copies",
-		Notes: []string{
-			"Never do this once step 11 has begun: the copies may then be the only disks.",
-			"Each command passes over what was not made yet. Anything written since the new VM booted is lost with its disks.",
-		},
-		Lines: ifMade(m.to, slices.Concat(m.keepNewDisks(), m.deleteVM(m.to))...),
-	}
-	for _, d := range m.disks {
-		remove.Lines = append(remove.Lines, ifMade(d.to, gcloud.Run(gcloud.On(d.to, "delete")))...)
-	}
-	for i, line := range m.deleteSnapshots() {
-		remove.Lines = append(remove.Lines, ifMade(m.snapshotOf(i), line)...)
-	}
-	steps := []gcloud.Step{
-		{
-			Title: "Take back the adoption", Notes: []string{"Only if step 8 has run."},
-			Lines: []gcloud.Line{gcloud.Run(shell.Command{"gcedrift", "undo"})},
-		},
-		remove, m.revive(s),
-	}
-	if m.deleteFirst != "" {
-		steps[2].Notes = []string{"Only if step 6 has not run."}
-		steps = append(steps, gcloud.Step{
-			Title: "Or create the old VM again", Notes: []string{"If step 6 has run."},
-			Lines: m.createVM(m.from, slices.Concat(s.flags, s.former)),
-		})
-	}
-	return append(steps, gcloud.Step{
-		Title: "Forget the attempt", Lines: []gcloud.Line{gcloud.Run(shell.Command{"rm", "-r", notesOf(m.id)})},
-	})
+// ifExists has a line run only if an object exists, as a runbook can stop at any step.
+func ifExists(id string, line gcloud.Line) gcloud.Line { return guarded("-z", id, line) }
+
+func unlessExists(id string, line gcloud.Line) gcloud.Line { return guarded("-n", id, line) }
+
+func guarded(test, id string, line gcloud.Line) gcloud.Line {
+	return gcloud.Line{Text: `[ ` + test + ` "$(` + append(gcloud.Listing(id), "--format=value(name)").String() + `)" ] || ` + line.Text}
 }
 
-// ifMade has lines run only if an object exists, as a move can stop at any step.
-func ifMade(id string, lines ...gcloud.Line) []gcloud.Line {
-	listing := append(gcloud.Listing(id), "--format=value(name)")
-	for i := range lines {
-		lines[i].Text = `[ -z "$(` + listing.String() + `)" ] || ` + lines[i].Text
-	}
-	return lines
-}
+func deleteIfMade(id string) gcloud.Line { return ifExists(id, gcloud.Run(gcloud.On(id, "delete"))) }
 
-// keepNewDisks stands in for --keep-disks, since a regional disk has no copy.
-func (m *mover) keepNewDisks() (lines []gcloud.Line) {
-	for _, attached := range m.vm.Attr("disks").Items() {
-		if m.keepDisks() == nil && attached.Attr("autoDelete").True() && attached.Attr("type").Text() != "SCRATCH" {
-			lines = append(lines, gcloud.Run(gcloud.On(m.to, "set-disk-auto-delete",
-				"--device-name="+attached.Attr("deviceName").Text(), "--no-auto-delete")))
+// discardCopies deletes nothing of a disk whose original is gone.
+func discardCopies(disks ...disk) (lines []gcloud.Line) {
+	for _, d := range disks {
+		for _, made := range []string{d.To, d.Snapshot} {
+			lines = append(lines, ifExists(d.From, deleteIfMade(made)))
 		}
 	}
 	return lines
 }
 
-func (m *mover) revive(s settings) gcloud.Step {
-	step := gcloud.Step{Title: "Bring back the old VM", Lines: m.autoDeletes(true)}
-	if m.deleteFirst == "" {
-		m.staticAccess(func(_, nic string, access value.Value) {
-			flags := []string{nic, "--address=" + access.Attr("natIP").Text(), "--network-tier=" + access.Attr("networkTier").Text()}
-			if access.Attr("setPublicPtr").True() {
-				flags = append(flags, "--public-ptr", "--public-ptr-domain="+access.Attr("publicPtrDomainName").Text())
-			}
-			step.Lines = append(step.Lines, gcloud.Run(gcloud.On(m.from, "add-access-config", flags...)))
-		})
+func (g *migration) rollback() []gcloud.Step {
+	before, after := gcloud.Step{Title: "Put the old groups back"}, gcloud.Step{Title: "Remove the new groups"}
+	for _, group := range g.groups {
+		for _, service := range group.Services {
+			before.Lines = append(before.Lines,
+				gcloud.HasBackend(service, group.From).Or(backendCommand(service, "add", group.From, group.backends[service]...)))
+			after.Lines = append(after.Lines, gcloud.HasBackend(service, group.To).Not().Or(backendCommand(service, "remove", group.To)))
+		}
+		after.Lines = append(after.Lines, deleteIfMade(group.To))
 	}
-	if len(s.policies) > 0 {
-		step.Lines = append(step.Lines, gcloud.Run(gcloud.On(m.from, "add-resource-policies", m.policyFlags(s.policies, false)...)))
+	steps := []gcloud.Step{takeBackAdoption(), before}
+	for _, m := range slices.Backward(g.movers) {
+		copies := gcloud.Step{Title: "Remove the copies", Notes: []string{lostNote}, Lines: discardCopies(m.disks...)}
+		for _, c := range m.firstSnapshots() {
+			copies.Lines = append(copies.Lines, deleteIfMade(c.First))
+		}
+		if m.deleteFirst != "" {
+			copies.Lines = append(copies.Lines, ifExists(m.from, deleteIfMade(m.template())))
+		}
+		steps = append(steps, m.titled(m.deleteNewVM(), m.recreate(), m.revive(), copies)...)
 	}
-	if m.isRunning() {
-		step.Lines = append(step.Lines, gcloud.Run(gcloud.On(m.from, "start")))
+	return append(steps, after, g.forget())
+}
+
+func (m *mover) deleteNewVM() gcloud.Step {
+	step := gcloud.Step{Title: "Delete the new VM, keeping its disks", Notes: []string{"Never once the originals are being deleted.", skipsNote}}
+	if !m.hasVM() {
+		return step
+	}
+	for _, pool := range m.pools {
+		step.Lines = append(step.Lines, gcloud.InPool(pool, m.to).Not().Or(membership(pool, "remove", m.to)))
+	}
+	var commands []shell.Command
+	for _, slot := range slotsOf(m.vm) {
+		// This stands in for --keep-disks, since a regional disk has no copy.
+		if slot.AutoDelete && localSSDsOf(m.vm) != nil {
+			commands = append(commands, setAutoDelete(m.to, slot, false))
+		}
+	}
+	for _, command := range append(commands, m.deleteVM(m.to)...) {
+		step.Lines = append(step.Lines, ifExists(m.to, gcloud.Run(command)))
 	}
 	return step
+}
+
+func (m *mover) recreate() gcloud.Step {
+	step := gcloud.Step{Title: "Create the old VM again"}
+	if m.deleteFirst == "" {
+		return step
+	}
+	for _, line := range append(m.saveMetadata(m.template()), gcloud.Run(m.createVM(m.from, m.settings.former))) {
+		step.Lines = append(step.Lines, unlessExists(m.from, line))
+	}
+	return step
+}
+
+func (m *mover) revive() gcloud.Step {
+	var lines []gcloud.Line
+	for _, slot := range slotsOf(m.vm) {
+		if slot.Boot && m.deleteFirst == "" {
+			lines = append(lines, holds(m.from, slot, slot.Disk).Or(attachDisk(m.from, slot, slot.Disk)))
+		}
+		if slot.AutoDelete {
+			lines = append(lines, gcloud.Run(setAutoDelete(m.from, slot, true)))
+		}
+	}
+	if m.deleteFirst != "" && m.vm.Attr("deletionProtection").True() {
+		lines = append(lines, gcloud.Run(gcloud.On(m.from, "update", "--deletion-protection")))
+	}
+	for _, a := range m.staticAddresses() {
+		ip := a.access.Attr("natIP").Text()
+		lines = append(lines, gcloud.Is(m.from, a.path+"natIP", ip).Or(
+			a.command(m.from, "add-access-config", "--address="+ip, "--network-tier="+a.access.Attr("networkTier").Text())))
+		if flags := a.pointerFlags(); flags != nil {
+			lines = append(lines, gcloud.Run(a.command(m.from, "update-access-config", flags...)))
+		}
+	}
+	for _, policy := range m.settings.policies {
+		lines = append(lines, gcloud.Holds(m.from, "resourcePolicies", policy).Or(
+			gcloud.On(m.from, "add-resource-policies", "--resource-policies="+cloud.Name(policy))))
+	}
+	if m.isRunning() {
+		lines = append(lines, gcloud.Run(gcloud.On(m.from, "start")))
+	} else if m.deleteFirst != "" {
+		lines = append(lines, gcloud.Run(m.stopCommand(m.from)))
+	}
+	for _, g := range m.groups {
+		lines = append(lines, gcloud.HasMember(g.From, m.from).Or(membership(g.From, "add", m.from)))
+	}
+	for _, pool := range m.pools {
+		lines = append(lines, gcloud.InPool(pool, m.from).Or(membership(pool, "add", m.from)))
+	}
+	return gcloud.Step{Title: "Bring back the old VM", Lines: lines}
 }

@@ -1,224 +1,155 @@
 package runbook
 
 import (
-	"fmt"
 	"slices"
 
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/model/shell"
-	"gcedrift/internal/model/value"
 	"gcedrift/internal/ops/gcloud"
 )
 
-// steps also returns the index of the verification.
-func (m *mover) steps(s settings) ([]gcloud.Step, int) {
-	steps := []gcloud.Step{m.check(), m.protect(s), m.stop(), m.snapshot(), m.copyDisks(), m.makeWay(), m.create(s)}
-	steps = append(steps, m.adopt()...)
-	return append(steps, m.verify(), m.cleanUp()), len(steps)
+// steps take one VM or disk as far as its working copy.
+func (m *mover) steps() []gcloud.Step {
+	copying := copySteps("Create the disks in "+m.Zone, m.disks...)
+	if !m.hasVM() {
+		copying[0].Lines = append([]gcloud.Line{review(m.Address.String())}, copying[0].Lines...)
+		return copying
+	}
+	first := firstSnapshotStep(m.Address, m.firstSnapshots()...)
+	return slices.Concat([]gcloud.Step{first, m.createGroups(), m.stop()}, copying, []gcloud.Step{m.makeWay(), m.create(), m.join()})
 }
 
-func (m *mover) note(name string) string { return notesOf(m.id) + "/" + name }
-
-func (m *mover) downtime() string {
-	if !m.isRunning() {
-		return "None: the VM is stopped. The new one boots once when it is created, and is then stopped too."
-	}
-	var total int64
-	for _, d := range m.disks {
-		total += d.api.Attr("sizeGb").Int()
-	}
-	return fmt.Sprintf("The VM is down from step 3 until it has booted in step 7. Most of that time goes on snapshotting and restoring "+
-		"its disks, %d GB in all, and grows with the data on them.", total)
-}
-
-func (m *mover) check() gcloud.Step {
-	machineType := cloud.ID{
-		Project: cloud.ParseID(m.to).Project, Scope: "zones", Place: m.Zone,
-		Collection: "machineTypes", Name: cloud.Name(m.vm.Attr("machineType").Text()),
-	}
-	unchanged := shell.Command{"runbook", "move", m.Address.String(), "--to-zone", m.Zone, "--check", m.id}
-	if m.DiscardLocalSSD {
-		unchanged = append(unchanged, "--discard-local-ssd")
-	}
-	return gcloud.Step{
-		Title: "Check that nothing has changed",
-		Notes: []string{"The plan must show no change to any resource. From here to the last step, nobody may run terraform apply."},
-		Lines: []gcloud.Line{
-			m.gcedrift(unchanged), m.emptyPlan(), gcloud.Run(gcloud.On(machineType.String(), "describe", "--format=none")),
-		},
-	}
-}
-
-func (m *mover) protect(s settings) gcloud.Step {
+func (m *mover) stop() gcloud.Step {
 	step := gcloud.Step{
-		Title: "Protect the disks", Notes: []string{"No disk may be deleted with the old VM, and no schedule may start it again."},
+		Title: "Stop the VM", Notes: []string{"No disk may be deleted with it, and no schedule may start it again."},
+		// The first snapshot may have taken long.
+		Lines: onlyIf(create.of(m.to), review(m.Address.String())),
 	}
-	step.Lines = append(step.Lines, gcloud.Line{
-		Text: "(umask 077 && mkdir -p " + notesOf(m.id) + " && echo '*' >.gcedrift/.gitignore)", Scripted: []string{"keep_notes"},
-	})
-	step.Lines = append(step.Lines, m.autoDeletes(false)...)
-	for _, policy := range s.policies {
-		line := gcloud.Run(gcloud.On(m.from, "remove-resource-policies", "--resource-policies="+cloud.Name(policy)))
-		line.Due = []gcloud.Fact{gcloud.Holds(m.from, "resourcePolicies", policy)}
-		step.Lines = append(step.Lines, line)
-	}
-	return step
-}
-
-func (m *mover) autoDeletes(on bool) (lines []gcloud.Line) {
-	for _, attached := range m.vm.Attr("disks").Items() {
-		if attached.Attr("autoDelete").True() && attached.Attr("type").Text() != "SCRATCH" {
-			lines = append(lines, gcloud.Run(gcloud.On(m.from, "set-disk-auto-delete",
-				"--device-name="+attached.Attr("deviceName").Text(), gcloud.Switch("--auto-delete", on))))
+	for _, slot := range slotsOf(m.vm) {
+		if slot.AutoDelete {
+			step.Lines = append(step.Lines, ifDue(keep.of(m.from, slot.Device), setAutoDelete(m.from, slot, false)))
 		}
 	}
-	return lines
-}
-
-func (m *mover) stopCommand(id string) shell.Command {
-	if m.DiscardLocalSSD {
-		return gcloud.On(id, "stop", "--discard-local-ssd=true")
+	for _, policy := range m.settings.policies {
+		step.Lines = append(step.Lines,
+			ifDue(unschedule.of(m.from, cloud.Name(policy)), gcloud.On(m.from, "remove-resource-policies", policyFlags([]string{policy})...)))
 	}
-	return gcloud.On(id, "stop")
+	step.Lines = slices.Concat(step.Lines, m.leave(), []gcloud.Line{ifDue(stop.of(m.from), m.stopCommand(m.from))})
+	return step
 }
 
 // gcloud prints each value as Python would, in ASCII; sed makes that YAML. Its
 // JSON and YAML formats would not do: --flags-file misreads both.
-const (
-	metadataFormat = `--format=value[delimiter="\n"](metadata.items.map().format("{0} {1!a}",key,value))`
-	metadataToYAML = `s/ None$/ ""/; s/\\\\/\\x5c/g; s/^\([^ ]*\) .\(.*\).$/\1 \2/; ` +
-		`s/\\\([^nrtxuU]\)/\1/g; s/"/\\"/g; s/^\([^ ]*\) \(.*\)/"\1": "\2",/`
-)
+const metadataToYAML = `s/ None$/ ""/; s/\\\\/\\x5c/g; s/^\([^ ]*\) .\(.*\).$/\1 \2/; ` +
+	`s/\\\([^nrtxuU]\)/\1/g; s/"/\\"/g; s/^\([^ ]*\) \(.*\)/"\1": "\2",/`
 
-func (m *mover) stop() gcloud.Step {
-	saved, flags := m.note("metadata.txt"), m.note("metadata.yaml")
-	return gcloud.Step{
-		Title: "Stop the VM and save its metadata",
-		Notes: []string{"Metadata may hold secrets and login keys, so it goes to a private file and is printed nowhere."},
-		Lines: []gcloud.Line{
-			gcloud.Run(m.stopCommand(m.from)),
-			{Scripted: []string{fmt.Sprint("proved=", int(created))}},
-			{Text: gcloud.On(m.from, "describe", metadataFormat).String() + " >" + saved},
-			{Text: `{ echo '{"--metadata": {' && ` + shell.Command{"sed", metadataToYAML, saved}.String() + " && echo '}}'; } >" + flags},
-		},
+// saveMetadata writes the metadata of a VM or a template to the file that metadataFlag names.
+func (m *mover) saveMetadata(id string) []gcloud.Line {
+	path, saved := "metadata", m.note("metadata.txt")
+	if id != m.from {
+		path = "properties.metadata"
+	}
+	format := `--format=value[delimiter="\n"](` + path + `.items.map().format("{0} {1!a}",key,value))`
+	toYAML := `{ echo '{"--metadata": {' && ` + shell.Command{"sed", metadataToYAML, saved}.String() + " && echo '}}'; }"
+	return []gcloud.Line{
+		m.keepNotes(), {Text: gcloud.On(id, "describe", format).String() + " >" + saved}, {Text: toYAML + " >" + m.note("metadata.yaml")},
 	}
 }
 
-func (m *mover) snapshot() gcloud.Step {
-	step := gcloud.Step{Title: "Snapshot the disks", Lines: []gcloud.Line{proveFreshOnResume(stopped)}}
-	for i, d := range m.disks {
-		source := cloud.ParseID(d.id)
-		step.Lines = append(step.Lines, gcloud.Run(
-			gcloud.On(m.snapshotOf(i), "create", "--source-disk="+source.Name,
-				"--source-disk-zone="+source.Place, "--storage-location="+source.Region()),
-			gcloud.Exists(m.snapshotOf(i))))
-	}
-	return step
-}
+func (m *mover) metadataFlag() string { return "--flags-file=" + m.note("metadata.yaml") }
 
-func (m *mover) copyDisks() gcloud.Step {
-	step := gcloud.Step{Title: "Create the disks in " + m.Zone, Lines: []gcloud.Line{proveFreshOnResume(snapshotted)}}
-	for i, d := range m.disks {
-		snapshot := cloud.Name(m.snapshotOf(i))
-		step.Lines = append(step.Lines, gcloud.Run(
-			gcloud.On(d.to, "create", slices.Concat([]string{"--source-snapshot=" + snapshot}, d.flags, d.policies)...),
-			gcloud.ExistsWith(d.to, "sourceSnapshot.basename()", snapshot)))
-	}
-	return step
-}
-
+// makeWay leaves the old VM unable to run, so that the two can never both be written to.
 func (m *mover) makeWay() gcloud.Step {
-	if m.deleteFirst != "" {
-		return gcloud.Step{
-			Title: "Delete the old VM, keeping its disks",
-			Notes: []string{"It cannot wait for the clean-up: " + m.deleteFirst + ".", freshNote},
-			Lines: m.deleteOldVM(copied),
-		}
-	}
 	step := gcloud.Step{
-		Title: "Make way for the new VM", Notes: []string{"The old VM must stay stopped. It is kept until the clean-up."},
-		Lines: []gcloud.Line{proveFresh(copied)},
+		Title: "Make way for the new VM",
+		Notes: []string{freshNote, "Metadata may hold secrets and login keys, so it goes to a private file and is printed nowhere."},
+		Lines: slices.Concat(onlyIf(create.of(m.to), confirm(m.Address.String())), onlyIf(save.of(m.from), m.saveMetadata(m.from)...)),
 	}
-	m.staticAccess(func(api, nic string, access value.Value) {
-		line := gcloud.Run(gcloud.On(m.from, "delete-access-config", nic, "--access-config-name="+access.Attr("name").Text()))
-		line.Due = []gcloud.Fact{gcloud.Is(m.from, api+"natIP", access.Attr("natIP").Text())}
-		step.Lines = append(step.Lines, line)
-	})
+	if m.deleteFirst != "" {
+		step.Title = "Delete the old VM, keeping its disks"
+		step.Notes = append(step.Notes,
+			"It cannot wait for the clean-up: "+m.deleteFirst+". An instance template holds its metadata until then.")
+		step.Lines = slices.Concat(step.Lines, m.createTemplate(), m.deleteOldVM())
+		return step
+	}
+	step.Notes = append(step.Notes, "The old VM is kept until the clean-up. Without its boot disk, nobody can start it by mistake.")
+	boot := slotsOf(m.vm)[0]
+	step.Lines = append(step.Lines, ifDue(detach.of(m.from, boot.Device), detachDisk(m.from, boot)))
+	for _, address := range m.staticAddresses() {
+		step.Lines = append(step.Lines, ifDue(release.of(m.from, address.nic),
+			address.command(m.from, "delete-access-config", "--access-config-name="+address.access.Attr("name").Text())))
+	}
 	return step
 }
 
-func (m *mover) deleteOldVM(p progress) []gcloud.Line {
-	return m.deleteVM(m.from, proveFresh(p), gcloud.Line{Scripted: []string{`: >"$notes/deleting"`}})
+// createTemplate names the VM's own disk and network, since a project may forbid the defaults. It is never instantiated.
+func (m *mover) createTemplate() []gcloud.Line {
+	nic := m.vm.Get("networkInterfaces.0")
+	place := []string{"--network=" + nic.Attr("network").Text()}
+	if subnet := nic.Attr("subnetwork").Text(); subnet != "" {
+		place = []string{"--subnet=" + gcloud.Near(m.from, subnet), "--region=" + cloud.ParseID(m.from).Region()}
+	}
+	flags := append(place, "--no-address", "--no-service-account", "--no-scopes", "--machine-type=e2-micro",
+		gcloud.List("--disk", "name="+cloud.Name(slotsOf(m.vm)[0].Disk), "boot=yes"), m.metadataFlag())
+	return []gcloud.Line{
+		scripted(ifDue(discard.of(m.template()), gcloud.On(m.template(), "delete"))),
+		ifDue(create.of(m.template()), gcloud.On(m.template(), "create", flags...)),
+	}
 }
 
-func (m *mover) deleteVM(id string, first ...gcloud.Line) []gcloud.Line {
+func (m *mover) deleteOldVM() (lines []gcloud.Line) {
+	for _, command := range m.deleteVM(m.from) {
+		lines = append(lines, gcloud.Run(command))
+	}
+	return onlyIf(remove.of(m.from), lines...)
+}
+
+// deleteVM cannot say --keep-disks beside a local SSD, whose auto-delete cannot be turned off.
+func (m *mover) deleteVM(id string) (commands []shell.Command) {
 	if m.vm.Attr("deletionProtection").True() {
-		first = append(first, gcloud.Run(gcloud.On(id, "update", "--no-deletion-protection"), gcloud.Exists(id).Not()))
+		commands = append(commands, gcloud.On(id, "update", "--no-deletion-protection"))
 	}
-	return append(first, gcloud.Run(gcloud.On(id, "delete", m.keepDisks()...), gcloud.Exists(id).Not()))
+	if localSSDsOf(m.vm) != nil {
+		return append(commands, gcloud.On(id, "delete"))
+	}
+	return append(commands, gcloud.On(id, "delete", "--keep-disks=all"))
 }
 
-// keepDisks is left out for a local SSD, whose auto-delete cannot be turned off.
-func (m *mover) keepDisks() []string {
-	if slices.ContainsFunc(m.vm.Attr("disks").Items(), func(attached value.Value) bool {
-		return attached.Attr("type").Text() == "SCRATCH"
-	}) {
-		return nil
-	}
-	return []string{"--keep-disks=all"}
-}
-
-func (m *mover) create(s settings) gcloud.Step {
-	lines := append([]gcloud.Line{proveFreshOnResume(copied)}, m.createVM(m.to, slices.Concat(s.flags, s.placed))...)
-	return gcloud.Step{Title: "Create the VM in " + m.Zone, Lines: lines}
-}
-
-func (m *mover) createVM(id string, flags []string) []gcloud.Line {
-	lines := []gcloud.Line{
-		gcloud.Run(gcloud.On(id, "create", append(flags, "--flags-file="+m.note("metadata.yaml"))...), gcloud.Exists(id)),
-	}
-	m.staticAccess(func(_, nic string, access value.Value) {
-		if access.Attr("setPublicPtr").True() {
-			lines = append(lines, gcloud.Run(gcloud.On(id, "update-access-config",
-				nic, "--public-ptr", "--public-ptr-domain="+access.Attr("publicPtrDomainName").Text())))
+func (m *mover) create() gcloud.Step {
+	step := gcloud.Step{Title: "Create the VM in " + m.Zone}
+	if m.deleteFirst != "" {
+		for _, line := range onlyIf(save.of(m.template()), m.saveMetadata(m.template())...) {
+			step.Lines = append(step.Lines, scripted(line))
 		}
-	})
+	}
+	step.Lines = append(step.Lines, ifDue(create.of(m.to), m.createVM(m.to, m.settings.placed)),
+		gcloud.Run(shell.Command{"rm", "-f", m.note("metadata.txt"), m.note("metadata.yaml")}))
+	for _, address := range m.staticAddresses() {
+		if flags := address.pointerFlags(); flags != nil {
+			step.Lines = append(step.Lines, review(m.Address.String()),
+				ifDue(point.of(m.to, address.nic), address.command(m.to, "update-access-config", flags...)))
+		}
+	}
 	if !m.isRunning() {
-		lines = append(lines, gcloud.Run(m.stopCommand(id)))
+		step.Lines = append(step.Lines, ifDue(stop.of(m.to), m.stopCommand(m.to)))
+	}
+	return step
+}
+
+func (m *mover) createVM(id string, place []string) shell.Command {
+	return gcloud.On(id, "create", slices.Concat(m.settings.flags, place, []string{m.metadataFlag()})...)
+}
+
+// cleanUp deletes the boot disk last, since its times are the proof that the old VM did not run again.
+func (m *mover) cleanUp() (lines []gcloud.Line) {
+	if m.hasVM() && m.deleteFirst == "" {
+		lines = m.deleteOldVM()
+	}
+	for _, d := range slices.Backward(m.disks) {
+		lines = append(lines, ifDue(remove.of(d.From), gcloud.On(d.From, "delete")))
+	}
+	if m.deleteFirst != "" {
+		lines = append(lines, ifDue(remove.of(m.template()), gcloud.On(m.template(), "delete")))
 	}
 	return lines
-}
-
-func (m *mover) adopt() []gcloud.Step {
-	command := shell.Command{"adopt", "--write", "--script", m.note("adopt.sh")}
-	for _, f := range m.followers {
-		command = append(command, "--target", f.Addr.String(), "--match", f.Addr.String()+"="+f.to)
-	}
-	return []gcloud.Step{
-		{Title: "Edit the configuration", Lines: []gcloud.Line{proveFreshOnResume(created), m.gcedrift(command)}},
-		{
-			Title: "Re-point the state", Notes: []string{"The state is backed up first."},
-			Lines: []gcloud.Line{proveFreshOnResume(created), gcloud.Run(shell.Command{"sh", m.note("adopt.sh")})},
-		},
-	}
-}
-
-func (m *mover) verify() gcloud.Step {
-	return gcloud.Step{
-		Title: "Verify with a real plan",
-		Notes: []string{"Go on only if it shows no change to any resource. Outputs may change."},
-		Lines: []gcloud.Line{m.emptyPlan()},
-	}
-}
-
-func (m *mover) cleanUp() gcloud.Step {
-	step := gcloud.Step{Title: "Clean up in " + cloud.ParseID(m.from).Place, Notes: []string{"The snapshots stay."}}
-	if step.Lines = []gcloud.Line{proveFresh(created)}; m.deleteFirst == "" {
-		step.Notes, step.Lines = append(step.Notes, freshNote), m.deleteOldVM(created)
-	}
-	for _, d := range m.disks {
-		step.Lines = append(step.Lines, gcloud.Run(gcloud.On(d.id, "delete"), gcloud.Exists(d.id).Not()))
-	}
-	step.Lines = append(step.Lines, gcloud.Run(shell.Command{"rm", "-f", m.note("metadata.txt"), m.note("metadata.yaml")}))
-	return step
 }

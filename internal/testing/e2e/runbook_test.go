@@ -179,55 +179,27 @@ func TestMoveKeepsEverySettingAndNeverLosesADisk(t *testing.T) {
 	expectNothingRan(t, bed)
 }
 
-func TestMoveOfAFixedInternalAddressDeletesTheOldVMFirst(t *testing.T) {
+func TestAMoveToAnotherRegionThatFailsIsRolledBack(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t, testbed.Options{Provider: "5.42.0"})
-	bed.Write(map[string]string{"main.tf": revertVM("db", "db", debianBoot+`
-  network_interface {
-    subnetwork = "default"
-    network_ip = "10.128.0.77"
-  }
-  lifecycle { ignore_changes = [attached_disk] }`) + `
-resource "google_compute_disk" "data" {
-  name = "data"
-  size = 10
-}
-resource "google_compute_attached_disk" "data" {
-  disk     = google_compute_disk.data.id
-  instance = google_compute_instance.db.id
-}`})
+	bed.Write(map[string]string{"main.tf": revertVM("db", "db", debianBoot+defaultNIC)})
 	bed.Apply()
-	bed.Gcedrift("runbook", "move", "google_compute_instance.db", "--to-zone", "us-central1-b", "--script", "move.sh").Expect(0)
+	report := bed.Gcedrift("runbook", "move", "google_compute_instance.db", "--to-zone", "us-east1-b", "--format", "json", "--script", "move.sh").Expect(0)
 
 	changeByHand(bed, `POST A/instances/db/setLabels {"labels":{"added":"later"}}`)
 	expectMentions(t, bed.Sh("sh move.sh").Expect(1).Stderr, "plan the move again")
 	changeByHand(bed, `POST A/instances/db/setLabels {"labels":{}}`)
 
-	bed.Sh("sh move.sh").Expect(0)
-	if ip := objectAt(bed, inZoneB+"instances/db").Get("networkInterfaces.0.networkIP").Text(); ip != "10.128.0.77" {
-		t.Errorf("the new VM has the internal address %q", ip)
-	}
-	bed.Plan().ExpectEmpty()
-}
-
-func TestMoveRefusesStaleCopiesAndRollsBack(t *testing.T) {
-	t.Parallel()
-	bed := testbed.New(t, testbed.Options{})
-	bed.Write(map[string]string{"main.tf": revertVM("db", "db", debianBoot+defaultNIC)})
-	bed.Apply()
-	report := bed.Gcedrift("runbook", "move", "google_compute_instance.db", "--to-zone", "us-east1-b", "--format", "json", "--script", "move.sh").Expect(0)
 	bed.Sim.Inject(gcesim.Fault{Times: 1, Error: gcesim.ServerError(http.StatusBadRequest), Match: func(r gcesim.Request) bool {
-		return r.Write && strings.HasSuffix(r.Path, "us-east1-b/disks")
+		return r.Write && strings.HasSuffix(r.Path, "us-east1-b/instances")
 	}})
 	bed.Sh("sh move.sh").Expect(1)
-	changeByHand(bed, "POST A/instances/db/start")
-	expectMentions(t, bed.Sh("sh move.sh").Expect(1).Stderr, "The old VM has run since it was stopped")
-
-	move, _ := value.FromJSON([]byte(report.Stdout))
-	for _, step := range move.Attr("rollback").Items()[1:] {
-		for _, command := range step.Attr("commands").Texts() {
-			bed.Sh(command).Expect(0)
-		}
+	if _, err := bed.Sim.Do("POST", inProject+inZoneA+"instances/db/start", ""); err == nil {
+		t.Error("the old VM could be started once its copy was on the way")
+	}
+	rollBack(bed, report.Stdout, 1)
+	if status := objectAt(bed, inZoneA+"instances/db").Attr("status").Text(); status != "RUNNING" {
+		t.Errorf("the VM is %q", status)
 	}
 	bed.Plan().ExpectEmpty()
 }

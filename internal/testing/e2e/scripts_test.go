@@ -11,42 +11,9 @@ import (
 	"sync"
 	"testing"
 
-	"gcedrift/internal/model/value"
 	"gcedrift/internal/testing/gcesim"
 	"gcedrift/internal/testing/testbed"
 )
-
-func TestMoveTrustsOnlyTheCloud(t *testing.T) {
-	t.Parallel()
-	bed := testbed.New(t, testbed.Options{Provider: "4.84.0"})
-	bed.Write(map[string]string{"main.tf": revertVM("db", "db", debianBoot+defaultNIC+`metadata = { created-by = "ann" }`) +
-		revertVM("first", "first", debianBoot+defaultNIC+`zone = "us-central1-b"`)})
-	bed.Apply()
-	move := []string{"runbook", "move", "google_compute_instance.db", "--to-zone", "us-central1-b", "--format=json", "--script", "move.sh"}
-	bed.Gcedrift(move...).Expect(0)
-	bed.Sim.Inject(gcesim.Fault{Times: 1, Error: gcesim.ServerError(http.StatusBadRequest), Match: func(r gcesim.Request) bool {
-		return r.Write && strings.HasSuffix(r.Path, inZoneB+"disks")
-	}})
-	bed.Sh("sh move.sh").Expect(1)
-
-	// The VM is stopped again, so only its timestamps tell that it ran.
-	changeByHand(bed, "POST A/instances/db/start\nPOST A/instances/db/stop")
-	expectMentions(t, bed.Sh("sh move.sh").Expect(1).Stderr, "has run since it was stopped for snapshot")
-	changeByHand(bed, "POST A/instances/db/start\nPOST A/instances/db/setDiskAutoDelete?deviceName=persistent-disk-0&autoDelete=true")
-	expectMentions(t, bed.Sh("rm -r .gcedrift && sh move.sh").Expect(2).Stdout, "older than the VM's last run")
-	if objectAt(bed, inZoneA+"instances/db").Attr("status").Text() != "RUNNING" || !objectAt(bed, inZoneB+"disks/db").IsNull() {
-		t.Fatal("the script went on with a stale snapshot")
-	}
-
-	refused, _ := value.FromJSON([]byte(bed.Gcedrift(move...).Expect(2).Stdout))
-	bed.Sh(strings.Join(refused.Get("refusals.0.advice.0.commands").Texts(), " && ")).Expect(0)
-	bed.Gcedrift(move...).Expect(0)
-	bed.Sh("sh move.sh").Expect(0)
-	if !objectAt(bed, inZoneA+"disks/db").IsNull() {
-		t.Error("the old disk is still there")
-	}
-	bed.Plan().ExpectEmpty()
-}
 
 func TestRevertFollowsIdentityAndAnswersPrompts(t *testing.T) {
 	t.Parallel()

@@ -25,20 +25,20 @@ const release = "4.84.0"
 // Story is a root and its project. It sets the working directory and the environment, so its test cannot be parallel.
 type Story struct {
 	Dir string
+	Sim *gcesim.Sim
 
 	t     *testing.T
-	sim   *gcesim.Sim
 	state []map[string]any
 }
 
 // New starts a story with an empty project p, in a new working directory.
 func New(t *testing.T) *Story {
-	s := &Story{t: t, sim: gcesim.New()}
+	s := &Story{t: t, Sim: gcesim.New()}
 	var err error
 	s.Dir, err = filepath.EvalSymlinks(t.TempDir())
 	s.check(err)
 	t.Chdir(s.Dir)
-	server := httptest.NewServer(s.sim)
+	server := httptest.NewServer(s.Sim)
 	t.Cleanup(server.Close)
 	for name, text := range map[string]string{
 		"GOOGLE_COMPUTE_CUSTOM_ENDPOINT": server.URL + "/compute/v1/", "GOOGLE_OAUTH_ACCESS_TOKEN": "test-token",
@@ -84,7 +84,7 @@ func (s *Story) Act(line string) {
 		path, prior, _ := strings.Cut(words[2], " ")
 		s.record(words[1], "projects/p/"+path, prior)
 	default:
-		_, err := s.sim.Do(words[0], "projects/p/"+words[1], words[2])
+		_, err := s.Sim.Do(words[0], "projects/p/"+words[1], words[2])
 		s.check(err)
 	}
 }
@@ -94,7 +94,7 @@ func (s *Story) record(text, id, prior string) {
 	s.check(err)
 	live := &cloud.Index{}
 	for _, object := range []string{id, strings.Replace(id, "/instances/", "/disks/", 1)} {
-		data, err := s.sim.Do("GET", object, "")
+		data, err := s.Sim.Do("GET", object, "")
 		s.check(err)
 		live = live.WithObject(cloud.CollectionOf(object), object, data)
 	}
@@ -121,10 +121,15 @@ func Survey(t *testing.T, configuration, lines string) *survey.Survey {
 	for line := range strings.Lines(lines) {
 		s.Act(line)
 	}
-	read, _, err := survey.One(t.Context(), survey.Inputs{Dirs: []string{"."}}, survey.Needs{Everything: true})
+	return s.Read()
+}
+
+// Read surveys the root as it is now.
+func (s *Story) Read() *survey.Survey {
+	read, _, err := survey.One(s.t.Context(), survey.Inputs{Dirs: []string{"."}}, survey.Needs{Everything: true})
 	s.check(err)
 	if problems := read.Problems(); len(problems) > 0 {
-		t.Fatal(problems)
+		s.t.Fatal(problems)
 	}
 	return read
 }
