@@ -11,7 +11,7 @@ import (
 // percent, whichever is more. The share keeps the collector's work in proportion to the program's.
 const (
 	ampleGrowth = 100 << 20
-	leastGrowth = 35
+	leastGrowth = 50
 )
 
 // limitMemory keeps a large heap from doubling, as Go would let it.
