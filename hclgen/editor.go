@@ -31,6 +31,9 @@ type Editor struct {
 	tokens tokens
 	bodies map[int]*body
 	keys   map[int]map[string]bool
+	// The result is parsed under the path that the nodes have, and held, so that whoever loads a large one next can share that.
+	path    string
+	checked *hclsyntax.Body
 }
 
 // NewEditor starts editing src, which it never modifies.
@@ -70,10 +73,10 @@ func (e *Editor) Bytes() ([]byte, error) {
 		}
 	}
 	// A heredoc at the very end needs the newline that the original lacked.
-	if bare := e.doc.Unpad(result); len(bare) < len(result) && check(bare) == nil {
+	if bare := e.doc.Unpad(result); len(bare) < len(result) && e.check(bare) == nil {
 		return bare, nil
 	}
-	if err := check(result); err != nil {
+	if err := e.check(result); err != nil {
 		return nil, err
 	}
 	return result, nil
@@ -98,8 +101,9 @@ func format(src []byte) []byte {
 	return append(bytes.Clone(src[:len(src)-len(text)]), piecewise.Format(text)...)
 }
 
-func check(src []byte) error {
-	if _, diags := piecewise.Parse(src, ""); diags.HasErrors() {
+func (e *Editor) check(src []byte) error {
+	var diags hcl.Diagnostics
+	if e.checked, diags = piecewise.Parse(src, e.path); diags.HasErrors() {
 		return fmt.Errorf("the edited file would not parse at line %d: %s", diags[0].Subject.Start.Line, diags[0].Summary)
 	}
 	return nil
@@ -113,6 +117,7 @@ func (e *Editor) span(r hcl.Range) (splice.Span, bool) {
 		e.doc.Fail(0, "the node at %s is not from this file", r)
 		return splice.Span{}, false
 	}
+	e.path = r.Filename
 	return span, true
 }
 
