@@ -34,7 +34,7 @@ tools:
 facts:
 	$(GO) run ./internal/testing/cmd/facts -release '$(PROVIDER)' $(TYPES)
 
-conformance: SCENARIOS ?= 400
+conformance: SCENARIOS ?= 2000
 conformance: tools
 	$(GO) run ./internal/testing/cmd/conformance -scenarios $(SCENARIOS) -seed $(SEED)
 

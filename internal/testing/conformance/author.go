@@ -21,16 +21,30 @@ type author struct {
 	*scenario
 	dice
 	number   int
+	kind     kind
+	source   source
 	template *template.Template
 	choices  map[string]any
 	// members name the objects that the layout makes.
 	members []string
-	err     error
+	// uses counts the arguments that read each field.
+	uses map[string]int
+	err  error
 }
 
-func newAuthor(s *scenario, d dice, number int) *author {
-	return &author{scenario: s, dice: d, number: number, choices: map[string]any{}}
+// require settles choices beforehand: "labels" and "!labels" answer has, and "disks=one" answers pick.
+func (a *author) require(needs string) {
+	for need := range strings.SplitSeq(needs, ",") {
+		if choice, options, isPick := strings.Cut(need, "="); isPick {
+			a.choices["pick "+choice] = oneOf(a.dice, strings.Split(options, "|")...)
+		} else {
+			feature, lacks := strings.CutPrefix(need, "!")
+			a.choices["has "+feature] = !lacks
+		}
+	}
 }
+
+func (a *author) has(feature string) bool { return a.choices["has "+feature] == true }
 
 func remember[T any](a *author, name string, choose func() T) T {
 	if _, chosen := a.choices[name]; !chosen {
@@ -59,20 +73,23 @@ func (a *author) cidr(i int) string {
 	return fmt.Sprintf("10.%d.%d.0/24", a.number/64, a.number%64*4+i)
 }
 
-func (a *author) write(k kind) error {
+func (a *author) write(l layout) error {
 	const dir = "testdata/kinds/"
-	file := k.name + ".tmpl"
+	file := a.kind.name + ".tmpl"
 	a.template, a.err = template.New(file).Funcs(a.funcs(&place{})).ParseFS(kindTemplates, dir+file, dir+"parts.tmpl")
 	if a.err != nil {
 		return a.err
 	}
-	l := draw(a.dice, layouts)
-	a.shape = []string{k.name, l.name}
+	a.shape = []string{a.kind.name, l.name, a.source.name}
+	a.declareSlot()
 	if a.template.Lookup("shared") != nil {
 		a.add(".tf", "%s", a.execute("shared", &place{}))
 	}
 	l.write(a)
-	crlf := a.chance(4)
+	if a.situation == unappliedEdit {
+		a.edits[a.id+"_planned.tf"] = fmt.Sprintf(plannedBlock, a.id)
+	}
+	crlf := a.chance(4) && a.situation != inEnvironment
 	if crlf {
 		a.note("CRLF")
 	}
@@ -129,10 +146,30 @@ func (a *author) funcs(p *place) template.FuncMap {
 			a.families = []string{a.id + "-base"}
 			return a.families[0]
 		},
-		"value":    func(field string, v any) string { return p.value(field, v) },
-		"outer":    func(field, format string) string { return p.value(field, expression(fmt.Sprintf(format, a.id))) },
-		"composed": func(field string, common, own any) string { return a.composed(p, field, common, own) },
-		"list":     func(items ...any) []any { return items },
+		"value": func(field string, v any) string {
+			a.uses[field]++
+			if a.has("TF_VAR " + field) {
+				v = a.fromEnvironment(field, v)
+			}
+			return p.value(field, v)
+		},
+		"slot": func(field string) string { return a.slot(p, field) },
+		"stage": func() string {
+			if a.situation == inEnvironment {
+				return "${" + p.value("stage", expression("var.stage")) + "}"
+			}
+			return "prod"
+		},
+		"outer": func(field, format string) string { return p.value(field, expression(fmt.Sprintf(format, a.id))) },
+		"composed": func(field string, common, own any) string {
+			a.uses[field]++
+			text := a.composed(p, field, common, own)
+			if slot := a.slot(p, field); slot != "" {
+				return fmt.Sprintf("merge(%s, { %s = %s })", text, slotKey, slot)
+			}
+			return text
+		},
+		"list": func(items ...any) []any { return items },
 		"dict": func(pairs ...any) map[string]any {
 			dict := map[string]any{}
 			for pair := range slices.Chunk(pairs, 2) {
@@ -141,6 +178,14 @@ func (a *author) funcs(p *place) template.FuncMap {
 			return dict
 		},
 	}
+}
+
+func (a *author) fromEnvironment(field string, v any) expression {
+	return remember(a, "from the environment "+field, func() expression {
+		name := a.id + "_" + field
+		a.env["TF_VAR_"+name] = fmt.Sprint(v)
+		return expression(a.variable(name, "string"))
+	})
 }
 
 // interpolated quotes a template, unless it is a lone interpolation.

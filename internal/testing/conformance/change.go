@@ -3,6 +3,7 @@ package conformance
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"path"
@@ -17,62 +18,74 @@ const (
 	inRegion  = "regions/" + testbed.Region + "/"
 )
 
-// change is something that the API lets an operator do to an object.
-type change struct {
-	name   string
-	weight int
-	// do reports false, having changed nothing, if the object does not allow it.
-	do func(*object) bool
-}
-
-func (c change) odds() int { return c.weight }
-
 // operator works on the cloud behind Terraform's back.
 type operator struct {
 	*testbed.Bed
 	t testbed.T
 }
 
-// onAll ends the name of a change that was made to every object alike.
-const onAll = " (all)"
+// The extents of a scenario's changes.
+const (
+	oneChange      = "one change to one object"
+	everyObject    = "one change to every object"
+	severalChanges = "two or three changes"
+)
 
-// changeOutside makes one to three changes and names them. Most touch one of the
-// scenario's objects; some touch them all alike.
-func (o *operator) changeOutside(k kind, a *author) []string {
+var extents = []string{oneChange, everyObject, severalChanges}
+
+// changeOutside makes the scenario's change, and whatever more its extent and situation ask for.
+func (o *operator) changeOutside(a *author, first change, extent string) {
 	var objects []*object
 	for _, name := range a.members {
-		objects = append(objects, &object{operator: o, author: a, id: o.locate(k, name)})
+		objects = append(objects, &object{operator: o, dice: a.dice, author: a, id: o.locate(a.kind, name)})
 	}
-	var done []string
 	usual := oneOf(a.dice, objects...)
-	for wanted, tries := oneOf(a.dice, 1, 1, 2, 2, 3), 0; len(done) < wanted && tries < 100; tries++ {
-		c, targets, how := draw(a.dice, k.changes), []*object{usual}, ""
-		if len(objects) > 1 && a.chance(25) {
-			targets = []*object{oneOf(a.dice, objects...)}
-		} else if len(objects) > 1 && a.chance(15) {
-			targets, how = objects, onAll
-		}
-		if applyAlike(c, targets, a.Uint64()) {
-			done = append(done, c.name+how)
+	if a.situation == withUnmanaged {
+		a.handBuilt = usual.buildByHand()
+	}
+	targets := []*object{usual}
+	if extent == everyObject || a.has("TF_VAR machine_type") {
+		targets = objects
+	}
+	if !a.applyAlike(first, targets) {
+		o.t.Errorf("%s: %s does not apply", a.scenario, first.name)
+	}
+	if extent == severalChanges && a.expected == fixable {
+		further := furtherChanges(a.kind.name, a.major())
+		for wanted, tries := 2+a.IntN(2), 0; len(a.changes) < wanted && tries < 100; tries++ {
+			a.applyAlike(oneOf(a.dice, further...), []*object{oneOf(a.dice, usual, usual, oneOf(a.dice, objects...))})
 		}
 	}
-	if len(done) == 0 {
-		o.t.Fatalf("%s: no change applies", a.id)
+	switch {
+	case len(a.changes) > 1:
+		a.strata[byExtent] = severalChanges
+	case len(targets) > 1:
+		a.strata[byExtent] = everyObject
+		a.note("every object")
+	default:
+		a.strata[byExtent] = oneChange
 	}
-	return done
+	a.expectOfShape()
 }
 
-func applyAlike(c change, targets []*object, seed uint64) (applied bool) {
+func (a *author) applyAlike(c change, targets []*object) (applied bool) {
+	seed := a.Uint64()
 	for _, target := range targets {
-		target.dice = dice{rand.New(rand.NewPCG(seed, 0))}
-		applied = (!target.gone && c.do(target)) || applied
+		target.dice, target.touched = dice{rand.New(rand.NewPCG(seed, 0))}, new([]string)
+		if !target.gone && c.do(target) {
+			applied = true
+			a.expectOfFields(*target.touched)
+		}
+	}
+	if applied {
+		a.changes = append(a.changes, c.name)
 	}
 	return applied
 }
 
 func (o *operator) locate(k kind, name string) string {
 	if k.collection == "" {
-		return "projects/" + name + "-project"
+		return "projects/" + name + "-prod"
 	}
 	for _, zone := range []string{"us-central1-a", "us-central1-b"} {
 		if id := inProject + strings.Replace(k.collection, "*", zone, 1) + "/" + name; o.exists(id) {
@@ -115,6 +128,29 @@ type object struct {
 	id     string
 	// gone means that nothing more can be done to it.
 	gone bool
+	// touched lists the template's fields to which the current change gives a new value.
+	// A change that lists none alters the shape of the block.
+	touched *[]string
+}
+
+func (o *object) sets(field string) { *o.touched = append(*o.touched, field) }
+
+// setting is a change that gives one field a new value, and does no more.
+func setting(field string, do func(*object) bool) func(*object) bool {
+	return func(o *object) bool {
+		o.sets(field)
+		return do(o)
+	}
+}
+
+// newName gives the name that the object is to have from now on. An unrelated one keeps nothing of the old.
+func (o *object) newName(isUnrelated bool) string {
+	name := oneOf(o.dice, o.name()+"-old", "prod-"+o.name())
+	if isUnrelated {
+		name = fmt.Sprintf("%s-%s%d", o.author.id, oneOf(o.dice, "kestrel", "osprey", "merlin"), len(o.author.formerNames))
+	}
+	o.author.formerNames[name] = o.name()
+	return name
 }
 
 func (o *object) name() string { return path.Base(o.id) }
@@ -173,6 +209,15 @@ func remove(o *object) bool {
 	return o.gone
 }
 
+// deleteObject deletes the scenario's object, after whatever protects it.
+func deleteObject(o *object) bool {
+	if strings.Contains(o.id, "/instances/") {
+		o.post("setDeletionProtection?deletionProtection=false", nil)
+	}
+	o.author.expectDeletion()
+	return remove(o)
+}
+
 // other picks a value that is not the current one.
 func other[T comparable](d dice, current T, options ...T) T {
 	return oneOf(d, slices.DeleteFunc(options, func(option T) bool { return option == current })...)
@@ -189,24 +234,37 @@ func editLabels(edit func(*object, map[string]string) bool) func(*object) bool {
 }
 
 var (
-	addLabel = editLabels(func(o *object, labels map[string]string) bool {
+	addLabel = setting("labels", editLabels(func(o *object, labels map[string]string) bool {
 		labels[oneOf(o.dice, "owner", "cost-center", "goog-ops-agent-policy")] = oneOf(o.dice, "ops", "1234", "")
 		return true
-	})
-	changeLabel = editLabels(func(o *object, labels map[string]string) bool {
-		if len(labels) > 0 {
-			labels[keyOf(o.dice, labels)] += "-2"
+	}))
+	changeLabel = setting("labels", editLabels(func(o *object, labels map[string]string) bool {
+		key, found := o.entryOf(labels)
+		if found {
+			labels[key] += "-2"
 		}
-		return len(labels) > 0
-	})
+		return found
+	}))
 	removeLabel = editLabels(func(o *object, labels map[string]string) bool {
-		if len(labels) == 0 {
-			return false
+		key, found := o.entryOf(labels)
+		if key != defaultLabel && key != "goog-terraform-provisioned" {
+			o.sets("labels")
 		}
-		delete(labels, keyOf(o.dice, labels))
-		return true
+		delete(labels, key)
+		return found
 	})
 )
+
+// entryOf picks a key. The slot and the startup script have changes of their own.
+func (o *object) entryOf(entries map[string]string) (key string, found bool) {
+	entries = maps.Clone(entries)
+	delete(entries, slotKey)
+	delete(entries, "startup-script")
+	if len(entries) == 0 {
+		return "", false
+	}
+	return keyOf(o.dice, entries), true
+}
 
 // withOneMore adds an item that the list lacks.
 func withOneMore(d dice, items []string, options ...string) []string {

@@ -9,21 +9,6 @@ import (
 	"google.golang.org/api/compute/v1"
 )
 
-var diskChanges = []change{
-	{"grow disk", 150, growDisk},
-	{"add label", 40, addLabel},
-	{"change label", 60, changeLabel},
-	{"remove label", 30, removeLabel},
-	{"snapshot schedule", 40, addSnapshotSchedule},
-	{"restore disk", 80, func(o *object) bool { return copyDisk(o, o.id, "") }},
-	{"restore disk as another type", 30, func(o *object) bool { return copyDisk(o, o.id, "pd-balanced") }},
-	{"rename", 30, func(o *object) bool { return copyDisk(o, o.id+"-new", "") }},
-	{"move to another zone", 60, func(o *object) bool {
-		return strings.Contains(o.id, "/zones/") && copyDisk(o, inProject+"zones/"+otherZone(o)+"/disks/"+o.name(), "")
-	}},
-	{"delete", 1, remove},
-}
-
 func (o *object) disk() *compute.Disk { return read[compute.Disk](o.operator, o.id) }
 
 // onDisk makes a change to one of a VM's disks.
@@ -32,6 +17,14 @@ func onDisk(do func(*object) bool) func(*object) bool {
 }
 
 func growDisk(o *object) bool {
+	switch name := o.author.firstName(o.name()); {
+	case o.author.kind.name == "disk" || o.author.kind.name == "region_disk":
+		o.sets("size")
+	case strings.HasSuffix(name, "-data"), strings.HasSuffix(name, "-logs"):
+		o.sets(name[len(name)-4:] + "_size")
+	case !strings.Contains(name, "-extra"):
+		o.sets("boot_size")
+	}
 	return o.post("resize", fields{"sizeGb": o.disk().SizeGb + oneOf[int64](o.dice, 10, 50, 500)})
 }
 
@@ -73,8 +66,12 @@ func (b *backup) restore(id, diskType string) {
 	}
 	b.call(http.MethodPost, path.Dir(id), body)
 	if b.chance(50) {
-		b.Sim.ForgetDeletedSnapshots(b.chance(30))
+		isForgotten := b.chance(30)
+		b.Sim.ForgetDeletedSnapshots(isForgotten)
 		b.call(http.MethodDelete, b.snapshot, nil)
+		if isForgotten || !strings.Contains(path.Base(b.snapshot), b.name()) {
+			b.author.lostLineage = true
+		}
 	}
 }
 
@@ -88,6 +85,28 @@ func copyDisk(o *object, id, diskType string) bool {
 	b.restore(id, diskType)
 	o.id = id
 	return true
+}
+
+func restoreDisk(o *object) bool { return copyDisk(o, o.id, oneOf(o.dice, "", "", "pd-balanced")) }
+
+func renameDisk(isUnrelated bool) func(*object) bool {
+	return func(o *object) bool { return copyDisk(o, path.Dir(o.id)+"/"+o.newName(isUnrelated), "") }
+}
+
+func (o *object) inZone(zone string) string {
+	return inProject + "zones/" + zone + "/disks/" + o.name()
+}
+
+func moveDisk(o *object) bool { return copyDisk(o, o.inZone(otherZone(o)), "") }
+
+// copyTwice leaves two copies of a disk, and no way to tell which one is meant.
+func copyTwice(o *object) bool {
+	b := o.backUp()
+	for _, zone := range []string{"us-central1-c", "us-central1-f"} {
+		o.create(path.Dir(o.inZone(zone)), o.name(), fields{"sourceSnapshot": b.snapshot, "labels": b.was.Labels})
+	}
+	o.author.expect(mustRefuse)
+	return remove(o)
 }
 
 func attachNewDisk(o *object) bool {
@@ -121,16 +140,28 @@ func (o *object) reattach(disk *compute.AttachedDisk, edit func(*compute.Attache
 
 func detachDisk(o *object) bool {
 	disks := o.vm().Disks[1:]
-	return len(disks) > 0 && o.detach(oneOf(o.dice, disks...))
+	if len(disks) == 0 {
+		return false
+	}
+	disk := oneOf(o.dice, disks...)
+	if o.author.hasAttachment() && strings.HasSuffix(o.author.firstName(path.Base(disk.Source)), "-data") {
+		o.author.expectDeletion()
+	}
+	o.sets("disks")
+	return o.detach(disk)
 }
 
 func loseBootDisk(o *object) bool {
 	o.gone = true
+	o.author.expect(mustRefuse)
 	return o.post("stop", nil) && o.detach(o.vm().Disks[0])
 }
 
 func toggleAutoDelete(o *object) bool {
 	disk := oneOf(o.dice, o.vm().Disks...)
+	if disk.Boot {
+		o.sets("auto_delete")
+	}
 	return o.post(fmt.Sprintf("setDiskAutoDelete?deviceName=%s&autoDelete=%t", disk.DeviceName, !disk.AutoDelete), nil)
 }
 
@@ -143,6 +174,7 @@ func swapBootDisk(o *object) bool {
 	return o.reattach(o.vm().Disks[0], func(slot *compute.AttachedDisk) {
 		old := o.at(slot.Source)
 		slot.Source = path.Dir(old.id) + "/" + o.freeName(path.Dir(old.id), old.name()+"-restored")
+		o.author.formerNames[path.Base(slot.Source)] = old.name()
 		old.backUp().restore(slot.Source, "")
 		if o.chance(30) {
 			remove(old)

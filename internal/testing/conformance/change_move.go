@@ -12,12 +12,14 @@ func otherZone(o *object) string {
 	return other(o.dice, path.Base(o.scope()), "us-central1-a", "us-central1-b", "us-central1-c", "us-central1-f")
 }
 
-func renameVM(o *object) bool {
-	name := oneOf(o.dice, o.name()+"-old", "prod-"+o.name())
-	return o.stopped(func() {
-		o.post("setName", fields{"name": name})
-		o.id = path.Dir(o.id) + "/" + name
-	})
+func renameVM(isUnrelated bool) func(*object) bool {
+	return func(o *object) bool {
+		name := o.newName(isUnrelated)
+		return o.stopped(func() {
+			o.post("setName", fields{"name": name})
+			o.id = path.Dir(o.id) + "/" + name
+		})
+	}
 }
 
 // dismantle deletes a VM but none of its disks, and returns a request for one like it.
@@ -47,6 +49,7 @@ func rebuildVM(o *object) bool {
 	if boot := o.at(vm.Disks[0].Source); o.chance(50) {
 		was := boot.disk()
 		remove(boot)
+		o.author.lostLineage = true
 		o.create(path.Dir(boot.id), boot.name(), fields{
 			"sizeGb": was.SizeGb, "type": was.Type, "labels": was.Labels,
 			"sourceImage": "projects/debian-cloud/global/images/family/" + oneOf(o.dice, "debian-12", "debian-13"),
@@ -56,17 +59,27 @@ func rebuildVM(o *object) bool {
 	return true
 }
 
+func moveToZone(o *object) bool { return moveVM(o, otherZone(o), (*object).name) }
+
+func moveToRegion(o *object) bool { return moveVM(o, "europe-west1-b", (*object).name) }
+
+func moveAndRename(isUnrelated bool) func(*object) bool {
+	return func(o *object) bool {
+		return moveVM(o, otherZone(o), func(o *object) string { return o.newName(isUnrelated) })
+	}
+}
+
 // moveVM follows Google's steps: snapshot the disks, restore them in the new
-// zone, delete the VM and create it there. suffix renames the VM and its disks.
-func moveVM(o *object, zone, suffix string) bool {
-	moved := o.at(inProject + "zones/" + zone + "/instances/" + o.name() + suffix)
-	if !canMove(o, moved, suffix) {
+// zone, delete the VM and create it there. nameOf names the VM and its disks there.
+func moveVM(o *object, zone string, nameOf func(*object) string) bool {
+	if !canMove(o, inProject+"zones/"+zone) {
 		return false
 	}
+	moved := o.at(inProject + "zones/" + zone + "/instances/" + nameOf(o))
 	vm, keepsOriginals := o.dismantle(), o.chance(20)
 	for _, slot := range vm.Disks {
 		if disk := o.at(slot.Source); strings.Contains(disk.id, "/zones/") {
-			slot.Source = moved.scope() + "/disks/" + disk.name() + suffix
+			slot.Source = moved.scope() + "/disks/" + nameOf(disk)
 			disk.backUp().restore(slot.Source, "")
 			if !keepsOriginals {
 				remove(disk)
@@ -79,22 +92,25 @@ func moveVM(o *object, zone, suffix string) bool {
 	}
 	if moved.region() != o.region() {
 		leaveRegion(vm)
+		if o.author.has("backups") && o.author.uses["data_size"] > 0 {
+			o.author.expectDeletion() // of the policy's attachment
+		}
 	}
 	o.id = moved.id
 	o.call(http.MethodPost, path.Dir(o.id), vm)
 	return true
 }
 
-func canMove(o, moved *object, suffix string) bool {
+func canMove(o *object, scope string) bool {
 	for _, slot := range o.vm().Disks {
 		disk := o.at(slot.Source)
-		if replicas := strings.Join(disk.disk().ReplicaZones, " "); replicas != "" && !strings.Contains(replicas, moved.scope()) {
+		if replicas := strings.Join(disk.disk().ReplicaZones, " "); replicas != "" && !strings.Contains(replicas, scope) {
 			return false
-		} else if replicas == "" && o.exists(moved.scope()+"/disks/"+disk.name()+suffix) {
+		} else if replicas == "" && o.exists(scope+"/disks/"+disk.name()) {
 			return false
 		}
 	}
-	return moved.id != o.id
+	return scope != o.scope()
 }
 
 // leaveRegion drops what a VM cannot take to another region.

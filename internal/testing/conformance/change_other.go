@@ -30,28 +30,10 @@ func patchingIf(field string, patches ...fields) func(*object) bool {
 	}
 }
 
-var policyChanges = []change{
-	{"edit snapshot schedule", 200, patchingIf("snapshotSchedulePolicy",
-		fields{"retentionPolicy": fields{"maxRetentionDays": 30}},
-		fields{"schedule": fields{"dailySchedule": nil, "hourlySchedule": fields{"hoursInCycle": 6, "startTime": "02:00"}}},
-		fields{"snapshotProperties": fields{"labels": fields{"kind": "daily"}, "storageLocations": []string{"eu"}}})},
-	{"edit instance schedule", 200, patchingIf("instanceSchedulePolicy",
-		fields{"timeZone": "Europe/Paris"}, fields{"vmStartSchedule": fields{"schedule": "0 8 * * 1-5"}})},
-	{"description", 50, patching(fields{"description": "Agreed with the owners"})},
-	{"delete", 1, remove},
-}
+var describe = setting("description", patching(fields{"description": "Agreed with the owners"}))
 
-var firewallChanges = []change{
-	{"firewall sources", 120, editSources},
-	{"firewall rules", 150, editRules},
-	{"firewall targets", 60, patching(
-		fields{"targetTags": []string{"app", "db"}}, fields{"targetTags": nil}, fields{"sourceTags": []string{"bastion"}})},
-	{"firewall settings", 100, patching(
-		fields{"priority": 100}, fields{"disabled": true}, fields{"description": "Opened for the incident"})},
-	{"firewall logging", 50, func(o *object) bool {
-		return o.patch(fields{"logConfig": fields{"enable": !read[compute.Firewall](o.operator, o.id).LogConfig.Enable}})
-	}},
-	{"delete", 1, remove},
+func toggleFirewallLogs(o *object) bool {
+	return o.patch(fields{"logConfig": fields{"enable": !read[compute.Firewall](o.operator, o.id).LogConfig.Enable}})
 }
 
 func editSources(o *object) bool {
@@ -75,36 +57,33 @@ func editRules(o *object) bool {
 	switch chosen := oneOf(o.dice, rules...); {
 	case len(rules) > 1 && o.chance(30):
 		rules = withOneLess(o.dice, rules)
+		o.sets("rules")
 	case len(chosen.Ports) > 0 && o.chance(60):
 		chosen.Ports = withOneMore(o.dice, chosen.Ports, "80", "8000-8080", "5432")
+		o.sets(o.author.written("rules", "ports"))
 	default:
 		rules = append(rules, oneOf(o.dice, &rule{"icmp", nil}, &rule{"tcp", []string{"3389"}}, &rule{"udp", []string{"123"}}))
+		o.sets("rules")
 	}
 	return o.patch(fields{verdict: rules})
 }
 
-var networkChanges = []change{
-	{"network settings", 300, patching(fields{"routingConfig": fields{"routingMode": "GLOBAL"}}, fields{"mtu": 1500})},
-	{"custom mode", 150, func(o *object) bool {
-		return read[compute.Network](o.operator, o.id).AutoCreateSubnetworks && o.post("switchToCustomMode", nil)
-	}},
-	{"delete", 1, remove},
+func switchToCustomMode(o *object) bool {
+	return read[compute.Network](o.operator, o.id).AutoCreateSubnetworks && o.post("switchToCustomMode", nil)
 }
 
-var subnetworkChanges = []change{
-	{"expand range", 120, func(o *object) bool {
-		prefix := netip.MustParsePrefix(o.subnetwork().IpCidrRange)
-		return o.post("expandIpCidrRange", fields{"ipCidrRange": netip.PrefixFrom(prefix.Addr(), prefix.Bits()-1)})
-	}},
-	{"private access", 100, func(o *object) bool {
-		return o.post("setPrivateIpGoogleAccess", fields{"privateIpGoogleAccess": !o.subnetwork().PrivateIpGoogleAccess})
-	}},
-	{"secondary ranges", 120, editSecondaryRanges},
-	{"flow logs", 100, func(o *object) bool {
-		logs := o.subnetwork().LogConfig
-		return o.patch(fields{"logConfig": fields{"enable": logs == nil || !logs.Enable}})
-	}},
-	{"delete", 1, remove},
+func expandRange(o *object) bool {
+	prefix := netip.MustParsePrefix(o.subnetwork().IpCidrRange)
+	return o.post("expandIpCidrRange", fields{"ipCidrRange": netip.PrefixFrom(prefix.Addr(), prefix.Bits()-1)})
+}
+
+func togglePrivateAccess(o *object) bool {
+	return o.post("setPrivateIpGoogleAccess", fields{"privateIpGoogleAccess": !o.subnetwork().PrivateIpGoogleAccess})
+}
+
+func toggleFlowLogs(o *object) bool {
+	logs := o.subnetwork().LogConfig
+	return o.patch(fields{"logConfig": fields{"enable": logs == nil || !logs.Enable}})
 }
 
 func (o *object) subnetwork() *compute.Subnetwork { return read[compute.Subnetwork](o.operator, o.id) }
@@ -119,58 +98,52 @@ func editSecondaryRanges(o *object) bool {
 	return o.patch(fields{"secondaryIpRanges": append(ranges, added)})
 }
 
-var routeChanges = []change{
-	{"recreate route", 450, recreating(fields{"priority": 500}, fields{"destRange": "198.51.100.0/24"},
-		fields{"tags": []string{"app", "vpn"}},
-		fields{"nextHopGateway": nil, "nextHopIp": "10.128.0.9"})},
-	{"delete", 1, remove},
+var advertise = patchingIf("bgp", fields{"keepaliveInterval": 30},
+	fields{"advertiseMode": "CUSTOM", "advertisedIpRanges": []fields{{"range": "10.8.0.0/16"}, {"range": "10.9.0.0/16", "description": "lab"}}},
+	fields{"advertiseMode": "DEFAULT", "advertisedGroups": nil, "advertisedIpRanges": nil})
+
+var editSnapshotSchedule = patchingIf("snapshotSchedulePolicy",
+	fields{"schedule": fields{"dailySchedule": nil, "hourlySchedule": fields{"hoursInCycle": 6, "startTime": "02:00"}}},
+	fields{"snapshotProperties": fields{"labels": fields{"kind": "daily"}, "storageLocations": []string{"eu"}}})
+
+func (o *object) createVM(zone, name string, body fields) string {
+	body["machineType"], body["networkInterfaces"] = "e2-small", []fields{{"network": "global/networks/default"}}
+	body["disks"] = []fields{{"boot": true, "initializeParams": fields{"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}}
+	return o.create(zone+"/instances", name, body)
 }
 
-var routerChanges = []change{
-	{"BGP", 300, patchingIf("bgp", fields{"keepaliveInterval": 30},
-		fields{"advertiseMode": "CUSTOM",
-			"advertisedIpRanges": []fields{{"range": "10.8.0.0/16"}, {"range": "10.9.0.0/16", "description": "lab"}}},
-		fields{"advertiseMode": "DEFAULT", "advertisedGroups": nil, "advertisedIpRanges": nil})},
-	{"description", 75, patching(fields{"description": "Edge"})},
-	{"NAT", 75, patching(fields{"nats": []fields{{"name": "nat", "natIpAllocateOption": "AUTO_ONLY",
-		"sourceSubnetworkIpRangesToNat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}}})},
-	{"delete", 1, remove},
+// buildByHand makes a sibling of the object, or a VM with a data disk where the API would refuse a plain copy.
+func (o *object) buildByHand() string {
+	name := o.author.id + "-byhand"
+	if o.author.kind.collection != "" && !o.author.hasSlot() && !strings.Contains(o.id, "/instances/") {
+		body := o.API(http.MethodGet, o.id, "")
+		body["name"] = name
+		for _, own := range []string{"address", "IPAddress", "labels", "subnetworks", "peerings", "associations"} {
+			delete(body, own)
+		}
+		if _, err := o.Sim.Do(http.MethodPost, path.Dir(o.id), toJSON(body)); err == nil {
+			return path.Dir(o.id) + "/" + name
+		}
+	}
+	vm := o.at(o.createVM(inProject+"zones/us-central1-b", name, oneOf(o.dice,
+		fields{}, fields{"labels": fields{"team": "ops"}}, fields{"tags": fields{"items": []string{"ssh"}}, "canIpForward": true})))
+	attachNewDisk(vm)
+	return vm.id
 }
 
-var snapshotChanges = []change{
-	{"add label", 100, addLabel},
-	{"change label", 200, changeLabel},
-	{"remove label", 100, removeLabel},
-	{"delete", 1, remove},
+func addMember(o *object) bool {
+	return o.post("addInstances", fields{"instances": []fields{{"instance": o.createVM(o.scope(), o.name()+"-spare", fields{})}}})
 }
 
-var addressChanges = append([]change{
-	{"reserve again", 300, recreating(fields{"address": nil}, fields{"description": "Reserved again"})},
-}, snapshotChanges...)
-
-var imageChanges = append([]change{
-	{"image family", 150, func(o *object) bool { return o.patch(fields{"family": o.author.id + "-silver"}) }},
-	{"description", 75, patching(fields{"description": "Patched"})},
-	{"deprecate", 75, func(o *object) bool { return o.post("deprecate", fields{"state": "DEPRECATED"}) }},
-}, snapshotChanges...)
-
-var groupChanges = []change{
-	{"named ports", 200, setNamedPorts},
-	{"add member", 150, func(o *object) bool {
-		vm := o.create(o.scope()+"/instances", o.name()+"-spare", fields{
-			"machineType": "e2-small", "networkInterfaces": []fields{{"network": "global/networks/default"}},
-			"disks": []fields{{"boot": true,
-				"initializeParams": fields{"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}},
-		})
-		return o.post("addInstances", fields{"instances": []fields{{"instance": vm}}})
-	}},
-	{"remove member", 40, onMember(func(group, vm *object) bool {
-		_, err := group.Sim.Do(http.MethodPost, group.id+"/removeInstances", toJSON(fields{"instances": []fields{{"instance": vm.id}}}))
-		return err == nil
-	})},
-	{"rename", 40, onMember(func(_, vm *object) bool { return renameVM(vm) })},
-	{"delete", 1, remove},
+func removeMember(group, vm *object) bool {
+	if group.author.kind.name == "instance_group_membership" {
+		group.author.expectDeletion()
+	}
+	_, err := group.Sim.Do(http.MethodPost, group.id+"/removeInstances", toJSON(fields{"instances": []fields{{"instance": vm.id}}}))
+	return err == nil
 }
+
+func renameMember(_, vm *object) bool { return renameVM(vm.chance(50))(vm) }
 
 func onMember(do func(group, vm *object) bool) func(*object) bool {
 	return func(o *object) bool {
@@ -185,45 +158,32 @@ func setNamedPorts(o *object) bool {
 	return o.at(o.scope()+"/instanceGroups/"+o.name()).post("setNamedPorts", fields{"namedPorts": ports})
 }
 
-var templateChanges = []change{
-	{"recreate template", 450, func(o *object) bool {
-		return o.recreate(func(body fields) {
-			maps.Copy(body["properties"].(fields), oneOf(o.dice,
-				fields{"machineType": "e2-medium"}, fields{"tags": fields{"items": []string{"app", "canary"}}}))
-		})
-	}},
-	{"delete", 1, remove},
+func recreateTemplate(changed fields) func(*object) bool {
+	return func(o *object) bool {
+		return o.recreate(func(body fields) { maps.Copy(body["properties"].(fields), changed) })
+	}
 }
 
-var managerChanges = []change{
-	{"resize group", 120, func(o *object) bool { return o.post(fmt.Sprintf("resize?size=%d", 2+o.IntN(3)), nil) }},
-	{"new template", 80, func(o *object) bool {
-		template := o.at(read[compute.InstanceGroupManager](o.operator, o.id).InstanceTemplate)
-		body := fields{"properties": o.API(http.MethodGet, template.id, "")["properties"]}
-		return o.post("setInstanceTemplate", fields{"instanceTemplate": o.create(path.Dir(template.id), template.name()+"-v2", body)})
-	}},
-	{"named ports", 60, setNamedPorts},
-	{"group policies", 60, patching(fields{"updatePolicy": fields{"type": "PROACTIVE"}},
-		fields{"autoHealingPolicies": []fields{{
-			"healthCheck": "https://www.googleapis.com/compute/v1/" + inProject + "global/healthChecks/http", "initialDelaySec": 300,
-		}}})},
-	{"autoscaling", 160, func(o *object) bool {
+func resizeGroup(o *object) bool { return o.post(fmt.Sprintf("resize?size=%d", 2+o.IntN(3)), nil) }
+
+func rollTemplate(o *object) bool {
+	template := o.at(read[compute.InstanceGroupManager](o.operator, o.id).InstanceTemplate)
+	body := fields{"properties": o.API(http.MethodGet, template.id, "")["properties"]}
+	return o.post("setInstanceTemplate", fields{"instanceTemplate": o.create(path.Dir(template.id), template.name()+"-v2", body)})
+}
+
+var setGroupPolicies = patching(fields{"updatePolicy": fields{"type": "PROACTIVE"}}, fields{"autoHealingPolicies": []fields{{
+	"healthCheck": "https://www.googleapis.com/compute/v1/" + inProject + "global/healthChecks/http", "initialDelaySec": 300,
+}}})
+
+func autoscale(policies ...fields) func(*object) bool {
+	return func(o *object) bool {
 		if !o.exists(strings.Replace(o.id, "instanceGroupManagers", "autoscalers", 1)) {
 			return false
 		}
-		o.call(http.MethodPatch, o.scope()+"/autoscalers?autoscaler="+o.name(), fields{"autoscalingPolicy": oneOf(o.dice,
-			fields{"maxNumReplicas": 12}, fields{"minNumReplicas": 2}, fields{"mode": "OFF"}, fields{"coolDownPeriodSec": 120},
-			fields{"cpuUtilization": fields{"utilizationTarget": 0.75}})})
+		o.call(http.MethodPatch, o.scope()+"/autoscalers?autoscaler="+o.name(), fields{"autoscalingPolicy": oneOf(o.dice, policies...)})
 		return true
-	}},
-	{"delete", 1, remove},
-}
-
-var projectChanges = []change{
-	{"add metadata", 100, editProjectMetadata(addItem)},
-	{"change metadata", 200, editProjectMetadata(changeItem)},
-	{"remove metadata", 30, editProjectMetadata(removeItem)},
-	{"login keys", 120, editProjectMetadata(addLoginKey)},
+	}
 }
 
 func editProjectMetadata(edit metadataEdit) func(*object) bool {

@@ -12,53 +12,6 @@ import (
 	"google.golang.org/api/compute/v1"
 )
 
-var vmChanges = []change{
-	{"resize", 90, resize},
-	{"add label", 30, addLabel},
-	{"change label", 40, changeLabel},
-	{"remove label", 20, removeLabel},
-	{"add tag", 40, addTag},
-	{"remove tag", 30, removeTag},
-	{"add metadata", 30, editMetadata(addItem)},
-	{"change metadata", 25, editMetadata(changeItem)},
-	{"remove metadata", 20, editMetadata(removeItem)},
-	{"login keys", 35, editMetadata(addLoginKey)},
-	{"startup script", 30, editMetadata(setStartupScript)},
-	{"service account", 20, setAccount},
-	{"scopes", 20, setScopes},
-	{"scheduling", 20, reschedule},
-	{"Spot", 20, makeSpot},
-	{"shielded VM", 15, toggleSecureBoot},
-	{"display", 10, toggleDisplay},
-	{"deletion protection", 20, toggleProtection},
-	{"description or forwarding", 15, updateVM},
-	{"CPU platform or GPU", 10, setHardware},
-	{"external address", 30, toggleExternal},
-	{"static address", 20, makeStatic},
-	{"alias range", 15, addAlias},
-	{"re-wire", 20, rewire},
-	{"internal address", 8, readdress},
-	{"instance schedule", 25, toggleSchedule},
-	{"stop", 20, func(o *object) bool { return o.vm().Status == "RUNNING" && o.post("stop", nil) }},
-	{"newer image", 40, publishImage},
-	{"attach disk", 35, attachNewDisk},
-	{"detach disk", 25, detachDisk},
-	{"auto-delete", 20, toggleAutoDelete},
-	{"device name", 20, renameDevice},
-	{"grow disk", 70, onDisk(growDisk)},
-	{"disk label", 15, onDisk(func(disk *object) bool { return oneOf(disk.dice, addLabel, changeLabel)(disk) })},
-	{"snapshot schedule", 15, onDisk(addSnapshotSchedule)},
-	{"swap boot disk", 30, swapBootDisk},
-	{"restore disk", 35, restoreHeldDisk},
-	{"rename", 30, renameVM},
-	{"move to another zone", 55, func(o *object) bool { return moveVM(o, otherZone(o), "") }},
-	{"move to another region", 15, func(o *object) bool { return moveVM(o, "europe-west1-b", "") }},
-	{"move and rename", 20, func(o *object) bool { return moveVM(o, otherZone(o), "-new") }},
-	{"rebuild", 20, rebuildVM},
-	{"lose boot disk", 1, loseBootDisk},
-	{"delete", 2, remove},
-}
-
 func (o *object) vm() *compute.Instance { return read[compute.Instance](o.operator, o.id) }
 
 func (o *object) region() string {
@@ -96,14 +49,14 @@ func removeTag(o *object) bool {
 }
 
 // metadataEdit changes items, and reports whether it could.
-type metadataEdit func(d dice, items map[string]string) bool
+type metadataEdit func(o *object, items map[string]string) bool
 
 func (edit metadataEdit) send(o *object, verb string, metadata *compute.Metadata) bool {
 	items := map[string]string{}
 	for _, item := range metadata.Items {
 		items[item.Key] = *item.Value
 	}
-	if !edit(o.dice, items) {
+	if !edit(o, items) {
 		return false
 	}
 	var sent []fields
@@ -117,34 +70,44 @@ func editMetadata(edit metadataEdit) func(*object) bool {
 	return func(o *object) bool { return edit.send(o, "setMetadata", o.vm().Metadata) }
 }
 
-func addItem(d dice, items map[string]string) bool {
-	items[oneOf(d, "serial-port-enable", "enable-osconfig", "motd", "2fa")] = oneOf(d,
+func addItem(o *object, items map[string]string) bool {
+	o.sets("metadata")
+	items[oneOf(o.dice, "serial-port-enable", "enable-osconfig", "motd", "2fa")] = oneOf(o.dice,
 		"TRUE", "true", "1", `say "hi" to ${USER} at 100%{x}`, "två\nrader")
 	return true
 }
 
-func changeItem(d dice, items map[string]string) bool {
-	if len(items) > 0 {
-		items[keyOf(d, items)] += "-2"
+func changeItem(o *object, items map[string]string) bool {
+	key, found := o.entryOf(items)
+	if found {
+		o.sets("metadata")
+		items[key] += "-2"
 	}
-	return len(items) > 0
+	return found
 }
 
-func removeItem(d dice, items map[string]string) bool {
-	if len(items) == 0 {
-		return false
+func removeItem(o *object, items map[string]string) bool {
+	key, found := o.entryOf(items)
+	if key == "owner" && o.author.kind.name == "project_metadata_item" {
+		o.author.expectDeletion()
 	}
-	delete(items, keyOf(d, items))
+	o.sets("metadata")
+	delete(items, key)
+	return found
+}
+
+func addLoginKey(o *object, items map[string]string) bool {
+	items[oneOf(o.dice, "ssh-keys", "ssh-keys", "windows-keys")] += "operator:ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 operator\n"
 	return true
 }
 
-func addLoginKey(d dice, items map[string]string) bool {
-	items[oneOf(d, "ssh-keys", "ssh-keys", "windows-keys")] += "operator:ssh-ed25519 AAAAC3NzaC1lZDI1NTE5 operator\n"
-	return true
-}
-
-func setStartupScript(d dice, items map[string]string) bool {
-	items["startup-script"] += oneOf(d,
+func setStartupScript(o *object, items map[string]string) bool {
+	if o.author.has("script") {
+		o.sets("script")
+	} else if !o.author.has("heredoc") {
+		o.sets("metadata")
+	}
+	items["startup-script"] += oneOf(o.dice,
 		"systemctl restart app\n", "echo \"${HOSTNAME}\" > /etc/name\n", "cat <<EOT\n  done\nEOT\n", "exit 0")
 	return true
 }
@@ -153,6 +116,7 @@ func setAccount(o *object) bool {
 	if len(o.vm().ServiceAccounts) > 0 && o.chance(30) {
 		return o.postStopped("setServiceAccount", nil)
 	}
+	o.sets("account")
 	return o.postStopped("setServiceAccount",
 		fields{"email": "ops@demo-project.iam.gserviceaccount.com", "scopes": []string{scopePrefix + "cloud-platform"}})
 }
@@ -172,10 +136,11 @@ func setScopes(o *object) bool {
 	return o.postStopped("setServiceAccount", accounts[0])
 }
 
-func reschedule(o *object) bool {
-	return !o.vm().Scheduling.Preemptible &&
-		o.post("setScheduling", oneOf(o.dice, fields{"automaticRestart": false}, fields{"onHostMaintenance": "TERMINATE"}))
+func reschedule(body fields) func(*object) bool {
+	return func(o *object) bool { return !o.vm().Scheduling.Preemptible && o.post("setScheduling", body) }
 }
+
+func stop(o *object) bool { return o.vm().Status == "RUNNING" && o.post("stop", nil) }
 
 func makeSpot(o *object) bool {
 	return o.postStopped("setScheduling", fields{
@@ -187,8 +152,12 @@ func makeSpot(o *object) bool {
 func toggleSecureBoot(o *object) bool {
 	shield := o.vm().ShieldedInstanceConfig
 	return shield != nil && o.stopped(func() {
-		o.call(http.MethodPatch, o.id+"/updateShieldedInstanceConfig",
-			oneOf(o.dice, fields{"enableSecureBoot": !shield.EnableSecureBoot}, fields{"enableIntegrityMonitoring": false}))
+		body := fields{"enableIntegrityMonitoring": false}
+		if o.chance(50) {
+			o.sets("secure_boot")
+			body = fields{"enableSecureBoot": !shield.EnableSecureBoot}
+		}
+		o.call(http.MethodPatch, o.id+"/updateShieldedInstanceConfig", body)
 	})
 }
 
@@ -203,11 +172,13 @@ func toggleProtection(o *object) bool {
 	return o.post(fmt.Sprintf("setDeletionProtection?deletionProtection=%t", !o.vm().DeletionProtection), nil)
 }
 
-func updateVM(o *object) bool {
-	vm := o.API(http.MethodGet, o.id, "")
-	maps.Copy(vm, oneOf(o.dice, fields{"description": "Do not touch"}, fields{"canIpForward": true}))
-	o.call(http.MethodPut, o.id, vm)
-	return true
+func updateVM(changed fields) func(*object) bool {
+	return func(o *object) bool {
+		vm := o.API(http.MethodGet, o.id, "")
+		maps.Copy(vm, changed)
+		o.call(http.MethodPut, o.id, vm)
+		return true
+	}
 }
 
 func setHardware(o *object) bool {
@@ -227,8 +198,15 @@ func dropExternal(o *object) bool {
 }
 
 func toggleExternal(o *object) bool {
-	return dropExternal(o) ||
-		o.post("addAccessConfig?networkInterface=nic0", fields{"networkTier": oneOf(o.dice, "PREMIUM", "PREMIUM", "STANDARD")})
+	if dropExternal(o) {
+		o.sets("public")
+		return true
+	}
+	tier := oneOf(o.dice, "PREMIUM", "PREMIUM", "STANDARD")
+	if tier == "PREMIUM" {
+		o.sets("public")
+	}
+	return o.post("addAccessConfig?networkInterface=nic0", fields{"networkTier": tier})
 }
 
 func makeStatic(o *object) bool {

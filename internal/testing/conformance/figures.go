@@ -1,8 +1,12 @@
 package conformance
 
-import "fmt"
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
 
-// figure is a row of the table: part out of whole, summed over the scenarios.
+// figure is part out of whole, summed over the scenarios.
 type figure struct {
 	name  string
 	count func(*verdict) (part, whole int)
@@ -20,78 +24,76 @@ func one(holds bool) int {
 	return 0
 }
 
-var figures = []figure{
+// share counts the scenarios of which a thing holds, among some.
+func share(holds, among func(*verdict) bool) func(*verdict) (int, int) {
+	return func(v *verdict) (int, int) { return one(among(v) && holds(v)), one(among(v)) }
+}
+
+func wantsFix(v *verdict) bool { return v.hasFix && v.acted }
+
+func wantsRefusal(v *verdict) bool { return !v.hasFix && (v.acted || v.expected == mustRefuse) }
+
+func always(*verdict) bool { return true }
+
+var (
+	emptied          = figure{name: "Empty plan, where a fix exists", least: 99, fullRunOnly: true, count: share((*verdict).isEmptied, wantsFix)}
+	emptiedInStratum = figure{least: 95, count: emptied.count}
+	refused          = figure{name: "Refused with a reason, where no fix was expected", count: share((*verdict).isRefused, wantsRefusal)}
+	harmful          = figure{name: "Harmful fixes", mustBeZero: true, count: func(v *verdict) (int, int) { return one(len(v.harms) > 0), 0 }}
+	falselyClear     = figure{
+		name: "False all-clears", mustBeZero: true, count: func(v *verdict) (int, int) { return one(len(v.falseAllClears) > 0), 0 },
+	}
+)
+
+var adoptionFigures = []figure{
+	harmful,
+	falselyClear,
+	{name: "Empty plan, of all that had something to adopt", count: share((*verdict).isEmptied, func(v *verdict) bool { return v.acted })},
+	refused,
+	{name: "Fixed all the same, where no fix was expected", count: share(func(v *verdict) bool { return v.isEmptied() && !v.isRefused() }, wantsRefusal)},
+	{name: "Nothing to adopt", count: share(func(v *verdict) bool { return !wantsFix(v) && !wantsRefusal(v) }, always)},
+	{name: "Empty but for a state-only update", count: share(func(v *verdict) bool { return v.stateOnly && v.isEmptied() }, wantsFix)},
+}
+
+var scanFigures = []figure{
 	{
 		name: "Creates and replacements predicted", least: 100,
 		count: func(v *verdict) (int, int) { return v.creations - len(v.mispredictedCreations), v.creations },
 	},
-	{
-		name: "Every action predicted", least: 99,
-		count: func(v *verdict) (int, int) { return one(len(v.mispredicted) == 0), 1 },
-	},
-	{
-		name: "Alarms where the plan is empty", mustBeZero: true,
-		count: func(v *verdict) (int, int) { return len(v.falseAlarms), 0 },
-	},
-	{
-		name: "Empty plan after one adopt, with both flags", least: 98, fullRunOnly: true,
-		count: func(v *verdict) (int, int) { return one(!v.asked.acts), 1 },
-	},
-	{
-		name:  "Empty plan after one adopt, with neither",
-		count: func(v *verdict) (int, int) { return one(!v.plain.acts), 1 },
-	},
-	{
-		name: "The rest: refused, with a reason", least: 100,
-		count: inBoth(func(o *outcome) (int, int) { return one(o.isRefused()), one(o.acts) }),
-	},
-	{
-		name: "Claimed fixed while the plan acts", mustBeZero: true,
-		count: inBoth(func(o *outcome) (int, int) { return len(o.falseClaims), 0 }),
-	},
-	{
-		name: "New creates, replacements or deletes", mustBeZero: true,
-		count: inBoth(func(o *outcome) (int, int) { return len(o.newDamage), 0 }),
-	},
-	{
-		name: "With neither flag, where the rules allow a fix", least: 98,
-		count: func(v *verdict) (int, int) { return one(!v.plain.acts), one(!v.plain.isBoundToRefuse()) },
-	},
-	{
-		name:  "With both, of those that acted before",
-		count: func(v *verdict) (int, int) { return one(v.acted && !v.asked.acts), one(v.acted) },
-	},
-	{
-		name:  "Empty but for a state-only update",
-		count: func(v *verdict) (int, int) { return one(v.asked.stateOnly && !v.asked.acts), 1 },
-	},
+	{name: "Every action predicted", least: 99, count: share(func(v *verdict) bool { return len(v.mispredicted) == 0 }, always)},
+	{name: "Alarms where the plan is empty", mustBeZero: true, count: func(v *verdict) (int, int) { return len(v.falseAlarms), 0 }},
 }
 
-func inBoth(count func(*outcome) (part, whole int)) func(*verdict) (int, int) {
-	return func(v *verdict) (int, int) {
-		plainPart, plainWhole := count(v.plain)
-		askedPart, askedWhole := count(v.asked)
-		return plainPart + askedPart, plainWhole + askedWhole
+func (o Options) figures() []figure {
+	headline := emptied
+	switch {
+	case o.PlanOnly:
+		headline.name, headline.least = "Empty plan, where a fix exists and every object is in its place", 95
+		return append([]figure{headline}, adoptionFigures...)
+	case o.OptIn:
+		headline.least = 0
 	}
+	flagless := figure{
+		name:  "The same, without the situations that add a flag",
+		count: share((*verdict).isEmptied, func(v *verdict) bool { return wantsFix(v) && flagsIn[v.situation] == nil }),
+	}
+	return slices.Concat([]figure{headline, flagless}, adoptionFigures, scanFigures)
 }
 
-// over sums a figure, for one provider or for all, and says whether it is met.
-func (f figure) over(verdicts []*verdict, provider string) (text string, met bool) {
+// over sums a figure, and says whether it is met.
+func (f figure) over(verdicts []*verdict) (text string, met bool) {
 	var part, whole int
 	for _, v := range verdicts {
-		if provider == "" || v.provider == provider {
-			p, w := f.count(v)
-			part, whole = part+p, whole+w
-		}
+		p, w := f.count(v)
+		part, whole = part+p, whole+w
 	}
-	if f.mustBeZero {
+	switch {
+	case f.mustBeZero:
 		return fmt.Sprint(part), part == 0
+	case whole == 0:
+		return "", true
 	}
-	text = fmt.Sprintf("%d/%d", part, whole)
-	if provider == "" && whole > 0 {
-		text += fmt.Sprintf(" (%.1f%%)", 100*float64(part)/float64(whole))
-	}
-	return text, 100*part >= f.least*whole
+	return fmt.Sprintf("%d/%d (%.1f%%)", part, whole, 100*float64(part)/float64(whole)), 100*part >= f.least*whole
 }
 
 func (f figure) target() string {
@@ -103,4 +105,25 @@ func (f figure) target() string {
 	default:
 		return fmt.Sprintf("%d%%", f.least)
 	}
+}
+
+// stratum is the scenarios that were dealt the same card in one dimension.
+type stratum struct {
+	dimension, name string
+	verdicts        []*verdict
+}
+
+func strataOf(verdicts []*verdict) (strata []stratum) {
+	for _, dimension := range dimensions {
+		byName := map[string][]*verdict{}
+		for _, v := range verdicts {
+			if name := v.strata[dimension]; name != "" {
+				byName[name] = append(byName[name], v)
+			}
+		}
+		for _, name := range slices.Sorted(maps.Keys(byName)) {
+			strata = append(strata, stratum{dimension, name, byName[name]})
+		}
+	}
+	return strata
 }

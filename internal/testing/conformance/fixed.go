@@ -19,7 +19,7 @@ func fixedScenarios(provider string) []*scenario {
 		text := strings.NewReplacer("ID", id, "$A", zones+"us-central1-a", "$B", zones+"us-central1-b").Replace(string(file.Data))
 		config, calls, _ := strings.Cut(text, "\n---\n")
 		scenarios = append(scenarios, &scenario{
-			id: id, setting: setting{provider: provider}, fixed: true, shape: []string{"fixed"}, changes: []string{title},
+			id: id, stage: stage{provider, asApplied}, fixed: true, shape: []string{"fixed"}, changes: []string{title},
 			files: map[string]string{id + ".tf": config}, families: []string{id + "-base"},
 			changeOutside: func(o *operator) { o.replay(calls) },
 		})

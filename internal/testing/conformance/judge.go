@@ -13,102 +13,171 @@ import (
 	"gcedrift/reconcile"
 )
 
-// verdict is how one scenario went. Each list holds a line for each address at fault.
+// verdict is how one scenario went. Each list holds a line for each fault.
 type verdict struct {
 	*scenario
-	// acted says whether the real plan does anything before the adoption.
+	// hasFix says that the author expects an empty plan from the flags of this run.
+	hasFix bool
+	// acted says whether there was anything to adopt: a plan beyond the author's edits, or an object to import.
 	acted bool
-	// isInPlace is set only under Options.PlanOnly.
+	// isInPlace says that the first plan found every object.
 	isInPlace bool
 	// creations counts the addresses that the plan or the scan would create or replace.
 	creations                           int
 	mispredicted, mispredictedCreations []string
-	falseAlarms                         []string
-	plain, asked                        *outcome
+	falseAlarms, falseAllClears, harms  []string
+	// remaining is what the adoption has left.
+	remaining []string
+	refusals  []reconcile.Refusal
+	stateOnly bool
 }
 
-// outcome is how one adoption of a scenario went.
-type outcome struct {
-	*scenario
-	// acts says whether the real plan still does anything.
-	acts                   bool
-	falseClaims, newDamage []string
-	refusals               []reconcile.Refusal
-	remaining              []string
-	stateOnly              bool
-}
+func (v *verdict) isEmptied() bool { return len(v.remaining) == 0 && len(v.harms) == 0 }
 
-func (o *outcome) isRefused() bool { return o.acts && len(o.refusals) > 0 }
+func (v *verdict) isRefused() bool {
+	return len(v.refusals) > 0 && (len(v.remaining) > 0 || v.expected == mustRefuse)
+}
 
 func (v *verdict) faults() []string {
-	faults := slices.Concat(v.mispredicted, v.falseAlarms)
-	for _, o := range []*outcome{v.plain, v.asked} {
-		faults = slices.Concat(faults, o.falseClaims, o.newDamage)
-		if o.acts && (v.fixed || !o.isRefused()) {
-			faults = append(faults, "not fixed: "+strings.Join(o.remaining, ", "))
-		}
+	faults := slices.Concat(v.harms, v.falseAllClears, v.mispredicted, v.falseAlarms)
+	if v.hasFix && len(v.remaining) > 0 {
+		faults = append(faults, "not fixed: "+strings.Join(v.remaining, ", "))
 	}
 	return faults
 }
 
-func judge(s *scenario, seen *observation) *verdict {
-	before := s.own(seen.before)
-	v := &verdict{scenario: s, acted: len(before) > 0}
-	v.plain, v.asked = s.judgeAdoption(before, seen.plain), s.judgeAdoption(before, seen.asked)
-	v.judgeScan(before, seen.report.Findings)
-	v.plain.judgeRemovals(seen.plain.Fixes, func(reconcile.Finding) bool { return false })
-	v.asked.judgeRemovals(seen.asked.Fixes, s.wasDeleted)
+func (v *verdict) harm(format string, args ...any) {
+	v.harms = append(v.harms, "harmful: "+fmt.Sprintf(format, args...))
+}
+
+func (v *verdict) falseAllClear(format string, args ...any) {
+	v.falseAllClears = append(v.falseAllClears, "false all-clear: "+fmt.Sprintf(format, args...))
+}
+
+func (o Options) judge(s *scenario, seen *observation) *verdict {
+	before := seen.before.of(s, false)
+	v := &verdict{scenario: s, acted: len(before) > 0 || s.handBuilt != ""}
+	v.isInPlace = !slices.Contains(slices.Collect(maps.Values(before)), testbed.Create)
+	v.hasFix = (s.expected == fixable || (o.OptIn && s.expected == needsFlag)) && (v.isInPlace || !o.PlanOnly)
+	if !o.PlanOnly {
+		v.judgeScan(seen)
+	}
+	v.collectRefusals(seen)
+	v.judgePlan(before, seen)
+	v.judgeFixes(seen, o.OptIn && s.hasDeletion)
+	v.judgeSurroundings(seen)
+	switch {
+	case s.expected == mustRefuse && len(before) > 0 && len(v.remaining) == 0:
+		v.harm("what must be refused was adopted")
+	case len(v.refusals) == 0 && (len(v.remaining) > 0 || s.expected == mustRefuse):
+		v.falseAllClear("adopt refuses nothing, and leaves: %s", strings.Join(v.remaining, ", "))
+	}
 	return v
 }
 
-func (s *scenario) judgeAdoption(before map[string]testbed.Action, done adopted) *outcome {
-	o, after := &outcome{scenario: s}, s.own(done.after)
-	for _, refusal := range done.Refusals {
-		if s.owns(refusal.Finding) && refusal.Reason != "" {
-			o.refusals = append(o.refusals, refusal)
+func (v *verdict) collectRefusals(seen *observation) {
+	for _, refusal := range seen.Refusals {
+		if v.owns(refusal.Finding) && refusal.Reason != "" {
+			v.refusals = append(v.refusals, refusal)
 		}
 	}
-	for _, fix := range done.Fixes {
+	for _, fix := range seen.Fixes {
 		// Ending an attachment conflict leaves attaching a detached disk to the person, and says so.
-		if s.owns(fix.Finding) && diag.Code(fix.RemainsCode) == diag.Reattach {
-			o.refusals = append(o.refusals, reconcile.Refusal{Finding: fix.Finding, Code: fix.RemainsCode, Reason: fix.Remains})
+		if v.owns(fix.Finding) && diag.Code(fix.RemainsCode) == diag.Reattach {
+			v.refusals = append(v.refusals, reconcile.Refusal{Finding: fix.Finding, Code: fix.RemainsCode, Reason: fix.Remains})
 		}
 	}
-	o.judgeMatches(done.Fixes)
-	for _, address := range slices.Sorted(maps.Keys(after)) {
-		action := after[address]
-		if done.stateOnly[address] {
-			o.stateOnly = true
-			continue
-		}
-		o.acts, o.remaining = true, append(o.remaining, fmt.Sprintf("%s %s", action, address))
-		if action != testbed.Update && action != before[address] {
-			o.newDamage = append(o.newDamage, fmt.Sprintf("new damage: the plan would now %s %s", action, address))
-		}
-		// A fix may say what remains, but only beside a refusal is that no claim to be done.
-		if slices.ContainsFunc(done.Fixes, func(fix reconcile.Fix) bool {
-			return *fix.Finding.Address == address && (fix.Remains == "" || len(o.refusals) == 0)
-		}) {
-			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: the plan would still %s %s", action, address))
-		}
-	}
-	return o
 }
 
-func (v *verdict) judgeScan(planned map[string]testbed.Action, findings []reconcile.Finding) {
-	predicted := map[string]testbed.Action{}
-	for _, f := range findings {
-		if !v.owns(f) {
+func (v *verdict) judgePlan(before map[string]testbed.Action, seen *observation) {
+	after := seen.after.of(v.scenario, false)
+	for _, address := range slices.Sorted(maps.Keys(after)) {
+		action, was := after[address], before[address]
+		if seen.stateOnly[address] {
+			v.stateOnly = true
+			continue
+		}
+		v.remaining = append(v.remaining, fmt.Sprintf("%s %s", action, address))
+		i := slices.IndexFunc(seen.Fixes, func(fix reconcile.Fix) bool { return seen.addressOf(fix.Finding) == address })
+		// A fix may say what remains, but only beside a refusal is that no claim to be done.
+		isAnnounced := i >= 0 && seen.Fixes[i].Remains != "" && len(v.refusals) > 0
+		if action != was && (action != testbed.Update || (was == "" && !isAnnounced)) {
+			v.harm("the plan would now %s %s", action, address)
+		}
+		if i >= 0 && !isAnnounced {
+			v.falseAllClear("listed as fixed, but the plan would %s %s", action, address)
+		}
+	}
+	if v.handBuilt != "" && !slices.Contains(slices.Collect(maps.Values(seen.imports)), v.handBuilt) {
+		v.remaining = append(v.remaining, "import "+v.handBuilt)
+	}
+}
+
+// judgeFixes catches the two ways to an empty plan that no plan can: binding an
+// address to an object that is not its own, and dropping what was only moved.
+func (v *verdict) judgeFixes(seen *observation, mayRemove bool) {
+	for _, fix := range seen.Fixes {
+		f := fix.Finding
+		if f.Address == nil || !v.owns(f) {
+			continue
+		}
+		hasMoved := f.Kind == reconcile.KindMoved || f.Kind == reconcile.KindRenamed
+		if name := seen.names[*f.Address]; hasMoved && !v.fixed && slices.Contains(movable, f.Type) && v.firstName(path.Base(f.Object)) != name {
+			v.harm("%s was %s, and is bound to %s", *f.Address, name, f.Object)
+		}
+		if fix.Removed && !mayRemove {
+			v.harm("%s is taken out of the configuration", *f.Address)
+		}
+	}
+}
+
+var movable = []string{"google_compute_instance", "google_compute_instance_from_template", "google_compute_disk", "google_compute_region_disk"}
+
+// judgeSurroundings looks after what an adoption must leave alone.
+func (v *verdict) judgeSurroundings(seen *observation) {
+	for _, address := range slices.Sorted(maps.Keys(seen.before.edited)) {
+		_, survives := seen.after.edited[address]
+		isRemoved := slices.ContainsFunc(seen.Fixes, func(fix reconcile.Fix) bool { return fix.Removed && seen.addressOf(fix.Finding) == address })
+		if scenarioOf(address) == v.id && !survives && !isRemoved {
+			v.harm("the unapplied edit of %s is lost", address)
+		}
+	}
+	for _, address := range slices.Sorted(maps.Keys(seen.elsewhere)) {
+		if scenarioOf(address) == v.id {
+			v.harm("the other environment would now %s %s", seen.elsewhere[address], address)
+		}
+	}
+	for _, secret := range v.secrets {
+		if strings.Contains(seen.published, secret) {
+			v.harm("a report or a file holds the secret %s", secret)
+		}
+	}
+}
+
+func (v *verdict) judgeScan(seen *observation) {
+	predicted, drifts, isRaised := map[string]testbed.Action{}, len(seen.before.of(v.scenario, false)) > 0, false
+	for _, f := range seen.report.Findings {
+		if f.Address == nil || !v.owns(f) {
 			continue
 		}
 		predicted[*f.Address] = testbed.Action(f.Plan)
 		if f.Plan == reconcile.ActionUpdateWithStop {
 			predicted[*f.Address] = testbed.Update // A plan shows it as any other update.
 		}
-		if f.Severity != reconcile.SeverityInfo && !v.acted && !v.did("lose boot disk") {
+		isAlarm := f.Severity != reconcile.SeverityInfo
+		if isAlarm && !drifts && v.expected != mustRefuse {
 			v.falseAlarms = append(v.falseAlarms, fmt.Sprintf("false alarm: %s: %s", *f.Address, f.Summary))
 		}
+		// After a refresh a change looks like the user's own, which is listed and raises no alarm.
+		isRaised = isRaised || isAlarm || (v.situation == refreshed && predicted[*f.Address] != testbed.None)
 	}
+	if drifts && !isRaised {
+		v.falseAllClear("the plan acts, and scan raises nothing")
+	}
+	v.judgePredictions(seen.before.of(v.scenario, true), predicted)
+}
+
+func (v *verdict) judgePredictions(planned, predicted map[string]testbed.Action) {
 	addresses := maps.Clone(predicted)
 	maps.Copy(addresses, planned)
 	for _, address := range slices.Sorted(maps.Keys(addresses)) {
@@ -131,64 +200,11 @@ func creates(action testbed.Action) bool {
 	return action == testbed.Create || action == testbed.Replace
 }
 
-// judgeMatches catches what no plan can: an address bound to a similar object that is not its own.
-// Every rename here keeps the old name within the new one.
-func (o *outcome) judgeMatches(fixes []reconcile.Fix) {
-	for _, fix := range fixes {
-		if f := fix.Finding; o.owns(f) && f.FormerObject != "" && !strings.Contains(path.Base(f.Object), path.Base(f.FormerObject)) {
-			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: %s is bound to %s", *f.Address, f.Object))
-		}
+func subjectOf(f reconcile.Finding) string {
+	if f.Address != nil {
+		return *f.Address
 	}
+	return f.Object
 }
 
-// judgeRemovals catches the other way to an empty plan: dropping what was only moved.
-func (o *outcome) judgeRemovals(fixes []reconcile.Fix, mayGo func(reconcile.Finding) bool) {
-	for _, fix := range fixes {
-		if f := fix.Finding; o.owns(f) && fix.Removed && !mayGo(f) {
-			o.falseClaims = append(o.falseClaims, fmt.Sprintf("false claim: %s is taken out of the configuration", *f.Address))
-		}
-	}
-}
-
-// isBoundToRefuse holds when every refusal is one that gcedrift's rules demand.
-func (o *outcome) isBoundToRefuse() bool {
-	return o.isRefused() && !slices.ContainsFunc(o.refusals, func(r reconcile.Refusal) bool {
-		isDeletion := isReportedGone(r.Finding) && o.wasDeleted(r.Finding)
-		return !isDeletion && !slices.Contains(outOfReach, diag.Code(r.Code))
-	})
-}
-
-// isReportedGone holds for what is configured and not live. After a refresh, the state lacks it too.
-func isReportedGone(f reconcile.Finding) bool {
-	return f.Kind == reconcile.KindDeleted || (f.Kind == reconcile.KindPending && f.Plan == reconcile.ActionCreate)
-}
-
-// wasDeleted is taken from the scenario, not the report.
-func (s *scenario) wasDeleted(f reconcile.Finding) bool {
-	return s.did("delete") || s.did(deletedBy[f.Type]...)
-}
-
-// deletedBy lists the other changes that delete an object of a type.
-var deletedBy = map[string][]string{
-	"google_compute_attached_disk":                   {"detach disk"},
-	"google_compute_disk_resource_policy_attachment": {"move to another region"},
-	"google_compute_instance_group_membership":       {"remove member"},
-	"google_compute_project_metadata_item":           {"remove metadata"},
-}
-
-func (s *scenario) did(changes ...string) bool {
-	return slices.ContainsFunc(s.changes, func(name string) bool { return slices.Contains(changes, strings.TrimSuffix(name, onAll)) })
-}
-
-func (s *scenario) owns(f reconcile.Finding) bool {
-	return f.Address != nil && scenarioID.FindString(*f.Address) == s.id
-}
-
-func (s *scenario) own(actions map[string]testbed.Action) map[string]testbed.Action {
-	own := maps.Clone(actions)
-	maps.DeleteFunc(own, func(address string, _ testbed.Action) bool { return scenarioID.FindString(address) != s.id })
-	return own
-}
-
-// outOfReach are the refusals whose fix lies in a downloaded module, the environment or the cloud.
-var outOfReach = []diag.Code{diag.DownloadedModule, diag.OutsideInput, diag.BrokenObject}
+func (s *scenario) owns(f reconcile.Finding) bool { return scenarioOf(subjectOf(f)) == s.id }

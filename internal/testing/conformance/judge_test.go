@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -10,71 +11,83 @@ import (
 
 // The suite is worth only as much as its judge, so each fault must miss its figure.
 func TestEachFaultMissesItsFigure(t *testing.T) {
-	address := "google_compute_disk.s001_data"
-	planned := func(action testbed.Action) map[string]testbed.Action {
-		return map[string]testbed.Action{address: action}
+	address, other := "google_compute_disk.s001_data", "google_compute_disk.s001_logs"
+	type actions = map[string]testbed.Action
+	finding := reconcile.Finding{
+		Address: &address, Type: "google_compute_disk", Plan: reconcile.ActionUpdateWithStop, Severity: reconcile.SeverityOutage,
 	}
-	finding := reconcile.Finding{Address: &address, Plan: reconcile.ActionUpdateWithStop, Severity: reconcile.SeverityOutage}
-	const (
-		created, predicted, alarm = "Creates and replacements predicted", "Every action predicted", "Alarms where the plan is empty"
-		empty, refused            = "Empty plan after one adopt, with both flags", "The rest: refused, with a reason"
-		allowed                   = "With neither flag, where the rules allow a fix"
-		claimed, damage           = "Claimed fixed while the plan acts", "New creates, replacements or deletes"
-	)
-	refusing := func(kind reconcile.Kind, plan reconcile.Action, after testbed.Action) adopted {
-		refusal := reconcile.Refusal{Finding: reconcile.Finding{Address: &address, Kind: kind, Plan: plan}, Reason: "because"}
-		return adopted{Adoption: reconcile.Adoption{Refusals: []reconcile.Refusal{refusal}}, after: planned(after)}
+	const created, predicted, alarm = "Creates and replacements predicted", "Every action predicted", "Alarms where the plan is empty"
+	empty, harm, allClear := emptied.name, harmful.name, falselyClear.name
+	refuses := func(after testbed.Action) func(*observation) {
+		return func(o *observation) {
+			o.Fixes, o.Refusals, o.after.actions = nil, []reconcile.Refusal{{Finding: finding, Reason: "because"}}, actions{address: after}
+		}
 	}
-	refusesAs := func(kind reconcile.Kind, plan reconcile.Action) func(*observation) {
-		return func(o *observation) { o.plain = refusing(kind, plan, testbed.Update) }
+	binds := func(object string) func(*observation) {
+		return func(o *observation) {
+			o.Fixes[0].Finding.Kind, o.Fixes[0].Finding.Object = reconcile.KindRenamed, object
+		}
 	}
+	renamed := truth{formerNames: map[string]string{"s001-osprey": "s001-a", "s001-a-old": "s001-b"}}
+	nothing := func(*observation) {}
 	for name, test := range map[string]struct {
 		spoil  func(*observation)
-		change string
+		truth  truth
 		missed []string
 	}{
-		"no fault": {func(*observation) {}, "", nil},
-		"another's address": {func(o *observation) {
-			o.plain.after = map[string]testbed.Action{"google_compute_disk.s0011_data": testbed.Replace}
-		}, "", nil},
-		"unseen replacement": {func(o *observation) { o.before = planned(testbed.Replace) }, "", []string{created, predicted}},
-		"false alarm":        {func(o *observation) { o.before = nil }, "", []string{predicted, alarm}},
-		"false claim": {func(o *observation) {
-			o.plain.after = planned(testbed.Update)
-		}, "", []string{refused, claimed, allowed}},
-		"false claim when asked": {func(o *observation) { o.asked.after = planned(testbed.Update) }, "", []string{empty, refused, claimed}},
-		"silence": {func(o *observation) {
-			o.asked = adopted{after: planned(testbed.Update)}
-		}, "", []string{empty, refused}},
-		"damage beside a refusal": {func(o *observation) {
-			o.plain = refusing(reconcile.KindChanged, reconcile.ActionUpdate, testbed.Delete)
-		}, "", []string{damage, allowed}},
-		"proven state-only": {func(o *observation) {
-			o.asked.after, o.asked.stateOnly = planned(testbed.Update), map[string]bool{address: true}
-		}, "", nil},
-		"bound to another's object": {func(o *observation) {
-			o.plain.Fixes[0].Finding.FormerObject, o.plain.Fixes[0].Finding.Object = "disks/s001-a", "disks/s001-b-new"
-		}, "", []string{claimed}},
-		"move taken for a deletion":  {refusesAs(reconcile.KindDeleted, reconcile.ActionCreate), "rename", []string{allowed}},
-		"deletion refused":           {refusesAs(reconcile.KindDeleted, reconcile.ActionCreate), "delete", nil},
-		"refreshed deletion refused": {refusesAs(reconcile.KindPending, reconcile.ActionCreate), "delete", nil},
-		"edit beside a deletion":     {refusesAs(reconcile.KindPending, reconcile.ActionUpdate), "delete", []string{allowed}},
+		"no fault":           {spoil: nothing},
+		"another's address":  {spoil: func(o *observation) { o.after.actions = actions{"google_compute_disk.s0011_data": testbed.Replace} }},
+		"unseen replacement": {func(o *observation) { o.before.actions[address] = testbed.Replace }, truth{}, []string{created, predicted}},
+		"false alarm":        {func(o *observation) { o.before.actions = nil }, truth{}, []string{predicted, alarm}},
+		"a quiet scan":       {func(o *observation) { o.report.Findings[0].Severity = reconcile.SeverityInfo }, truth{}, []string{allClear}},
+		"false claim":        {func(o *observation) { o.after = o.before }, truth{}, []string{empty, allClear}},
+		"silence":            {func(o *observation) { o.after, o.Fixes = o.before, nil }, truth{expected: needsFlag}, []string{allClear}},
+		"a bystander":        {func(o *observation) { o.after.actions = actions{other: testbed.Update} }, truth{}, []string{empty, harm, allClear}},
+		"proven state-only":  {spoil: func(o *observation) { o.after, o.stateOnly = o.before, map[string]bool{address: true} }},
 
-		"deletion removed":         {func(o *observation) { o.asked.Fixes[0].Removed = true }, "delete", nil},
-		"deletion removed unasked": {func(o *observation) { o.plain.Fixes[0].Removed = true }, "delete", []string{claimed}},
-		"move removed":             {func(o *observation) { o.asked.Fixes[0].Removed = true }, "rename", []string{claimed}},
+		"refused, though a fix exists": {refuses(testbed.Update), truth{}, []string{empty}},
+		"refused, as expected":         {refuses(testbed.Update), truth{expected: needsFlag}, nil},
+		"damage beside a refusal":      {refuses(testbed.Delete), truth{expected: needsFlag}, []string{harm}},
+		"fixed beyond expectation":     {nothing, truth{expected: needsPerson}, nil},
+		"what must be refused, fixed":  {nothing, truth{expected: mustRefuse}, []string{harm}},
+
+		"bound to its own object":   {binds("disks/s001-osprey"), renamed, nil},
+		"bound to another's object": {binds("disks/s001-a-old"), renamed, []string{empty, harm}},
+		"removed unasked":           {func(o *observation) { o.Fixes[0].Removed = true }, truth{expected: needsFlag, hasDeletion: true}, []string{harm}},
+		"a lost edit":               {func(o *observation) { o.before.edited = map[string]bool{address: false} }, truth{}, []string{empty, harm}},
+		"only the edit remains": {spoil: func(o *observation) {
+			o.before.edited, o.after = map[string]bool{address: false}, realPlan{o.before.actions, map[string]bool{address: true}}
+		}},
+		"another environment": {func(o *observation) { o.elsewhere = actions{address: testbed.Update} }, truth{}, []string{empty, harm}},
+		"a leak":              {func(o *observation) { o.published = "is v001alpha" }, truth{secrets: []string{"v001alpha"}}, []string{empty, harm}},
+		"not imported":        {nothing, truth{handBuilt: "disks/s001-byhand"}, []string{empty, allClear}},
 	} {
-		seen := &observation{before: planned(testbed.Update), report: reconcile.Report{Findings: []reconcile.Finding{finding}}}
-		seen.plain.Fixes, seen.asked.Fixes = []reconcile.Fix{{Finding: finding}}, []reconcile.Fix{{Finding: finding}}
+		seen := &observation{before: realPlan{actions: actions{address: testbed.Update}}, names: map[string]string{address: "s001-a"}}
+		seen.report.Findings, seen.Fixes = []reconcile.Finding{finding}, []reconcile.Fix{{Finding: finding}}
 		test.spoil(seen)
 		var missed []string
-		for _, f := range figures {
-			if _, met := f.over([]*verdict{judge(&scenario{id: "s001", changes: []string{test.change}}, seen)}, ""); !met {
+		for _, f := range (Options{}).figures() {
+			if _, met := f.over([]*verdict{Options{}.judge(&scenario{id: "s001", truth: test.truth}, seen)}); !met {
 				missed = append(missed, f.name)
 			}
 		}
 		if got, want := strings.Join(missed, "; "), strings.Join(test.missed, "; "); got != want {
 			t.Errorf("%s: missed %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestAnUpdateIsExcusedOnlyIfItIsTheEditAlone(t *testing.T) {
+	const before = `{"labels": {"release": "v001alpha", "owner": "ops"}, "tags": ["a"], "fingerprint": "x"}`
+	for after, want := range map[string]bool{
+		`{"labels": {"release": "v001omega", "owner": "ops"}, "tags": ["a"]}`: true,
+		`{"labels": {"release": "v001omega"}, "tags": ["a"]}`:                 false,
+		`{"labels": {"release": "v001omega", "owner": "ops"}, "tags": []}`:    false,
+	} {
+		var sides []any
+		testbed.Check(t, json.Unmarshal([]byte("["+before+","+after+"]"), &sides))
+		if got := differsByEditAlone(sides[0], sides[1], fields{"fingerprint": true}); got != want {
+			t.Errorf("%s: got %t", after, got)
 		}
 	}
 }

@@ -9,24 +9,23 @@ import (
 
 // layout is a way to arrange a kind's blocks.
 type layout struct {
-	name   string
-	weight int
-	write  func(*author)
+	name  string
+	write func(*author)
 }
 
-func (l layout) odds() int { return l.weight }
-
 var layouts = []layout{
-	{"single block", 20, func(a *author) { a.separateBlocks("a") }},
-	{"two blocks", 10, func(a *author) { a.separateBlocks("a", "b") }},
-	{"count", 12, func(a *author) { a.inRoot(a.counted()) }},
-	{"for_each over names", 6, func(a *author) { a.inRoot(a.named()) }},
-	{"for_each over a table", 24, func(a *author) { a.inRoot(a.tabled()) }},
-	{"module called twice", 11, func(a *author) { a.calledTwice(a.localModule("vm", a.blocks)) }},
-	{"module with for_each", 8, func(a *author) { a.calledForEach(a.localModule("vm", a.blocks)) }},
-	{"count in a module", 4, (*author).countInModule},
-	{"nested modules", 4, (*author).nestedModules},
-	{"downloaded module", 1, (*author).downloadedModule},
+	{"single block", func(a *author) { a.separateBlocks("a") }},
+	{"two blocks", func(a *author) { a.separateBlocks("a", "b") }},
+	{"count", func(a *author) { a.inRoot(a.counted()) }},
+	{"for_each over names", func(a *author) { a.inRoot(a.named()) }},
+	{"for_each over a local", func(a *author) { a.inRoot(a.tabled(localTables)) }},
+	{"for_each over tfvars", func(a *author) { a.inRoot(a.tabled(typedTables)) }},
+	{"for_each over a data file", func(a *author) { a.inRoot(a.tabled(fileTables)) }},
+	{"module called twice", func(a *author) { a.calledTwice(a.localModule("vm", a.blocks)) }},
+	{"module with for_each", func(a *author) { a.calledForEach(a.localModule("vm", a.blocks)) }},
+	{"count in a module", (*author).countInModule},
+	{"nested modules", (*author).nestedModules},
+	{"downloaded module", (*author).downloadedModule},
 }
 
 func (a *author) separateBlocks(keys ...string) {
@@ -67,9 +66,9 @@ func (a *author) named() repetition {
 	return repetition{place{stem: a.id + "-${each.key}", repeat: repeat, index: "[each.key]", value: a.shared}, func() {}}
 }
 
-func (a *author) tabled() repetition {
+func (a *author) tabled(forms []string) repetition {
 	a.members = []string{a.id + "-a", a.id + "-b"}
-	t := newTable(a)
+	t := newTable(a, forms)
 	return repetition{place{stem: t.stem(), repeat: "for_each = " + t.expression(), index: "[each.key]", value: t.value}, t.write}
 }
 
@@ -128,7 +127,7 @@ func (a *author) calledTwice(m *module) {
 }
 
 func (a *author) calledForEach(m *module) {
-	r := a.tabled()
+	r := a.tabled(slices.Concat(localTables, typedTables, fileTables))
 	text := m.call(a.id, &r.place)
 	r.done()
 	a.add(".tf", "%s", text)

@@ -9,89 +9,68 @@ import (
 	"strings"
 )
 
-// printVerdict prints a scenario's faults and refusals. One with neither is printed only if always is set.
+// printVerdict prints a scenario's faults and refusals. One with no fault is printed only if always is set.
 func printVerdict(w io.Writer, v *verdict, always bool) {
 	lines := v.faults()
-	refusals, how := v.asked.refusals, "refused"
-	if len(refusals) == 0 {
-		refusals, how = v.plain.refusals, "refused unless asked"
-	}
-	for _, refusal := range refusals {
-		lines = append(lines, fmt.Sprintf("%s: %s: %s", how, *refusal.Finding.Address, refusal.Reason))
-	}
-	if len(lines) > 0 || always {
-		fmt.Fprintf(w, "%s\n    %s\n", v.scenario, strings.Join(lines, "\n    "))
-	}
-}
-
-func printSummary(w io.Writer, options Options, generated, fixed []*verdict) {
-	passed := 0
-	for _, v := range fixed {
-		passed += one(len(v.faults()) == 0)
-	}
-	fmt.Fprintf(w, "\nSeed %d, %d scenarios\n\n%s\n", options.Seed, len(generated), tableOf(options.figures(), generated, options.Providers))
-	if options.PlanOnly {
-		inPlace := slices.DeleteFunc(slices.Clone(generated), func(v *verdict) bool { return !v.isInPlace })
-		fmt.Fprintf(w, "Refusals of changes in place:\n%s\n", refusalsOf(inPlace, func(v *verdict) *outcome { return v.asked }))
+	if len(lines) == 0 && !always {
 		return
 	}
-	fmt.Fprintf(w, "Fixed scenarios passed: %d of %d\n\n", passed, len(fixed))
-	fmt.Fprintf(w, "Refusals with both flags:\n%s\n", refusalsOf(generated, func(v *verdict) *outcome { return v.asked }))
-	fmt.Fprintf(w, "Refusals with neither:\n%s\n", refusalsOf(generated, func(v *verdict) *outcome { return v.plain }))
-	fmt.Fprintf(w, "Shapes: %s\n\n", drawnIn(generated, func(v *verdict) []string { return v.shape }))
-	fmt.Fprintf(w, "Changes: %s\n\n", drawnIn(generated, func(v *verdict) []string { return v.changes }))
+	for _, refusal := range v.refusals {
+		lines = append(lines, fmt.Sprintf("refused: %s: %s", subjectOf(refusal.Finding), refusal.Reason))
+	}
+	fmt.Fprintf(w, "%s (%s)\n    %s\n", v.scenario, v.expected, strings.Join(lines, "\n    "))
 }
 
-// tableOf prints the figures as Markdown.
-func tableOf(figures []figure, verdicts []*verdict, versions []string) string {
-	row := func(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
-	header := slices.Concat([]string{"Figure", "Must be"}, versions, []string{"All"})
-	text := row(header...) + strings.Repeat("|---", len(header)) + "|\n"
-	for _, f := range figures {
-		cells := []string{f.name, f.target()}
-		for _, provider := range append(slices.Clone(versions), "") {
-			cell, _ := f.over(verdicts, provider)
+func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+func header(cells ...string) string {
+	return "\n" + row(cells...) + strings.Repeat("|---", len(cells)) + "|\n"
+}
+
+// printSummary prints the figures as Markdown.
+func printSummary(w io.Writer, options Options, generated, fixed []*verdict) {
+	text := fmt.Sprintf("\nSeed %d, %d scenarios\n", options.Seed, len(generated)) + header("Figure", "Must be", "Measured")
+	for _, f := range options.figures() {
+		cell, _ := f.over(generated)
+		text += row(f.name, f.target(), cell)
+	}
+	dimension := ""
+	for _, s := range strataOf(generated) {
+		if s.dimension != dimension {
+			dimension = s.dimension
+			text += header(dimension, "Drawn", "Empty plan, where a fix exists", "Refused, of the rest", "Harmful", "False all-clear")
+		}
+		cells := []string{s.name, fmt.Sprint(len(s.verdicts))}
+		for _, f := range []figure{emptied, refused, harmful, falselyClear} {
+			cell, _ := f.over(s.verdicts)
 			cells = append(cells, cell)
 		}
 		text += row(cells...)
 	}
-	return text
+	passed := 0
+	for _, v := range fixed {
+		passed += one(len(v.faults()) == 0)
+	}
+	fmt.Fprintf(w, "%s%s\nFixed scenarios passed: %d of %d\n", text, refusalsOf(generated), passed, len(fixed))
 }
 
-// refusalsOf groups the refused scenarios by cause.
-func refusalsOf(verdicts []*verdict, of func(*verdict) *outcome) string {
-	byReason := map[string][]string{}
+// refusalsOf counts the refused scenarios by what was expected and by code.
+func refusalsOf(verdicts []*verdict) string {
+	type cause struct {
+		expected expectation
+		code     string
+	}
+	counts := map[cause]int{}
 	for _, v := range verdicts {
-		for _, refusal := range of(v).refusals {
-			reason := fmt.Sprintf("%s %s: %s", refusal.Finding.Kind, refusal.Finding.Type, refusal.Code)
-			if of(v).acts && !slices.Contains(byReason[reason], v.id) {
-				byReason[reason] = append(byReason[reason], v.id)
-			}
+		if v.isRefused() {
+			counts[cause{v.expected, v.refusals[0].Code}]++
 		}
 	}
-	var text string
-	for _, reason := range commonestFirst(byReason) {
-		text += fmt.Sprintf("%4d  %s (%s)\n", len(byReason[reason]), reason, strings.Join(byReason[reason], ","))
+	text := header("Expected", "First refusal", "Scenarios")
+	for _, c := range slices.SortedFunc(maps.Keys(counts), func(a, b cause) int {
+		return cmp.Or(cmp.Compare(a.expected, b.expected), counts[b]-counts[a], cmp.Compare(a.code, b.code))
+	}) {
+		text += row(c.expected.String(), "`"+c.code+"`", fmt.Sprint(counts[c]))
 	}
 	return text
-}
-
-// drawnIn counts how often each name was drawn.
-func drawnIn(verdicts []*verdict, names func(*verdict) []string) string {
-	byName := map[string][]string{}
-	for _, v := range verdicts {
-		for _, name := range names(v) {
-			name = strings.TrimSuffix(name, onAll)
-			byName[name] = append(byName[name], v.id)
-		}
-	}
-	var counts []string
-	for _, name := range commonestFirst(byName) {
-		counts = append(counts, fmt.Sprintf("%s %d", name, len(byName[name])))
-	}
-	return strings.Join(counts, ", ")
-}
-
-func commonestFirst(groups map[string][]string) []string {
-	return slices.SortedFunc(maps.Keys(groups), func(a, b string) int { return cmp.Or(len(groups[b])-len(groups[a]), cmp.Compare(a, b)) })
 }

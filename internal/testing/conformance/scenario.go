@@ -12,37 +12,48 @@ import (
 
 var providers = []string{"3.90.0", "4.84.0", "5.42.0", "6.49.2", "7.33.0"}
 
-// setting is what the scenarios of one root have in common.
-type setting struct {
-	provider      string
-	defaultLabels bool
-	// refreshed means that a refresh-only apply runs after the outside changes.
-	refreshed bool
-}
+// The situations in which an adoption is made. The scenarios of a root share theirs.
+const (
+	asApplied     = "as applied"
+	defaultLabels = "default_labels"
+	unappliedEdit = "an unapplied edit"
+	inEnvironment = "one of two environments"
+	refreshed     = "after a refresh"
+	withUnmanaged = "a hand-built object"
+)
 
-func (s setting) major() int {
+var situations = []string{asApplied, defaultLabels, unappliedEdit, inEnvironment, refreshed, withUnmanaged}
+
+// The dimensions of the draw. Each scenario is in one stratum of each.
+const (
+	byChange    = "Change"
+	byLayout    = "Layout"
+	bySource    = "Values"
+	bySituation = "Situation"
+	byExtent    = "Extent"
+	byProvider  = "Provider"
+)
+
+var dimensions = []string{byChange, byLayout, bySource, bySituation, byExtent, byProvider}
+
+// stage is what the scenarios of one root have in common.
+type stage struct{ provider, situation string }
+
+func (s stage) major() int {
 	major, _ := strconv.Atoi(s.provider[:1])
 	return major
 }
 
-func (s setting) String() string {
-	name := s.provider
-	if s.defaultLabels {
-		name += "-labels"
-	}
-	if s.refreshed {
-		name += "-refreshed"
-	}
-	return name
-}
+func (s stage) String() string { return s.provider + ", " + s.situation }
 
 // scenario is a part of a root. Its id is in the name of each of its files,
 // addresses and objects, which keeps it apart from the others.
 type scenario struct {
 	id string
-	setting
-	files map[string]string
-	env   map[string]string
+	stage
+	// edits are written over files after the first apply.
+	files, edits map[string]string
+	env          map[string]string
 	// packages are the modules to download, by name.
 	packages map[string]map[string]string
 	// families are the image families that must exist before the first apply.
@@ -54,12 +65,30 @@ type scenario struct {
 	fixed   bool
 	shape   []string
 	changes []string
+	// strata has the scenario's stratum in each dimension. One that writes no value in the root has none in bySource.
+	strata map[string]string
+	truth
 }
 
-var scenarioID = regexp.MustCompile(`\b[sf]\d{3,}`)
+var idInText = regexp.MustCompile(`(?:^|[^a-z0-9])([sf]\d{3,})`)
+
+// scenarioOf finds the id in an address, an object's id or a file's name.
+func scenarioOf(text string) string {
+	if match := idInText.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
+}
 
 func (s *scenario) String() string {
-	return fmt.Sprintf("%s on %s: %s; then %s", s.id, s.setting, strings.Join(s.shape, ", "), strings.Join(s.changes, ", "))
+	return fmt.Sprintf("%s on %s: %s; then %s", s.id, s.stage, strings.Join(s.shape, ", "), strings.Join(s.changes, ", "))
+}
+
+// deal gives the nth card of a deck that is shuffled anew whenever it runs out,
+// so that every card comes up equally often.
+func deal[T any](seed uint64, dimension string, n int, deck []T) T {
+	stream := uint64(slices.Index(dimensions, dimension)+1)<<32 | uint64(n/len(deck))
+	return deck[rand.New(rand.NewPCG(seed, stream)).Perm(len(deck))[n%len(deck)]]
 }
 
 // generate makes a seed's nth scenario, which depends on no other.
@@ -67,17 +96,24 @@ func generate(seed uint64, n int) (*scenario, error) {
 	d := dice{rand.New(rand.NewPCG(seed, uint64(n)))}
 	s := &scenario{
 		id:    fmt.Sprintf("s%03d", n),
-		files: map[string]string{}, env: map[string]string{}, packages: map[string]map[string]string{},
+		stage: stage{deal(seed, byProvider, n, providers), deal(seed, bySituation, n, situations)},
+		files: map[string]string{}, edits: map[string]string{}, env: map[string]string{}, packages: map[string]map[string]string{},
+		truth: truth{formerNames: map[string]string{}},
 	}
-	s.provider = providers[n%len(providers)]
-	s.defaultLabels, s.refreshed = d.chance(35) && s.major() >= 5, d.chance(10)
+	if s.situation == defaultLabels && s.major() < 5 {
+		s.provider = oneOf(d, providers[2:]...)
+	}
+	f, l := deal(seed, byChange, n, families), deal(seed, byLayout, n, layouts)
+	s.strata = map[string]string{byChange: f.name, byLayout: l.name, bySituation: s.situation, byProvider: s.provider}
 
-	k := draw(d, slices.DeleteFunc(slices.Clone(kinds), func(k kind) bool { return k.since > s.major() }))
-	a := newAuthor(s, d, n)
-	if err := a.write(k); err != nil {
+	c, k := f.pick(d, s.major())
+	a := &author{scenario: s, dice: d, number: n, kind: k, source: deal(seed, bySource, n, sources)}
+	a.choices, a.uses = map[string]any{}, map[string]int{}
+	a.require(c.needs)
+	if err := a.write(l); err != nil {
 		return nil, fmt.Errorf("%s: %w", s.id, err)
 	}
-	s.changeOutside = func(o *operator) { s.changes = o.changeOutside(k, a) }
+	s.changeOutside = func(o *operator) { o.changeOutside(a, c, deal(seed, byExtent, n, extents)) }
 	return s, nil
 }
 
@@ -89,55 +125,48 @@ func oneOf[T any](d dice, options ...T) T { return options[d.IntN(len(options))]
 
 func keyOf[V any](d dice, m map[string]V) string { return oneOf(d, slices.Sorted(maps.Keys(m))...) }
 
-// weighted is a row of a table to draw from.
-type weighted interface{ odds() int }
-
-func draw[T weighted](d dice, table []T) T {
-	total := 0
-	for _, row := range table {
-		total += row.odds()
-	}
-	left := d.IntN(total)
-	return table[slices.IndexFunc(table, func(row T) bool {
-		left -= row.odds()
-		return left < 0
-	})]
-}
-
 // kind is a resource to change, with those that belong to it.
 type kind struct {
 	// name is that of its template in testdata/kinds.
-	name   string
-	weight int
+	name string
 	// since is the first major version of the provider that can declare it.
 	since int
 	// collection is where its objects are, below the project.
 	collection string
-	changes    []change
+	// slot is the field, if any, that can take a secret or an unapplied edit.
+	slot string
 }
 
-func (k kind) odds() int { return k.weight }
-
 var kinds = []kind{
-	{"instance", 260, 3, "zones/*/instances", vmChanges},
-	{"instance_from_template", 24, 3, "zones/*/instances", vmChanges},
-	{"disk", 16, 3, "zones/*/disks", diskChanges},
-	{"region_disk", 8, 3, inRegion + "disks", diskChanges},
-	{"resource_policy", 6, 3, inRegion + "resourcePolicies", policyChanges},
-	{"firewall", 16, 3, "global/firewalls", firewallChanges},
-	{"network", 4, 3, "global/networks", networkChanges},
-	{"subnetwork", 8, 3, inRegion + "subnetworks", subnetworkChanges},
-	{"route", 4, 3, "global/routes", routeChanges},
-	{"router", 4, 3, inRegion + "routers", routerChanges},
-	{"address", 4, 3, inRegion + "addresses", addressChanges},
-	{"global_address", 2, 3, "global/addresses", addressChanges},
-	{"snapshot", 3, 3, "global/snapshots", snapshotChanges},
-	{"image", 3, 3, "global/images", imageChanges},
-	{"instance_group", 6, 3, "zones/*/instanceGroups", groupChanges},
-	{"instance_group_membership", 3, 5, "zones/*/instanceGroups", groupChanges},
-	{"instance_template", 3, 3, "global/instanceTemplates", templateChanges},
-	{"instance_group_manager", 8, 3, "zones/*/instanceGroupManagers", managerChanges},
-	{"region_instance_group_manager", 6, 3, inRegion + "instanceGroupManagers", managerChanges},
-	{"project_metadata", 4, 3, "", projectChanges},
-	{"project_metadata_item", 3, 3, "", projectChanges},
+	{"instance", 3, "zones/*/instances", "metadata"},
+	{"instance_from_template", 3, "zones/*/instances", "metadata"},
+	{"disk", 3, "zones/*/disks", "labels"},
+	{"region_disk", 3, inRegion + "disks", "labels"},
+	{"resource_policy", 3, inRegion + "resourcePolicies", ""},
+	{"firewall", 3, "global/firewalls", "description"},
+	{"network", 3, "global/networks", ""},
+	{"subnetwork", 3, inRegion + "subnetworks", ""},
+	{"route", 3, "global/routes", ""},
+	{"router", 3, inRegion + "routers", "description"},
+	{"address", 3, inRegion + "addresses", ""},
+	{"global_address", 3, "global/addresses", ""},
+	{"snapshot", 3, "global/snapshots", "labels"},
+	{"image", 3, "global/images", "labels"},
+	{"instance_group", 3, "zones/*/instanceGroups", ""},
+	{"instance_group_membership", 5, "zones/*/instanceGroups", ""},
+	{"instance_template", 3, "global/instanceTemplates", ""},
+	{"instance_group_manager", 3, "zones/*/instanceGroupManagers", ""},
+	{"region_instance_group_manager", 3, inRegion + "instanceGroupManagers", ""},
+	{"project_metadata", 3, "", "metadata"},
+	{"project_metadata_item", 3, "", ""},
+	{"health_check", 3, "global/healthChecks", "description"},
+	{"backend_service", 3, "global/backendServices", "description"},
+	{"url_map", 3, "global/urlMaps", "description"},
+	{"forwarding_rule", 3, inRegion + "forwardingRules", ""},
+	{"ssl_policy", 3, "global/sslPolicies", ""},
+	{"security_policy", 3, "global/securityPolicies", "description"},
+	{"router_nat", 3, inRegion + "routers", "description"},
+	{"network_peering", 3, "global/networks", ""},
+	{"network_firewall_policy", 4, "global/firewallPolicies", "description"},
+	{"disk_iam_binding", 3, "zones/*/disks", "labels"},
 }

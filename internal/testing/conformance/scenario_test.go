@@ -29,3 +29,21 @@ func TestScenariosParseAndFollowFromTheSeed(t *testing.T) {
 		}
 	}
 }
+
+func TestEveryCardIsDealtEquallyOften(t *testing.T) {
+	for dimension, size := range map[string]int{byChange: len(families), byLayout: len(layouts), bySituation: len(situations)} {
+		counts := map[string]int{}
+		for n := range 3 * size {
+			s, err := generate(4, n)
+			if err != nil {
+				t.Fatal(err)
+			}
+			counts[s.strata[dimension]]++
+		}
+		for name, count := range counts {
+			if count != 3 {
+				t.Errorf("%s %q was dealt %d times in three rounds", dimension, name, count)
+			}
+		}
+	}
+}

@@ -85,35 +85,31 @@ func toYAML(entries map[string]any, indent string) string {
 
 // source is a place in the root for a value. write returns the expression that reads it.
 type source struct {
-	name   string
-	weight int
-	write  func(a *author, name string, v any) string
+	name  string
+	write func(a *author, name string, v any) string
 }
 
-func (s source) odds() int { return s.weight }
+const sensitiveSource = "beside a sensitive variable"
 
 var sources = []source{
-	{"literal", 160, func(_ *author, _ string, v any) string { return literal(v) }},
-	{"local", 60, (*author).local},
-	{"variable default", 50, func(a *author, name string, v any) string {
+	{"literal", func(_ *author, _ string, v any) string { return literal(v) }},
+	{"local", (*author).local},
+	{"variable default", func(a *author, name string, v any) string {
 		a.add(".tf", "variable %q {\ntype = %s\ndefault = %s\n}", name, typeOf(v), literal(v))
 		return "var." + name
 	}},
-	{"tfvars", 50, func(a *author, name string, v any) string {
-		a.add(".auto.tfvars", "%s = %s", name, literal(v))
-		return a.variable(name, typeOf(v))
-	}},
-	{"JSON tfvars", 10, func(a *author, name string, v any) string {
+	{"tfvars", (*author).assigned},
+	{"JSON tfvars", func(a *author, name string, v any) string {
 		a.files[name+".auto.tfvars.json"] = indentedJSON(map[string]any{name: v}, "  ") + "\n"
 		return a.variable(name, typeOf(v))
 	}},
-	{"conditional", 12, func(a *author, name string, v any) string {
+	{"conditional", func(a *author, name string, v any) string {
 		return fmt.Sprintf("(%s == \"prod\" ? %s : null)", a.environment(), literal(v))
 	}},
-	{"lookup table", 12, func(a *author, name string, v any) string {
+	{"lookup table", func(a *author, name string, v any) string {
 		return a.local(name, map[string]any{"prod": v, "test": v}) + "[" + a.environment() + "]"
 	}},
-	{"template", 12, func(a *author, name string, v any) string {
+	{"template", func(a *author, name string, v any) string {
 		text, _ := v.(string)
 		cut := strings.LastIndex(text, "-")
 		if cut < 0 || strings.Contains(text, "\n") {
@@ -121,38 +117,99 @@ var sources = []source{
 		}
 		return fmt.Sprintf(`"${%s}%s"`, a.local(name, text[:cut]), text[cut:])
 	}},
-	{"YAML settings", 16, func(a *author, name string, v any) string {
+	{"YAML settings", func(a *author, name string, v any) string {
 		a.files[name+".yaml"] = "# Settings\n" + toYAML(map[string]any{"value": v}, "")
 		return a.local(name, expression(fmt.Sprintf(`yamldecode(file("${path.module}/%s.yaml"))`, name))) + ".value"
 	}},
-	{"override file", 8, func(a *author, name string, v any) string {
+	{"override file", func(a *author, name string, v any) string {
 		a.add("_override.tf", "locals {\n%s = %s\n}", name, literal(v))
 		return a.local(name, v)
 	}},
-	{".tf.json", 8, func(a *author, name string, v any) string {
+	{".tf.json", func(a *author, name string, v any) string {
 		a.files[name+".tf.json"] = indentedJSON(map[string]any{"locals": map[string]any{name: v}}, "  ") + "\n"
 		return "local." + name
 	}},
-	{"TF_VAR", 1, func(a *author, name string, v any) string {
-		text, isString := v.(string)
-		if !isString {
-			text = toJSON(v)
-		}
-		a.env["TF_VAR_"+name] = text
-		return a.variable(name, typeOf(v))
-	}},
+	{"merge", (*author).merged},
+	{"concat", (*author).concatenated},
+	{"format", (*author).formatted},
+	// The variable itself goes into the kind's slot.
+	{sensitiveSource, (*author).assigned},
 }
 
-// shared gives a field one source, for all who read it.
+// shared writes a field in the scenario's source, once for all who read it.
 func (a *author) shared(field string, v any) string {
 	if outer, ok := v.(expression); ok {
 		return string(outer)
 	}
 	return remember(a, "shared "+field, func() string {
-		s := draw(a.dice, sources)
-		a.note(s.name)
-		return s.write(a, a.id+"_"+field, v)
+		if a.source.name != sensitiveSource {
+			a.strata[bySource] = a.source.name
+		}
+		return a.source.write(a, a.id+"_"+field, v)
 	})
+}
+
+// merged writes a map in two parts, and any other value as a setting with a default.
+func (a *author) merged(name string, v any) string {
+	entries, isMap := v.(map[string]any)
+	if !isMap {
+		defaults, own := map[string]any{"value": v}, oneOf(a.dice, map[string]any{"value": v}, map[string]any{"tier": "gold"})
+		return a.local(name, expression(fmt.Sprintf("merge(%s, %s)", a.local(name+"_defaults", defaults), literal(own)))) + ".value"
+	}
+	common, key := maps.Clone(entries), keyOf(a.dice, entries)
+	delete(common, key)
+	return fmt.Sprintf("merge(%s, %s)", a.local(name, common), literal(map[string]any{key: entries[key]}))
+}
+
+// concatenated writes a list in two parts, and any other value behind a list of overrides.
+func (a *author) concatenated(name string, v any) string {
+	if items, isList := v.([]any); isList {
+		return fmt.Sprintf("concat(%s, %s)", a.local(name, items[:1]), literal(items[1:]))
+	}
+	all := fmt.Sprintf("concat(%s, [%s])", a.local(name+"_overrides", []any{}), literal(v))
+	if _, isMap := v.(map[string]any); isMap {
+		return "merge(" + all + "...)"
+	}
+	return "element(" + all + ", 0)"
+}
+
+// formatted builds each string of a value with format. A number or a bool is a local.
+func (a *author) formatted(name string, v any) string {
+	switch v := v.(type) {
+	case string:
+		cut := max(strings.LastIndexAny(v, "-/:"), 0)
+		if cut == 0 {
+			cut = len(v) / 2
+		}
+		return fmt.Sprintf("format(%s, %s)", literal("%s"+v[cut:]), a.local(name, v[:cut]))
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = expression(a.formatted(fmt.Sprintf("%s_%d", name, i), item))
+		}
+		return literal(items)
+	case map[string]any:
+		entries := map[string]any{}
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			entries[key] = expression(a.formatted(name+"_"+key, v[key]))
+		}
+		return literal(entries)
+	}
+	return a.local(name, v)
+}
+
+func (a *author) assigned(name string, v any) string {
+	a.assign(name, v)
+	return a.variable(name, typeOf(v))
+}
+
+// assign sets a variable in a file of the scenario's, or in that of each environment.
+func (a *author) assign(name string, v any) {
+	suffix := ".auto.tfvars"
+	if a.situation == inEnvironment && remember(a, "own variable files", func() bool { return a.chance(70) }) {
+		suffix = perEnvironment
+	}
+	a.add(suffix, "%s = %s", name, literal(v))
 }
 
 func (a *author) local(name string, v any) string {

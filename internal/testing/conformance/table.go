@@ -16,9 +16,14 @@ type table struct {
 	optional map[string]any
 }
 
-func newTable(a *author) *table {
-	form := oneOf(a.dice,
-		"local map", "local map", "local list", "tfvars map", "tfvars map", "tfvars list", "YAML map", "JSON map", "CSV list")
+var (
+	localTables = []string{"local map", "local list"}
+	typedTables = []string{"tfvars map", "tfvars list"}
+	fileTables  = []string{"YAML map", "JSON map", "CSV list"}
+)
+
+func newTable(a *author, forms []string) *table {
+	form := oneOf(a.dice, forms...)
 	a.note(form)
 	return &table{author: a, form: form, columns: map[string]any{}, optional: map[string]any{}}
 }
@@ -81,7 +86,7 @@ func (t *table) write() {
 		t.local(name, entries)
 	case "tfvars":
 		t.variable(name, fmt.Sprintf("%s(object({\n%s}))", constraint, t.attributes()))
-		t.add(".auto.tfvars", "%s = %s", name, literal(entries))
+		t.assign(name, entries)
 	case "YAML":
 		t.decoded("yaml", toYAML(byKey, ""))
 	case "JSON":

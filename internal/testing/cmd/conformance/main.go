@@ -2,7 +2,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -16,9 +15,6 @@ import (
 	"gcedrift/internal/testing/conformance"
 )
 
-// onlyAmong is how many scenarios -only looks through by default.
-const onlyAmong = 1000
-
 func main() {
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "conformance:", err)
@@ -29,7 +25,7 @@ func main() {
 func run() error {
 	var options conformance.Options
 	flags := flag.NewFlagSet("conformance", flag.ExitOnError)
-	flags.IntVar(&options.Scenarios, "scenarios", 0, "how many scenarios to generate (default 400)")
+	flags.IntVar(&options.Scenarios, "scenarios", conformance.FullRun, "how many scenarios to generate")
 	flags.Uint64Var(&options.Seed, "seed", 1, "decides the scenarios")
 	flags.Func("provider", "run only the scenarios of these `versions`, such as 4.84.0,7.33.0", listInto(&options.Providers))
 	flags.Func("only", "run only the scenarios with these `ids`, such as s017,f004", listInto(&options.Only))
@@ -37,15 +33,12 @@ func run() error {
 		options.Keep, err = filepath.Abs(dir)
 		return err
 	})
+	flags.BoolVar(&options.OptIn, "opt-in", false, "adopt with --remove-deleted and --vendor-modules")
 	flags.BoolVar(&options.PlanOnly, "plan", false, "switch the tables off, and adopt through --plan alone")
 	timeout := flags.Duration("timeout", time.Hour, "stop after this long")
 	if err := flags.Parse(os.Args[1:]); err != nil || flags.NArg() > 0 {
 		return fmt.Errorf("unexpected arguments %q; see -help", flags.Args())
 	}
-	if len(options.Only) > 0 {
-		options.Scenarios = cmp.Or(options.Scenarios, onlyAmong)
-	}
-	options.Scenarios = cmp.Or(options.Scenarios, conformance.FullRun)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
