@@ -7,6 +7,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"gcedrift/internal/model/addr"
+	"gcedrift/internal/terraform/config"
 )
 
 // Sources is everything that may bear on a value: where it is written, the
@@ -109,7 +110,7 @@ func (b Body) Sources(path addr.Path) *Sources {
 	sources := &Sources{}
 	whole := func(expr hclsyntax.Expression) { sources.Inputs = append(sources.Inputs, b.Scope.Sources(expr, nil)) }
 	if len(path) == 0 {
-		eachExpr(b.Block, whole)
+		eachExprOutside(b.Block, nil, whole)
 		return sources
 	}
 	if expr := b.Block.Expr(path[0].Name); expr != nil {
@@ -127,6 +128,30 @@ func (b Body) Sources(path addr.Path) *Sources {
 		}
 	}
 	return sources
+}
+
+// eachExprOutside visits what a block's own scope can evaluate. Of an expression that
+// reads the iterator of a dynamic block inside, that is the other names in it.
+func eachExprOutside(block *config.Block, iterators []string, visit func(hclsyntax.Expression)) {
+	isIterator := func(traversal hcl.Traversal) bool { return slices.Contains(iterators, traversal.RootName()) }
+	for _, attribute := range block.Attributes {
+		if block.IsDynamic() && attribute.Name != "for_each" {
+			continue
+		}
+		if len(iterators) == 0 || !slices.ContainsFunc(attribute.Expr.Variables(), isIterator) {
+			visit(attribute.Expr)
+			continue
+		}
+		for _, name := range slices.DeleteFunc(attribute.Expr.Variables(), isIterator) {
+			visit(&hclsyntax.ScopeTraversalExpr{Traversal: name, SrcRange: name.SourceRange()})
+		}
+	}
+	if block.IsDynamic() {
+		iterators = append(slices.Clip(iterators), Iterator(block))
+	}
+	for _, child := range block.Blocks {
+		eachExprOutside(child, iterators, visit)
+	}
 }
 
 // Sources finds what may bear on the block's instances.
