@@ -1,6 +1,7 @@
 package rewrite
 
 import (
+	"cmp"
 	"strings"
 )
 
@@ -22,13 +23,17 @@ func (e pinValue) apply(d *draft) {
 	if e.override.supplants != "" {
 		key = storeKey{module: e.slot.scope.Node().Module, by: e.override.supplants}
 	}
-	if d.pins[key] == nil {
-		p := &pin{value: &tree{}}
+	// Two changes to one slot may supplant different names. The slot still has one pin.
+	own := storeKey{block: e.slot.block, name: e.slot.name}
+	p := cmp.Or(d.pins[own], d.pins[key])
+	if p == nil {
+		p = &pin{value: &tree{}}
 		d.pins[key] = p
 		d.later(func() { d.writePin(p, key, e.override.name) })
 	}
-	if d.change(d.pins[key].value, e.alter); d.isFirst(site{spanOf(e.slot.where()), "pin"}) {
-		d.pins[key].slots = append(d.pins[key].slots, e.slot)
+	d.pins[own] = p
+	if d.change(p.value, e.alter); d.isFirst(site{spanOf(e.slot.where()), "pin"}) {
+		p.slots = append(p.slots, e.slot)
 	}
 }
 
