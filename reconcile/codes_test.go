@@ -129,7 +129,7 @@ resource "google_compute_instance" "web" {
 	all, err := json.Marshal([]any{report, adoption})
 	check(t, err)
 	for text, isShown := range map[string]bool{
-		"acme-merger": false, "zq": false, `labels[\"(sensitive)\"]`: true, `metadata[\"plain\"]`: true,
+		"acme-merger": false, "zq": false, `"uno"`: false, `"dos"`: false, `labels[\"(sensitive)\"]`: true, `metadata[\"plain\"]`: true,
 	} {
 		if strings.Contains(string(all), text) != isShown {
 			t.Errorf("%s: want shown %t in %s", text, isShown, all)
