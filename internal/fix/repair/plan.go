@@ -11,6 +11,7 @@ import (
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/model/stateop"
+	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/terraform/repo"
 )
 
@@ -152,11 +153,21 @@ func adoptAll(scan *drift.Analysis, options Options) *Plan {
 	for {
 		try := newAttempt(scan, options, cases, refused)
 		if try.run() {
+			maps.DeleteFunc(refused, func(_ addr.Instance, r Refusal) bool { return try.hasEnded(r) })
 			try.plan.Refusals = slices.AppendSeq(plan.Refusals, maps.Values(refused))
 			slices.SortStableFunc(try.plan.Refusals, func(a, b Refusal) int { return addr.Compare(a.Addr, b.Addr) })
 			return &try.plan
 		}
 	}
+}
+
+// hasEnded holds for a knock-on that came by way of a resource that is now fixed.
+func (a *attempt) hasEnded(r Refusal) bool {
+	if r.Code != diag.KnockOn || a.final == nil {
+		return false
+	}
+	f := a.final.Forecast(r.Addr)
+	return f != nil && f.IsForeseen() && f.Action == schema.None && f.Failure == ""
 }
 
 func casesOf(scan *drift.Analysis, options Options) []Case {
