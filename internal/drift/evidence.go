@@ -87,7 +87,9 @@ func (c *candidate) weighShape(t *schema.Type, known value.Value, index *cloud.I
 	if len(alike) > 0 && len(alike) >= len(unlike) {
 		c.add(schema.Hint, "it has the same "+strings.Join(alike, ", "))
 	} else if len(unlike) > 0 {
-		c.doubt("but it differs in "+strings.Join(unlike, ", "), len(c.evidence) == 1)
+		// After a refresh the size may be all that is known, and a larger one tells nothing.
+		hasOnlyGrown := slices.Equal(unlike, []string{t.Identity.Grows}) && live.Get(unlike[0]).Int() > known.Get(unlike[0]).Int()
+		c.doubt("but it differs in "+strings.Join(unlike, ", "), len(c.evidence) == 1 && !hasOnlyGrown)
 	}
 	born := gce.Creation(t.Find(c.id, index))
 	if c.weight < schema.Proof && !born.IsZero() && !born.After(gce.RecordedCreation(known)) {

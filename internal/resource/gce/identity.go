@@ -36,6 +36,20 @@ func (t *traits) addStems(name string) {
 	}
 }
 
+// addStopover notes where a disk that was copied twice stood in between. With that disk gone,
+// only its name ties the second copy to the first. role starts the words of direct descent,
+// so that a stopover that is the sought disk itself counts once.
+func (t *traits) addStopover(origin trail, role string, live *cloud.Index) {
+	if len(origin.ancestors) == 0 {
+		return
+	}
+	if last := origin.ancestors[len(origin.ancestors)-1]; !last.imaged && !last.withVM && live.Covers(last.id) && !live.Has(last.id) {
+		t.add("stopover", apartFromZone(last.id), schema.Strong, "%s is a copy of %s%s", role, last.id, last.through)
+	}
+}
+
+func apartFromZone(link string) string { return cloud.ParseID(link).Project + "/" + cloud.Name(link) }
+
 func instanceIdentity() *schema.Identity {
 	return &schema.Identity{
 		Recorded: recordedVM, Observed: observedVM, Carries: carriedByVM, Embeds: inlineBootDisk,
@@ -55,6 +69,7 @@ func recordedVM(id string, attrs value.Value) []schema.Trait {
 	t.record("vm", id)
 	boot := DisksOf(id, attrs)[0]
 	t.record("boot", boot)
+	t.record("stopover", apartFromZone(cloud.Relative(boot)))
 	t.record("boot-snapshot", cloud.Name(boot))
 	t.record("restored", cloud.Name(id))
 	for _, disk := range attrs.Attr("attached_disk").Items() {
@@ -96,6 +111,9 @@ func observedVM(vm cloud.Object, live *cloud.Index) []schema.Trait {
 			if !ancestor.withVM {
 				t.add(kind, ancestor.id, ancestor.worth(weight), "its %s is a copy of %s%s", role, ancestor.id, ancestor.through)
 			}
+		}
+		if isBoot(disk) {
+			t.addStopover(origin, "its "+role, live)
 		}
 		if isBoot(disk) && lostSnapshot != "" {
 			for _, name := range namesWithin(cloud.Name(vm.ID)) {
@@ -168,6 +186,7 @@ func IsCopyOf(disk, original string, live *cloud.Index) bool {
 func diskIdentity() *schema.Identity {
 	return &schema.Identity{
 		Shape:   []string{"size", "type", "labels", "description"},
+		Grows:   "size",
 		Holders: usersOf, Carries: policiesAbroad,
 		Recorded: func(id string, attrs value.Value) []schema.Trait {
 			var t traits
@@ -175,6 +194,7 @@ func diskIdentity() *schema.Identity {
 			t.record("name", cloud.Name(id))
 			t.record("stem", cloud.Name(id))
 			t.record("copy", id)
+			t.record("stopover", apartFromZone(id))
 			t.record("restored", cloud.Name(id))
 			t.record("snapshot", cloud.Name(id))
 			return t
@@ -194,6 +214,7 @@ func diskIdentity() *schema.Identity {
 			for _, ancestor := range ancestors {
 				t.add("copy", ancestor.id, ancestor.worth(schema.Convincing), "it is a copy of %s%s", ancestor.id, ancestor.through)
 			}
+			t.addStopover(origin, "it", live)
 			if lostSnapshot != "" {
 				for _, name := range namesWithin(cloud.Name(disk.ID)) {
 					t.add("restored", name, schema.Hint, "it was restored from snapshot %s, which is gone", lostSnapshot)

@@ -118,6 +118,8 @@ type Identity struct {
 	Observed func(cloud.Object, *cloud.Index) []Trait
 	// Shape lists the dotted paths of attributes that a move normally keeps.
 	Shape []string
+	// Grows is the one of them, if any, that is often made larger.
+	Grows string
 	// Slots are the blocks whose source is an object that this one holds.
 	Slots []string
 	// Carries pairs what the object held with what its match holds instead.
