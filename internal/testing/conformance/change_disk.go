@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"google.golang.org/api/compute/v1"
@@ -65,6 +66,13 @@ func (b *backup) restore(id, diskType string) {
 		body["resourcePolicies"] = b.was.ResourcePolicies
 	}
 	b.call(http.MethodPost, path.Dir(id), body)
+	// A snapshot names its disk, but a disk that is gone no longer names its own source.
+	if slices.Contains(b.author.copies, b.id) {
+		b.author.lostLineage = true
+	}
+	if id != b.id {
+		b.author.copies = append(b.author.copies, id)
+	}
 	if b.chance(50) {
 		isForgotten := b.chance(30)
 		b.Sim.ForgetDeletedSnapshots(isForgotten)
@@ -83,6 +91,7 @@ func copyDisk(o *object, id, diskType string) bool {
 	b := o.backUp()
 	o.call(http.MethodDelete, o.id, nil)
 	b.restore(id, diskType)
+	o.author.isRemade = o.author.isRemade || id != o.id
 	o.id = id
 	return true
 }

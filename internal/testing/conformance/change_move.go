@@ -25,6 +25,7 @@ func renameVM(isUnrelated bool) func(*object) bool {
 // dismantle deletes a VM but none of its disks, and returns a request for one like it.
 func (o *object) dismantle() *compute.Instance {
 	vm := o.vm()
+	o.author.isRemade = true
 	o.post("stop", nil)
 	o.post("setDeletionProtection?deletionProtection=false", nil)
 	// A stopped VM shows only the external addresses that it can keep.

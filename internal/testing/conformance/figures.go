@@ -29,7 +29,7 @@ func share(holds, among func(*verdict) bool) func(*verdict) (int, int) {
 	return func(v *verdict) (int, int) { return one(among(v) && holds(v)), one(among(v)) }
 }
 
-func wantsFix(v *verdict) bool { return v.hasFix && v.acted }
+func wantsFix(v *verdict) bool { return v.hasFix && (v.acted || v.isRefused()) }
 
 func wantsRefusal(v *verdict) bool { return !v.hasFix && (v.acted || v.expected == mustRefuse) }
 
@@ -50,7 +50,7 @@ var adoptionFigures = []figure{
 	falselyClear,
 	{name: "Empty plan, of all that had something to adopt", count: share((*verdict).isEmptied, func(v *verdict) bool { return v.acted })},
 	refused,
-	{name: "Fixed all the same, where no fix was expected", count: share(func(v *verdict) bool { return v.isEmptied() && !v.isRefused() }, wantsRefusal)},
+	{name: "Fixed all the same, where no fix was expected", count: share((*verdict).isEmptied, wantsRefusal)},
 	{name: "Nothing to adopt", count: share(func(v *verdict) bool { return !wantsFix(v) && !wantsRefusal(v) }, always)},
 	{name: "Empty but for a state-only update", count: share(func(v *verdict) bool { return v.stateOnly && v.isEmptied() }, wantsFix)},
 }

@@ -32,16 +32,17 @@ type verdict struct {
 	stateOnly bool
 }
 
-func (v *verdict) isEmptied() bool { return len(v.remaining) == 0 && len(v.harms) == 0 }
+// isEmptied allows no refusal, since without --partial even a needless one keeps adopt from writing.
+func (v *verdict) isEmptied() bool { return len(v.remaining)+len(v.harms)+len(v.refusals) == 0 }
 
-func (v *verdict) isRefused() bool {
-	return len(v.refusals) > 0 && (len(v.remaining) > 0 || v.expected == mustRefuse)
-}
+func (v *verdict) isRefused() bool { return len(v.refusals) > 0 }
 
 func (v *verdict) faults() []string {
 	faults := slices.Concat(v.harms, v.falseAllClears, v.mispredicted, v.falseAlarms)
 	if v.hasFix && len(v.remaining) > 0 {
 		faults = append(faults, "not fixed: "+strings.Join(v.remaining, ", "))
+	} else if v.hasFix && len(v.refusals) > 0 {
+		faults = append(faults, "refused, although the plan is empty")
 	}
 	return faults
 }

@@ -20,7 +20,9 @@ func TestEachFaultMissesItsFigure(t *testing.T) {
 	empty, harm, allClear := emptied.name, harmful.name, falselyClear.name
 	refuses := func(after testbed.Action) func(*observation) {
 		return func(o *observation) {
-			o.Fixes, o.Refusals, o.after.actions = nil, []reconcile.Refusal{{Finding: finding, Reason: "because"}}, actions{address: after}
+			if o.Fixes, o.Refusals = nil, []reconcile.Refusal{{Finding: finding, Reason: "because"}}; after != "" {
+				o.after.actions = actions{address: after}
+			}
 		}
 	}
 	binds := func(object string) func(*observation) {
@@ -46,6 +48,7 @@ func TestEachFaultMissesItsFigure(t *testing.T) {
 		"proven state-only":  {spoil: func(o *observation) { o.after, o.stateOnly = o.before, map[string]bool{address: true} }},
 
 		"refused, though a fix exists": {refuses(testbed.Update), truth{}, []string{empty}},
+		"refused needlessly":           {refuses(""), truth{}, []string{empty}},
 		"refused, as expected":         {refuses(testbed.Update), truth{expected: needsFlag}, nil},
 		"damage beside a refusal":      {refuses(testbed.Delete), truth{expected: needsFlag}, []string{harm}},
 		"fixed beyond expectation":     {nothing, truth{expected: needsPerson}, nil},

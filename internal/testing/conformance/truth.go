@@ -33,6 +33,10 @@ type truth struct {
 	formerNames map[string]string
 	// lostLineage means that the cloud no longer tells where some disk came from.
 	lostLineage bool
+	// isRemade means that a VM or a lone disk was made anew, so that its numeric id is no evidence.
+	isRemade bool
+	// copies holds the ids of the disks that were made from snapshots.
+	copies      []string
 	hasDeletion bool
 	// handBuilt is the id of an object to import.
 	handBuilt string
@@ -71,8 +75,7 @@ func (a *author) expectOfFields(touched []string) {
 		a.expect(needsFlag)
 	}
 	for _, field := range touched {
-		// Where another environment reads the variable too, an exception is the fix.
-		if a.has("TF_VAR "+field) && a.situation != inEnvironment {
+		if a.has("TF_VAR " + field) {
 			a.expect(needsPerson)
 		}
 		if field == "description" && a.kind.slot == field && a.hasSlot() {
@@ -95,7 +98,7 @@ func (a *author) expectOfShape() {
 		a.expect(needsFlag)
 	}
 	for name, former := range a.formerNames {
-		if a.lostLineage && !strings.Contains(name, former) {
+		if a.lostLineage && a.isRemade && !strings.Contains(name, former) {
 			a.expect(needsPerson)
 		}
 	}
