@@ -71,6 +71,12 @@ func (s *search) noteLoss(resource *Resource) {
 	if loss.With == nil || t == nil || isApart || !t.WasRead(id, s.input.Cloud) || !s.input.Cloud.Has(t.Owner(id)) || t.Find(id, s.input.Cloud).API.Len() > 0 {
 		return
 	}
+	// A policy stays in its region, so no apply could attach it to a disk that has left.
+	if t.Part.Entry != nil {
+		if joined := t.Part.Entry(id, resource.State()).Text(); cloud.CollectionOf(joined) != "" && !s.input.Cloud.Has(joined) {
+			return
+		}
+	}
 	if t != resource.Type {
 		loss.Type = t.Name
 	}
