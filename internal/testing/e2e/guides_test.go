@@ -124,8 +124,11 @@ func (g *guide) steadied(output string) string {
 	return strings.ReplaceAll(momentOfRun.ReplaceAllString(output, "2026-03-02 03:14 UTC"), g.bed.Dir, "/srv/infra")
 }
 
-// play does what happens off the page.
+// play does what happens off the page. A slow scene is played in full only to write the page.
 func (g *guide) play(scene string) {
+	if full := scene + ", in full"; testbed.Updating() && g.scenes[full] != "" {
+		scene = full
+	}
 	lines, ok := g.scenes[scene]
 	if !ok {
 		g.t.Fatalf("there is no scene %q", scene)
