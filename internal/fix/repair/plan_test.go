@@ -83,7 +83,7 @@ func TestWhatAnAdoptionDoes(t *testing.T) {
 		"unless it is to be taken back": {sized(30, 10), Options{IncludePending: true}, "-size = 30; +size = 10"},
 		"a conflict is refused":         {root: sized(30, 20), want: "refused disk.a"},
 		"a value that both left":        {root: sharing(20, 20), want: "-gb = 10; +gb = 20"},
-		"a value that one left":         {root: sharing(20, 10), want: "+a_size = 20; +size = local.a_size"},
+		"a value that one left":         {root: sharing(20, 10), want: "+size = 20 # live value in place of local.gb"},
 		"a move":                        {root: moved, want: rezoned + "repoint disk.a B/disks/a"},
 		"a move, by import":             {moved, Options{Reimport: true}, rezoned + "remove disk.a; import disk.a B/disks/a"},
 		"a move with a zone unread":     {root: uncertain, want: "refused disk.a"},
