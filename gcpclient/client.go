@@ -57,11 +57,11 @@ type reading struct {
 	texts []packed.Text
 }
 
-// manyObjects make a reading worth packing.
-const manyObjects = 1000
+// manyObjects is how many a Client reads before it packs what it remembers. It is a variable for the tests' sake.
+var manyObjects = 5000
 
-func (r *reading) keep(result *Inventory) {
-	if r.result = result; len(result.Objects) > manyObjects {
+func (r *reading) keep(result *Inventory, objectsSoFar int) {
+	if r.result = result; objectsSoFar > manyObjects {
 		kept := *result
 		kept.Objects = slices.Clone(kept.Objects)
 		texts := make([][]byte, len(kept.Objects))
@@ -171,13 +171,15 @@ func (c *Client) lead(ctx context.Context, job job, shared *reading) *Inventory 
 	taken := time.Now().UTC()
 	result := job.read(ctx)
 	result.Taken = taken
-	if ctx.Err() == nil {
-		shared.keep(result)
-		return result
-	}
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.readings, job.question())
+	objectsSoFar, isInterrupted := c.progress.Objects, ctx.Err() != nil
+	if isInterrupted {
+		delete(c.readings, job.question())
+	}
+	c.mu.Unlock()
+	if !isInterrupted {
+		shared.keep(result, objectsSoFar)
+	}
 	return result
 }
 

@@ -13,6 +13,9 @@ import (
 )
 
 func TestAServiceThatIgnoresTheFilterIsAskedPlaceByPlace(t *testing.T) {
+	// What the client remembers is packed, as in a large estate.
+	defer func(was int) { manyObjects = was }(manyObjects)
+	manyObjects = 0
 	sim := gcesim.New()
 	create := func(place, body string) {
 		if _, err := sim.Do("POST", "projects/p/"+place+"/disks", body); err != nil {
@@ -39,6 +42,10 @@ func TestAServiceThatIgnoresTheFilterIsAskedPlaceByPlace(t *testing.T) {
 		}
 		earlier := len(sim.Requests(""))
 		inventory = client.List(t.Context(), Request{Project: "p", Collections: []string{"disks"}, CrowdedZones: crowded})
+		again := client.List(t.Context(), Request{Project: "p", Collections: []string{"disks"}, CrowdedZones: crowded})
+		if !reflect.DeepEqual(again, inventory) {
+			t.Error("the client remembers another inventory than it read")
+		}
 		isOther := func(r gcesim.Request) bool { return !strings.HasSuffix(r.Path, "aggregated/disks") }
 		return inventory, len(slices.DeleteFunc(sim.Requests("")[earlier:], isOther))
 	}
