@@ -40,7 +40,7 @@ func (a *Analysis) judgeHandover(f *Finding) bool {
 		letGo.Commands = []shell.Command{{"terraform", "state", "rm", f.Entry.Addr.String()}}
 	}
 	if f.Advice = []diag.Advice{letGo}; a.owners[f.Group] == nil && !a.input.isOwnedElsewhere(f.Group) {
-		f.Advice = append(f.Advice, diag.Advice{Text: "then have gcedrift adopt --unmanaged declare the group, its template and its per-instance configs"})
+		f.Advice = append(f.Advice, diag.Advice{Text: "then have gcedrift adopt --unmanaged declare the group and its template; its per-instance configs you declare and import by hand"})
 	}
 	return true
 }

@@ -34,7 +34,7 @@ func TestBadMoveOrInsertChangesNothing(t *testing.T) {
 		"must be a JSON object":          insertion(newID, `{`),
 		"the project, zone and name":     insertion(newID, `{"project":"p","zone":"r-a","name":"vm"}`),
 		"would delete it for both":       insertion(oldID, `{"project":"p","zone":"r-a","name":"vm"}`),
-		"use terraform import":           {Kind: stateop.Insert, Address: "google_compute_disk.data", To: "projects/p/zones/r-a/disks/data", Attributes: "{}"},
+		"use terraform import":           {Kind: stateop.Insert, Address: "google_compute_network.vpc", To: "projects/p/global/networks/vpc", Attributes: "{}"},
 	} {
 		f := newFixture(t)
 		before := f.read("terraform.tfstate")

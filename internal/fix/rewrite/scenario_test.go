@@ -65,25 +65,28 @@ func TestScenariosInOtherStyles(t *testing.T) {
 	}
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	for _, path := range paths {
-		archive, _ := txtar.ParseFile(path)
-		plain := unpack(t, archive, func(text string) string { return text })
-		plain.run(t)
-		for name, style := range styles {
-			styled := unpack(t, archive, style)
-			styled.run(t)
-			for file, want := range plain.edited {
-				got := styled.edited[file]
-				if essence(got) != essence(want) {
-					t.Errorf("%s with %s: %s is\n%s\nwant\n%s", path, name, file, got, want)
-				}
-				if styled.styled[file] && name == "crlf" && strings.Count(got, "\n") != strings.Count(got, "\r\n") {
-					t.Errorf("%s: %s has mixed line ends", path, file)
-				}
-				if styled.styled[file] && name == "bom" && !strings.HasPrefix(got, "\ufeff") {
-					t.Errorf("%s: %s lost its byte-order mark", path, file)
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			archive, _ := txtar.ParseFile(path)
+			plain := unpack(t, archive, func(text string) string { return text })
+			plain.run(t)
+			for name, style := range styles {
+				styled := unpack(t, archive, style)
+				styled.run(t)
+				for file, want := range plain.edited {
+					got := styled.edited[file]
+					if essence(got) != essence(want) {
+						t.Errorf("%s with %s: %s is\n%s\nwant\n%s", path, name, file, got, want)
+					}
+					if styled.styled[file] && name == "crlf" && strings.Count(got, "\n") != strings.Count(got, "\r\n") {
+						t.Errorf("%s: %s has mixed line ends", path, file)
+					}
+					if styled.styled[file] && name == "bom" && !strings.HasPrefix(got, "\ufeff") {
+						t.Errorf("%s: %s lost its byte-order mark", path, file)
+					}
 				}
 			}
-		}
+		})
 	}
 }
 
@@ -179,7 +182,7 @@ func (s *scenario) run(t *testing.T) string {
 			name := result.Config.Rel(file.Path)
 			native := strings.HasSuffix(name, ".tf") || strings.HasSuffix(name, ".tfvars")
 			if native && isFormatted(file.Before) && !isFormatted(file.After) {
-				t.Errorf("%s is no longer formatted", name)
+				t.Errorf("%s is no longer formatted:\n%q", name, file.After)
 			}
 			diff, _ := udiff.ToUnified(name, name, string(file.Before), udiff.Lines(string(file.Before), string(file.After)), 1)
 			_, diff, _ = strings.Cut(diff, "\n")

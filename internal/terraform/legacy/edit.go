@@ -125,12 +125,31 @@ func (e *Editor) AddTop(lines string) {
 // Bytes returns the file with every change made. What `terraform fmt` left alone before, it still does.
 func (e *Editor) Bytes() ([]byte, error) {
 	result, err := hclgen.Apply(e.src, e.edits)
-	if before, problem := printer.Format(e.src); err == nil && problem == nil && bytes.Equal(before, e.src) {
-		if result, err = printer.Format(result); err != nil {
-			return nil, errors.New("the edit is not in the syntax of Terraform 0.11")
-		}
+	if err != nil || !isFormatted(e.src) {
+		return result, err
 	}
-	return result, err
+	formatted, err := printer.Format(plain(result))
+	if err != nil {
+		return nil, errors.New("the edit is not in the syntax of Terraform 0.11")
+	}
+	if !bytes.HasSuffix(result, []byte("\n")) {
+		formatted = bytes.TrimSuffix(formatted, []byte("\n"))
+	}
+	mark := result[:len(result)-len(bytes.TrimPrefix(result, byteOrderMark))]
+	return append(bytes.Clone(mark), e.withLineEnds(string(formatted))...), nil
+}
+
+var byteOrderMark = []byte("\ufeff")
+
+// plain is the text as the printer would end its lines.
+func plain(src []byte) []byte {
+	src = bytes.ReplaceAll(bytes.TrimPrefix(src, byteOrderMark), []byte("\r\n"), []byte("\n"))
+	return append(bytes.Clone(bytes.TrimSuffix(src, []byte("\n"))), '\n')
+}
+
+func isFormatted(src []byte) bool {
+	formatted, err := printer.Format(plain(src))
+	return err == nil && bytes.Equal(formatted, plain(src))
 }
 
 // Quote spells a string where interpolations are read, or else as it stands: in a default or a variable file.
