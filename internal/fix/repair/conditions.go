@@ -4,7 +4,10 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"gcedrift/internal/drift"
+	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/diag"
 	"gcedrift/internal/terraform/eval"
 )
@@ -31,6 +34,10 @@ func (a *attempt) checkConditions() {
 		if len(suspects) > 0 {
 			failure = firstNew(eval.FailedValues(a.rewritten.Config, a.assumed.Resolver()), a.intent().FailedValues)
 		}
+		if failure != "" {
+			trials := maxOutputTrials
+			suspects = a.causesOf(failure, suspects, suspects, &trials)
+		}
 	}
 	if failure == "" {
 		return
@@ -38,6 +45,47 @@ func (a *attempt) checkConditions() {
 	for _, c := range suspects {
 		a.refuseOver(c, failure)
 	}
+}
+
+// Each trial evaluates the outputs of the whole root.
+const maxOutputTrials = 24
+
+// causesOf narrows some suspects down to those whose live values bring the failure about while the others' are unknown.
+func (a *attempt) causesOf(failure string, all, some []Case, trials *int) (causes []Case) {
+	if *trials -= 2; len(some) == 1 || *trials < 0 {
+		return some
+	}
+	for half := range slices.Chunk(some, (len(some)+1)/2) {
+		resolver := a.assumed.Resolver()
+		view := hiding{resolver, resolver.(eval.Stateful), map[addr.Instance]bool{}}
+		for _, c := range all {
+			view.hidden[c.Addr] = true
+		}
+		for _, c := range half {
+			delete(view.hidden, c.Addr)
+		}
+		if slices.Contains(eval.FailedValues(a.rewritten.Config, view), failure) {
+			causes = append(causes, a.causesOf(failure, all, half, trials)...)
+		}
+	}
+	if len(causes) == 0 {
+		return some
+	}
+	return causes
+}
+
+// hiding is a resolver that knows nothing of some instances.
+type hiding struct {
+	eval.Resolver
+	eval.Stateful
+	hidden map[addr.Instance]bool
+}
+
+func (h hiding) Resolve(instance *eval.Instance, attributes []string) (cty.Value, bool) {
+	if h.hidden[instance.Addr] {
+		return cty.EmptyObjectVal, false
+	}
+	return h.Resolver.Resolve(instance, attributes)
 }
 
 // refuseOverInstances blames a resource's failed condition on itself, or else on what it reads.

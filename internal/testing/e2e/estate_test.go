@@ -108,7 +108,7 @@ provider "google" {
 		}
 		restore()
 		bed.Sim.ExpireOperations()
-		expectMentions(t, apps.Gcedrift("scan").Expect(2).Stdout, "has no operation")
+		expectMentions(t, apps.Gcedrift("scan").Expect(2).Stdout, "has none for 1 finding")
 	})
 
 	t.Run("a broken root hides no other", func(t *testing.T) {
