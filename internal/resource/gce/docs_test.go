@@ -1,4 +1,4 @@
-package gce
+package gce_test
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/testing/testbed"
 )
@@ -24,10 +25,10 @@ func TestTheTableOfTypesIsCurrent(t *testing.T) {
 	if !hasStart || !hasEnd {
 		t.Fatalf("%s has lost the comments around its table", page)
 	}
-	testbed.Golden(t, page, before+start+tableOfTypes(ForRelease(schema.Version{}))+end+after)
+	testbed.Golden(t, page, before+start+tableOfTypes(gce.ForRelease(schema.Version{}))+end+after)
 }
 
-func tableOfTypes(catalog Catalog) string {
+func tableOfTypes(catalog gce.Catalog) string {
 	yesNo := map[bool]string{true: "yes", false: "no"}
 	var table strings.Builder
 	table.WriteString("| Type | Since | Arguments | Reads | Follows moves | Listed if unmanaged | Not compared |\n|---|---|--:|---|---|---|---|\n")
@@ -41,7 +42,7 @@ func tableOfTypes(catalog Catalog) string {
 			moves = "with what it joins"
 		}
 		fmt.Fprintf(&table, "| `%s` | %s | %d | %s | %s | %s | %s|\n", resource.Name, cmp.Or(resource.Since, "3.51"), countArguments(resource.Fields),
-			strings.Join(Catalog{resource}.Collections(), ", "), moves, yesNo[!resource.Unlisted], skipped)
+			strings.Join(gce.Catalog{resource}.Collections(), ", "), moves, yesNo[!resource.Unlisted], skipped)
 	}
 	return table.String()
 }

@@ -1,4 +1,4 @@
-package gce
+package gce_test
 
 import (
 	"encoding/json"
@@ -9,6 +9,7 @@ import (
 	tfjson "github.com/hashicorp/terraform-json"
 	"github.com/zclconf/go-cty/cty"
 
+	"gcedrift/internal/resource/gce"
 	"gcedrift/internal/resource/schema"
 	"gcedrift/internal/testing/testbed"
 )
@@ -135,8 +136,12 @@ func TestTablesAgreeWithTheProvidersSchema(t *testing.T) {
 	for _, version := range testbed.Providers {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
-			resources, catalog := providerSchemas(t, version), catalogOf(t, version)
-			for _, newest := range ForRelease(schema.Version{}) {
+			release, err := schema.ParseVersion(version)
+			if err != nil {
+				t.Fatal(err)
+			}
+			resources, catalog := providerSchemas(t, version), gce.ForRelease(release)
+			for _, newest := range gce.ForRelease(schema.Version{}) {
 				resource, actual := catalog.Type(newest.Name), resources[newest.Name]
 				if (resource == nil) != (actual == nil) {
 					t.Errorf("%s: described %t, in the release %t", newest.Name, resource != nil, actual != nil)
