@@ -157,7 +157,7 @@ func (a *attempt) retype() {
 	}
 	for i, fix := range a.plan.Fixes {
 		if to, isRetyped := renamed[fix.Addr]; isRetyped {
-			a.plan.Fixes[i].Refactorings = append(fix.Refactorings, fmt.Sprintf("its block becomes %s, and what reads it follows", to.Block()))
+			a.plan.Fixes[i].Refactorings = append(a.plan.Fixes[i].Refactorings, fmt.Sprintf("its block becomes %s, and what reads it follows", to.Block()))
 		}
 	}
 	if a.options.Declarative {

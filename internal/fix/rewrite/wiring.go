@@ -38,11 +38,12 @@ func (w wiring) of(sources *eval.Sources) map[wire]bool {
 				wires[wire{name: name}] = true
 			}
 		}
-		if end.Variable != "" {
+		switch {
+		case end.Variable != "":
 			wires[wire{"var." + end.Variable, true}] = true
-		} else if end.Kind == eval.Attribute {
+		case end.Kind == eval.Attribute:
 			wires[wire{end.Resource.Block().String(), true}] = true
-		} else if end.Kind == eval.Data {
+		case end.Kind == eval.Data:
 			wires[wire{name: filepath.Base(end.File)}] = true
 		}
 	}

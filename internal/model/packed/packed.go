@@ -63,7 +63,7 @@ func packBatch(texts [][]byte) []Text {
 	var buffer []byte
 	for i, text := range texts {
 		if model != nil && len(text) > 0 {
-			buffer = model.Encode(buffer[:cap(buffer)], text)
+			buffer = model.Encode(buffer[:cap(buffer)], text) //nolint:staticcheck // Its successor has no dictionaries, and nothing packed is stored.
 			packed[i] = Text{bytes.Clone(buffer), model}
 		} else {
 			packed[i] = Plain(bytes.Clone(text))

@@ -64,7 +64,7 @@ func (g *migration) choose() error {
 		switch resource := g.Analysis.Resource(address); {
 		case seen[address]:
 			return fmt.Errorf("%s is given twice", address)
-		case resource == nil || !(isVM(resource) || g.FromZone != ""):
+		case resource == nil || (!isVM(resource) && g.FromZone == ""):
 			return fmt.Errorf("%s is not the address of a VM in this root%s", address, g.suggestion(address))
 		case resource.Entry == nil || resource.Instance == nil:
 			return fmt.Errorf("%s must be both configured and applied before it is moved", address)

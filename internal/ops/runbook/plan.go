@@ -117,7 +117,7 @@ type planner struct {
 	tracks []stateop.Step
 	// isEdited means that the configuration asks for the change already, so that the plan is not empty before it.
 	isEdited bool
-	id         string
+	id       string
 
 	needs      []Quota
 	refusals   []gcloud.Obstacle

@@ -85,11 +85,11 @@ func (m *mover) makeWay() gcloud.Step {
 // createTemplate names the VM's own disk and network, since a project may forbid the defaults. It is never instantiated.
 func (m *mover) createTemplate() []gcloud.Line {
 	nic := m.vm.Get("networkInterfaces.0")
-	place := []string{"--network=" + nic.Attr("network").Text()}
+	flags := []string{"--network=" + nic.Attr("network").Text()}
 	if subnet := nic.Attr("subnetwork").Text(); subnet != "" {
-		place = []string{"--subnet=" + gcloud.Near(m.from, subnet), "--region=" + cloud.ParseID(m.from).Region()}
+		flags = []string{"--subnet=" + gcloud.Near(m.from, subnet), "--region=" + cloud.ParseID(m.from).Region()}
 	}
-	flags := append(place, "--no-address", "--no-service-account", "--no-scopes", "--machine-type=e2-micro",
+	flags = append(flags, "--no-address", "--no-service-account", "--no-scopes", "--machine-type=e2-micro",
 		gcloud.List("--disk", "name="+cloud.Name(slotsOf(m.vm)[0].Disk), "boot=yes"), m.metadataFlag())
 	return []gcloud.Line{
 		scripted(ifDue(discard.of(m.template()), gcloud.On(m.template(), "delete"))),

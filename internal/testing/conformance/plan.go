@@ -3,6 +3,7 @@ package conformance
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 
 	tfjson "github.com/hashicorp/terraform-json"
@@ -52,7 +53,7 @@ func differsByEditAlone(before, after, unknown any) bool {
 	return reflect.DeepEqual(before, after) || (isEmpty(before) && isEmpty(after))
 }
 
-func isEmpty(v any) bool { return strings.Contains(` null "" [] {} `, " "+toJSON(v)+" ") }
+func isEmpty(v any) bool { return slices.Contains([]string{"null", `""`, "[]", "{}"}, toJSON(v)) }
 
 // of returns a scenario's actions, with or without those that only apply its edit.
 func (p realPlan) of(s *scenario, withEdits bool) map[string]testbed.Action {

@@ -51,12 +51,11 @@ func operate(bed *testbed.Bed, lines string) {
 	}
 }
 
-// adoptAndPlan adopts, and expects an empty plan. It returns what adopt printed.
-func adoptAndPlan(bed *testbed.Bed, flags ...string) string {
-	adoption := bed.Gcedrift(append([]string{"adopt", "--write", "--script=adopt.sh"}, flags...)...).Expect(0)
+// adoptAndPlan adopts, and expects an empty plan.
+func adoptAndPlan(bed *testbed.Bed, flags ...string) {
+	bed.Gcedrift(append([]string{"adopt", "--write", "--script=adopt.sh"}, flags...)...).Expect(0)
 	bed.Sh("sh adopt.sh").Expect(0)
 	bed.Plan().ExpectEmpty()
-	return adoption.Stdout
 }
 
 // expectUnmanaged expects a scan that needs no attention, and that has these objects in no state.
