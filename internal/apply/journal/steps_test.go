@@ -30,11 +30,11 @@ func TestMoveAndInsertAreSafeTwiceAndUndone(t *testing.T) {
 
 func TestBadMoveOrInsertChangesNothing(t *testing.T) {
 	for want, step := range map[string]stateop.Step{
-		"the same address with an index": {Kind: stateop.Move, Address: vmAddress, To: "google_compute_instance.other[0]"},
-		"must be a JSON object":          insertion(newID, `{`),
-		"the project, zone and name":     insertion(newID, `{"project":"p","zone":"r-a","name":"vm"}`),
-		"would delete it for both":       insertion(oldID, `{"project":"p","zone":"r-a","name":"vm"}`),
-		"use terraform import":           {Kind: stateop.Insert, Address: "google_compute_network.vpc", To: "projects/p/global/networks/vpc", Attributes: "{}"},
+		"the same type and name":     {Kind: stateop.Move, Address: vmAddress, To: "google_compute_instance.other[0]"},
+		"must be a JSON object":      insertion(newID, `{`),
+		"the project, zone and name": insertion(newID, `{"project":"p","zone":"r-a","name":"vm"}`),
+		"would delete it for both":   insertion(oldID, `{"project":"p","zone":"r-a","name":"vm"}`),
+		"use terraform import":       {Kind: stateop.Insert, Address: "google_compute_network.vpc", To: "projects/p/global/networks/vpc", Attributes: "{}"},
 	} {
 		f := newFixture(t)
 		before := f.read("terraform.tfstate")

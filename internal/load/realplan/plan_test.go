@@ -95,7 +95,7 @@ var things = []thing{
 		name: "nested attributes", block: "limits = {\n    cpu = { max = 1 } # cores\n  }",
 		state:  `"limits": {"cpu": {"max": 1, "note": null, "used": 1}}`,
 		before: `"limits": {"cpu": {"max": 2, "note": null, "used": 2}, "ram": {"max": 8, "note": null, "used": 0}}`,
-		want:   "changed update change limits", edit: [2]string{"max = 1 } # cores", "max = 2 } # cores\n    ram = {\n      max = 8\n    }"},
+		want:   "changed update change limits", edit: [2]string{"max = 1 } # cores", "max = 2 } # cores\n    ram = { max = 8 }"},
 	},
 	{
 		name: "a list of objects", block: `routes = [{ to = "x", weight = 1 }, { to = "y", weight = 2 }]`,
