@@ -188,7 +188,7 @@ func (o AdoptOptions) chosen(found []drift.UnmanagedObject, root *survey.Root) (
 			return nil, fmt.Errorf("--type %s: not a compared resource type, such as google_compute_disk", name)
 		}
 	}
-	return slices.DeleteFunc(found, func(unmanaged drift.UnmanagedObject) bool {
+	return slices.DeleteFunc(slices.Clone(found), func(unmanaged drift.UnmanagedObject) bool {
 		hasName := func(pattern string) bool {
 			matches, _ := path.Match(pattern, cloud.Name(unmanaged.Object.ID))
 			return matches

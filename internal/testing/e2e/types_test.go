@@ -43,7 +43,7 @@ func jsonOf[T any](t *testing.T, result testbed.Result) T {
 	t.Helper()
 	var decoded T
 	if err := json.Unmarshal([]byte(result.Stdout), &decoded); err != nil {
-		t.Fatalf("%v\n%s", err, result.Stdout)
+		t.Fatalf("%v\n%s%s", err, result.Stdout, result.Stderr)
 	}
 	return decoded
 }
