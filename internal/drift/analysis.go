@@ -14,6 +14,9 @@ import (
 
 // Analysis is the comparison of one root with the cloud.
 type Analysis struct {
+	// wentTo leads from a renamed VM's address to the one whose name it took, and cameFrom leads back.
+	wentTo, cameFrom map[*Resource]*Resource
+
 	Evaluation *eval.Result
 	// Resources are every address of a compared type, in order.
 	Resources []*Resource

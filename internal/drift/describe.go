@@ -277,25 +277,3 @@ func (f *Finding) event(trigger addr.Instance) string {
 		return "takes a value that only the apply can tell: " + names(differences, from(Upstream))
 	}
 }
-
-// vmsByNumber maps numeric ids to ids. Only a VM can be renamed and stay itself.
-var vmsByNumber = cloud.Derived[map[string]string]{Build: func(live *cloud.Index) map[string]string {
-	ids := map[string]string{}
-	for _, id := range live.IDs("instances") {
-		ids[live.Get(id).Attr("id").Text()] = id
-	}
-	return ids
-}}
-
-// noteSurvivor corrects "deleted and made again" where the original was only renamed.
-func (a *Analysis) noteSurvivor(f *Finding) {
-	if f.Comparison == nil || !f.Comparison.Recreated || f.Type.Collection != "instances" {
-		return
-	}
-	if id := vmsByNumber.Of(f.cloud)[f.State().Attr(f.Type.NumericID).Text()]; id != "" {
-		f.Summary = fmt.Sprintf("%s was renamed to %s, and Terraform now manages the VM that took its name", f.title(), cloud.Name(id))
-		if owner := a.owners[id]; owner != nil {
-			f.NowAt = owner.Addr
-		}
-	}
-}

@@ -62,6 +62,8 @@ type Finding struct {
 	MayHaveMoved bool
 	// NowAt is the address that holds the recorded VM, once two VMs have traded names.
 	NowAt addr.Instance
+	// HoldsVMOf is the address whose recorded VM now has this one's name.
+	HoldsVMOf addr.Instance
 	// IsKnockOn means that nothing is amiss with the resource itself, only with what it reads.
 	IsKnockOn bool
 	// FollowsEdit means that what sets it off is an update which looks like the user's own edit.
@@ -113,6 +115,7 @@ func (a *Analysis) judge(s *Resource, became *searchResult, conflict *Attachment
 		if !a.judgeAbsence(f, became) {
 			return nil
 		}
+		a.noteSurvivor(f)
 	default:
 		if !a.judgeComparison(f) {
 			return nil

@@ -92,6 +92,7 @@ func (a *Analysis) findMatches() map[*Resource]*searchResult {
 			s.parts[part.Owner(resource.ID)] = append(s.parts[part.Owner(resource.ID)], resource)
 		}
 	}
+	a.noteTrades()
 	s.applyMatches()
 	var collections []string
 	for _, t := range a.input.Google.Catalog {
@@ -153,7 +154,8 @@ func (s *search) accept(c *candidate) {
 
 // isLost reports whether a resource's object should be looked for elsewhere.
 func (s *search) isLost(resource *Resource) bool {
-	if resource.Instance == nil || resource.Type.Identity == nil || s.found[resource] != nil || resource.binding.ID != "" {
+	if resource.Instance == nil || resource.Type.Identity == nil || s.found[resource] != nil || resource.binding.ID != "" ||
+		s.wentTo[resource] != nil {
 		return false
 	}
 	if resource.Presence == Missing || resource.Entry == nil {

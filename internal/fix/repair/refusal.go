@@ -33,9 +33,10 @@ func hopeless(c Case, live *cloud.Index, options Options) *Refusal {
 		return refuse(c, diag.Undeclared, "the configuration no longer declares it", f.Advice...)
 	case !f.NowAt.IsZero():
 		return refuse(c, diag.NameTaken,
-			fmt.Sprintf("its VM now has the name that %s looks for, so adopting would fit each block to the other's VM", f.NowAt),
-			diag.Advice{Text: "rename the VMs back, as gcedrift revert shows; or, if the trade should stay, " +
-				"settle every other finding, record it with terraform apply -refresh-only, and adopt with --include-pending"})
+			fmt.Sprintf("its VM now has the name that %s looks for, so adopting would fit each block to the other's VM", f.NowAt), undoTheTrade)
+	case !f.HoldsVMOf.IsZero():
+		return refuse(c, diag.NameTaken,
+			fmt.Sprintf("the VM of %s has taken its name, so adopting would fit its block to that VM", f.HoldsVMOf), undoTheTrade)
 	case f.IsKnockOn && f.Action.Destroys():
 		return refuse(c, diag.KnockOn, "whether it should follow that value is your decision", f.Advice...)
 	case f.IsKnockOn:
@@ -141,3 +142,6 @@ func unadoptable(c Case, f *drift.Finding, options Options) *Refusal {
 	}
 	return nil
 }
+
+var undoTheTrade = diag.Advice{Text: "rename the VMs back, as gcedrift revert shows; or, if the trade should stay, " +
+	"settle every other finding, record it with terraform apply -refresh-only, and adopt with --include-pending"}
