@@ -65,7 +65,7 @@ func (g *migration) choose() error {
 		case seen[address]:
 			return fmt.Errorf("%s is given twice", address)
 		case resource == nil || (!isVM(resource) && g.FromZone == ""):
-			return fmt.Errorf("%s is not the address of a VM in this root%s", address, g.suggestion(address))
+			return fmt.Errorf("%s is not the address of a VM in this root%s", address, g.suggestion(address, isVM))
 		case resource.Entry == nil || resource.Instance == nil:
 			return fmt.Errorf("%s must be both configured and applied before it is moved", address)
 		case cloud.ParseID(resource.ID).Place == g.Zone:
@@ -98,9 +98,11 @@ func isVM(s *drift.Resource) bool { return s.Type.Part == nil && s.Type.Collecti
 
 func isDisk(s *drift.Resource) bool { return s.Type.Role == schema.Disk }
 
-func (p *planner) suggestion(address addr.Instance) string {
+func isDiskOrVM(s *drift.Resource) bool { return isDisk(s) || isVM(s) }
+
+func (p *planner) suggestion(address addr.Instance, fits func(*drift.Resource) bool) string {
 	for _, s := range p.Analysis.Resources {
-		if (isVM(s) || isDisk(s)) && s.Addr.Resource() == address.Resource() && s.Addr != address {
+		if fits(s) && s.Addr.Resource() == address.Resource() && s.Addr != address {
 			return "; name one instance, such as " + s.Addr.String()
 		}
 	}

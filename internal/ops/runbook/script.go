@@ -91,6 +91,7 @@ func (r *Runbook) Script(dir shell.Folder) string {
 	s.Export("TF_WORKSPACE", r.Workspace)
 	s.Export("TF_DATA_DIR", r.dataDir)
 	s.Paragraph("ask", "if due "+string(finished)+"; then", "  echo 'This runbook is finished already.' >&2", "  exit 0", "fi")
+	s.Paragraph("# A checkout that cannot be written to must fail before any downtime.", "keep_notes")
 	for i, step := range r.Steps {
 		s.Paragraph("announce " + gcloud.Heading(i+1, len(r.Steps), step.Title))
 		s.Body("", step)

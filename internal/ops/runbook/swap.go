@@ -74,8 +74,8 @@ func (s *swapper) choose() (string, error) {
 		return "", fmt.Errorf("--to-type %s: not the name of a disk type, such as pd-ssd", s.wish.Type)
 	case zones != nil && (len(zones) != 2 || zones[0] == zones[1] || cloud.RegionOf(zones[0]) != cloud.RegionOf(zones[1])):
 		return "", errors.New("--to-regional takes two zones of one region, such as us-central1-a,us-central1-b")
-	case resource == nil || (!isDisk(resource) && !isVM(resource)):
-		return "", fmt.Errorf("%s is not the address of a disk or a VM in this root%s", s.Address, s.suggestion(s.Address))
+	case resource == nil || !isDiskOrVM(resource):
+		return "", fmt.Errorf("%s is not the address of a disk or a VM in this root%s", s.Address, s.suggestion(s.Address, isDiskOrVM))
 	case resource.Entry == nil || resource.Instance == nil:
 		return "", fmt.Errorf("%s must be both configured and applied before its disk is replaced", s.Address)
 	case isDisk(resource):

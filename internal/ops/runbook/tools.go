@@ -55,16 +55,14 @@ func (p *planner) adopt() []gcloud.Step {
 		edit.Scripted = slices.Concat(p.forgetStrays(),
 			[]string{"if due " + string(retyped) + "; then", "  adopt " + p.adoptCommand(p.retyped), "else", "  " + edit.Scripted[0], "fi"})
 	}
-	lines := []gcloud.Line{review(), p.keepNotes(), edit, gcloud.Run(shell.Command{"sh", p.note("adopt.sh")})}
+	lines := []gcloud.Line{gcloud.Run(shell.Command{"sh", p.note("adopt.sh")})}
 	for _, step := range p.tracks {
 		track := slices.Concat(shell.Command{"gcedrift", "state", string(step.Kind), step.Address, step.Path}, p.Tools.StateFlags)
 		lines = append(lines, scripted(ifDue(retyped, track)))
 	}
 	return []gcloud.Step{
-		{
-			Title: "Adopt the copies", Notes: []string{"This edits the configuration, backs up the state and re-points it."},
-			Lines: lines,
-		},
+		{Title: "Edit the configuration", Lines: []gcloud.Line{review(), p.keepNotes(), edit}},
+		{Title: "Re-point the state", Notes: []string{"The state is backed up first."}, Lines: lines},
 		{
 			Title: "Verify with a real plan", Notes: []string{"Go on only if it shows no change to any resource. Outputs may change."},
 			Lines: []gcloud.Line{p.emptyPlan()},
