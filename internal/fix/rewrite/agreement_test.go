@@ -20,8 +20,9 @@ import (
 
 // unplannable says why real Terraform cannot plan a scenario.
 var unplannable = map[string]string{
-	"unknown-collection": "it is about a function of a provider that is not installed",
-	"unknown-reader":     "it is about a function of a provider that is not installed",
+	"downloaded-indirect": "its module gathers the arguments of several types in one block",
+	"unknown-collection":  "it is about a function of a provider that is not installed",
+	"unknown-reader":      "it is about a function of a provider that is not installed",
 }
 
 // required is what the provider insists on, and a scenario may leave out.
