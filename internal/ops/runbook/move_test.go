@@ -149,6 +149,15 @@ func TestWhatRefusesAMove(t *testing.T) {
 	}
 }
 
+func TestOnlyAVMIsSuggestedForAMove(t *testing.T) {
+	const disks = "resource \"google_compute_disk\" \"data\" {\ncount = 2\nname = \"data-${count.index}\"\n}\n"
+	move := Move{Addresses: []addr.Instance{{Type: "google_compute_disk", Name: "data"}}, Zone: toB.Zone}
+	_, err := PlanMove(requestOf(story.Survey(t, plainVM+disks, db)), move)
+	if err == nil || !strings.Contains(err.Error(), "not the address of a VM") || strings.Contains(err.Error(), "such as") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestABadRequestIsAnError(t *testing.T) {
 	request := requestOf(story.Survey(t, plainVM+story.VM("unapplied"), db))
 	named := func(name string) []addr.Instance { return []addr.Instance{{Type: dbAddress.Type, Name: name}} }
