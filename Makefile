@@ -19,6 +19,8 @@ test: tools
 short:
 	$(GO) test -short ./...
 
+# Cached findings hold absolute paths, so a cache shared with another checkout loses their nolint comments.
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/bin/lint-cache
 lint:
 	scripts/install-tools.sh lint
 	.tools/lint/bin/golangci-lint run --timeout 20m ./...
