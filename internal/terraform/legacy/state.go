@@ -22,7 +22,7 @@ const StateFormat = 3
 
 // FormatOf reads the version of a state from its start, where Terraform writes it. It is 0 if there is none.
 func FormatOf(state []byte) int {
-	decoder := jsontext.NewDecoder(bytes.NewReader(bytes.TrimPrefix(state, []byte("\ufeff"))))
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.TrimPrefix(state, []byte("\ufeff"))))
 	if start, err := decoder.ReadToken(); err != nil || start.Kind() != '{' {
 		return 0
 	}
