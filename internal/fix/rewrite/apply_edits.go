@@ -50,6 +50,8 @@ func (e claimSite) apply(d *draft) { d.claim(e.site, e.value) }
 type setString struct {
 	expr hclsyntax.Expression
 	text string
+	// readers counts the instances whose block has the template as a whole argument.
+	readers int
 }
 
 func (e setString) apply(d *draft) { d.editorAt(e.expr).SetString(e.expr, e.text) }

@@ -181,7 +181,8 @@ func (w *weight) add(path string, content []byte) {
 // attemptsInAdoption keeps folding a small part of an adoption's work.
 const attemptsInAdoption = 24
 
-// foldTouched folds the exceptions of the arguments that an adoption edits, if earlier ones have left any.
+// foldTouched folds the exceptions of the arguments that an adoption edits, if earlier ones have left any
+// or it has made a better place for its own.
 func (s *solution) foldTouched(request Request) {
 	names := map[string]bool{}
 	for _, g := range request.Goals {
@@ -202,6 +203,9 @@ func (s *solution) foldTouched(request Request) {
 		}
 	}
 	earlier := exceptionsIn(request.Config)
+	if s.copiesDefault {
+		earlier = exceptionsIn(s.config)
+	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		f.wanted = func(e exception) bool {
 			return strings.Contains("_"+strings.ReplaceAll(e.subject, " ", "_")+"_", "_"+name+"_")

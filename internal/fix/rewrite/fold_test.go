@@ -134,17 +134,8 @@ func TestAChangeTakenBackRestoresTheBytes(t *testing.T) {
 	})
 }
 
-// knownToDiffer is how many of the seeded draws end in the same values but other text. It should be 0, and may only fall.
-const knownToDiffer = 2
-
 func TestBatchesAndTidyGiveWhatOneAdoptionDoes(t *testing.T) {
 	base := t.TempDir()
-	var differences []string
-	defer func() {
-		if len(differences) > knownToDiffer {
-			t.Errorf("in %d draws, batches and tidy differ from one adoption:\n%s", len(differences), strings.Join(differences, "\n"))
-		}
-	}()
 	rapid.Check(t, func(t *rapid.T) {
 		files := drawFiles(t)
 		// In other files, a new line is aligned with the one that happens to be above it.
@@ -166,14 +157,7 @@ func TestBatchesAndTidyGiveWhatOneAdoptionDoes(t *testing.T) {
 		batches.adopt(first)
 		batches.adopt(second)
 		saveFiles(t, tidy(t, batches.options).Files)
-		_, want := evaluate(t, once.options)
-		_, got := evaluate(t, batches.options)
-		if left, ok := goalsToward(got, want); !ok || len(left) > 0 {
-			t.Fatalf("batches and tidy give other values than one adoption: %v", left)
-		}
-		if diff := udiff.Unified("once", "batches", once.text(), batches.text()); diff != "" {
-			differences = append(differences, diff)
-		}
+		batches.expect(once.text(), "batches and tidy differ from one adoption")
 		if again := tidy(t, batches.options); len(again.Files) > 0 {
 			t.Fatalf("a second tidy edits again:\n%s", again.Files[0].After)
 		}

@@ -27,6 +27,8 @@ type listing struct {
 	shared map[motionKey]*candidate
 	// inputs names the argument that feeds the value, at each module call on its way.
 	inputs map[*config.Block]string
+	// copiesDefault is true if filling a gap would write out the entries of a default.
+	copiesDefault bool
 }
 
 // lister finds the candidates of one task at a time. It edits nothing, and tries nothing.
@@ -213,6 +215,7 @@ func (l *lister) mayEdit(node *config.Node, file string) bool {
 
 // fill offers to write into a gap.
 func (l *lister) fill(gap eval.Place, alter valueChange) {
+	l.found.copiesDefault = l.found.copiesDefault || (gap.UsesFallback() && gap.FallbackDepth > 0)
 	switch {
 	case gap.Kind == eval.Assignment && !l.wantsAssignment(gap), l.copiesSecret(gap), nullsOthers(gap):
 	case gap.Kind == eval.Argument:

@@ -103,7 +103,11 @@ func (l *lister) editPiece(end eval.Place, p piece, text string) {
 		l.setAlong(trail, cty.StringVal(text))
 		return
 	}
-	l.offerAtPlace(end, noChange, claimSite{siteOf(end), cty.StringVal(text)}, setString{p.expr, text})
+	edit := setString{expr: p.expr, text: text}
+	if len(end.Hops)+len(end.Guards) == 0 {
+		edit.readers = l.goals.population[l.task.goal.instance.Body().Block]
+	}
+	l.offerAtPlace(end, noChange, claimSite{siteOf(end), cty.StringVal(text)}, edit)
 }
 
 // align finds each interpolated value in the new text and puts a marker in

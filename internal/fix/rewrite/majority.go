@@ -38,14 +38,20 @@ func keyOf(c *candidate) (key motionKey, ok bool) {
 	return key, ok
 }
 
-// motionsOf gives each task one vote, for the edit that most others share, unless it made that one.
-func motionsOf(tasks []*task) (motions []*motion) {
+// supportOf counts the tasks that each edit would do.
+func supportOf(tasks []*task) map[motionKey]int {
 	support := map[motionKey]int{}
 	for _, t := range tasks {
 		for key := range t.shared {
 			support[key]++
 		}
 	}
+	return support
+}
+
+// motionsOf gives each task one vote, for the edit that most others share, unless it made that one.
+func motionsOf(tasks []*task) (motions []*motion) {
+	support := supportOf(tasks)
 	byKey, bySite := map[motionKey]*motion{}, map[site]*motion{}
 	var keys []motionKey
 	for _, t := range tasks {

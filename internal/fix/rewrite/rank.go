@@ -23,4 +23,14 @@ func rank(tasks []*task) {
 		})
 		t.shared = t.sharedEdits()
 	}
+	// A block's template is the pattern of the instances to come, so it takes a majority to change it.
+	support := supportOf(tasks)
+	for _, t := range tasks {
+		t.candidates = slices.DeleteFunc(t.candidates, func(c *candidate) bool {
+			return slices.ContainsFunc(c.edits, func(e edit) bool {
+				piece, isPiece := e.(setString)
+				return isPiece && piece.readers > 0 && 2*support[motionKey{c.sites[0], piece.text}] <= piece.readers
+			})
+		})
+	}
 }

@@ -24,6 +24,8 @@ type solution struct {
 	warnings []diag.Diagnostic
 	// pins are the further goals that keep a minority as it was.
 	pins []Goal
+	// copiesDefault is true if entries were written out, which may hold what an exception does.
+	copiesDefault bool
 }
 
 // solve takes the narrowest edit for each task, unless most readers of a value have changed alike.
@@ -47,6 +49,9 @@ func searchFor(request Request, trials *budget) (*solution, *search) {
 	found := &solution{
 		files: final.files, config: final.config, after: final.after, outcomes: map[addr.Instance]Outcome{}, warnings: s.warnings(final),
 	}
+	found.copiesDefault = slices.ContainsFunc(goals.activeTasks(), func(t *task) bool {
+		return t.copiesDefault && t.current().strategy == fillGap
+	})
 	for _, g := range goals.all {
 		found.outcomes[g.Addr] = g.outcome()
 	}

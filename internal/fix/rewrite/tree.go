@@ -99,11 +99,17 @@ func (t *tree) vacancy(path addr.Path, place eval.Place) *tree {
 	if !place.UsesFallback() || split < 0 {
 		return t.at(path)
 	}
-	node := t.at(path[:split])
-	if node.isNull() && hasElements(*place.Fallback) {
-		node.leaf = place.Fallback
+	t.at(path[:split]).standIn(place.Fallback)
+	if at := place.OptionalAt - len(place.Path) + len(path); place.Optional != nil && at >= 0 && at <= len(path) {
+		t.at(path[:at]).standIn(place.Optional)
 	}
-	return node.at(path[split:])
+	return t.at(path)
+}
+
+func (t *tree) standIn(fallback *cty.Value) {
+	if t.isNull() && hasElements(*fallback) {
+		t.leaf = fallback
+	}
 }
 
 func (t *tree) isNull() bool {

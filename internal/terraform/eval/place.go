@@ -62,6 +62,9 @@ type Place struct {
 	// The last FallbackDepth steps of Path lie inside it.
 	Fallback      *cty.Value
 	FallbackDepth int
+	// Optional is the optional() default that applies inside Fallback, at the first OptionalAt steps of Path.
+	Optional   *cty.Value
+	OptionalAt int
 	// Shadows is true for a gap in a merge that would hide a key written in
 	// that same call.
 	Shadows bool

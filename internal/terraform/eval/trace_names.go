@@ -131,6 +131,8 @@ func (t *tracer) variable(m *module, block *config.Block, path []step, route Rou
 		for i := range t.trail.Gaps[first:] {
 			if gap := &t.trail.Gaps[first+i]; gap.Fallback == nil {
 				gap.Fallback, gap.FallbackDepth = &fallback, depth
+			} else if gap.FallbackDepth > depth {
+				gap.Optional, gap.OptionalAt = &fallback, len(gap.Path)-depth
 			}
 		}
 	}
@@ -142,11 +144,25 @@ func (t *tracer) variable(m *module, block *config.Block, path []step, route Rou
 func (c constraint) defaultAlong(path []step) (fallback cty.Value, depth int, found bool) {
 	for i, each := range path {
 		if value, ok := c.defaultOf(each.name()); ok {
-			fallback, depth, found = value, len(path)-i-1, true
+			fallback, depth, found = c.element(each.name()).asWritten(value), len(path)-i-1, true
 		}
 		c = c.element(each.name())
 	}
 	return fallback, depth, found
+}
+
+// asWritten takes out of a default the nulls that its type has put in for optional attributes.
+func (c constraint) asWritten(value cty.Value) cty.Value {
+	if !c.IsObjectType() || !value.Type().IsObjectType() || value.IsNull() || !value.IsKnown() {
+		return value
+	}
+	written := map[string]cty.Value{}
+	for name, attribute := range value.AsValueMap() {
+		if !attribute.IsNull() || !c.HasAttribute(name) || !c.AttributeOptional(name) {
+			written[name] = c.element(name).asWritten(attribute)
+		}
+	}
+	return cty.ObjectVal(written)
 }
 
 // undeclaredAttribute finds the object type on a path that lacks the next key.
