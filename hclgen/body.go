@@ -31,7 +31,7 @@ func (e *Editor) bodyOf(block *hclsyntax.Block) (*body, bool) {
 
 func (e *Editor) opener(r hcl.Range, want hclsyntax.TokenType) (int, bool) {
 	open := e.tokens.index(r.Start.Byte)
-	if token := e.tokens.all[open]; token.Type != want || token.Range.Start.Byte != r.Start.Byte || e.tokens.closer[open] == open {
+	if token := e.tokens.all[open]; token.Type != want || token.Start() != r.Start.Byte || e.tokens.closer[open] == open {
 		e.doc.Fail(0, "the node at %s is not from this file", r)
 		return 0, false
 	}
@@ -67,7 +67,7 @@ func (e *Editor) blockType(item splice.Item) (string, bool) {
 	var words []string
 	for _, token := range e.tokens.all[e.tokens.index(item.Start):] {
 		if token.Type == hclsyntax.TokenIdent || token.Type == hclsyntax.TokenQuotedLit {
-			words = append(words, string(token.Bytes))
+			words = append(words, string(token.In(e.doc.Src)))
 		}
 		if token.Type == hclsyntax.TokenEqual {
 			break
@@ -124,7 +124,7 @@ func (e *Editor) nameWidth(item splice.Item) int {
 	if equals.Type != hclsyntax.TokenEqual {
 		return 0
 	}
-	return equals.Range.Start.Column - e.tokens.all[first].Range.Start.Column - 1
+	return equals.Pos().Column - e.tokens.all[first].Pos().Column - 1
 }
 
 // AddBlock adds blocks to parent, or to the end of the file if parent is nil.
@@ -230,9 +230,9 @@ func indentLines(text, unit string) string {
 	var result strings.Builder
 	at := 0
 	for i, token := range t.all[:len(t.all)-1] {
-		if endsLine(token) && t.all[i+1].Type != hclsyntax.TokenNewline {
-			result.WriteString(text[at:token.Range.End.Byte] + unit)
-			at = token.Range.End.Byte
+		if t.endsLine(token) && t.all[i+1].Type != hclsyntax.TokenNewline {
+			result.WriteString(text[at:token.End()] + unit)
+			at = token.End()
 		}
 	}
 	return result.String() + text[at:]

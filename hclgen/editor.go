@@ -41,7 +41,7 @@ func NewEditor(src []byte) *Editor {
 	doc := splice.New(src)
 	e := &Editor{src: src, doc: doc, tokens: lex(doc.Src), bodies: map[int]*body{}, keys: map[int]map[string]bool{}}
 	for _, token := range e.tokens.all {
-		if start := token.Range.Start; token.Type == hclsyntax.TokenIdent && start.Column > 1 && doc.StartsLine(start.Byte) {
+		if start := token.Pos(); token.Type == hclsyntax.TokenIdent && start.Column > 1 && doc.StartsLine(start.Byte) {
 			doc.Unit = doc.Indent(start.Byte)
 			break
 		}
@@ -113,7 +113,7 @@ func (e *Editor) check(src []byte) error {
 func (e *Editor) span(r hcl.Range) (splice.Span, bool) {
 	span := splice.Span{Start: r.Start.Byte, End: r.End.Byte}
 	if span.Start < 0 || span.Start >= span.End || span.End > len(e.src) ||
-		e.tokens.at(span.End-1).Range.End.Byte != span.End {
+		e.tokens.at(span.End-1).End() != span.End {
 		e.doc.Fail(0, "the node at %s is not from this file", r)
 		return splice.Span{}, false
 	}
@@ -204,12 +204,12 @@ func (e *Editor) SetTemplate(expr hcl.Expression, text string, holes map[string]
 // heredocAt describes the heredoc that a token opens.
 func (e *Editor) heredocAt(open int) heredoc {
 	opener := e.tokens.all[open]
-	closer := e.tokens.all[e.tokens.closer[open]].Range.Start.Byte
-	marker, flush := strings.CutPrefix(strings.TrimSpace(string(opener.Bytes[2:])), "-")
-	h := heredoc{marker: marker, flush: flush, closeIndent: e.doc.Indent(closer), eol: e.doc.EOL(opener.Range.Start.Byte)}
+	closer := e.tokens.all[e.tokens.closer[open]].Start()
+	marker, flush := strings.CutPrefix(strings.TrimSpace(string(opener.In(e.doc.Src)[2:])), "-")
+	h := heredoc{marker: marker, flush: flush, closeIndent: e.doc.Indent(closer), eol: e.doc.EOL(opener.Start())}
 	h.indent = h.closeIndent + e.doc.Unit
 	first := true
-	for line := range strings.Lines(string(e.doc.Src[opener.Range.End.Byte:e.doc.LineStart(closer)])) {
+	for line := range strings.Lines(string(e.doc.Src[opener.End():e.doc.LineStart(closer)])) {
 		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 		if strings.TrimSpace(line) != "" && (first || len(indent) < len(h.indent)) {
 			h.indent, first = indent, false

@@ -25,15 +25,15 @@ func (p printer) print(text string) string {
 	at, indent := 0, p.Indent
 	for i := 0; i < len(t.all)-1; i++ {
 		token := t.all[i]
-		space := string(src[at:token.Range.Start.Byte])
-		if i > 0 && endsLine(t.all[i-1]) && token.Type != hclsyntax.TokenNewline {
+		space := string(src[at:token.Start()])
+		if i > 0 && t.endsLine(t.all[i-1]) && token.Type != hclsyntax.TokenNewline {
 			indent = p.Indent + strings.Repeat(p.unit, len(space)/2)
 			space = indent
 		}
 		out.WriteString(space)
 		switch {
-		case endsLine(token):
-			out.WriteString(strings.TrimRight(string(token.Bytes), "\r\n") + p.EOL)
+		case t.endsLine(token):
+			out.WriteString(strings.TrimRight(string(token.In(src)), "\r\n") + p.EOL)
 		case token.Type == hclsyntax.TokenOQuote || token.Type == hclsyntax.TokenOHeredoc:
 			span := t.span(i, t.closer[i])
 			literal := string(src[span.Start:span.End])
@@ -43,9 +43,9 @@ func (p printer) print(text string) string {
 			out.WriteString(literal)
 			i = t.closer[i]
 		default:
-			out.Write(token.Bytes)
+			out.Write(token.In(src))
 		}
-		at = t.all[i].Range.End.Byte
+		at = t.all[i].End()
 	}
 	return strings.TrimSuffix(out.String(), p.EOL)
 }

@@ -15,14 +15,15 @@ const topLevel = -1
 
 // tokens is a lexed file with its brackets and quotes paired, by token index.
 type tokens struct {
-	all    hclsyntax.Tokens
+	src    []byte
+	all    []piecewise.Token
 	closer []int // for a token that opens nothing, itself
 	parent []int // the innermost opener around a token
 }
 
 func lex(src []byte) tokens {
 	all := piecewise.Lex(src) // Bytes reports a file that does not parse
-	t := tokens{all, make([]int, len(all)), make([]int, len(all))}
+	t := tokens{src, all, make([]int, len(all)), make([]int, len(all))}
 	open := topLevel
 	for i, token := range all {
 		t.closer[i], t.parent[i] = i, open
@@ -42,13 +43,13 @@ func lex(src []byte) tokens {
 
 // index finds the token that holds an offset, or else the next.
 func (t tokens) index(offset int) int {
-	return sort.Search(len(t.all)-1, func(i int) bool { return t.all[i].Range.End.Byte > offset })
+	return sort.Search(len(t.all)-1, func(i int) bool { return t.all[i].End() > offset })
 }
 
-func (t tokens) at(offset int) hclsyntax.Token { return t.all[t.index(offset)] }
+func (t tokens) at(offset int) piecewise.Token { return t.all[t.index(offset)] }
 
 func (t tokens) span(first, last int) splice.Span {
-	return splice.Span{Start: t.all[first].Range.Start.Byte, End: t.all[last].Range.End.Byte}
+	return splice.Span{Start: t.all[first].Start(), End: t.all[last].End()}
 }
 
 // items splits what a bracket holds at commas, and at line ends too if byLine.
@@ -61,7 +62,7 @@ func (t tokens) items(open int, byLine bool) []splice.Item {
 	inItem := false
 	for i := open + 1; i < end; i = t.closer[i] + 1 {
 		token := t.all[i]
-		if token.Type == hclsyntax.TokenComma || byLine && endsLine(token) {
+		if token.Type == hclsyntax.TokenComma || byLine && t.endsLine(token) {
 			inItem = false
 			continue
 		}
@@ -72,14 +73,14 @@ func (t tokens) items(open int, byLine bool) []splice.Item {
 			items, inItem = append(items, splice.Item{Span: t.span(i, i)}), true
 		}
 		item := &items[len(items)-1]
-		item.End, item.EndsLine = t.all[t.closer[i]].Range.End.Byte, token.Type == hclsyntax.TokenOHeredoc
+		item.End, item.EndsLine = t.all[t.closer[i]].End(), token.Type == hclsyntax.TokenOHeredoc
 	}
 	return items
 }
 
-func endsLine(token hclsyntax.Token) bool {
+func (t tokens) endsLine(token piecewise.Token) bool {
 	return token.Type == hclsyntax.TokenNewline ||
-		token.Type == hclsyntax.TokenComment && token.Bytes[len(token.Bytes)-1] == '\n'
+		token.Type == hclsyntax.TokenComment && t.src[token.End()-1] == '\n'
 }
 
 func endsInHeredoc(expr string) bool {

@@ -7,22 +7,13 @@ import (
 	"gcedrift/internal/resource/schema"
 )
 
-// vmsByNumber maps numeric ids to ids. Only a VM can be renamed and stay itself.
-var vmsByNumber = cloud.Derived[map[string]string]{Build: func(live *cloud.Index) map[string]string {
-	ids := map[string]string{}
-	for _, id := range live.IDs("instances") {
-		ids[live.Get(id).Attr("id").Text()] = id
-	}
-	return ids
-}}
-
 // survivor is the id that the recorded VM has now, if that is another.
 func (s *Resource) survivor() string {
 	if s.Type.Role != schema.VM || s.Entry == nil || s.binding.ID != "" {
 		return ""
 	}
-	if number := s.State().Attr(s.Type.NumericID).Text(); number != "" && vmsByNumber.Of(s.cloud)[number] != s.ID {
-		return vmsByNumber.Of(s.cloud)[number]
+	if id := s.cloud.NumberedVM(s.ID, s.State().Attr(s.Type.NumericID).Text()); id != s.ID {
+		return id
 	}
 	return ""
 }

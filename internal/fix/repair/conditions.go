@@ -55,8 +55,8 @@ func (a *attempt) causesOf(failure string, all, some []Case, trials *int) (cause
 	if *trials -= 2; len(some) == 1 || *trials < 0 {
 		return some
 	}
+	resolver := a.assumed.Resolver()
 	for half := range slices.Chunk(some, (len(some)+1)/2) {
-		resolver := a.assumed.Resolver()
 		view := hiding{resolver, resolver.(eval.Stateful), map[addr.Instance]bool{}}
 		for _, c := range all {
 			view.hidden[c.Addr] = true

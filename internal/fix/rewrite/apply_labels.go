@@ -107,7 +107,7 @@ func (d *draft) defaultLabelsWithout(provider eval.Body, keys []string) string {
 	var lines []string
 	for _, item := range object.Items {
 		name, _ := provider.Scope.Try(item.KeyExpr)
-		if text, _ := textOf(name); !slices.Contains(keys, text) {
+		if text, _ := eval.TextOf(name); !slices.Contains(keys, text) {
 			lines = append(lines, d.files.source(item.KeyExpr)+" = "+d.files.source(item.ValueExpr))
 		}
 	}

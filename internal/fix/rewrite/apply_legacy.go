@@ -26,7 +26,7 @@ func (d *draft) legacyEditor(path string) *legacy.Editor {
 
 // legacyText spells a plain value. It is in quotes if it is a string, or takes the place of one.
 func legacyText(value cty.Value, written string, interpolated bool) string {
-	text, _ := textOf(value)
+	text, _ := eval.TextOf(value)
 	isNumber := wholeNumber.MatchString(text) && wholeNumber.MatchString(written)
 	if isNumber || value.Type() != cty.String && !strings.HasPrefix(written, `"`) {
 		return text

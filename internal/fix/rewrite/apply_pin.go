@@ -3,6 +3,8 @@ package rewrite
 import (
 	"cmp"
 	"strings"
+
+	"gcedrift/internal/terraform/eval"
 )
 
 // pinValue puts a value in the place of the expression of a slot that serves one instance.
@@ -57,7 +59,7 @@ func (d *draft) writePin(p *pin, key storeKey, name string) {
 
 // takesNote is false for a text that may become a heredoc, which nothing can follow.
 func takesNote(node *tree) bool {
-	text, _ := textOf(node.value(nil))
+	text, _ := eval.TextOf(node.value(nil))
 	return !strings.Contains(text, "\n")
 }
 

@@ -61,7 +61,7 @@ func (d *draft) putData(place eval.Place) *tree {
 	format, decoded := dataFormats[place.Name]
 	if !decoded {
 		return d.pending(span{file: place.File}, func(node *tree) {
-			text, _ := textOf(node.value(nil))
+			text, _ := eval.TextOf(node.value(nil))
 			d.texts[place.File] = []byte(text)
 		})
 	}

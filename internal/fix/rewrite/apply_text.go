@@ -93,7 +93,7 @@ func (d *draft) appendItems(list hclsyntax.Expression, items []*tree, scope *eva
 	var values []cty.Value
 	isNumeric := holdsOnlyNumbers(list)
 	for _, item := range items {
-		if text, _ := textOf(item.value(nil)); isNumeric && wholeNumber.MatchString(text) {
+		if text, _ := eval.TextOf(item.value(nil)); isNumeric && wholeNumber.MatchString(text) {
 			item = leaf(cty.MustParseNumberVal(text))
 		}
 		texts, values = append(texts, likeLast(list, item, scope)), append(values, jsonValue(item, scope))

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"gcedrift/internal/model/diag"
+	"gcedrift/internal/terraform/eval"
 )
 
 func TestBudgetFor(t *testing.T) {
@@ -70,7 +71,7 @@ resource "google_compute_instance" "vm" {
 				if refused += g.Addr.Name; !strings.HasPrefix(refusal.Summary, test.reason) {
 					t.Errorf("%s: %s is refused since %s", name, g.Addr, refusal.Summary)
 				}
-			} else if size, _ := textOf(result.After.Instance(g.Addr).Args["size"]); size != "20" {
+			} else if size, _ := eval.TextOf(result.After.Instance(g.Addr).Args["size"]); size != "20" {
 				t.Errorf("%s: %s has size %s", name, g.Addr, size)
 			}
 		}

@@ -30,8 +30,8 @@ func (c comparison) matches(want, got cty.Value) bool {
 func (c comparison) compare(markedWant, markedGot cty.Value, path addr.Path) {
 	want, marks := markedWant.Unmark()
 	got, _ := markedGot.Unmark()
-	wantText, isText := textOf(want)
-	gotText, gotIsText := textOf(got)
+	wantText, isText := eval.TextOf(want)
+	gotText, gotIsText := eval.TextOf(got)
 	switch {
 	case !want.IsKnown():
 		// What was to be known after apply may become known: it is no longer replaced.

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"gcedrift/internal/terraform/config"
+	"gcedrift/internal/terraform/eval"
 )
 
 // exception is something that an adoption has added: a local, a variable, or a value with a note.
@@ -44,22 +45,12 @@ var (
 // ownModules lists the modules that the user has written, by their folders.
 func ownModules(cfg *config.Config) map[string]*config.Node {
 	nodes := map[string]*config.Node{}
-	eachNode(cfg.Tree, func(node *config.Node) {
+	cfg.Tree.Visit(func(node *config.Node) {
 		if !node.Downloaded && nodes[node.Module.Dir] == nil {
 			nodes[node.Module.Dir] = node
 		}
 	})
 	return nodes
-}
-
-func eachNode(node *config.Node, visit func(*config.Node)) {
-	if node.Module == nil {
-		return
-	}
-	visit(node)
-	for _, name := range slices.Sorted(maps.Keys(node.Children)) {
-		eachNode(node.Children[name], visit)
-	}
 }
 
 // exceptionsIn knows an exception by its note, its description, or the name and place that adopt gives a local.
@@ -236,7 +227,7 @@ func (n note) valueIn(file *config.File) (found notedValue) {
 			for i := 0; isObject && i < len(object.Items); i++ {
 				if item := object.Items[i]; item.ValueExpr.Range().End.Line == n.line {
 					key, _ := item.KeyExpr.Value(nil) // A computed key has no note.
-					name, _ := textOf(key)
+					name, _ := eval.TextOf(key)
 					consider(notedValue{attribute, attribute.Name, name, item.ValueExpr, object, i})
 				}
 			}

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/terraform/config"
 	"gcedrift/internal/terraform/eval"
+	"gcedrift/internal/terraform/piecewise"
 )
 
 // folding makes a configuration plainer and changes no value. It takes exceptions out,
@@ -168,11 +168,10 @@ func (w *weight) add(path string, content []byte) {
 		w.size += len(bytes.Join(bytes.Fields(content), nil))
 		return
 	}
-	tokens, _ := hclsyntax.LexConfig(content, path, hcl.InitialPos) // The file parses.
-	for _, token := range tokens {
+	for _, token := range piecewise.Lex(content) {
 		if token.Type != hclsyntax.TokenComment {
-			w.size += len(bytes.TrimSpace(token.Bytes))
-		} else if len(bytes.TrimSpace(notePattern.ReplaceAll(token.Bytes, nil))) > 0 {
+			w.size += len(bytes.TrimSpace(token.In(content)))
+		} else if len(bytes.TrimSpace(notePattern.ReplaceAll(token.In(content), nil))) > 0 {
 			w.comments++
 		}
 	}

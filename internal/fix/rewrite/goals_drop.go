@@ -85,7 +85,7 @@ func (s *goalSet) dropTask(g *goal) *task {
 	}
 	u, by := unit{series: series{body.Block, body.Scope.Top()}}, repeatedBy(body.Block)
 	if by != "" {
-		u.key, _ = textOf(body.Scope.Key())
+		u.key, _ = eval.TextOf(body.Scope.Key())
 	}
 	if s.leaving[u.series] == nil {
 		s.leaving[u.series] = &departure{keys: map[string]bool{}}

@@ -155,7 +155,7 @@ func (l *lister) generateFewer(generated eval.Body) {
 		element, _ = collection.Index(key).UnmarkDeep()
 	}
 	l.removeAlong(from.FollowElement(s.expr, element), element)
-	if _, plain := textOf(element); plain {
+	if _, plain := eval.TextOf(element); plain {
 		l.exclude(s, element, byValue)
 	} else if !collection.Type().IsSetType() {
 		l.exclude(s, key, byIndex)
@@ -199,7 +199,7 @@ func (l *lister) flip(from eval.Place, condition hclsyntax.Expression, value cty
 		}
 	default:
 		holds, _ := from.Scope.Try(condition)
-		if text, ok := textOf(holds); ok {
+		if text, ok := eval.TextOf(holds); ok {
 			l.setAlong(from.Follow(condition, nil), cty.BoolVal(text != "true"))
 		}
 	}

@@ -19,7 +19,7 @@ var formatVerb = regexp.MustCompile(`%[^a-zA-Z%]*[a-zA-Z%]`)
 func (l *lister) editCall(end eval.Place, text string) {
 	call, isCall := end.Expr.(*hclsyntax.FunctionCallExpr)
 	result, _ := end.Scope.Try(end.Expr)
-	now, isText := textOf(result)
+	now, isText := eval.TextOf(result)
 	if !isCall || !isText || len(call.Args) == 0 || strings.Contains(now+text, "\n") {
 		return
 	}
@@ -32,7 +32,7 @@ func (l *lister) editCall(end eval.Place, text string) {
 	}
 	for _, operand := range slices.Backward(operandsIn(arguments)) {
 		value, _ := end.Scope.Try(operand)
-		if part, _ := textOf(value); part != "" {
+		if part, _ := eval.TextOf(value); part != "" {
 			if changed, ok := changedPart(now, part, text); ok && changed != "" {
 				l.editPiece(end, piece{expr: operand}, changed)
 			}
@@ -43,7 +43,7 @@ func (l *lister) editCall(end eval.Place, text string) {
 // editFormat offers to change the text between the verbs of a format that is written out.
 func (l *lister) editFormat(end eval.Place, format hclsyntax.Expression, now, text string) {
 	value, diags := format.Value(nil)
-	written, _ := textOf(value)
+	written, _ := eval.TextOf(value)
 	if diags.HasErrors() {
 		return
 	}
@@ -106,7 +106,7 @@ func (l *lister) replaceByTemplate(end eval.Place, text string) {
 	holes := map[string]string{}
 	for i, read := range call.Variables() {
 		value, _ := end.Scope.Try(&hclsyntax.ScopeTraversalExpr{Traversal: read, SrcRange: read.SourceRange()})
-		part, _ := textOf(value)
+		part, _ := eval.TextOf(value)
 		whole := regexp.MustCompile(`(^|[^\w.:/-])` + regexp.QuoteMeta(part) + `($|[^\w.:/-])`)
 		if hole := fmt.Sprintf("HOLE%d_", i); len(part) >= shortestKept && len(whole.FindAllString(text, 2)) == 1 {
 			text, holes[hole] = whole.ReplaceAllString(text, "${1}"+hole+"${2}"), "${"+referenceText(read)+"}"

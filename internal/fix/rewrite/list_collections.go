@@ -89,6 +89,27 @@ func (l *lister) appendAlong(trail eval.Trail, values []cty.Value, depth int) {
 	}
 }
 
+// editJoined offers to set one list of a concat, where the others give the start and the end of the wanted one.
+func (l *lister) editJoined(end eval.Place, wanted cty.Value) {
+	call, _ := end.Expr.(*hclsyntax.FunctionCallExpr)
+	if call == nil || call.Name != "concat" || call.ExpandFinal || isMapping(wanted) {
+		return
+	}
+	parts := make([][]cty.Value, len(call.Args))
+	for i, arg := range call.Args {
+		part, _ := end.Scope.Try(arg)
+		parts[i] = elements(part)
+	}
+	all := elements(wanted)
+	for i, arg := range slices.Backward(call.Args) {
+		before, after := slices.Concat(parts[:i]...), slices.Concat(parts[i+1:]...)
+		from, to := len(before), len(all)-len(after)
+		if from <= to && slices.EqualFunc(all[:from], before, equal) && slices.EqualFunc(all[to:], after, equal) {
+			l.setAlong(end.Follow(arg, nil), cty.TupleVal(all[from:to]))
+		}
+	}
+}
+
 // partsOf returns the collections whose elements an expression passes on.
 func partsOf(expr hclsyntax.Expression) []hclsyntax.Expression {
 	switch expr := expr.(type) {

@@ -126,7 +126,7 @@ func partAt(expr hclsyntax.Expression, path addr.Path) hclsyntax.Expression {
 	case *hclsyntax.ObjectConsExpr:
 		for _, item := range expr.Items {
 			key, _ := item.KeyExpr.Value(nil) // A key that is computed matches nothing.
-			if name, ok := textOf(key); ok && name == keyText(path[0]) {
+			if name, ok := eval.TextOf(key); ok && name == keyText(path[0]) {
 				return partAt(item.ValueExpr, path[1:])
 			}
 		}

@@ -79,7 +79,7 @@ func (l *lister) dropKey(s slot) {
 
 func (l *lister) dropIndex(s slot) {
 	u, from := l.task.unit, eval.Place{Scope: s.scope}
-	text, _ := textOf(l.valueOf(s))
+	text, _ := eval.TextOf(l.valueOf(s))
 	count, _ := strconv.Atoi(text) // It has been expanded.
 	index, _ := strconv.Atoi(u.key)
 	left := l.goals.leaving[u.series].countLeft(count)

@@ -101,7 +101,7 @@ func (e *element) solve(expr hclsyntax.Expression, value cty.Value) {
 		isOwn := func(argument hclsyntax.Expression) bool { _, isPath := e.pathOf(argument); return isPath }
 		if own := slices.IndexFunc(expr.Args, isOwn); (expr.Name == "try" || expr.Name == "coalesce") && len(expr.Args) > 0 {
 			if input, _ := e.rowOf(expr.Args[0]); input != nil && own > 0 {
-				e.rowKey, _ = textOf(value)
+				e.rowKey, _ = eval.TextOf(value)
 			}
 			e.solve(expr.Args[max(own, 0)], value)
 		} else if expr.Name == "lookup" && len(expr.Args) == 3 {
@@ -109,7 +109,7 @@ func (e *element) solve(expr hclsyntax.Expression, value cty.Value) {
 		}
 	case *hclsyntax.RelativeTraversalExpr:
 		// As in: google_compute_disk.data[attached_disk.value].id
-		text, _ := textOf(value)
+		text, _ := eval.TextOf(value)
 		key, keyed := e.references[text].Addr.Key.Name()
 		if index, ok := expr.Source.(*hclsyntax.IndexExpr); ok && keyed {
 			e.solve(index.Key, cty.StringVal(key))
@@ -143,7 +143,7 @@ func (e *element) pathOf(expr hclsyntax.Expression) (addr.Path, bool) {
 			if attribute, ok := step.(hcl.TraverseAttr); ok {
 				at = at.Entry(attribute.Name)
 			} else if index, ok := step.(hcl.TraverseIndex); ok {
-				key, _ := textOf(index.Key)
+				key, _ := eval.TextOf(index.Key)
 				at = at.Entry(key)
 			}
 		}
@@ -152,7 +152,7 @@ func (e *element) pathOf(expr hclsyntax.Expression) (addr.Path, bool) {
 		if expr.Name == "lookup" && len(expr.Args) > 1 {
 			at, ok := e.pathOf(expr.Args[0])
 			value, _ := expr.Args[1].Value(nil)
-			key, constant := textOf(value)
+			key, constant := eval.TextOf(value)
 			return at.Entry(key), ok && constant
 		}
 	}
@@ -163,7 +163,7 @@ func (e *element) pathOf(expr hclsyntax.Expression) (addr.Path, bool) {
 func (e *element) key(wanted cty.Value) string {
 	fields := entries(wanted)
 	for _, value := range []cty.Value{e.pair.field("key").value(nil), fields["device_name"], fields["name"], fields["source"]} {
-		if text, ok := textOf(orNull(value)); ok {
+		if text, ok := eval.TextOf(orNull(value)); ok {
 			return path.Base(text)
 		}
 	}

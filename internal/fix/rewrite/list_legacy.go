@@ -35,7 +35,7 @@ func forLegacy(request Request) Request {
 // listLegacy finds the candidates in a root of Terraform 0.11: new plain values, and ignore_changes.
 func (l *lister) listLegacy() {
 	t := l.task
-	_, isPlain := textOf(t.value())
+	_, isPlain := eval.TextOf(t.value())
 	switch {
 	case t.op == Ignore && canIgnore(t) && t.body.Block.Syntax != nil:
 		l.ignoreLegacy()

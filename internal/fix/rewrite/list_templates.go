@@ -22,7 +22,7 @@ type piece struct {
 func piecesOf(template *hclsyntax.TemplateExpr, evaluate func(hclsyntax.Expression) cty.Value) ([]piece, bool) {
 	pieces := make([]piece, len(template.Parts))
 	for i, part := range template.Parts {
-		text, ok := textOf(evaluate(part))
+		text, ok := eval.TextOf(evaluate(part))
 		if !ok {
 			return nil, false
 		}
@@ -148,7 +148,7 @@ func align(pieces []piece, text string, source []byte) (marked string, holes map
 
 func (l *lister) editTemplateFile(end eval.Place, call *hclsyntax.FunctionCallExpr, text string) {
 	value, _ := end.Scope.Try(call.Args[0])
-	name, known := textOf(value)
+	name, known := eval.TextOf(value)
 	variables, _ := end.Scope.Try(call.Args[1])
 	// Only a file that has been rendered is known to be within the limits.
 	if rendered, ok := end.Scope.Try(call); !ok || !known || !rendered.IsKnown() {

@@ -74,7 +74,7 @@ func (l *lister) setInProvider() {
 
 // repoint replaces a reference to one resource with a reference to another.
 func (l *lister) repoint(slot slot, end eval.Place) {
-	text, _ := textOf(l.task.value())
+	text, _ := eval.TextOf(l.task.value())
 	_, reachable := reach(slot.scope, l.task.goal.references, text)
 	if reachable && len(end.Hops) == 1 && len(l.task.below) == 0 && l.alone(slot.file()) {
 		l.offerInBlock(setArgument{slot, l.task.value()})
@@ -143,6 +143,7 @@ func (l *lister) overwrite(end eval.Place, value cty.Value) {
 		l.replaceByTemplate(end, value.AsString())
 	case hasElements(value):
 		l.editCollection(end, value)
+		l.editJoined(end, value)
 		l.replaceCollection(end, value)
 	}
 }

@@ -5,11 +5,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/hclwrite"
 
 	"gcedrift/hclgen"
+	"gcedrift/internal/terraform/piecewise"
 )
 
 // An exception ends its line with a note. That tells a reader why it is there, and a later run how to take it out.
@@ -58,11 +57,11 @@ func placeNotes(before, after []byte) []byte {
 	}
 	var edits []hclgen.Edit
 	for _, comment := range commentsIn(after) {
-		text, isPending := bytes.CutPrefix(comment.Bytes, []byte(pendingNote))
+		text, isPending := bytes.CutPrefix(comment.In(after), []byte(pendingNote))
 		if !isPending {
 			continue
 		}
-		start, end := comment.Range.Start.Byte, comment.Range.End.Byte
+		start, end := comment.Start(), comment.End()
 		line := after[bytes.LastIndexByte(after[:start], '\n')+1:]
 		name, note, _ := strings.Cut(strings.TrimSuffix(string(text), "*/"), ": ")
 		first, rest, _ := strings.Cut(string(line[:lineEnd(line, 0)]), "=")
@@ -88,19 +87,18 @@ func lineEnd(text []byte, from int) int {
 func spliced(original, text []byte, edits []hclgen.Edit) []byte {
 	text, _ = hclgen.Apply(text, edits)
 	if body := bytes.TrimPrefix(text, []byte("\ufeff")); isFormatted(original) {
-		return append(bytes.Clone(text[:len(text)-len(body)]), hclwrite.Format(body)...)
+		return append(bytes.Clone(text[:len(text)-len(body)]), piecewise.Format(body)...)
 	}
 	return text
 }
 
 func isFormatted(content []byte) bool {
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
-	return bytes.Equal(hclwrite.Format(content), content)
+	return bytes.Equal(piecewise.Format(content), content)
 }
 
-func commentsIn(content []byte) (comments []hclsyntax.Token) {
-	tokens, _ := hclsyntax.LexConfig(content, "", hcl.InitialPos) // The file parses.
-	for _, token := range tokens {
+func commentsIn(content []byte) (comments []piecewise.Token) {
+	for _, token := range piecewise.Lex(content) {
 		if token.Type == hclsyntax.TokenComment {
 			comments = append(comments, token)
 		}
@@ -125,11 +123,11 @@ func notesIn(content []byte) (notes []note) {
 		return nil
 	}
 	for _, comment := range commentsIn(content) {
-		for _, at := range notePattern.FindAllSubmatchIndex(comment.Bytes, -1) {
-			base, rest := comment.Range.Start.Byte, strings.TrimRight(string(comment.Bytes[at[6]:at[7]]), " \t")
-			n := note{line: comment.Range.Start.Line, text: string(comment.Bytes[at[4]:at[5]]), old: rest, end: base + at[6] + len(rest)}
+		for _, at := range notePattern.FindAllSubmatchIndex(comment.In(content), -1) {
+			base, rest := comment.Start(), strings.TrimRight(string(comment.In(content)[at[6]:at[7]]), " \t")
+			n := note{line: comment.Pos().Line, text: string(comment.In(content)[at[4]:at[5]]), old: rest, end: base + at[6] + len(rest)}
 			if n.start = len(bytes.TrimRight(content[:base+at[0]], " \t")); at[2] >= 0 {
-				n.name = string(comment.Bytes[at[2]:at[3]])
+				n.name = string(comment.In(content)[at[2]:at[3]])
 			}
 			if strings.HasSuffix(n.text, " ") == (rest != "") {
 				notes = append(notes, n)

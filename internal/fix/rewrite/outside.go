@@ -101,7 +101,7 @@ func (s *search) explainOutside() {
 
 // asText spells a value as --var and TF_VAR_ take it for a variable.
 func (s *search) asText(variable string, node *tree) string {
-	text, primitive := textOf(node.value(nil))
+	text, primitive := eval.TextOf(node.value(nil))
 	if !primitive || !config.TakesText(s.files.config.Tree.Module.Variable(variable)) {
 		return describe(node.value(nil))
 	}

@@ -38,7 +38,7 @@ func (t *tree) text(scope *eval.Scope) string {
 	case t.isNull():
 		return "null"
 	}
-	if text, ok := textOf(*t.leaf); ok {
+	if text, ok := eval.TextOf(*t.leaf); ok {
 		if reference, ok := reach(scope, t.references, text); ok {
 			return reference
 		}

@@ -59,7 +59,7 @@ func (s slot) constant() (cty.Value, bool) {
 		return s.fallback, true
 	}
 	value, diags := s.expr.Value(nil)
-	text, _ := textOf(value)
+	text, _ := eval.TextOf(value)
 	return value, !diags.HasErrors() && !strings.Contains(text, "\n") && !holdsSecret(value)
 }
 

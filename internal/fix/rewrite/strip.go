@@ -143,7 +143,7 @@ func (s *stripping) takeOutLocal(module *config.Module, e exception, keeps bool)
 	var own []int
 	for i := 0; table != nil && i < len(table.Items); i++ {
 		key, _ := table.Items[i].KeyExpr.Value(nil) // A computed key is nobody's.
-		if text, _ := textOf(key); !s.isByWorkspace(module, e.store) || strings.HasPrefix(text+"/", s.config.Workspace+"/") {
+		if text, _ := eval.TextOf(key); !s.isByWorkspace(module, e.store) || strings.HasPrefix(text+"/", s.config.Workspace+"/") {
 			own = append(own, i)
 		}
 	}
@@ -213,7 +213,7 @@ func isSet(attribute *hclsyntax.Attribute) bool { return attribute != nil }
 
 // suppliers are the arguments and assignments that set a variable of the module in a folder.
 func suppliers(cfg *config.Config, dir, name string) (found []*hclsyntax.Attribute) {
-	eachNode(cfg.Tree, func(node *config.Node) {
+	cfg.Tree.Visit(func(node *config.Node) {
 		switch {
 		case config.RealPath(node.Module.Dir) != config.RealPath(dir) && cfg.Origin(node.Module.Dir) != dir:
 		case node.Parent != nil:
@@ -231,7 +231,7 @@ func suppliers(cfg *config.Config, dir, name string) (found []*hclsyntax.Attribu
 }
 
 func moduleDirOf(cfg *config.Config, argument *hclsyntax.Attribute) (dir string) {
-	eachNode(cfg.Tree, func(node *config.Node) {
+	cfg.Tree.Visit(func(node *config.Node) {
 		if slices.Contains(node.Module.Files, cfg.File(argument.SrcRange.Filename)) {
 			dir = node.Module.Dir
 		}

@@ -143,7 +143,7 @@ func referencesFor(goals []Goal, in *eval.Result, known map[string]Reference) ma
 						return
 					}
 					value, _ := place.Scope.Try(place.Expr)
-					if text, ok := textOf(value); ok && place.Name != "name" && place.Name != "zone" {
+					if text, ok := eval.TextOf(value); ok && place.Name != "name" && place.Name != "zone" {
 						references[text] = Reference{Addr: place.Resource, Attribute: place.Name}
 					}
 				})

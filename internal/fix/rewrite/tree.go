@@ -5,7 +5,6 @@ import (
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/secret"
@@ -137,7 +136,7 @@ func (t *tree) add(values []cty.Value, references map[string]Reference) {
 func (t *tree) remove(value cty.Value) {
 	t.open()
 	t.items = slices.DeleteFunc(t.items, func(item *tree) bool { return equal(value, item.value(nil)) })
-	if name, ok := textOf(value); ok {
+	if name, ok := eval.TextOf(value); ok {
 		delete(t.fields, name)
 		t.keys = slices.DeleteFunc(t.keys, func(key string) bool { return key == name })
 	}
@@ -152,7 +151,7 @@ func (t *tree) maskSecrets() bool {
 		found = item.maskSecrets() || found
 	}
 	for key, field := range t.fields {
-		if text, _ := textOf(field.value(nil)); text != "" && secret.IsKey(key) {
+		if text, _ := eval.TextOf(field.value(nil)); text != "" && secret.IsKey(key) {
 			field.set(cty.StringVal(secret.Mask), nil)
 			found = true
 		}
@@ -222,22 +221,12 @@ func hasElements(value cty.Value) bool {
 
 func isMapping(value cty.Value) bool { return value.Type().IsMapType() || value.Type().IsObjectType() }
 
-// textOf converts a known primitive to a string.
-func textOf(value cty.Value) (string, bool) {
-	value, _ = value.Unmark()
-	if !value.IsKnown() || value.IsNull() || !value.Type().IsPrimitiveType() {
-		return "", false
-	}
-	text, err := convert.Convert(value, cty.String)
-	return text.AsString(), err == nil
-}
-
 func eachString(value cty.Value, visit func(string)) {
 	if hasElements(value) {
 		for _, element := range value.Elements() {
 			eachString(element, visit)
 		}
-	} else if text, ok := textOf(value); ok {
+	} else if text, ok := eval.TextOf(value); ok {
 		visit(text)
 	}
 }

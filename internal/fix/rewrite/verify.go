@@ -131,7 +131,7 @@ func (v *verifier) valueFaults(before *eval.Instance, want cty.Value, now *eval.
 	if g != nil {
 		c.standsFor = func(want string, got cty.Value) bool {
 			reference, ok := g.references[want]
-			if text, known := textOf(got); !ok || known {
+			if text, known := eval.TextOf(got); !ok || known {
 				return ok && v.references[text].Addr == reference.Addr
 			}
 			return !got.IsKnown() && slices.Contains(now.References(), reference.Addr.Resource())

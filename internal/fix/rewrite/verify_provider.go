@@ -83,7 +83,7 @@ func sameRegion(before, now *eval.Instance) bool {
 	if before == nil {
 		return false
 	}
-	old, _ := textOf(orNull(before.Provider.Args["zone"]))
-	zone, _ := textOf(orNull(now.Provider.Args["zone"]))
+	old, _ := eval.TextOf(orNull(before.Provider.Args["zone"]))
+	zone, _ := eval.TextOf(orNull(now.Provider.Args["zone"]))
 	return strings.HasPrefix(zone, old[:strings.LastIndex(old, "-")+1])
 }

@@ -32,11 +32,11 @@ func findRenames(scan *drift.Analysis) []*rename {
 		if s.Entry == nil || s.Type.Role != schema.VM {
 			continue
 		}
-		r := &rename{finding: findings[s], current: vmsByNumber.Of(live)[numbered(s.ID, s.State().Attr(s.Type.NumericID).Text())]}
+		r := &rename{finding: findings[s], current: live.NumberedVM(s.ID, s.State().Attr(s.Type.NumericID).Text())}
 		if r.finding == nil {
 			r.finding = &drift.Finding{Resource: s}
 		}
-		if matched := r.finding.Match; r.current == "" && matched != nil && numbered(matched.ID, "") == numbered(s.ID, "") {
+		if matched := r.finding.Match; r.current == "" && matched != nil && sharesZone(matched.ID, s.ID) {
 			r.current = matched.ID
 		}
 		if r.current != "" && r.current != s.ID {
@@ -48,22 +48,10 @@ func findRenames(scan *drift.Analysis) []*rename {
 	return renames
 }
 
-type vmNumber struct{ project, zone, id string }
-
-func numbered(vm, number string) vmNumber {
-	id := cloud.ParseID(vm)
-	return vmNumber{id.Project, id.Place, number}
+func sharesZone(vm, other string) bool {
+	a, b := cloud.ParseID(vm), cloud.ParseID(other)
+	return a.Project == b.Project && a.Place == b.Place
 }
-
-var vmsByNumber = cloud.Derived[map[vmNumber]string]{Build: func(live *cloud.Index) map[vmNumber]string {
-	vms := map[vmNumber]string{}
-	for _, id := range live.IDs("instances") {
-		if number := live.Get(id).Attr("id").Text(); number != "" {
-			vms[numbered(id, number)] = id
-		}
-	}
-	return vms
-}}
 
 // blockRenames gives up each rename that cannot run, and then those that wait for it.
 func blockRenames(scan *drift.Analysis, renames []*rename) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,6 +38,17 @@ func (n *Node) Download() *Node {
 		n = n.Parent
 	}
 	return n
+}
+
+// Visit calls visit for every installed module in the tree of calls, by name.
+func (n *Node) Visit(visit func(*Node)) {
+	if n.Module == nil {
+		return
+	}
+	visit(n)
+	for _, name := range slices.Sorted(maps.Keys(n.Children)) {
+		n.Children[name].Visit(visit)
+	}
 }
 
 // PathOf is the value of path.module. Terraform 0.11 gives it in full, and through its own links.

@@ -46,7 +46,7 @@ func FailedValues(cfg *config.Config, resolver Resolver) (failed []string) {
 
 // HasOutputConditions reports whether an output of any module has a precondition.
 func (r *Result) HasOutputConditions() (has bool) {
-	eachNode(r.run.config.Tree, func(node *config.Node) {
+	r.run.config.Tree.Visit(func(node *config.Node) {
 		has = has || slices.ContainsFunc(node.Module.All("output"), func(output *config.Block) bool { return len(output.Blocks) > 0 })
 	})
 	return has
@@ -138,7 +138,7 @@ func (s *Scope) failed(parent *config.Block, blockType, owner string) []string {
 	for i, check := range parent.Blocks {
 		if condition := check.Expr("condition"); check.Type == blockType && condition != nil {
 			value, ok := s.Try(condition)
-			if holds, _ := textOf(value); !ok || holds == "false" {
+			if holds, _ := TextOf(value); !ok || holds == "false" {
 				failed = append(failed, fmt.Sprintf("%s %d of %s", blockType, i+1, owner))
 			}
 		}

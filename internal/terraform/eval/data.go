@@ -32,6 +32,6 @@ func (m *module) dataSources(isWanted func(*config.Block) bool) (instances []*In
 
 // declares reports whether a module, or one below it, has such a block.
 func declares(top *config.Node, isWanted func(*config.Block) bool) (found bool) {
-	eachNode(top, func(node *config.Node) { found = found || slices.ContainsFunc(node.Module.Blocks, isWanted) })
+	top.Visit(func(node *config.Node) { found = found || slices.ContainsFunc(node.Module.Blocks, isWanted) })
 	return found
 }

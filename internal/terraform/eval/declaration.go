@@ -26,7 +26,7 @@ func (i *Instance) Declaration() Declaration {
 // Declarations lists every block of every installed module.
 func (r *Result) Declarations() []Declaration {
 	var all []Declaration
-	eachNode(r.run.config.Tree, func(node *config.Node) {
+	r.run.config.Tree.Visit(func(node *config.Node) {
 		for _, block := range node.Module.Blocks {
 			if isResource(block) {
 				all = append(all, Declaration{r.run, node, block})

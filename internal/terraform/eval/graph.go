@@ -25,7 +25,7 @@ type vertex struct {
 func (r *Result) Cycle() func(*Instance) bool {
 	search := cycleSearch{open: map[vertex]bool{}}
 	var cycle []vertex
-	eachNode(r.run.config.Tree, func(node *config.Node) {
+	r.run.config.Tree.Visit(func(node *config.Node) {
 		for _, block := range node.Module.Blocks {
 			if cycle == nil && isResource(block) {
 				cycle = search.from(vertex{node: node, block: block})
@@ -171,7 +171,7 @@ func inModule(child *config.Node, output string) []vertex {
 		return []vertex{{node: child, block: block}}
 	}
 	all := []vertex{{node: child, isEnd: true}}
-	eachNode(child, func(node *config.Node) {
+	child.Visit(func(node *config.Node) {
 		for _, block := range node.Module.Blocks {
 			if slices.Contains([]string{"resource", "data", "output", "variable"}, block.Type) {
 				all = append(all, vertex{node: node, block: block})

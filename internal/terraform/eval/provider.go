@@ -45,7 +45,7 @@ func (m *module) allProviders() {
 	}
 	for _, block := range m.node.Module.All("module") {
 		configures := false
-		eachNode(m.node.Children[block.Labels[0]], func(node *config.Node) {
+		m.node.Children[block.Labels[0]].Visit(func(node *config.Node) {
 			configures = configures || len(node.Module.All("provider")) > 0
 		})
 		if configures {

@@ -134,7 +134,7 @@ func (w *textWalk) items(at text, object *hclsyntax.ObjectConsExpr, steps []stri
 		if slices.Equal(steps, []string{"", keysOnly}) {
 			continue
 		}
-		if name, isConstant := textOf(key); !isConstant || steps[0] == "" || name == steps[0] {
+		if name, isConstant := TextOf(key); !isConstant || steps[0] == "" || name == steps[0] {
 			w.expr(at, item.ValueExpr, steps[1:])
 		}
 	}

@@ -33,7 +33,7 @@ func (r *run) refactorings() *refactoring {
 		return r.refactoring
 	}
 	index := &refactoring{moves: map[statement]move{}, forgotten: map[statement]bool{}, explicit: map[statement]bool{}}
-	eachNode(r.config.Tree, func(node *config.Node) {
+	r.config.Tree.Visit(func(node *config.Node) {
 		for _, block := range node.Module.All("moved") {
 			from, hasFrom := r.root.scope.target(block, "from")
 			if to, hasTo := r.root.scope.target(block, "to"); hasFrom && hasTo {

@@ -120,7 +120,7 @@ func (r *run) allAttributeNames() []string {
 	}
 	names := map[string]bool{"id": true}
 	seen := map[*config.Module]bool{}
-	eachNode(r.config.Tree, func(node *config.Node) {
+	r.config.Tree.Visit(func(node *config.Node) {
 		if seen[node.Module] {
 			return
 		}
@@ -131,17 +131,6 @@ func (r *run) allAttributeNames() []string {
 	})
 	r.attributeNames = slices.Sorted(maps.Keys(names))
 	return r.attributeNames
-}
-
-// eachNode visits every installed module in the tree of calls.
-func eachNode(node *config.Node, visit func(*config.Node)) {
-	if node.Module == nil {
-		return
-	}
-	visit(node)
-	for _, name := range slices.Sorted(maps.Keys(node.Children)) {
-		eachNode(node.Children[name], visit)
-	}
 }
 
 func eachExpr(block *config.Block, visit func(hclsyntax.Expression)) {

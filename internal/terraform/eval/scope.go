@@ -100,7 +100,7 @@ func (s *Scope) Selectors() (selectors []Selector, ok bool) {
 		if s.bound.sole {
 			continue
 		}
-		key, ok := textOf(s.bound.key)
+		key, ok := TextOf(s.bound.key)
 		if !ok {
 			return nil, false
 		}
@@ -113,8 +113,8 @@ func (s *Scope) Selectors() (selectors []Selector, ok bool) {
 	return selectors, true
 }
 
-// textOf converts a known primitive to a string.
-func textOf(value cty.Value) (string, bool) {
+// TextOf converts a known primitive to a string.
+func TextOf(value cty.Value) (string, bool) {
 	value, _ = value.Unmark()
 	if !value.IsKnown() || value.IsNull() || !value.Type().IsPrimitiveType() {
 		return "", false

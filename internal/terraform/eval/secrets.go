@@ -31,7 +31,7 @@ func WrittenSecrets(cfg *config.Config) *redact.Secrets {
 		complete = len(instances[node]) > 0
 		for _, m := range instances[node] {
 			value, _ := m.scope.Try(expr)
-			text, ok := textOf(value)
+			text, ok := TextOf(value)
 			if complete = complete && ok; ok {
 				texts = append(texts, text)
 			}
@@ -47,7 +47,7 @@ func (r *Result) NamedSecrets(chosen func(*Instance) bool) (found []string) {
 	var gather func(name string, value cty.Value)
 	gather = func(name string, value cty.Value) {
 		value, _ = value.Unmark()
-		if text, ok := textOf(value); ok && len(text) >= secret.Shortest && isSecret(name, text) {
+		if text, ok := TextOf(value); ok && len(text) >= secret.Shortest && isSecret(name, text) {
 			found = append(found, text)
 		} else if hasElements(value) && !strings.HasSuffix(name, "labels") {
 			for key, element := range value.Elements() {

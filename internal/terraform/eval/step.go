@@ -93,8 +93,8 @@ func becomes(written, converted cty.Value) bool {
 	written, _ = written.Unmark()
 	converted, _ = converted.Unmark()
 	if !hasElements(written) || !hasElements(converted) {
-		a, _ := textOf(written)
-		b, _ := textOf(converted)
+		a, _ := TextOf(written)
+		b, _ := TextOf(converted)
 		return a == b || written.IsNull()
 	}
 	if !isMapping(written.Type()) {

@@ -143,7 +143,7 @@ func (t *tracer) position(s *Scope, list hclsyntax.Expression, first step) (int,
 	}
 	value, _ := t.value(s, list)
 	positions := cached(&t.run.traces.positions, scoped{s, list}, func() map[string]int { return positionsIn(value) })
-	if text, ok := textOf(*first.member); ok && positions != nil {
+	if text, ok := TextOf(*first.member); ok && positions != nil {
 		index, found := positions[text]
 		return index, found
 	}
@@ -157,7 +157,7 @@ func positionsIn(list cty.Value) map[string]int {
 	}
 	positions := map[string]int{}
 	for i, element := range slices.Backward(list.AsValueSlice()) {
-		text, ok := textOf(element)
+		text, ok := TextOf(element)
 		if !ok {
 			return nil
 		}
@@ -182,7 +182,7 @@ func (t *tracer) object(s *Scope, object *hclsyntax.ObjectConsExpr, path []step,
 		keys := make(map[string]int, len(object.Items))
 		for i, item := range object.Items {
 			value, _ := s.Try(item.KeyExpr)
-			key, ok := textOf(value)
+			key, ok := TextOf(value)
 			if !ok {
 				return nil
 			}
@@ -236,7 +236,7 @@ func (t *tracer) fallBack(s *Scope, expr hclsyntax.Expression, path []step, rout
 
 func (t *tracer) conditional(s *Scope, expr *hclsyntax.ConditionalExpr, path []step, route Route) (Place, bool) {
 	value, _ := t.value(s, expr.Condition)
-	holds, ok := textOf(value)
+	holds, ok := TextOf(value)
 	if !ok {
 		return Place{}, false
 	}

@@ -72,7 +72,7 @@ func (t *tracer) firstOf(s *Scope, name string, args []hclsyntax.Expression, pat
 func (t *tracer) lookup(s *Scope, args []hclsyntax.Expression, path []step, route Route) (Place, bool) {
 	table, _ := t.value(s, args[0])
 	keyValue, _ := t.value(s, args[1])
-	key, ok := textOf(keyValue)
+	key, ok := TextOf(keyValue)
 	if !ok || !table.IsKnown() {
 		return Place{}, false
 	}
@@ -232,7 +232,7 @@ func entries(mapping cty.Value) [][]step {
 
 func (t *tracer) dataFile(s *Scope, read *hclsyntax.FunctionCallExpr, reader string, path []step, route Route) (Place, bool) {
 	value, _ := t.value(s, read.Args[0])
-	name, ok := textOf(value)
+	name, ok := TextOf(value)
 	place := computed(s, read, path, route.guarded(s, read.Args[0], true, path))
 	place.Kind, place.Name, place.File = Data, reader, t.run.config.Abs(name)
 	return place, ok

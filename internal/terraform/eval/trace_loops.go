@@ -55,7 +55,7 @@ func (t *tracer) rounds(s *Scope, expr *hclsyntax.ForExpr) map[string]*Scope {
 		round := s.child(bound, map[string]cty.Value{expr.KeyVar: key, expr.ValVar: element})
 		if expr.CondExpr != nil {
 			value, _ := round.Try(expr.CondExpr)
-			if kept, ok := textOf(value); !ok {
+			if kept, ok := TextOf(value); !ok {
 				return nil
 			} else if kept != "true" {
 				continue
@@ -64,7 +64,7 @@ func (t *tracer) rounds(s *Scope, expr *hclsyntax.ForExpr) map[string]*Scope {
 		name := byIndex(len(rounds)).name()
 		if expr.KeyExpr != nil {
 			value, _ := round.Try(expr.KeyExpr)
-			name, _ = textOf(value)
+			name, _ = TextOf(value)
 		}
 		rounds[name] = round
 	}

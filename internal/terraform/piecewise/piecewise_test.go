@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,7 +68,9 @@ func TestPiecesGiveWhatTheWholeGives(t *testing.T) {
 			!diags.HasErrors() && (!reflect.DeepEqual(got.Attributes, want.Attributes) || !reflect.DeepEqual(got.Blocks, want.Blocks)) {
 			t.Fatalf("parsed otherwise (%v, want %v):\n%s", diags, wantDiags, text)
 		}
-		if tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos); !reflect.DeepEqual(Lex(text), tokens) {
+		if tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos); !slices.EqualFunc(Lex(text), tokens, func(got Token, want hclsyntax.Token) bool {
+			return got.Type == want.Type && got.Pos() == want.Range.Start && bytes.Equal(got.In(text), want.Bytes)
+		}) {
 			t.Fatalf("lexed otherwise:\n%s", text)
 		}
 		if !bytes.Equal(Format(text), hclwrite.Format(text)) {

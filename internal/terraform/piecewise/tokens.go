@@ -49,8 +49,28 @@ func isClosed(text []byte) bool {
 	return open == 0 && endsInCode(tokens)
 }
 
-// Lex is hclsyntax.LexConfig, without its errors and without a file's name.
-func Lex(text []byte) hclsyntax.Tokens {
+// Token is a quarter the size of HCL's, since an editor holds all of a file's.
+type Token struct {
+	Type                     hclsyntax.TokenType
+	start, end, line, column int32
+}
+
+// Start is the offset of the token's first byte.
+func (t Token) Start() int { return int(t.start) }
+
+// End is the offset after its last byte.
+func (t Token) End() int { return int(t.end) }
+
+// Pos is where it starts.
+func (t Token) Pos() hcl.Pos {
+	return hcl.Pos{Byte: t.Start(), Line: int(t.line), Column: int(t.column)}
+}
+
+// In cuts the token out of the text that was lexed.
+func (t Token) In(text []byte) []byte { return text[t.start:t.end] }
+
+// Lex is hclsyntax.LexConfig, without its errors.
+func Lex(text []byte) []Token {
 	var pieces []piece
 	at := piece{line: 1}
 	lines := 1
@@ -60,26 +80,29 @@ func Lex(text []byte) hclsyntax.Tokens {
 		}
 		at.to, lines = at.to+len(line), lines+1
 	}
-	pieces = append(pieces, at)
-	lex := func(p piece) hclsyntax.Tokens {
+	lexed := parallel.Map(append(pieces, at), func(p piece) []Token {
 		tokens, _ := hclsyntax.LexConfig(p.in(text), "", p.pos())
-		return tokens
-	}
-	if len(pieces) == 1 {
-		return lex(at)
-	}
-	var all hclsyntax.Tokens
-	for i, p := range pieces {
-		tokens := lex(p)
-		if i < len(pieces)-1 && !endsInCode(tokens) {
-			return lex(piece{0, len(text), 1})
+		switch {
+		case p == at:
+			return compact(tokens)
+		case endsInCode(tokens):
+			// The next piece takes the place of this one's end.
+			return compact(tokens[:len(tokens)-1])
 		}
-		if len(all)+len(tokens) > cap(all) {
-			// The rest is likely to be as dense as what has been lexed.
-			all = slices.Grow(all, len(tokens)+(len(all)+len(tokens))*(len(text)-p.to)/p.to*9/8)
-		}
-		// Each piece takes the place of the end of the one before.
-		all = append(all[:max(len(all)-1, 0)], tokens...)
+		return nil
+	})
+	if slices.ContainsFunc(lexed, func(tokens []Token) bool { return tokens == nil }) {
+		tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos)
+		return compact(tokens)
+	}
+	return slices.Concat(lexed...)
+}
+
+func compact(tokens hclsyntax.Tokens) []Token {
+	all := make([]Token, len(tokens))
+	for i, t := range tokens {
+		at := t.Range.Start
+		all[i] = Token{t.Type, int32(at.Byte), int32(t.Range.End.Byte), int32(at.Line), int32(at.Column)}
 	}
 	return all
 }
