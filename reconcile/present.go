@@ -176,10 +176,10 @@ func (p *presenter) finding(root *survey.Root, f *drift.Finding) Finding {
 		attrs = f.State()
 	}
 	finding.Labels = p.labels(attrs.Attr(schema.LiveLabels).Or(attrs.Attr("labels")))
-	for _, d := range f.Differences() {
+	for key := range finding.Labels {
 		// The live value of a sensitive label is written nowhere, so it cannot be masked by its text.
-		if _, isLive := finding.Labels[d.Key]; isLive && d.Secret && d.Field.Kind == schema.Labels {
-			finding.Labels[d.Key] = secret.Mask
+		if f.IsSecretLabel(key) {
+			finding.Labels[key] = secret.Mask
 		}
 	}
 	finding.History = p.operations(survey.Subjects(f)...)

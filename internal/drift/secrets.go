@@ -76,6 +76,14 @@ func (s *Resource) isSecret(d *Difference) bool {
 	})
 }
 
+// IsSecretLabel reports whether a label's value is to be hidden, whether or not a plan would change it.
+func (f *Finding) IsSecretLabel(key string) bool {
+	path := addr.Path{}.Attr("labels").Entry(key)
+	return (f.Instance != nil && isSensitiveAt(f.Instance, path)) ||
+		(f.Entry != nil && slices.ContainsFunc(f.Entry.Sensitive, path.HasPrefix)) ||
+		slices.ContainsFunc(f.Differences(), func(d Difference) bool { return d.Secret && d.Key == key && d.Path[0].Name == "labels" })
+}
+
 // secretKeysIn appends the keys of the maps that are sensitive as a whole.
 func (s *Resource) secretKeysIn(found []string, fields []schema.Field, block value.Value, parent addr.Path) []string {
 	for i := range fields {
