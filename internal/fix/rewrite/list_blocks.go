@@ -154,8 +154,10 @@ func (l *lister) generateFewer(generated eval.Body) {
 	if !collection.Type().IsSetType() {
 		element, _ = collection.Index(key).UnmarkDeep()
 	}
-	l.removeAlong(from.FollowElement(s.expr, element), element)
+	trail := from.FollowElement(s.expr, element)
+	l.removeAlong(trail, element)
 	if _, plain := eval.TextOf(element); plain {
+		l.excludeAtCalls(trail, element, byValue)
 		l.exclude(s, element, byValue)
 	} else if !collection.Type().IsSetType() {
 		l.exclude(s, key, byIndex)

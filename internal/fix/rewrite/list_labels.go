@@ -25,7 +25,7 @@ func (l *lister) disinherit() {
 	if why := l.againstAlias(s, provider); why != "" {
 		l.obstruct(refuse(diag.NoEdit,
 			fmt.Sprintf("%s was removed, but the provider's default_labels give it to every resource, and %s", t.path, why),
-			"apply to put the label back, or give this resource a provider alias without it"))
+			"add --except labels to adopt the rest and have the next apply put the label back, or give this resource a provider alias without it"))
 		return
 	}
 	start := len(l.found.candidates)
