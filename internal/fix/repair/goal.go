@@ -53,6 +53,9 @@ type goalDraft struct {
 func (w *goalWriter) goal(c Case, f *drift.Finding) (rewrite.Goal, *Refusal) {
 	draft := &goalDraft{goalWriter: w, resource: f.Resource, Goal: rewrite.Goal{Addr: c.Addr}}
 	w.inPart = f.Type.Role == schema.DiskAttachment
+	if zone := schema.Find(f.Type.Fields, "zone"); zone != nil {
+		draft.NamesZone = !zone.Computed
+	}
 	if f.AttachmentConflict != nil {
 		draft.ignore(addr.Path{}.Attr(f.AttachmentConflict.Field.Name))
 	}

@@ -107,7 +107,7 @@ func drawGoals(t *rapid.T, before *eval.Result) (goals []Goal) {
 		_, hasTag := facts(instance)["tag t1"]
 		_, hasLabel := facts(instance)["label k1"]
 		if (change.Op != RemoveElement || hasTag) && (change.Op != Unset || hasLabel) {
-			goals = append(goals, Goal{instance.Addr, []Change{change}})
+			goals = append(goals, Goal{Addr: instance.Addr, Changes: []Change{change}})
 		}
 	}
 	slices.SortFunc(goals, func(a, b Goal) int { return addr.Compare(a.Addr, b.Addr) })
@@ -125,7 +125,7 @@ func TestAChangeTakenBackRestoresTheBytes(t *testing.T) {
 			if instance.Addr.Type != "terraform_data" && rapid.Bool().Draw(t, "drifts") {
 				// A disk that is attached again comes last, which is a change of its own.
 				isFirstOfSeveral := func(c Change) bool { return c.Op == RemoveBlock && strings.Contains(facts(instance)["disks"], "\x00") }
-				goals = append(goals, Goal{instance.Addr, slices.DeleteFunc(drawDrift(t, facts(instance)), isFirstOfSeveral)})
+				goals = append(goals, Goal{Addr: instance.Addr, Changes: slices.DeleteFunc(drawDrift(t, facts(instance)), isFirstOfSeveral)})
 			}
 		}
 		back, _ := goalsToward(c.adopt(goals).After, before)

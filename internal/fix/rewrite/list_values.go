@@ -67,7 +67,8 @@ func branchesOf(s slot) (choice *hclsyntax.ConditionalExpr, idle hclsyntax.Expre
 // The check lets that pass only if nothing is left to inherit the old one.
 func (l *lister) setInProvider() {
 	t, provider := l.task, l.task.goal.instance.Provider.Body()
-	if len(t.path) == 1 && t.name == "zone" && provider.Block.Expr(t.name) != nil && len(l.before.Unexpanded) == 0 {
+	if len(t.path) == 1 && t.name == "zone" && !t.goal.NamesZone && provider.Block.Expr(t.name) != nil &&
+		len(l.before.Unexpanded) == 0 {
 		l.overwrite(provider.Scope.Trace(provider.Block.Expr(t.name), nil).End, t.value())
 	}
 }

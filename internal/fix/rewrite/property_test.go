@@ -210,7 +210,7 @@ func adoptRandomDrift(t *rapid.T, options config.Options) {
 	for _, instance := range before.Instances {
 		live[instance.Addr] = facts(instance)
 		if instance.Addr.Type != "terraform_data" && rapid.IntRange(0, 2).Draw(t, "drifts") == 0 {
-			goals = append(goals, Goal{instance.Addr, drawDrift(t, live[instance.Addr])})
+			goals = append(goals, Goal{Addr: instance.Addr, Changes: drawDrift(t, live[instance.Addr])})
 		}
 	}
 	result := plan(t, options, goals, nil)
@@ -233,7 +233,7 @@ func adoptRandomDrift(t *rapid.T, options config.Options) {
 		if refusal := result.Outcomes[g.Addr].Refusal; refusal != nil {
 			t.Fatalf("%s %v: %+v", g.Addr, g.Changes, refusal)
 		}
-		again = append(again, Goal{g.Addr, slices.DeleteFunc(g.Changes, func(c Change) bool { return c.Op == AddBlock || c.Op == RemoveBlock })})
+		again = append(again, Goal{Addr: g.Addr, Changes: slices.DeleteFunc(g.Changes, func(c Change) bool { return c.Op == AddBlock || c.Op == RemoveBlock })})
 	}
 	if len(after.Instances) != len(before.Instances) {
 		t.Fatalf("%d instances became %d", len(before.Instances), len(after.Instances))

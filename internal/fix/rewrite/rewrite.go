@@ -68,6 +68,8 @@ type Change struct {
 type Goal struct {
 	Addr    addr.Instance
 	Changes []Change
+	// NamesZone means that the provider's zone would not do in place of the instance's own.
+	NamesZone bool
 }
 
 // Reference is an attribute of an instance that the configuration manages.

@@ -53,10 +53,10 @@ func newFleet(t testing.TB, size int) (config.Options, []Goal) {
 		fmt.Fprintf(&vms, "  %s = { type = \"e2-small\", tags = [\"t\"] }\n", key)
 		if i%10 == 0 {
 			goals = append(goals,
-				Goal{addr.Instance{Type: "google_compute_disk", Name: "data", Key: addr.StringKey(key)}, []Change{
+				Goal{Addr: addr.Instance{Type: "google_compute_disk", Name: "data", Key: addr.StringKey(key)}, Changes: []Change{
 					{Set, addr.Path{}.Attr("size"), cty.NumberIntVal(20)},
 				}},
-				Goal{addr.Instance{Type: "google_compute_instance", Name: "vm", Key: addr.StringKey(key)}, []Change{
+				Goal{Addr: addr.Instance{Type: "google_compute_instance", Name: "vm", Key: addr.StringKey(key)}, Changes: []Change{
 					{Set, addr.Path{}.Attr("machine_type"), cty.StringVal("e2-medium")},
 					{Set, addr.Path{}.Attr("zone"), cty.StringVal("z-b")},
 				}})

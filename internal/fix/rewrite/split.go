@@ -137,7 +137,7 @@ func (s *splitting) narrow(files map[string][]byte) (map[string][]byte, addr.Ins
 		for _, instance := range found.after.Instances {
 			if original := s.Before.Instance(s.originals[instance.Addr]); original != nil && !instance.Addr.Data {
 				changes := changesToward(instance.Body(), original.Body(), instance.Args, original.Args, nil)
-				request.Goals = append(request.Goals, Goal{instance.Addr, changes})
+				request.Goals = append(request.Goals, Goal{Addr: instance.Addr, Changes: changes})
 			}
 		}
 	}

@@ -66,5 +66,14 @@ func memberOf(id string) string {
 func membershipPlace() []schema.Field {
 	fields := ownerPlaceFields("zone", groupOfMembership)
 	schema.Find(fields, "id").Read = func(s schema.Source) value.Value { return s.Prior.Attr("id").Or(value.String(s.Object.ID)) }
+	zone := schema.Find(fields, "zone")
+	recorded := zone.Read
+	// An entry that is re-pointed to another zone names it, though it had none.
+	zone.Read = func(s schema.Source) value.Value {
+		if group := cloud.ParseID(groupOfMembership(s.Object.ID)); !strings.Contains(s.Prior.Attr("id").Text(), "/"+group.Place+"/") {
+			return value.String(group.Place)
+		}
+		return recorded(s)
+	}
 	return fields
 }

@@ -149,7 +149,8 @@ func (e *Entry) IsBoundTo(id string) bool {
 func (e *Entry) Bind(to Binding) {
 	attributes := e.Instance.Child("attributes")
 	old := attributes.Text("project")
-	to.assign(&attributes, old)
+	from, _ := ParseID(e.Resource.Text("type"), e.ID()) // Without one, every part counts as changed.
+	to.assign(&attributes, from, old)
 	if attributes.setText("id", to.String()); e.isFlat() {
 		attributes.setText("id", to.shortID())
 		e.Instance.setText("id", to.shortID())
@@ -168,14 +169,15 @@ func (e *Entry) Bind(to Binding) {
 	}
 	e.Instance.setChild("attributes", attributes)
 	if identity := e.Instance.Child("identity"); identity != nil {
-		to.assign(&identity, old)
+		to.assign(&identity, from, old)
 		e.Instance.setChild("identity", identity)
 	}
 }
 
-func (b Binding) assign(fields *Object, oldProject string) {
+// assign leaves a part unset if it stays the same: the provider would take a new value there for a change.
+func (b Binding) assign(fields *Object, from Binding, oldProject string) {
 	for name, part := range b.parts {
-		if fields.Get(name) != nil {
+		if fields.Get(name) != nil && (fields.Text(name) != "" || part != from.parts[name]) {
 			fields.setText(name, b.respell(fields.Text(name), part, oldProject))
 		}
 	}
