@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"gcedrift/internal/terraform/config"
 )
 
 // proof is how a script knows that a file has its edit. It holds only digests,
@@ -125,7 +127,7 @@ func (p proof) holdsFor(path string) (bool, error) {
 	missing := slices.DeleteFunc(slices.Clone(p.Has), isSaid)
 	if (len(missing) > 0 || len(p.Has) == 0) && filepath.Ext(path) == ".tf" {
 		// A block may have gone to another file of its module, with the edit or without.
-		if said, err = saidInModule(filepath.Dir(path)); err != nil {
+		if said, err = saidInModule(path); err != nil {
 			return false, err
 		}
 		return !slices.ContainsFunc(p.Lacks, isSaid) && len(slices.DeleteFunc(missing, isSaid)) == 0, nil
@@ -133,11 +135,13 @@ func (p proof) holdsFor(path string) (bool, error) {
 	return len(missing) == 0, nil
 }
 
-func saidInModule(dir string) (map[string]bool, error) {
-	said := map[string]bool{}
+// saidInModule reads the files to which a block of this one could go. An override may repeat what it overrides.
+func saidInModule(path string) (map[string]bool, error) {
+	said, dir := map[string]bool{}, filepath.Dir(path)
 	entries, _ := os.ReadDir(dir) // A module that is not there says nothing.
 	for _, entry := range entries {
-		if name := entry.Name(); filepath.Ext(name) == ".tf" && !strings.HasPrefix(name, ".") && !entry.IsDir() {
+		name := entry.Name()
+		if filepath.Ext(name) == ".tf" && !strings.HasPrefix(name, ".") && !entry.IsDir() && config.IsOverride(name) == config.IsOverride(path) {
 			content, err := os.ReadFile(filepath.Join(dir, name))
 			if err != nil {
 				return nil, err

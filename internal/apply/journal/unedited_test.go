@@ -34,6 +34,7 @@ func TestAnEditIsToldFromOtherChanges(t *testing.T) {
 			{beside: tf("b", "b"), runs: true},
 		}},
 		{"main.tf", pinned, bare, []trial{{now: pinned + "#\n"}, {beside: pinned}, {now: bare + "#\n", runs: true}}},
+		{"override.tf", pinned, bare, []trial{{now: pinned, beside: pinned}, {now: bare, beside: pinned, runs: true}}},
 		{"main.tf", "locals {\n a = \"x\"\n}\n", "locals {\n a = \"${var.x}\"\n b = <<-E\n  one\n  E\n}\n", []trial{
 			{now: "locals {\n a = var.x\n b = <<-E\n  two\n  E\n}\n"},
 			{now: crlf("locals {\n  b = <<-E\n  one\n  E\n}\nlocals {\n  a = var.x\n}\n"), runs: true},
