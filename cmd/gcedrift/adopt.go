@@ -118,7 +118,10 @@ func adopt(c *cli.Context) error {
 	}
 	status := adoptStatus(c, adoption)
 	shown := adoptionView(c, inputs, adoption)
-	script := adoption.Script()
+	script := ""
+	if c.String("script") != "" {
+		script = adoption.Script()
+	}
 	switch {
 	case c.Bool("verify"):
 		return runVerify(c, adoption, shown, status)

@@ -2,6 +2,7 @@ package drift
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/zclconf/go-cty/cty"
@@ -152,8 +153,10 @@ func child(parent cty.Value, step addr.Step) (cty.Value, bool) {
 
 // plansAlike reports whether two evaluations of an instance would plan alike.
 func plansAlike(a, b *eval.Instance) bool {
+	// A later evaluation takes over the arguments that it found equal.
+	isShared := reflect.ValueOf(a.Args).Pointer() == reflect.ValueOf(b.Args).Pointer()
 	return a.IgnoreAll == b.IgnoreAll &&
 		slices.EqualFunc(a.IgnoreChanges, b.IgnoreChanges, slices.Equal[addr.Path]) &&
-		maps.EqualFunc(a.Args, b.Args, cty.Value.RawEquals) &&
+		(isShared || maps.EqualFunc(a.Args, b.Args, cty.Value.RawEquals)) &&
 		maps.EqualFunc(a.Provider.Args, b.Provider.Args, cty.Value.RawEquals)
 }

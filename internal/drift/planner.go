@@ -127,7 +127,8 @@ func (p *planner) examine(instance *eval.Instance) (*examination, *Comparison) {
 		provider: p.defaults(instance.Provider), cloud: p.input.Cloud, written: p.input.Written,
 	}
 	if binding, bound := p.input.binding(instance.Addr); bound {
-		resource.binding, resource.Type = binding, cmp.Or(resource.provider.Catalog.Type(binding.Type), resource.Type)
+		resource.binding = boundTo{binding.ID, binding.FormerID, binding.Type, binding.Reimports}
+		resource.Type = cmp.Or(resource.provider.Catalog.Type(binding.Type), resource.Type)
 	} else if id, imported := p.imports[instance.Addr]; imported && resource.Entry == nil {
 		resource.binding.ID = importedID(resource, id)
 	}

@@ -41,13 +41,19 @@ type Resource struct {
 	// planned is set where a real plan stands in for a table.
 	planned *fromPlan
 	// binding is set when an import block or an assumption names the object.
-	binding Binding
+	binding boundTo
 	// forgotten marks an entry that a removed block takes out of the state.
 	forgotten bool
 	// untouched is set once a comparison has shown it.
 	untouched bool
 	// secrets are marked sensitive in the state; likelySecrets, by a field or key.
 	secrets, likelySecrets []string
+}
+
+// boundTo is what a resource keeps of a Binding, since a fleet has many resources and few bindings.
+type boundTo struct {
+	ID, FormerID, Type string
+	Reimports          bool
 }
 
 // Comparison is how a resource's three values differ for one live object.

@@ -22,13 +22,14 @@ func ListUnmanaged(analyses []*Analysis, projects []string) []UnmanagedObject {
 	for _, a := range analyses {
 		u.claim(a)
 	}
-	var found [][]UnmanagedObject
+	var found []UnmanagedObject
 	for _, t := range u.Google.Catalog {
 		if !t.Unlisted {
-			found = append(found, parallel.Map(u.Cloud.IDs(t.Collection), func(id string) []UnmanagedObject { return u.at(t, id) })...)
+			each := parallel.Map(u.Cloud.IDs(t.Collection), func(id string) []UnmanagedObject { return u.at(t, id) })
+			found = append(found, slices.Concat(each...)...)
 		}
 	}
-	return slices.Concat(found...)
+	return found
 }
 
 // unmanagedSearch knows what the states hold, or would once their matches were adopted.

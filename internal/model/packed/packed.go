@@ -53,18 +53,22 @@ func Alike(texts [][]byte) []Text {
 }
 
 func packBatch(texts [][]byte) []Text {
-	var model *s2.Dict
+	var model, kept *s2.Dict
 	if len(texts) >= fewest {
 		// Neighbours often take turns, as a VM's boot disk and data disk do.
 		sample := slices.Concat(texts[0], texts[1], texts[len(texts)-1])
-		model = s2.MakeDict(bytes.Clone(sample[:min(len(sample), s2.MaxDictSize)]), nil)
+		model = s2.MakeDict(sample[:min(len(sample), s2.MaxDictSize)], nil)
+	}
+	if model != nil {
+		// Decoding does without the tables that encoding builds.
+		kept = s2.NewDict(model.Bytes())
 	}
 	packed := make([]Text, len(texts))
 	var buffer []byte
 	for i, text := range texts {
 		if model != nil && len(text) > 0 {
 			buffer = model.Encode(buffer[:cap(buffer)], text) //nolint:staticcheck // Its successor has no dictionaries, and nothing packed is stored.
-			packed[i] = Text{bytes.Clone(buffer), model}
+			packed[i] = Text{bytes.Clone(buffer), kept}
 		} else {
 			packed[i] = Plain(bytes.Clone(text))
 		}

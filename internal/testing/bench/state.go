@@ -106,8 +106,10 @@ func (t *template) state(f *fleet, members []member) string {
 	}
 	document := maps.Clone(t.document)
 	document["resources"] = resources
+	// Terraform writes the version first.
+	delete(document, "version")
 	var text bytes.Buffer
-	testbed.Check(f.t, json.Indent(&text, encode(f.t, document), "", "  "))
+	testbed.Check(f.t, json.Indent(&text, append([]byte(`{"version":4,`), encode(f.t, document)[1:]...), "", "  "))
 	return text.String()
 }
 
