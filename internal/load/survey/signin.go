@@ -33,7 +33,7 @@ type signIn struct {
 // SignIn says how a provider block with these arguments signs in. It refuses
 // what gcedrift cannot do alike, rather than sign in as someone else.
 func SignIn(argument func(name string) value.Value, env func(string) string) (gcpclient.Options, error) {
-	options := CredentialsOf(argument).Or(gcpclient.OptionsFromEnv(env))
+	options := credentialsIn(argument).Or(gcpclient.OptionsFromEnv(env))
 	// Each of the two settings falls back on its own variable.
 	options.QuotaProject = ""
 	if override, _ := strconv.ParseBool(cmp.Or(argument("user_project_override").Text(), env("USER_PROJECT_OVERRIDE"))); override {
@@ -71,8 +71,8 @@ func SignIn(argument func(name string) value.Value, env func(string) string) (gc
 
 const unknownSetting = "the provider's %s comes from a data source, an unset variable or another value that gcedrift cannot work out; %s"
 
-// CredentialsOf is what a provider block's own arguments say of signing in.
-func CredentialsOf(argument func(name string) value.Value) gcpclient.Options {
+// credentialsIn is what a provider block's own arguments say of signing in.
+func credentialsIn(argument func(name string) value.Value) gcpclient.Options {
 	return gcpclient.Options{
 		Endpoint:                  argument("compute_custom_endpoint").Text(),
 		AccessToken:               argument("access_token").Text(),
@@ -87,7 +87,7 @@ func argumentsOf(provider *eval.Provider) func(name string) value.Value {
 }
 
 func credentialsOf(provider *eval.Provider) gcpclient.Options {
-	return CredentialsOf(argumentsOf(provider))
+	return credentialsIn(argumentsOf(provider))
 }
 
 // signInOf finds a key or token file from the root, where Terraform runs.

@@ -110,9 +110,6 @@ func Listing(id string) shell.Command {
 	return append(command, "--filter=name="+object.Name, "--verbosity=error")
 }
 
-// Exists holds when there is an object with this id.
-func Exists(id string) Fact { return ExistsWith(id, "name", cloud.Name(id)) }
-
 // ExistsWith holds when there is an object with this id and this text at a path.
 func ExistsWith(id, path, text string) Fact {
 	return factOf(Listing(id), "", cloud.CollectionOf(id), []string{"name", path}, []string{cloud.Name(id), text})

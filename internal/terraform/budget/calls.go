@@ -49,7 +49,7 @@ func (b *Budget) Type(expr hclsyntax.Expression) {
 	_ = hclsyntax.VisitAll(expr, func(node hclsyntax.Node) hcl.Diagnostics {
 		if optional, ok := node.(*hclsyntax.FunctionCallExpr); ok && optional.Name == "optional" && len(optional.Args) == 2 {
 			value, _ := b.Value(optional.Args[1], nil)
-			b.Unify(value.Type())
+			b.unify(value.Type())
 		}
 		return nil
 	})

@@ -221,8 +221,8 @@ func (m *meterer) conditional(c hclsyntax.ConditionalExpr) expression {
 		if b.Spend(b.typeSize(one)); !one.Equals(other) {
 			b.Walk(first)
 			b.Walk(second)
-			b.Unify(one)
-			b.Unify(other)
+			b.unify(one)
+			b.unify(other)
 		}
 	})
 	return &c

@@ -172,7 +172,7 @@ func AsCollection(value cty.Value, want cty.Type) cty.Value {
 
 // Convert pays for turning a value into a collection of the wanted type.
 func (b *Budget) Convert(value cty.Value, want cty.Type) {
-	b.Unify(value.Type())
+	b.unify(value.Type())
 	if !want.IsSetType() || lengthOf(value) < minRemembered {
 		return
 	}
@@ -188,18 +188,18 @@ func (b *Budget) Convert(value cty.Value, want cty.Type) {
 	}
 }
 
-// Unify pays for finding one type for the elements of a tuple or object, which compares every pair.
-func (b *Budget) Unify(ty cty.Type) {
+// unify pays for finding one type for the elements of a tuple or object, which compares every pair.
+func (b *Budget) unify(ty cty.Type) {
 	var elements int64
 	switch {
 	case ty.IsTupleType():
 		for _, inner := range ty.TupleElementTypes() {
-			b.Unify(inner)
+			b.unify(inner)
 		}
 		elements = int64(ty.Length())
 	case ty.IsObjectType():
 		for _, inner := range ty.AttributeTypes() {
-			b.Unify(inner)
+			b.unify(inner)
 		}
 		elements = int64(len(ty.AttributeTypes()))
 	}

@@ -33,7 +33,7 @@ var surcharges = map[string]surcharge{
 	"setproduct": func(b *Budget, args []cty.Value) {
 		tuples, width := 1.0, 1.0
 		for _, arg := range args {
-			b.Unify(arg.Type())
+			b.unify(arg.Type())
 			tuples *= float64(lengthOf(arg))
 			width += float64(b.measure(arg)) / float64(max(1, lengthOf(arg)))
 		}
@@ -44,7 +44,7 @@ var surcharges = map[string]surcharge{
 	},
 	"coalesce": unifying, "concat": pairing, "setunion": pairing, "setintersection": pairing, "setsubtract": pairing,
 	"parseint": numeric, "tonumber": numeric, "sum": func(b *Budget, args []cty.Value) { numeric(b, elementsOf(at(args, 0))) },
-	"convert":     func(b *Budget, args []cty.Value) { b.Unify(at(args, 0).Type()) },
+	"convert":     func(b *Budget, args []cty.Value) { b.unify(at(args, 0).Type()) },
 	"cidrsubnets": func(b *Budget, args []cty.Value) { b.Spend(2 * stepsPerCall * int64(len(args))) },
 	"strrev":      slower(8), "substr": slower(4), "title": slower(2),
 	"jsonencode": slower(3), "yamlencode": slower(16), "formatdate": slower(8),
@@ -73,8 +73,8 @@ func unifying(b *Budget, args []cty.Value) {
 	b.Spend(int64(len(args)) * int64(len(args)) / 16)
 	for _, arg := range args {
 		if !arg.Type().Equals(args[0].Type()) {
-			b.Unify(args[0].Type())
-			b.Unify(arg.Type())
+			b.unify(args[0].Type())
+			b.unify(arg.Type())
 		}
 	}
 }

@@ -22,8 +22,8 @@ const (
 	Encrypted
 )
 
-// ErrTooLarge is for a file that Load does not read to its end.
-var ErrTooLarge = errors.New("it is larger than 1 GiB, the most that gcedrift reads")
+// errTooLarge is for a file that Load does not read to its end.
+var errTooLarge = errors.New("it is larger than 1 GiB, the most that gcedrift reads")
 
 // Load reads a plan in any form. JSON comes back as UTF-8, however a shell has saved it.
 func Load(source io.Reader) ([]byte, Form, error) {
@@ -32,7 +32,7 @@ func Load(source io.Reader) ([]byte, Form, error) {
 	case err != nil:
 		return nil, JSON, err
 	case len(data) > maxSize:
-		return nil, JSON, ErrTooLarge
+		return nil, JSON, errTooLarge
 	case bytes.HasPrefix(data, []byte("PK")):
 		return data, Saved, nil
 	case bytes.Contains(data[max(0, len(data)-64):], []byte(`"encryption_version"`)):
