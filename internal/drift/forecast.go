@@ -128,6 +128,7 @@ func (p *planner) foresee(done *examination) *Forecast {
 		return f
 	}
 	p.markMovedOn(s, s.Comparison)
+	p.markLostLinks(s)
 	f.Differences = p.remaining(s, s.Comparison)
 	f.Action = worst(f.Differences)
 	for _, d := range f.Differences {

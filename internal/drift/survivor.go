@@ -2,6 +2,7 @@ package drift
 
 import (
 	"fmt"
+	"slices"
 
 	"gcedrift/internal/model/cloud"
 	"gcedrift/internal/resource/schema"
@@ -51,5 +52,30 @@ func (a *Analysis) noteSurvivor(f *Finding) {
 	}
 	if former := a.cameFrom[f.Resource]; former != nil {
 		f.HoldsVMOf = former.Addr
+	}
+}
+
+// markLostLinks finds the recorded links to a renamed VM that the object has lost. The configuration
+// differs from the state there only by the new name, and a rename cuts no link, so someone did.
+func (p *planner) markLostLinks(s *Resource) {
+	if s.Comparison == nil || p.input.Assuming == nil {
+		return
+	}
+	for i := range s.Comparison.Differences {
+		d := &s.Comparison.Differences[i]
+		if d.Field.Link == schema.NoLink || !d.Live.IsEmpty() || (d.Origin != Edit && d.Origin != Both) {
+			continue
+		}
+		for _, feeder := range s.Instance.Feeders(d.Path) {
+			vm := p.forecast(feeder.Instance).Resource
+			if vm == nil || vm.Type.Role != schema.VM || vm.Entry == nil || cloud.Relative(d.Config.Text()) != vm.binding.ID {
+				continue
+			}
+			isFormer := func(link string) bool { return cloud.Relative(link) == vm.binding.FormerID }
+			if s.cloud.NumberedVM(vm.binding.FormerID, vm.State().Attr(vm.Type.NumericID).Text()) == vm.binding.ID &&
+				slices.ContainsFunc(stringsIn(nil, s.State().At(d.Path)), isFormer) {
+				d.Origin = Outside
+			}
+		}
 	}
 }
