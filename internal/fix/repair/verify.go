@@ -114,6 +114,10 @@ func (a *attempt) isOwnEdit(before *drift.Finding, d *drift.Difference) bool {
 	if before == nil || d.Origin == drift.Both || (d.Origin == drift.Outside && d.StateOnly) {
 		return false
 	}
+	isAdopted := func(earlier drift.Difference) bool { return a.options.adopts(&earlier) && earlier.Overlaps(d) }
+	if d.IsMistracked() && slices.ContainsFunc(before.Differences(), isAdopted) {
+		return false
+	}
 	return slices.ContainsFunc(before.Differences(), func(earlier drift.Difference) bool {
 		return !a.options.adopts(&earlier) && earlier.Field == d.Field
 	})

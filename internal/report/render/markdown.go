@@ -96,9 +96,9 @@ func (c card) markdown(m markdownPage) {
 	}
 	m.WriteString("\n")
 	m.advice(c.advice...)
-	if len(c.wayOut) > 0 {
+	for _, advice := range c.wayOut {
 		m.WriteString("**Way out:** ")
-		m.advice(c.wayOut...)
+		m.advice(advice)
 	}
 }
 

@@ -184,7 +184,7 @@ var adoptable = []family{
 	}},
 	{"health check, backend service", []change{
 		{"interval", "health_check", "", setting("interval", patching(fields{"checkIntervalSec": 30}))},
-		{"path", "health_check", "", setting("request_path", patching(fields{"httpHealthCheck": fields{"requestPath": "/ready"}}))},
+		{"path", "health_check", "", setting("request_path", patchingIf("httpHealthCheck", fields{"requestPath": "/ready"}))},
 		{"protocol", "health_check", "", patching(fields{"type": "TCP", "httpHealthCheck": nil, "tcpHealthCheck": fields{"port": 22}})},
 		{"timeout", "backend_service", "", setting("timeout", patching(fields{"timeoutSec": 300}))},
 		{"drain", "backend_service", "", setting("capacity", editing("backends", fields{"capacityScaler": 0.5}))},
