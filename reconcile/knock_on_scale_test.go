@@ -59,6 +59,9 @@ resource "google_compute_disk" "reader" {
 }
 
 func TestRefusalsBlameEachOwnReaderAtLinearCost(t *testing.T) {
+	if testing.Short() {
+		t.Skip("adopts thousands of disks")
+	}
 	for name, shape := range readerShapes {
 		t.Run(name, func(t *testing.T) {
 			allocations := func(n int) uint64 {

@@ -183,7 +183,7 @@ func (d *draft) supply(s slot, variable, valueType string, fallback cty.Value) *
 	call := s.scope.Node().Call
 	outer := slot{scope: s.scope.Caller(), owner: call, block: call, name: variable, fallback: fallback, stem: variable}
 	d.checkFile(outer.scope.Node(), outer.file())
-	if d.policy.isSole(outer) {
+	if d.policy.isSole(outer) || (d.task.agreesInCall && d.policy.private(outer.scope.Node(), outer.file())) {
 		return d.newArgument(outer)
 	}
 	at := d.siteFor(outer, override{

@@ -171,7 +171,10 @@ func TestEveryVariableStillReachesOrIsNamed(t *testing.T) {
 		cfg, now := evaluate(c.t, c.options)
 		edits, found := map[string][]byte{}, map[string]bool{}
 		for _, path := range cfg.Files() {
-			edits[path] = written.ReplaceAll(cfg.File(path).Bytes, []byte(`${1}"probe"$2`))
+			// A module's default may give way to an argument of its call; the variable still reaches the value.
+			if edits[path] = cfg.File(path).Bytes; filepath.Dir(path) == cfg.Dir {
+				edits[path] = written.ReplaceAll(edits[path], []byte(`${1}"probe"$2`))
+			}
 			edits[path] = regexp.MustCompile(`(?m)^(  text += )".*"$`).ReplaceAll(edits[path], []byte(`${1}"probe"`))
 		}
 		probed, _ := cfg.With(edits)

@@ -77,7 +77,40 @@ func newGoalSet(request Request) *goalSet {
 			s.noteUnwanted(t.label(), request.Unlabelled)
 		}
 	}
+	s.noteAgreement()
 	return s
+}
+
+// noteAgreement marks the tasks whose argument changes alike in every instance that one module call makes of their block.
+func (s *goalSet) noteAgreement() {
+	type inCall struct {
+		node   *config.Node
+		change sameChange
+	}
+	type argumentInCall struct {
+		node     *config.Node
+		argument blockArgument
+	}
+	counts, uneven, tasks := map[inCall]int{}, map[argumentInCall]bool{}, s.activeTasks()
+	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.op == Drop || t.body.Scope.Caller() == nil })
+	if len(tasks) == 0 {
+		return
+	}
+	for _, instance := range s.before.Instances {
+		counts[inCall{instance.Body().Scope.Node(), sameChange{block: instance.Body().Block}}]++
+	}
+	for _, t := range tasks {
+		counts[inCall{t.body.Scope.Node(), t.sameChange()}]++
+	}
+	for _, t := range tasks {
+		node, change := t.body.Scope.Node(), t.sameChange()
+		if all := counts[inCall{node, sameChange{block: change.block}}]; all < 2 || counts[inCall{node, change}] != all {
+			uneven[argumentInCall{node, t.argument()}] = true
+		}
+	}
+	for _, t := range tasks {
+		t.agreesInCall = len(s.before.Unexpanded) == 0 && !uneven[argumentInCall{t.body.Scope.Node(), t.argument()}]
+	}
 }
 
 func (s *goalSet) add(given Goal, references map[string]Reference) {

@@ -90,6 +90,9 @@ func (l *lister) passArgument(gap eval.Place, alter valueChange) {
 	}
 	s := l.callSlot(gap)
 	alter.gap = &gap
+	if !l.policy.isSole(s) && l.task.agreesInCall && l.policy.private(s.scope.Node(), s.file()) {
+		l.offerAtSlot(s, nil, addArgument{s, alter})
+	}
 	switch {
 	case l.policy.isSole(s):
 		l.offerAtSlot(s, nil, addArgument{s, alter})

@@ -56,6 +56,9 @@ func TestScenarios(t *testing.T) {
 
 // A file as people really save it gets the same edits, in its own style.
 func TestScenariosInOtherStyles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs every scenario six times")
+	}
 	styles := map[string]func(string) string{
 		"crlf":             func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
 		"bom":              func(text string) string { return "\ufeff" + text },

@@ -30,6 +30,8 @@ type task struct {
 	// The search uses up the listing's candidates from the front.
 	listing
 	progress
+	// agreesInCall is true if all instances that its module call makes of its block change this argument alike.
+	agreesInCall bool
 }
 
 // current is the candidate that is being tried.
