@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"gcedrift/internal/model/addr"
 	"gcedrift/internal/model/diag"
@@ -25,10 +26,10 @@ var deletionCauses = map[string]string{
 }
 
 // oldest has the remedies for what only old providers replace.
-var oldest = func() gce.Catalog {
+var oldest = sync.OnceValue(func() gce.Catalog {
 	release, _ := schema.ParseVersion("3.0.0")
 	return gce.ForRelease(release)
-}()
+})
 
 // explain says why the plan destroys an object, and how to make it not.
 func (j *judge) explain(f *Finding) {
@@ -120,7 +121,7 @@ func (c *change) causes() []addr.Path {
 
 // remedy is a way to make the change at a path by hand, without a replacement.
 func (c *change) remedy(path addr.Path) *diag.Advice {
-	t := oldest.Type(c.t.Name)
+	t := oldest().Type(c.t.Name)
 	if t == nil || c.id == "" {
 		return nil
 	}
