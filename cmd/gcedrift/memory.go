@@ -7,11 +7,12 @@ import (
 	"runtime/metrics"
 )
 
-// Between two collections, the heap may grow by ampleGrowth or by leastGrowth
-// percent, whichever is more. The share keeps the collector's work in proportion to the program's.
+// Between two collections, the heap may grow by ampleGrowth or by half, whichever is more. Above
+// largeHeap the share falls, as far as leastGrowth percent. A share keeps the collector's work in proportion to the program's.
 const (
 	ampleGrowth = 100 << 20
-	leastGrowth = 50
+	largeHeap   = 1 << 30
+	leastGrowth = 25
 )
 
 // limitMemory keeps a large heap from doubling, as Go would let it.
@@ -30,5 +31,6 @@ func paceCollector() {
 }
 
 func growth(live int64) (percent int) {
-	return int(min(max(100*ampleGrowth/max(live, 1), leastGrowth), 100))
+	room := max(ampleGrowth, min(live, largeHeap)/2)
+	return int(min(max(100*room/max(live, 1), leastGrowth), 100))
 }
