@@ -9,7 +9,7 @@ BROWSER_TAG := $(if $(shell command -v chromium),browser)
 .PHONY: build test short lint promises tools facts conformance harm repositories migrations bench dist clean
 
 build:
-	$(GO) build -o bin/gcedrift ./cmd/gcedrift
+	$(GO) build -buildvcs=auto -o bin/gcedrift ./cmd/gcedrift
 
 # An apply mostly sleeps, so more tests run at once than there are cores.
 test: tools

@@ -33,6 +33,6 @@ dpkg-deb --extract "$checkout"/dist/*.deb deb
 try deb deb/usr/bin/gcedrift
 
 git clone --quiet "file://$checkout" clone
-(cd clone && CGO_ENABLED=0 GOBIN=$work/installed go install -trimpath ./cmd/gcedrift)
+(cd clone && CGO_ENABLED=0 GOBIN=$work/installed go install -buildvcs=auto -trimpath ./cmd/gcedrift)
 try clone installed/gcedrift
 installed/gcedrift --version | grep -qF "$(git -C clone rev-parse --short=7 HEAD)"

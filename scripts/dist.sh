@@ -28,7 +28,7 @@ dist=$PWD/dist
 
 # build OUTPUT, for the platform in GOOS and GOARCH
 build() {
-	CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X main.release=$VERSION" -o "$1" ./cmd/gcedrift
+	CGO_ENABLED=0 go build -buildvcs=auto -trimpath -ldflags "-s -w -X main.release=$VERSION" -o "$1" ./cmd/gcedrift
 }
 
 # The same files go in every archive.

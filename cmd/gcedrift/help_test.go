@@ -23,7 +23,7 @@ func TestTheVersionNamesTheCommit(t *testing.T) {
 		{"", "v0.0.0-20260302040000-0123456789ab", commit, "false", "v0.0.0-20260302040000-0123456789ab"},
 		{"1.2.0", "(devel)", commit, "false", "1.2.0 (commit 0123456789ab)"},
 		{"1.2.0", "(devel)", "", "", "1.2.0"},
-		{"", "(devel)", "", "", "devel (Go recorded no commit; build in a git clone to get one)"},
+		{"", "(devel)", "", "", "devel (Go recorded no commit; build in a git clone with -buildvcs=auto to get one)"},
 	} {
 		settings := []debug.BuildSetting{{Key: "vcs.revision", Value: c.commit}, {Key: "vcs.modified", Value: c.modified}}
 		if got := versionOf(c.release, &debug.BuildInfo{Main: debug.Module{Version: c.module}, Settings: settings}); got != c.want {

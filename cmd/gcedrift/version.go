@@ -26,7 +26,7 @@ func versionOf(release string, info *debug.BuildInfo) string {
 	name, commit := cmp.Or(release, strings.Trim(info.Main.Version, "()"), "devel"), settings["vcs.revision"]
 	switch {
 	case commit == "" && name == "devel":
-		return "devel (Go recorded no commit; build in a git clone to get one)"
+		return "devel (Go recorded no commit; build in a git clone with -buildvcs=auto to get one)"
 	case strings.Contains(name, commit[:min(len(commit), 7)]):
 		return name
 	case settings["vcs.modified"] == "true":
