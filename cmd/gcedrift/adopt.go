@@ -118,10 +118,7 @@ func adopt(c *cli.Context) error {
 	}
 	status := adoptStatus(c, adoption)
 	shown := adoptionView(c, inputs, adoption)
-	script := ""
-	if c.String("script") != "" {
-		script = adoption.Script()
-	}
+	script := adoption.Script
 	switch {
 	case c.Bool("verify"):
 		return runVerify(c, adoption, shown, status)
@@ -131,7 +128,7 @@ func adopt(c *cli.Context) error {
 		shown.Outcome = render.Written
 	case c.Bool("write"), c.Bool("apply"):
 		// The state commands must not run against files that were not edited.
-		shown.Outcome, script = render.Refused, refusalScript
+		shown.Outcome, script = render.Refused, refusing
 	}
 	if adoption.Rehearsal != nil && c.String("format") != "json" {
 		printRehearsal(c.App.ErrWriter, "Rehearsal", *adoption.Rehearsal)
@@ -142,7 +139,7 @@ func adopt(c *cli.Context) error {
 	}
 	if shown.Outcome == render.Written {
 		if err := adoption.Write(); err != nil {
-			return errors.Join(err, writeScript(c, refusalScript))
+			return errors.Join(err, writeScript(c, refusing))
 		}
 	}
 	if err := printAdoption(c, adoption, shown); err != nil {
@@ -156,13 +153,15 @@ echo 'gcedrift adopt changed no file, so there is nothing to run. Its report say
 exit 2
 `
 
+func refusing() string { return refusalScript }
+
 // clearScript spares a pipe, which would pass on both scripts.
 func clearScript(c *cli.Context) error {
 	info, err := os.Stat(c.String("script"))
 	if err == nil && (!info.Mode().IsRegular() || strings.HasPrefix(c.String("script"), "/dev/")) {
 		return nil
 	}
-	return writeScript(c, refusalScript)
+	return writeScript(c, refusing)
 }
 
 func adoptStatus(c *cli.Context, adoption *reconcile.Adoption) int {

@@ -105,7 +105,7 @@ func rehearsing(c *cli.Context, adoption *reconcile.Adoption, shown render.Optio
 	}
 	// Until the step has passed, the commands are not fit to run.
 	if err == nil {
-		err = writeScript(c, adoption.Script())
+		err = writeScript(c, adoption.Script)
 	}
 	if isJSON {
 		if err := printAdoption(c, adoption, shown); err != nil {

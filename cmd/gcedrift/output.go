@@ -92,13 +92,13 @@ func writeFile(path string, mode os.FileMode, write func(io.Writer) error) error
 	return os.Chmod(path, mode)
 }
 
-// writeScript writes a script to the file that --script names, if any.
-func writeScript(c *cli.Context, script string) error {
+// writeScript writes a script to the file that --script names, if any. Only then is it made, which is slow for a large root.
+func writeScript(c *cli.Context, script func() string) error {
 	if c.String("script") == "" {
 		return nil
 	}
 	return writeFile(c.String("script"), runnable, func(w io.Writer) error {
-		_, err := io.WriteString(w, script)
+		_, err := io.WriteString(w, script())
 		return err
 	})
 }

@@ -52,7 +52,7 @@ func revertDrift(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := writeScript(c, plan.Script(repo.FolderOf(root.Config.Home()))); err != nil {
+	if err := writeScript(c, func() string { return plan.Script(repo.FolderOf(root.Config.Home())) }); err != nil {
 		return err
 	}
 	if err := emit(c, func(w io.Writer, color bool) error {

@@ -154,7 +154,7 @@ func printRunbook(c *cli.Context, dirs []string, plan func(runbook.Request) (*ru
 		}
 		return nil
 	}
-	if err := writeScript(c, planned.Script(repo.FolderOf(root.Config.Home()))); err != nil {
+	if err := writeScript(c, func() string { return planned.Script(repo.FolderOf(root.Config.Home())) }); err != nil {
 		return err
 	}
 	if err := emit(c, func(w io.Writer, color bool) error {
