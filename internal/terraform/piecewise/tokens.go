@@ -80,22 +80,24 @@ func Lex(text []byte) []Token {
 		}
 		at.to, lines = at.to+len(line), lines+1
 	}
-	lexed := parallel.Map(append(pieces, at), func(p piece) []Token {
+	lex := func(p piece) hclsyntax.Tokens {
 		tokens, _ := hclsyntax.LexConfig(p.in(text), "", p.pos())
-		switch {
-		case p == at:
-			return compact(tokens)
-		case endsInCode(tokens):
+		return tokens
+	}
+	if len(pieces) == 0 {
+		return compact(lex(at))
+	}
+	lexed := parallel.Map(pieces, func(p piece) []Token {
+		if tokens := lex(p); endsInCode(tokens) {
 			// The next piece takes the place of this one's end.
 			return compact(tokens[:len(tokens)-1])
 		}
 		return nil
 	})
 	if slices.ContainsFunc(lexed, func(tokens []Token) bool { return tokens == nil }) {
-		tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos)
-		return compact(tokens)
+		return compact(lex(piece{0, len(text), 1}))
 	}
-	return slices.Concat(lexed...)
+	return slices.Concat(append(lexed, compact(lex(at)))...)
 }
 
 func compact(tokens hclsyntax.Tokens) []Token {
