@@ -79,8 +79,7 @@ func (s *Resource) isSecret(d *Difference) bool {
 // IsSecretLabel reports whether a label's value is to be hidden, whether or not a plan would change it.
 func (f *Finding) IsSecretLabel(key string) bool {
 	path := addr.Path{}.Attr("labels").Entry(key)
-	return (f.Instance != nil && isSensitiveAt(f.Instance, path)) ||
-		(f.Entry != nil && slices.ContainsFunc(f.Entry.Sensitive, path.HasPrefix)) ||
+	return (f.Instance != nil && isSensitiveAt(f.Instance, path)) || f.isRecordedSensitive(path) ||
 		slices.ContainsFunc(f.Differences(), func(d Difference) bool { return d.Secret && d.Key == key && d.Path[0].Name == "labels" })
 }
 
@@ -104,8 +103,12 @@ func (s *Resource) secretKeysIn(found []string, fields []schema.Field, block val
 
 // isSensitiveMap asks about a key that no map has, so that a mark on one element does not count.
 func (s *Resource) isSensitiveMap(path addr.Path) bool {
-	return (s.Instance != nil && isSensitiveAt(s.Instance, path.Entry(""))) ||
-		(s.Entry != nil && slices.ContainsFunc(s.Entry.Sensitive, path.HasPrefix))
+	return (s.Instance != nil && isSensitiveAt(s.Instance, path.Entry(""))) || s.isRecordedSensitive(path)
+}
+
+// isRecordedSensitive reports whether the state marks a value, or one that holds it.
+func (s *Resource) isRecordedSensitive(path addr.Path) bool {
+	return s.Entry != nil && slices.ContainsFunc(s.Entry.Sensitive, path.HasPrefix)
 }
 
 // secretKeys leaves out the keys that only the live object has, which come from no sensitive value.

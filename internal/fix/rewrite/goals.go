@@ -83,35 +83,35 @@ func newGoalSet(request Request) *goalSet {
 
 // noteAgreement marks the tasks whose argument changes alike in every instance that one module call makes of their block.
 func (s *goalSet) noteAgreement() {
-	type inCall struct {
-		node   *config.Node
-		change sameChange
-	}
-	type argumentInCall struct {
-		node     *config.Node
-		argument blockArgument
-	}
-	counts, uneven, tasks := map[inCall]int{}, map[argumentInCall]bool{}, s.activeTasks()
-	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.op == Drop || t.body.Scope.Caller() == nil })
-	if len(tasks) == 0 {
+	tasks := slices.DeleteFunc(s.activeTasks(), func(t *task) bool { return t.op == Drop || t.body.Scope.Caller() == nil })
+	if len(tasks) == 0 || len(s.before.Unexpanded) > 0 {
 		return
 	}
+	// These are the goal set's own counts, for each call apart.
+	population, alike, uneven := map[inCall[*config.Block]]int{}, map[inCall[sameChange]]int{}, map[inCall[blockArgument]]bool{}
 	for _, instance := range s.before.Instances {
-		counts[inCall{instance.Body().Scope.Node(), sameChange{block: instance.Body().Block}}]++
+		population[perCall(instance.Body(), instance.Body().Block)]++
 	}
 	for _, t := range tasks {
-		counts[inCall{t.body.Scope.Node(), t.sameChange()}]++
+		alike[perCall(t.body, t.sameChange())]++
 	}
 	for _, t := range tasks {
-		node, change := t.body.Scope.Node(), t.sameChange()
-		if all := counts[inCall{node, sameChange{block: change.block}}]; all < 2 || counts[inCall{node, change}] != all {
-			uneven[argumentInCall{node, t.argument()}] = true
+		if all := population[perCall(t.body, t.goal.instance.Body().Block)]; all < 2 || alike[perCall(t.body, t.sameChange())] != all {
+			uneven[perCall(t.body, t.argument())] = true
 		}
 	}
 	for _, t := range tasks {
-		t.agreesInCall = len(s.before.Unexpanded) == 0 && !uneven[argumentInCall{t.body.Scope.Node(), t.argument()}]
+		t.agreesInCall = !uneven[perCall(t.body, t.argument())]
 	}
 }
+
+// inCall is a key that counts for one module call, over all its instances.
+type inCall[K comparable] struct {
+	node *config.Node
+	key  K
+}
+
+func perCall[K comparable](body eval.Body, key K) inCall[K] { return inCall[K]{body.Scope.Node(), key} }
 
 func (s *goalSet) add(given Goal, references map[string]Reference) {
 	g := &goal{Goal: given, instance: s.before.Instance(given.Addr), references: map[string]Reference{}}
